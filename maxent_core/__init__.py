@@ -1,0 +1,50 @@
+"""Maximum-entropy classifiers. The names in `__all__` are the public interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from maxent_core.config import Config
+    from maxent_core.data.dataset import Dataset
+    from maxent_core.data.loading import load_dataset
+    from maxent_core.data.options import DataOptions
+    from maxent_core.errors import InputError
+    from maxent_core.estimator import MaxEntClassifier
+    from maxent_core.model import Model
+    from maxent_core.model_file import load_model, save_model
+    from maxent_core.training import Fit, train
+
+__all__ = [
+    "Config",
+    "DataOptions",
+    "Dataset",
+    "Fit",
+    "InputError",
+    "MaxEntClassifier",
+    "Model",
+    "load_dataset",
+    "load_model",
+    "save_model",
+    "train",
+]
+
+# Imported on first use, so that `maxent --help` need not wait for NumPy and its kin.
+_HOMES = {
+    "Config": "config",
+    "DataOptions": "data.options",
+    "Dataset": "data.dataset",
+    "Fit": "training",
+    "InputError": "errors",
+    "MaxEntClassifier": "estimator",
+    "Model": "model",
+    "load_dataset": "data.loading",
+    "load_model": "model_file",
+    "save_model": "model_file",
+    "train": "training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,27 @@
+"""Settings: what they are, which values they take, and the presets."""
+
+from maxent_core.config.columns import ColumnSetting
+from maxent_core.config.paper import PAPER_SETTINGS, paper_setting_of, with_paper_setting
+from maxent_core.config.settings import (
+    ORACLE_TITLES,
+    PRESETS,
+    SETTINGS,
+    Config,
+    as_text,
+    flag,
+    parse_setting,
+)
+
+__all__ = [
+    "ORACLE_TITLES",
+    "PAPER_SETTINGS",
+    "PRESETS",
+    "SETTINGS",
+    "ColumnSetting",
+    "Config",
+    "as_text",
+    "flag",
+    "paper_setting_of",
+    "parse_setting",
+    "with_paper_setting",
+]

@@ -1,0 +1,92 @@
+"""How one number column is treated, where it differs from the others."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from maxent_core.config import parsers
+from maxent_core.errors import InputError, quoted
+
+TREATMENTS = ("moment", "bucket", "spline")
+PLACEMENTS = ("even", "quantile")
+MOST_KNOTS = 64
+
+
+@dataclass(frozen=True)
+class ColumnSetting:
+    """None leaves a choice to the setting for all columns. `at` holds typed knots."""
+
+    name: str
+    continuous: str | None = None
+    knots: int | None = None
+    knot_placement: str | None = None
+    at: tuple[float, ...] | None = None
+
+    def __post_init__(self) -> None:
+        checks = {
+            "continuous": ("The treatment", parsers.choice(*TREATMENTS)),
+            "knots": ("The number of knots K", parsers.whole(2, MOST_KNOTS)),
+            "knot_placement": ("The knot placement", parsers.choice(*PLACEMENTS)),
+            "at": ("The typed knots", _typed_knots),
+        }
+        for field, (subject, parse) in checks.items():
+            if (value := getattr(self, field)) is None:
+                continue
+            try:
+                object.__setattr__(self, field, parse(value))
+            except ValueError as error:
+                raise InputError(
+                    f"{subject} of column {quoted(self.name)} must be {error}."
+                ) from None
+
+    @classmethod
+    def parse(cls, text: str) -> "ColumnSetting":
+        """Read NAME=PART:PART…, where a part is a treatment, a placement, K or typed knots."""
+        name, equals, parts = text.rpartition("=")
+        if not (name and equals):
+            raise InputError(
+                f"{quoted(text)} is not a column setting. "
+                "Write it as age=bucket:4, age=spline:6:even or age=18,30,50,90."
+            )
+        chosen: dict[str, Any] = {}
+        for part in (part.strip().lower() for part in parts.split(":")):
+            if part in TREATMENTS:
+                chosen["continuous"] = part
+            elif part in PLACEMENTS:
+                chosen["knot_placement"] = part
+            else:
+                chosen["at" if "," in part else "knots"] = part
+        return cls(name, **chosen)
+
+    def __str__(self) -> str:
+        at = self.at and ",".join(repr(knot).removesuffix(".0") for knot in self.at)
+        parts = (self.continuous, self.knots, self.knot_placement, at)
+        return f"{self.name}={':'.join(str(part) for part in parts if part)}"
+
+
+def _typed_knots(value: Any) -> tuple[float, ...]:
+    items = [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+    try:
+        knots = sorted(float(item) for item in items)
+    except (TypeError, ValueError):
+        raise ValueError("numbers with commas between them, such as 18, 30.5, 60") from None
+    if not (2 <= len(knots) <= MOST_KNOTS and all(map(math.isfinite, knots))):
+        raise ValueError(f"from 2 to {MOST_KNOTS} finite numbers")
+    if repeated := [knot for knot in knots if knots.count(knot) > 1]:
+        raise ValueError(f"all different, but {repeated[0]:g} is repeated")
+    return tuple(knots)
+
+
+def column_settings(value: Any) -> tuple[ColumnSetting, ...]:
+    """Accept settings, their text forms (a list, or one a line), or a mapping of name to parts."""
+    if isinstance(value, Mapping):
+        value = [
+            f"{name}={parts}" if isinstance(parts, str | int) else ColumnSetting(name, at=parts)
+            for name, parts in value.items()
+        ]
+    elif isinstance(value, str):
+        value = value.splitlines()
+    settings = [v if isinstance(v, ColumnSetting) else ColumnSetting.parse(str(v)) for v in value]
+    by_name = {setting.name: setting for setting in settings}
+    return tuple(s for name, s in sorted(by_name.items()) if s != ColumnSetting(name))

@@ -1,0 +1,32 @@
+"""The five settings that Wang and Acero compare."""
+
+from maxent_core.config.settings import Config
+
+# name: (starts from the oracle, pulls towards it, scales it)
+PAPER_SETTINGS = {
+    "flat": (False, False, False),
+    "init": (True, False, False),
+    "scaled-init": (True, False, True),
+    "mean": (True, True, False),
+    "scaled-mean": (True, True, True),
+}
+
+
+def with_paper_setting(config: Config, setting: str, oracle: str) -> Config:
+    starts, pulls, scales = PAPER_SETTINGS[setting]
+    fitted = config.scale if config.scale != "none" else _preset_scale(config)
+    return config.replace(
+        start=oracle if starts else "flat",
+        prior_mean=oracle if pulls else "zero",
+        scale="none" if starts and not scales else fitted,
+    )
+
+
+def paper_setting_of(config: Config) -> str | None:
+    starts, pulls = config.start != "flat", config.prior_mean != "zero"
+    pattern = (starts, pulls, (starts or pulls) and config.scale != "none")
+    return next((name for name, uses in PAPER_SETTINGS.items() if uses == pattern), None)
+
+
+def _preset_scale(config: Config) -> str | float:
+    return Config.preset(config.nearest_preset()).scale

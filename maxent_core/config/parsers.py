@@ -1,0 +1,75 @@
+"""Turn a setting's value, typed or native, into its one canonical form.
+
+A parser raises ValueError with the end of the sentence "<setting> must be …".
+"""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+Parser = Callable[[Any], Any]
+
+
+def _to_float(value: Any) -> float:
+    if isinstance(value, str):
+        value = value.replace("∞", "inf")
+    try:
+        return math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def choice(*options: str) -> Parser:
+    def parse(value: Any) -> str:
+        if (word := str(value).strip().lower()) not in options:
+            raise ValueError(f"one of {', '.join(options)}")
+        return word
+
+    return parse
+
+
+def number(low: float, high: float, *words: str, wanted: str = "") -> Parser:
+    """A number from `low` to `high`, or one of `words`. The word "inf" becomes infinity."""
+
+    def parse(value: Any) -> float | str:
+        parsed = _to_float(value)
+        if low <= parsed <= high or (parsed == math.inf and "inf" in words):
+            return parsed
+        if (word := str(value).strip().lower()) in words:
+            return word
+        others = f", or {' or '.join(words)}" if words else ""
+        raise ValueError((wanted or f"a number from {low:g} to {high:g}") + others)
+
+    return parse
+
+
+def whole(low: int, high: int) -> Parser:
+    def parse(value: Any) -> int:
+        parsed = _to_float(value)
+        if not (low <= parsed <= high and parsed.is_integer()):
+            raise ValueError(f"a whole number from {low:,} to {high:,}")
+        return int(parsed)
+
+    return parse
+
+
+def switch(value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "false"):
+        raise ValueError("true or false")
+    return word == "true"
+
+
+def ngram_range(longest: int) -> Parser:
+    def parse(value: Any) -> tuple[int, int] | None:
+        text = str(value).strip().lower()
+        if text == "none":
+            return None
+        if match := re.fullmatch(r"[(\[]?(\d)(?: *[-–,] *(\d))?[)\]]?", text):
+            low, high = int(match[1]), int(match[2] or match[1])
+            if 1 <= low <= high <= longest:
+                return low, high
+        raise ValueError(f"a range such as 1-2, between 1 and {longest}, or none")
+
+    return parse

@@ -1,0 +1,314 @@
+"""Every setting, once. Flags, URL parameters, widget help and saved configs derive from here."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from maxent_core.config import parsers
+from maxent_core.config.columns import (
+    MOST_KNOTS,
+    PLACEMENTS,
+    TREATMENTS,
+    ColumnSetting,
+    column_settings,
+)
+from maxent_core.errors import InputError, listing, quoted
+
+ORACLE_TITLES = {"tfidf": "TF*IDF", "ngram": "n-gram"}
+SOLVER_NAMES = ("auto", "sga", "gis", "lbfgs", "cg", "dual")
+
+
+@dataclass(frozen=True)
+class Setting:
+    label: str
+    group: str
+    help: str
+    parse: parsers.Parser
+    choices: tuple[str, ...] = ()
+
+
+def _setting(default: Any, label: str, group: str, help: str, kind: Any) -> Any:
+    """`kind` is a parser or a tuple of choices."""
+    choices = kind if isinstance(kind, tuple) else ()
+    parse = parsers.choice(*choices) if choices else kind
+    return field(default=default, metadata={"setting": Setting(label, group, help, parse, choices)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    """The settings of one fit. The defaults are the `accurate` preset.
+
+    Values may be given as they would be typed: `Config(sigma2="inf", word_ngrams="1-3")`.
+    """
+
+    start: str = _setting(
+        "flat",
+        "Start from (initialization)",
+        "Prior",
+        "The weights at pass 0: all zero, or those of an oracle computed by counting.",
+        ("flat", *ORACLE_TITLES),
+    )
+    prior_mean: str = _setting(
+        "zero",
+        "Pull towards (prior mean m)",
+        "Prior",
+        "Where the prior pulls the weights. Unlike the start, it moves the optimum.",
+        ("zero", *ORACLE_TITLES),
+    )
+    scale: str | float = _setting(
+        "heldout",
+        "Oracle scale (k)",
+        "Prior",
+        "What the oracle's weights are multiplied by: none, fitted on train, "
+        "fitted on held-out folds (heldout), or a number.",
+        parsers.number(0, 1e6, "none", "train", "heldout"),
+    )
+    sigma2: float = _setting(
+        100.0,
+        "Freedom from the prior (variance σ²)",
+        "Prior",
+        "Small values hold the weights near the prior mean; inf means no prior.",
+        parsers.number(1e-12, 1e12, "inf", wanted="a number above 0 (from 1e-12 to 1e12)"),
+    )
+    idf_over: str = _setting(
+        "classes",
+        "Count IDF over",
+        "Oracle",
+        "What the TF*IDF oracle counts as a document. Over classes, a term found in every "
+        "class weighs nothing, which with two classes is every shared word.",
+        ("classes", "examples"),
+    )
+    delta: float = _setting(
+        0.5,
+        "Share of single words (δ)",
+        "Oracle",
+        "How far the n-gram oracle trusts single words rather than word pairs.",
+        parsers.number(1e-6, 1),
+    )
+    alpha: float = _setting(
+        0.1,
+        "Smoothing (α)",
+        "Oracle",
+        "The count that the n-gram oracle adds to every word in every class.",
+        parsers.number(1e-9, 1e6),
+    )
+    solver: str = _setting(
+        "auto",
+        "Solver",
+        "Training",
+        "All minimise the same objective; auto takes the fastest that honours the settings.",
+        SOLVER_NAMES,
+    )
+    early_stopping: bool = _setting(
+        False,
+        "Stop early",
+        "Training",
+        "Stop when the dev rows' log likelihood no longer improves, and keep the best weights.",
+        parsers.switch,
+    )
+    patience: int = _setting(
+        3,
+        "Patience (passes)",
+        "Training",
+        "How many passes without a better dev log likelihood end the training.",
+        parsers.whole(1, 1000),
+    )
+    max_passes: int = _setting(
+        2000,
+        "Most passes",
+        "Training",
+        "Training ends after this many passes at the latest.",
+        parsers.whole(0, 1_000_000),
+    )
+    learning_rate: float = _setting(
+        0.1,
+        "Step size (η)",
+        "Training",
+        "The step of sga. It decays unless training stops early.",
+        parsers.number(1e-9, 1000),
+    )
+    tol: float = _setting(
+        1e-3,
+        "Tolerance",
+        "Training",
+        "Stop when the objective is certain to be within this fraction of its optimum.",
+        parsers.number(0, 1),
+    )
+    class_weight: str = _setting(
+        "none",
+        "Class weights",
+        "Training",
+        "With balanced, every class counts the same in the objective, whatever its size.",
+        ("none", "balanced"),
+    )
+    seed: int = _setting(
+        0,
+        "Seed",
+        "Training",
+        "Fixes every random choice. The same seed gives the same result.",
+        parsers.whole(0, 2**32 - 1),
+    )
+    weighting: str = _setting(
+        "tfidf",
+        "Term weighting",
+        "Text",
+        "Plain counts, or log counts times IDF with each text scaled to length 1.",
+        ("counts", "tfidf"),
+    )
+    word_ngrams: tuple[int, int] | None = _setting(
+        (1, 2),
+        "Word n-grams",
+        "Text",
+        "The lengths of word sequences, such as 1-2, or none.",
+        parsers.ngram_range(5),
+    )
+    char_ngrams: tuple[int, int] | None = _setting(
+        (2, 5),
+        "Character n-grams",
+        "Text",
+        "The lengths of character sequences inside words, such as 2-5, or none. "
+        "Scripts written without spaces always get 1-3.",
+        parsers.ngram_range(8),
+    )
+    min_count: int = _setting(
+        1,
+        "Minimum count",
+        "Text",
+        "Terms that occur less often in the training rows are left out.",
+        parsers.whole(1, 1_000_000),
+    )
+    lowercase: bool = _setting(
+        True, "Ignore case", "Text", "Treat Word and word as the same.", parsers.switch
+    )
+    continuous: str = _setting(
+        "spline",
+        "Treatment of numbers",
+        "Numbers",
+        "One weight per column (moment), one per interval (bucket), or a smooth curve (spline).",
+        TREATMENTS,
+    )
+    knots: int = _setting(
+        8,
+        "Knots or buckets (K)",
+        "Numbers",
+        "How many weights each number column gets for each class.",
+        parsers.whole(2, MOST_KNOTS),
+    )
+    knot_placement: str = _setting(
+        "quantile",
+        "Knot placement",
+        "Numbers",
+        "Evenly between the smallest and largest value, or by rank among the distinct values.",
+        PLACEMENTS,
+    )
+    column: tuple[ColumnSetting, ...] = _setting(
+        (),
+        "Per-column treatment",
+        "Numbers",
+        "For one column: age=bucket:4, age=spline:6:even, or typed knots as age=18,30,50,90.",
+        column_settings,
+    )
+
+    def __post_init__(self) -> None:
+        for name in SETTINGS:
+            object.__setattr__(self, name, parse_setting(name, getattr(self, name)))
+        if len({self.start, self.prior_mean} & set(ORACLE_TITLES)) > 1:
+            raise InputError(
+                f"The start ({self.start}) and the prior mean ({self.prior_mean}) share one "
+                "oracle. Choose the same for both, or a flat start, or a zero mean."
+            )
+
+    @classmethod
+    def preset(cls, name: str = "accurate", /, **overrides: Any) -> "Config":
+        if name not in PRESETS:
+            raise InputError(f"There is no preset {quoted(name)}. Choose {' or '.join(PRESETS)}.")
+        if unknown := sorted(set(overrides) - set(SETTINGS)):
+            raise InputError(
+                f"There is no setting {quoted(unknown[0])}. They are: {listing(SETTINGS, 99)}."
+            )
+        return cls(**{**PRESETS[name], **overrides})
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Config":
+        """The inverse of `to_dict`. Absent settings take their preset's value."""
+        settings = dict(values)
+        return cls.preset(settings.pop("preset", "accurate"), **settings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values; infinity is the string "inf"."""
+        values = {name: _to_json(getattr(self, name)) for name in SETTINGS}
+        return {"preset": self.nearest_preset(), **values}
+
+    def replace(self, **changes: Any) -> "Config":
+        return replace(self, **changes)
+
+    @property
+    def oracle(self) -> str | None:
+        """The oracle that the start or the prior mean uses."""
+        return next((use for use in (self.start, self.prior_mean) if use in ORACLE_TITLES), None)
+
+    def changes_from(self, other: "Config") -> dict[str, Any]:
+        return {n: getattr(self, n) for n in SETTINGS if getattr(self, n) != getattr(other, n)}
+
+    def nearest_preset(self) -> str:
+        """The preset from which the fewest settings differ."""
+        return min(PRESETS, key=lambda name: len(self.changes_from(_PRESET_CONFIGS[name])))
+
+    def group(self, *groups: str) -> tuple[Any, ...]:
+        """The values of whole groups of settings, as a key for what depends on them alone."""
+        return tuple(getattr(self, name) for name, s in SETTINGS.items() if s.group in groups)
+
+
+SETTINGS: dict[str, Setting] = {entry.name: entry.metadata["setting"] for entry in fields(Config)}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "accurate": {},
+    "paper": {
+        "sigma2": 10,
+        "scale": "train",
+        "solver": "sga",
+        "early_stopping": True,
+        "max_passes": 100,
+        "weighting": "counts",
+        "char_ngrams": None,
+        "knot_placement": "even",
+    },
+}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def parse_setting(name: str, value: Any) -> Any:
+    setting = SETTINGS[name]
+    try:
+        return setting.parse(value)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(
+            f"{setting.label} must be {error}, not {quoted(as_text(value))} ({flag(name)})."
+        ) from None
+
+
+def as_text(value: Any) -> str:
+    """A setting's value as it would be typed; its parser reads it back unchanged."""
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, tuple):
+        is_range = bool(value) and isinstance(value[0], int)
+        return ("-" if is_range else "\n").join(map(str, value))
+    return str(value)
+
+
+def _to_json(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [item if isinstance(item, int) else str(item) for item in value]
+    return "inf" if value == math.inf else value
+
+
+_PRESET_CONFIGS = {name: Config.preset(name) for name in PRESETS}

@@ -1,0 +1,36 @@
+"""The largest inputs that are accepted. Each is checked before the memory is spent."""
+
+from dataclasses import dataclass
+
+from maxent_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    cure: str
+
+    def check(self, amount: int, subject: str) -> None:
+        if amount > self.most:
+            raise InputError(f"{subject} is past the limit of {self.most:,} {self.unit}. {self.cure}")
+
+
+FILE_BYTES = Limit(200_000_000, "bytes in a file", "Use a sample of the rows.")
+UNPACKED_BYTES = Limit(400_000_000, "bytes when unpacked", "Use a sample of the rows.")
+ROWS = Limit(1_000_000, "rows", "Use a sample of the rows.")
+COLUMNS = Limit(5_000, "columns", "Remove some columns.")
+TEXT_LENGTH = Limit(
+    1_000_000, "characters in one text", "Shorten it, or look for an unclosed quotation mark."
+)
+CLASSES = Limit(2_000, "classes", "Check that the right column is the label (--label).")
+WEIGHTS = Limit(
+    250_000_000,
+    "weights (features × classes)",
+    "Raise the minimum count (--min-count), or use shorter n-grams or fewer classes.",
+)
+CELLS = Limit(
+    400_000_000,
+    "numbers in one table (rows × classes, or rows × numeric features)",
+    "Use fewer rows, classes, columns or knots.",
+)
