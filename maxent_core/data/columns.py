@@ -1,0 +1,39 @@
+"""From cells to typed feature columns, the same way for training and for prediction."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from maxent_core.data.dataset import FEATURE_ROLES
+from maxent_core.data.numbers import decimal_mark, parse_numbers
+from maxent_core.data.table import Table
+from maxent_core.errors import InputError, quoted, quoted_listing
+
+
+def aligned(table: Table, names: list[str], purpose: str) -> pd.DataFrame:
+    """The named columns of another file, which may order or capitalise them differently."""
+    if table.has_header:
+        found = [table.require(name, purpose) for name in names]
+    elif all(name in table.columns for name in names):
+        found = names
+    elif len(table.columns) == len(names):
+        found = table.columns
+    else:
+        raise InputError(
+            f"{quoted(table.name)} has no header, and {len(table.columns)} columns where "
+            f"{len(names)} are needed: {quoted_listing(names, 20)}. Add a header row."
+        )
+    return table.cells[found].set_axis(names, axis=1)
+
+
+def file_decimal(cells: pd.DataFrame, roles: Mapping[str, str], implied: str | None) -> str | None:
+    return decimal_mark((cells[c] for c, role in roles.items() if role == "number"), implied)
+
+
+def typed(cells: pd.DataFrame, roles: Mapping[str, str], decimal: str | None) -> pd.DataFrame:
+    columns = {
+        name: parse_numbers(cells[name], decimal) if role == "number" else cells[name].str.strip()
+        for name, role in roles.items()
+        if role in FEATURE_ROLES
+    }
+    return pd.DataFrame(columns, index=cells.index)

@@ -1,0 +1,89 @@
+"""Labelled rows, typed and split: what training starts from."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from maxent_core.arrays import Floats, Ints, Objects
+
+SPLITS = ("train", "dev", "test")
+FEATURE_ROLES = ("text", "number", "category")
+
+# Text and category columns hold strings, blank as ""; number columns hold floats, blank as NaN.
+# A sparse matrix is a ready-made feature matrix.
+Inputs: TypeAlias = pd.DataFrame | sparse.csr_array
+
+
+def take(inputs: Inputs, rows: Ints) -> Inputs:
+    return inputs.iloc[rows] if isinstance(inputs, pd.DataFrame) else inputs[rows]
+
+
+def joined_text(inputs: pd.DataFrame, columns: list[str]) -> list[str]:
+    """Several text columns are read as one text."""
+    return [" ".join(cells) for cells in zip(*(inputs[c].tolist() for c in columns), strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """All arrays have one entry per row of `inputs`, whose index holds the file's row numbers."""
+
+    name: str
+    inputs: Inputs
+    labels: Objects
+    split: Objects
+    # Every column of the file: text, number, category, label, split or ignored.
+    roles: dict[str, str] = field(default_factory=dict)
+    notices: tuple[str, ...] = ()
+    # Rows with the same number stay on one side of any split made later.
+    groups: Ints | None = None
+    weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def rows(self, split: str) -> Ints:
+        return np.flatnonzero(self.split == split)
+
+    def columns(self, role: str) -> list[str]:
+        return [name for name, its_role in self.roles.items() if its_role == role]
+
+    def sizes(self) -> dict[str, int]:
+        return {split: len(self.rows(split)) for split in SPLITS}
+
+    def class_counts(self) -> pd.DataFrame:
+        """A row per class, largest first, and a column per split."""
+        counts = pd.crosstab(self.labels, self.split).reindex(columns=SPLITS, fill_value=0)
+        return counts.iloc[np.argsort(-counts.sum(axis=1).to_numpy(), kind="stable")]
+
+    def subset(self, rows: Ints) -> "Dataset":
+        return replace(
+            self,
+            inputs=take(self.inputs, rows),
+            labels=self.labels[rows],
+            split=self.split[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for equal rows, roles and splits, whatever file they came from."""
+        digest = hashlib.sha256()
+        parts: list[Any] = [self.labels, self.split, self.groups, self.weights]
+        if isinstance(self.inputs, pd.DataFrame):
+            parts += [[(name, self.roles[name]) for name in self.inputs]]
+            parts += [self.inputs[name].to_numpy() for name in self.inputs]
+        else:
+            parts += [self.inputs.shape, self.inputs.data, self.inputs.indices, self.inputs.indptr]
+        for part in parts:
+            if isinstance(part, np.ndarray) and part.dtype.kind in "if":
+                digest.update(part.astype("<f8").tobytes())
+            else:
+                digest.update(json.dumps(part if part is None else list(part)).encode())
+        return digest.hexdigest()[:20]

@@ -1,0 +1,152 @@
+"""What is odd about a data set, and may make its results mislead."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.arrays import Ints, Mask
+from maxent_core.data.dataset import Dataset, joined_text
+from maxent_core.errors import counted, listing, quoted, quoted_listing
+
+_TINY_CLASS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    check: str
+    message: str
+    # Positions in the data set of the rows concerned.
+    rows: Ints
+
+
+CHECKS = (
+    "Blanks",
+    "Duplicates",
+    "Conflicting labels",
+    "Tiny classes",
+    "Labels not in train",
+    "Test rows also in train",
+    "Columns that leak the label",
+)
+
+
+def text_keys(dataset: Dataset) -> pd.Series:
+    """Equal for texts that differ only in case or spacing."""
+    texts = joined_text(dataset.inputs, dataset.columns("text"))
+    return pd.Series([" ".join(text.lower().split()) for text in texts], dtype="str")
+
+
+def check_health(dataset: Dataset) -> list[Finding]:
+    return [*_blanks(dataset), *_copies(dataset), *_classes(dataset), *_leaks(dataset)]
+
+
+def _first_rows(dataset: Dataset, marked: Mask) -> str:
+    numbers = ", ".join(map(str, dataset.inputs.index[marked][:5]))
+    return f"{counted(marked.sum(), 'row')} ({numbers}{', …' if marked.sum() > 5 else ''})"
+
+
+def _blanks(dataset: Dataset) -> Iterator[Finding]:
+    inputs = dataset.inputs
+    blank = inputs.isna() | (inputs == "")
+    for column in dataset.columns("text"):
+        if (marked := blank[column].to_numpy()).any():
+            message = f"Column {quoted(column)} is blank in {_first_rows(dataset, marked)}."
+            yield Finding("Blanks", f"{message} They are kept.", np.flatnonzero(marked))
+    others = blank.drop(columns=dataset.columns("text"))
+    if counts := [f"{quoted(c)} ({n:,})" for c, n in others.sum().items() if n]:
+        yield Finding(
+            "Blanks",
+            f'Blanks in {listing(counts)} are kept, and get a "missing" weight of their own.',
+            np.flatnonzero(others.any(axis=1)),
+        )
+
+
+def _copies(dataset: Dataset) -> Iterator[Finding]:
+    """Rows count as copies when all their feature columns agree."""
+    texts = dataset.columns("text")
+    cells = dataset.inputs.drop(columns=texts).reset_index(drop=True)
+    cells.columns = range(cells.shape[1])
+    filled = np.ones(len(dataset), dtype=bool)
+    if texts:
+        cells["text"] = text_keys(dataset)
+        filled = (cells["text"] != "").to_numpy()
+    key = pd.util.hash_pandas_object(cells, index=False)
+    rows = pd.DataFrame({"key": key, "label": dataset.labels})
+
+    if (repeats := rows.duplicated().to_numpy() & filled).any():
+        yield Finding(
+            "Duplicates",
+            f"The same example and label occur again in {_first_rows(dataset, repeats)}. "
+            "They are kept.",
+            np.flatnonzero(repeats),
+        )
+    if (torn := (rows.groupby("key")["label"].transform("nunique") > 1).to_numpy() & filled).any():
+        examples = f": {quoted_listing(cells['text'][torn].unique(), 3)}" if texts else ""
+        yield Finding(
+            "Conflicting labels",
+            f"The same example has different labels in {_first_rows(dataset, torn)}{examples}.",
+            np.flatnonzero(torn)[np.argsort(key[torn].to_numpy(), kind="stable")],
+        )
+    seen = key.isin(key[dataset.split == "train"]).to_numpy() & (dataset.split == "test") & filled
+    if seen.any():
+        yield Finding(
+            "Test rows also in train",
+            f"Training examples occur again among the test rows, in {_first_rows(dataset, seen)}, "
+            "which may flatter the test accuracy.",
+            np.flatnonzero(seen),
+        )
+
+
+def _classes(dataset: Dataset) -> Iterator[Finding]:
+    counts = dataset.class_counts()
+    labels = pd.Series(dataset.labels)
+    trained, total = counts["train"], counts.sum(axis=1)
+    single = counts.index[(total == 1) & (trained == 1)]
+    tiny = counts.index[(total > 1) & trained.between(1, _TINY_CLASS - 1)]
+    if len(single):
+        yield Finding(
+            "Tiny classes",
+            f"A class with one example trains, but can't be evaluated: {quoted_listing(single)}.",
+            np.flatnonzero(labels.isin(single)),
+        )
+    if len(tiny):
+        yield Finding(
+            "Tiny classes",
+            f"Fewer than {_TINY_CLASS} training rows in {counted(len(tiny), 'class', 'classes')}: "
+            f"{quoted_listing(tiny)}.",
+            np.flatnonzero(labels.isin(tiny)),
+        )
+    if len(unseen := counts.index[trained == 0]):
+        marked = labels.isin(unseen).to_numpy()
+        yield Finding(
+            "Labels not in train",
+            f"No training row has the label {quoted_listing(unseen)}. The dev and test rows "
+            f"with it count as errors: {_first_rows(dataset, marked)}.",
+            np.flatnonzero(marked),
+        )
+
+
+def _leaks(dataset: Dataset) -> Iterator[Finding]:
+    """A column leaks if, alone, it predicts half the training rows from the other half."""
+    rows = np.random.default_rng(0).permutation(dataset.rows("train"))[:4000]
+    labels = pd.factorize(dataset.labels[rows])[0]
+    half = len(rows) // 2
+    majority_error = 1 - np.bincount(labels).max() / len(labels)
+    if half < 10:
+        return
+    for column in (*dataset.columns("category"), *dataset.columns("number")):
+        values = dataset.inputs[column].to_numpy()[rows]
+        codes = pd.factorize(values, sort=True)[0].astype(float)
+        order = np.argsort(codes[:half], kind="stable")
+        # The label of the nearest value in the first half.
+        nearest = np.interp(codes[half:], codes[:half][order], np.arange(half)).round().astype(int)
+        error = np.mean(labels[:half][order][nearest] != labels[half:])
+        if error <= 0.03 * majority_error:
+            yield Finding(
+                "Columns that leak the label",
+                f"Column {quoted(column)} alone predicts {1 - error:.0%} of the labels. If it is "
+                "not known before the label is, leave it out (--ignore).",
+                rows[:0],
+            )

@@ -1,0 +1,79 @@
+"""Seeded, stratified splits that keep groups together and cope with tiny classes.
+
+scikit-learn's splitters refuse a class with one row, and can't promise it to the training side.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.arrays import Floats, Ints, Mask, Objects
+from maxent_core.data.dataset import Dataset
+from maxent_core.errors import InputError, counted
+
+DEV_SHARE = 0.1
+TEST_SHARE = 0.2
+
+
+def _positions(labels: Objects, groups: Ints | None, seed: int) -> Floats:
+    """A place in [0, 1) for each row: spread evenly within each class, shared within a group."""
+    rng = np.random.default_rng(seed)
+    groups = np.arange(len(labels)) if groups is None else groups
+    _, first, group_of, sizes = np.unique(groups, True, True, True)
+    group_class = pd.factorize(labels)[0][first]
+    shuffled = rng.permutation(len(first))
+    order = shuffled[np.argsort(group_class[shuffled], kind="stable")]
+    class_sizes = np.bincount(group_class, sizes)
+    owner = group_class[order]
+    before = np.cumsum(sizes[order]) - sizes[order] - (np.cumsum(class_sizes) - class_sizes)[owner]
+    # One offset per class rounds its shares up or down without favouring any part.
+    offset = rng.random(len(class_sizes))[owner]
+    places = np.empty(len(first))
+    places[order] = (before + offset * sizes[order]) / class_sizes[owner]
+    return places[group_of]
+
+
+def _with_every_class(train: Mask, labels: Objects, groups: Ints | None) -> Mask:
+    train = train.copy()
+    for label in sorted(set(labels) - set(labels[train])):
+        if not (train & (labels == label)).any():
+            row = int(np.argmax(labels == label))
+            train[row if groups is None else groups == groups[row]] = True
+    return train
+
+
+def make_split(labels: Objects, groups: Ints | None, seed: int) -> Objects:
+    places = _positions(labels, groups, seed)
+    train = _with_every_class(places < 1 - DEV_SHARE - TEST_SHARE, labels, groups)
+    return np.where(train, "train", np.where(places < 1 - TEST_SHARE, "dev", "test")).astype(object)
+
+
+def make_folds(labels: Objects, groups: Ints | None, count: int, seed: int) -> Ints:
+    return (_positions(labels, groups, seed) * count).astype(np.int64)
+
+
+def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
+    """The data set itself if it has dev rows; else with a tenth of its training rows as such."""
+    if len(dataset.rows("dev")):
+        return dataset
+    rows = dataset.rows("train")
+    train = dataset.subset(rows)
+    places = _positions(train.labels, train.groups, seed)
+    aside = rows[~_with_every_class(places < 1 - DEV_SHARE, train.labels, train.groups)]
+    if not len(aside):
+        raise InputError(
+            "There are no dev rows, and too few training rows to set some aside. "
+            "Give dev rows (--dev), add data, or turn early stopping off (--no-early-stopping)."
+        )
+    split = dataset.split.copy()
+    split[aside] = "dev"
+    notice = f"There are no dev rows, so {counted(len(aside), 'training row')} were set aside."
+    return replace(dataset, split=split, notices=(*dataset.notices, notice))
+
+
+def with_shots(dataset: Dataset, shots: int, seed: int) -> Dataset:
+    """Keep `shots` training rows per class. With one seed, more shots include the fewer."""
+    rows = np.random.default_rng(seed).permutation(dataset.rows("train"))
+    rank = pd.Series(rows).groupby(dataset.labels[rows]).cumcount().to_numpy()
+    return dataset.subset(np.setdiff1d(np.arange(len(dataset)), rows[rank >= shots]))

@@ -1,0 +1,1 @@
+"""From typed columns to feature rows: text, numbers and categories."""

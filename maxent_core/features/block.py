@@ -1,0 +1,48 @@
+"""What every kind of feature block provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from maxent_core.arrays import Floats, Mask
+from maxent_core.data.dataset import Inputs
+
+
+class Block(ABC):
+    """A run of feature columns, fitted on the training rows.
+
+    Blocks are frozen dataclasses of JSON values and arrays: the model file stores their fields.
+    """
+
+    kind: ClassVar[str]
+
+    @property
+    def is_sparse(self) -> bool:
+        return False
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What the block is about, as the user would name it."""
+
+    @abstractmethod
+    def names(self) -> list[str]:
+        """One for each feature column."""
+
+    @property
+    def width(self) -> int:
+        return len(self.names())
+
+    @abstractmethod
+    def transform(self, inputs: Inputs) -> csr_array | Floats: ...
+
+    def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
+        """Warnings about a prediction, each with the rows that it concerns."""
+        return iter(())
+
+    def informs(self, features: csr_array | Floats) -> Mask:
+        """The rows about which this block knows something, given their features."""
+        return np.asarray(abs(features).sum(axis=1) > 0)

@@ -1,0 +1,56 @@
+"""A category column as one binary feature per value. A blank is a value too."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from maxent_core.arrays import Floats, Ints, Mask
+from maxent_core.data.dataset import Inputs
+from maxent_core.features.block import Block
+from maxent_core.features.tokens import normalise
+
+# Up to here the columns join the dense part, where the preconditioner sees how they correlate.
+_MOST_DENSE = 64
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryBlock(Block):
+    kind = "category"
+    column: str
+    lowercase: bool
+    levels: Sequence[str]
+
+    @classmethod
+    def fit(cls, inputs: Inputs, column: str, lowercase: bool) -> "CategoryBlock":
+        levels = {normalise(value, lowercase) for value in inputs[column].unique()}
+        return cls(column, lowercase, sorted(levels))
+
+    @property
+    def is_sparse(self) -> bool:
+        return len(self.levels) > _MOST_DENSE
+
+    @property
+    def title(self) -> str:
+        return self.column
+
+    def names(self) -> list[str]:
+        return [f"{self.column} = {v}" if v else f"{self.column} missing" for v in self.levels]
+
+    def _codes(self, inputs: Inputs) -> Ints:
+        """Each row's level, or −1 for one that training never saw."""
+        codes, distinct = pd.factorize(inputs[self.column])
+        spelled = [normalise(value, self.lowercase) for value in distinct]
+        return pd.Index(self.levels).get_indexer(spelled)[codes]
+
+    def transform(self, inputs: Inputs) -> csr_array | Floats:
+        codes = self._codes(inputs)
+        rows = np.flatnonzero(codes >= 0).astype(np.int32)
+        entries = (np.ones(len(rows), np.float32), (rows, codes[rows].astype(np.int32)))
+        features = csr_array(entries, shape=(len(codes), len(self.levels)))
+        return features if self.is_sparse else features.toarray()
+
+    def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
+        yield f"{self.column}: a category never seen in training", self._codes(inputs) < 0

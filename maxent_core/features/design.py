@@ -1,0 +1,65 @@
+"""The feature matrix X, kept as a sparse part and a dense part side by side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.sparse import csr_array
+
+from maxent_core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """X = [sparse | dense]. The last dense column is the bias."""
+
+    sparse: csr_array
+    dense: Floats
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    @property
+    def sparse_width(self) -> int:
+        return self.sparse.shape[1]
+
+    @property
+    def width(self) -> int:
+        return self.sparse_width + self.dense.shape[1]
+
+    def rows(self, rows: Ints | slice) -> "Design":
+        return Design(self.sparse[rows], self.dense[rows])
+
+    def astype(self, dtype: DTypeLike) -> "Design":
+        """Shares every array that already has that type."""
+        old = self.sparse
+        data = old.data.astype(dtype, copy=False)
+        sparse = csr_array((data, old.indices, old.indptr), shape=old.shape)
+        return Design(sparse, np.ascontiguousarray(self.dense, dtype))
+
+    def scores(self, weights: Floats) -> Floats:
+        """XW."""
+        dense_weights = weights[self.sparse_width :]
+        scores = self.dense.astype(weights.dtype, copy=False) @ dense_weights
+        if self.sparse_width:
+            scores += self.sparse @ weights[: self.sparse_width]
+        return scores
+
+    def totals(self, per_row: Floats) -> Floats:
+        """XᵀR, for R with a row per example."""
+        dense = (per_row.T @ self.dense).T
+        return np.vstack([self.sparse.T @ per_row, dense]) if self.sparse_width else dense
+
+    def squared_sparse(self) -> csr_array:
+        old = self.sparse
+        return csr_array((np.square(old.data), old.indices, old.indptr), shape=old.shape)
+
+    def squared_lengths(self) -> Floats:
+        dense = np.einsum("ij,ij->i", self.dense, self.dense, dtype=float)
+        return dense + self.squared_sparse() @ np.ones(self.sparse_width, self.sparse.dtype)
+
+    def has_negatives(self) -> bool:
+        return bool((self.sparse.data < 0).any() or (self.dense < 0).any())
+
+    def toarray(self) -> Floats:
+        return np.hstack([self.sparse.toarray(), self.dense])

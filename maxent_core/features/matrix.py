@@ -1,0 +1,35 @@
+"""A sparse matrix of ready-made features, used as it is."""
+
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array, issparse
+
+from maxent_core.data.dataset import Inputs
+from maxent_core.errors import InputError
+from maxent_core.features.block import Block
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixBlock(Block):
+    kind = "matrix"
+    size: int
+
+    @property
+    def is_sparse(self) -> bool:
+        return True
+
+    @property
+    def title(self) -> str:
+        return "features"
+
+    @property
+    def width(self) -> int:
+        return self.size
+
+    def names(self) -> list[str]:
+        return [f"x{n}" for n in range(self.size)]
+
+    def transform(self, inputs: Inputs) -> csr_array:
+        if not issparse(inputs) or inputs.shape[1] != self.size:
+            raise InputError(f"This model takes a sparse matrix with {self.size} columns.")
+        return inputs

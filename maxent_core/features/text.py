@@ -1,0 +1,126 @@
+"""Word and character n-grams, as counts or weighted by TF*IDF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from maxent_core.arrays import Floats, Mask
+from maxent_core.config import Config
+from maxent_core.data.dataset import Inputs, joined_text
+from maxent_core.errors import InputError
+from maxent_core.features import counting, tokens
+from maxent_core.features.block import Block
+from maxent_core.features.counting import Sequences
+
+
+@dataclass(frozen=True, eq=False)
+class TextBlock(Block):
+    """Columns: the word n-grams, then the character n-grams. Without `idf`, values are counts."""
+
+    kind = "text"
+    columns: Sequence[str]
+    lowercase: bool
+    word_ngrams: tuple[int, int] | None
+    char_ngrams: tuple[int, int] | None
+    word_terms: Sequence[str]
+    char_terms: Sequence[str]
+    idf: Floats | None
+
+    @classmethod
+    def fit(
+        cls, inputs: Inputs, columns: list[str], weights: Floats, config: Config
+    ) -> tuple["TextBlock", csr_array]:
+        """The block, and the features of the rows that it was fitted on."""
+        chunks = counting.chunk_texts(joined_text(inputs, columns), config.lowercase)
+        words = counting.word_ngrams(chunks, config.word_ngrams)
+        characters = counting.character_ngrams(chunks, config.char_ngrams)
+        if chunks.distinct and not (words.distinct or characters.distinct):
+            raise InputError(
+                "With these n-gram lengths the texts have no features. "
+                "Choose shorter ones, such as --word-ngrams 1-2."
+            )
+        word_terms = _frequent(words, weights, config.min_count)
+        char_terms = _frequent(characters, chunks.matrix().T @ weights, config.min_count)
+        settings = (config.lowercase, config.word_ngrams, config.char_ngrams)
+        block = cls(columns, *settings, word_terms, char_terms, None)
+        parts = block._count(chunks, words, characters)
+        if config.weighting == "tfidf":
+            with_term = np.concatenate([_pattern(part).T @ weights for part in parts])
+            idf = 1 + np.log((1 + weights.sum()) / (1 + with_term))
+            block = replace(block, idf=idf.astype(np.float32))
+        return block, block._weigh(parts)
+
+    @property
+    def is_sparse(self) -> bool:
+        return True
+
+    @property
+    def title(self) -> str:
+        return " + ".join(self.columns)
+
+    @property
+    def width(self) -> int:
+        return len(self.word_terms) + len(self.char_terms)
+
+    def names(self) -> list[str]:
+        return [*self.word_terms, *(f"[{term.replace(' ', '␣')}]" for term in self.char_terms)]
+
+    @cached_property
+    def word_index(self) -> dict[str, int]:
+        return {term: n for n, term in enumerate(self.word_terms)}
+
+    @cached_property
+    def char_index(self) -> dict[str, int]:
+        return {term: n for n, term in enumerate(self.char_terms)}
+
+    @property
+    def part_length(self) -> float:
+        """Words and characters are each scaled to this length, and together to 1."""
+        return 0.5**0.5 if self.word_terms and self.char_terms else 1.0
+
+    def transform(self, inputs: Inputs) -> csr_array:
+        chunks = counting.chunk_texts(joined_text(inputs, list(self.columns)), self.lowercase)
+        words = counting.word_ngrams(chunks, self.word_ngrams)
+        characters = counting.character_ngrams(chunks, self.char_ngrams)
+        return self._weigh(self._count(chunks, words, characters))
+
+    def informs(self, features: csr_array) -> Mask:
+        return features @ self.is_evidence.astype(np.float32) > 0
+
+    @cached_property
+    def is_evidence(self) -> Mask:
+        """Known words count. Any nonsense has known letters, so they count only without words."""
+        evidence = np.zeros(self.width, dtype=bool)
+        terms = self.word_terms or self.char_terms
+        evidence[: len(terms)] = [term[0].isalnum() or tokens.is_meaningful(term) for term in terms]
+        return evidence
+
+    def _count(self, chunks: Sequences, words: Sequences, characters: Sequences) -> list[csr_array]:
+        by_character = chunks.matrix() @ characters.matrix(self.char_index)
+        by_character.sort_indices()
+        return [words.matrix(self.word_index), by_character]
+
+    def _weigh(self, parts: list[csr_array]) -> csr_array:
+        if self.idf is not None:
+            for part, idf in zip(parts, np.split(self.idf, [len(self.word_terms)]), strict=True):
+                values = np.log(part.data, out=part.data)
+                values += 1
+                values *= idf[part.indices]
+                squares = csr_array((np.square(values), part.indices, part.indptr), part.shape)
+                lengths = np.sqrt(squares @ np.ones_like(idf)) / self.part_length
+                values /= np.repeat(lengths, np.diff(part.indptr))
+        return hstack(parts, format="csr")
+
+
+def _frequent(sequences: Sequences, weights: Floats, min_count: int) -> list[str]:
+    if min_count == 1:
+        return sorted(sequences.distinct)
+    occurrences = (sequences.matrix().T @ weights).tolist()
+    return sorted(t for t, n in zip(sequences.distinct, occurrences, strict=True) if n >= min_count)
+
+
+def _pattern(counts: csr_array) -> csr_array:
+    return csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape)

@@ -1,0 +1,47 @@
+"""Words and character n-grams of one chunk: a run of text between spaces."""
+
+import unicodedata
+
+import regex
+
+from maxent_core.data.roles import UNSPACED_SCRIPTS
+
+# In a script without spaces each character is a word. Any other symbol or emoji is one too.
+TOKEN_PATTERN = (
+    rf"(?V1)[{UNSPACED_SCRIPTS}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]+|\S"
+)
+_TOKEN = regex.compile(TOKEN_PATTERN)
+_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
+UNSPACED_NGRAMS = (1, 3)
+# Typographic marks become their plain twins; invisible ones go.
+PLAIN_MARKS = {"’": "'", "‘": "'", "“": '"', "”": '"', "\ufe0f": "", "\u200b": "", "\0": ""}
+_PLAIN = str.maketrans(PLAIN_MARKS)
+
+
+def normalise(chunk: str, lowercase: bool) -> str:
+    if not (chunk.isascii() and chunk.isprintable()):
+        chunk = unicodedata.normalize("NFKC", chunk).translate(_PLAIN)
+    return chunk.lower() if lowercase else chunk
+
+
+def words(chunk: str) -> list[str]:
+    return [chunk] if chunk.isascii() and chunk.isalnum() else _TOKEN.findall(chunk)
+
+
+def character_ngrams(chunk: str, lengths: tuple[int, int] | None) -> list[str]:
+    if not chunk.isascii() and _UNSPACED.search(chunk):
+        lengths = UNSPACED_NGRAMS
+    if lengths is None or not chunk:
+        return []
+    padded = f" {chunk} "
+    grams = [
+        padded[start : start + n]
+        for n in range(lengths[0], lengths[1] + 1)
+        for start in range(len(padded) - n + 1)
+    ]
+    return grams if lengths[0] > 1 else [gram for gram in grams if gram != " "]
+
+
+def is_meaningful(term: str) -> bool:
+    """False for punctuation, which alone is no reason to trust a prediction."""
+    return any(unicodedata.category(character)[0] not in "PZ" for character in term)
