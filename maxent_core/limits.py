@@ -34,3 +34,4 @@ CELLS = Limit(
     "numbers in one table (rows × classes, or rows × numeric features)",
     "Use fewer rows, classes, columns or knots.",
 )
+MODEL_BYTES = Limit(4_500_000_000, "bytes in a model", "No training makes a model this large.")

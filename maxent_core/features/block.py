@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from maxent_core.arrays import Floats, Mask
 from maxent_core.data.dataset import Inputs
 
 
+@dataclass(frozen=True, eq=False)
 class Block(ABC):
     """A run of feature columns, fitted on the training rows.
 

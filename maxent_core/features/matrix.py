@@ -4,9 +4,13 @@ from dataclasses import dataclass
 
 from scipy.sparse import csr_array, issparse
 
+from maxent_core.arrays import Floats
 from maxent_core.data.dataset import Inputs
 from maxent_core.errors import InputError
 from maxent_core.features.block import Block
+
+# A narrow matrix joins the dense part, where the preconditioner sees how its columns correlate.
+_MOST_DENSE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +20,7 @@ class MatrixBlock(Block):
 
     @property
     def is_sparse(self) -> bool:
-        return True
+        return self.size > _MOST_DENSE
 
     @property
     def title(self) -> str:
@@ -29,7 +33,7 @@ class MatrixBlock(Block):
     def names(self) -> list[str]:
         return [f"x{n}" for n in range(self.size)]
 
-    def transform(self, inputs: Inputs) -> csr_array:
+    def transform(self, inputs: Inputs) -> csr_array | Floats:
         if not issparse(inputs) or inputs.shape[1] != self.size:
             raise InputError(f"This model takes a sparse matrix with {self.size} columns.")
-        return inputs
+        return inputs if self.is_sparse else inputs.toarray()

@@ -1,0 +1,83 @@
+"""What `lbfgs` and `cg` share: a current point, and a search along a direction from it."""
+
+import numpy as np
+
+from maxent_core.arrays import Floats
+from maxent_core.objective import Problem, softmax_and_loss
+from maxent_core.solvers.base import Step
+from maxent_core.solvers.preconditioner import Preconditioner
+
+_MOST_TRIALS = 40
+
+
+class Descent:
+    def __init__(self, problem: Problem, start: Floats | None) -> None:
+        self.problem = problem
+        self.weights = np.zeros(problem.shape) if start is None else start.copy()
+        self.scores = problem.design.scores(self.weights)
+        self._accept(*softmax_and_loss(self.scores, problem.labels))
+        self.preconditioner = Preconditioner(problem)
+        self._passes = 0
+        self._next_refresh = 0
+
+    def _accept(self, probabilities: Floats, losses: Floats) -> None:
+        problem = self.problem
+        self.probabilities = probabilities
+        self.objective = float(problem.row_weights @ losses) + problem.penalty(self.weights)
+        self.gradient = problem.gradient(self.weights, probabilities)
+
+    def step(self) -> Step:
+        return Step(self.weights, self.scores, self.objective, self.problem.gap_bound(self.gradient))
+
+    def refresh_if_due(self) -> bool:
+        """The curvature changes quickly at first and then settles, so refreshes grow rare."""
+        if is_due := self._passes >= self._next_refresh:
+            self.preconditioner.refresh(self.probabilities)
+            self._next_refresh = 2 * self._passes + 3
+        return is_due
+
+    def move(self, direction: Floats, flatness: float, length: float = 1.0) -> float:
+        """Go along `direction` until the slope has shrunk by `flatness`; 0 if there is no descent.
+
+        Scores are linear in W, so each trial costs a softmax and no product with X. The search
+        reads slopes, which stay accurate after differences in J have sunk into rounding.
+        """
+        problem = self.problem
+        initial_slope = float(np.vdot(self.gradient, direction))
+        if not initial_slope < -1e-24 * self.objective:
+            return 0.0
+        change = problem.design.scores(direction)
+        own_change = change[np.arange(len(change)), problem.labels]
+        prior_slope = float(np.vdot(problem.offset(self.weights), direction)) / problem.sigma2
+        prior_curvature = float(np.vdot(direction, direction)) / problem.sigma2
+        loss_now = self.objective - problem.penalty(self.weights)
+
+        low, high = (0.0, initial_slope), None
+        for _ in range(_MOST_TRIALS):
+            scores = self.scores + length * change
+            probabilities, losses = softmax_and_loss(scores, problem.labels)
+            expected_change = np.einsum("ij,ij->i", probabilities, change)
+            slope = float(problem.row_weights @ (expected_change - own_change))
+            slope += prior_slope + length * prior_curvature
+            rise = float(problem.row_weights @ losses) - loss_now
+            rise += length * (prior_slope + length * prior_curvature / 2)
+            if abs(slope) <= -flatness * initial_slope and rise <= 1e-13 * self.objective:
+                self.weights += length * direction
+                self.scores = scores
+                self._accept(probabilities, losses)
+                self._passes += 1
+                return length
+            low, high = ((length, slope), high) if slope < 0 else (low, (length, slope))
+            length = _next_trial(low, high, initial_slope)
+        return 0.0
+
+
+def _next_trial(
+    low: tuple[float, float], high: tuple[float, float] | None, initial_slope: float
+) -> float:
+    """Where the secant of the slope meets zero, kept well inside what is known."""
+    low_length, low_slope = low
+    if high is None:
+        return low_length / max(1 - low_slope / initial_slope, 0.1)
+    share = low_slope / (low_slope - high[1]) if np.isfinite(high[1]) else 0.1
+    return low_length + (high[0] - low_length) * min(max(share, 0.1), 0.9)

@@ -1,0 +1,91 @@
+"""Coordinate ascent on the dual problem: the fast path for sparse rows.
+
+Each row has a distribution a_i over the classes, at first all on its label, and
+
+    W = M + σ² Σ_i s_i x_iᵀ (onehot(y_i) − a_i).
+
+With z = x_i W and q = σ² s_i ‖x_i‖², the best new a_i solves
+log a_c + q·a_c = z_c + q·a_c(old) − μ. At the optimum a_i is the model's p_i, and before it
+J lies at most Σ_i s_i KL(a_i ‖ p_i) above the optimum: the duality gap.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from maxent_core.arrays import Floats
+from maxent_core.config import Config
+from maxent_core.objective import Problem, softmax_and_loss
+from maxent_core.solvers.base import Solver, Step, precision_for_tolerance
+
+# Understating q makes each update overshoot, as in over-relaxation. Above 0.5 the dual still rises.
+_RELAXATION = 0.65
+# A few hard rows hold most of the gap. After each sweep, these shares of the rows that were
+# farthest from settled are visited again.
+_REVISITS = (0.3, 0.2, 0.1, 0.1, 0.05, 0.05, 0.05, 0.03, 0.03)
+_MEMORY_OF_UNREST = 0.2
+
+
+def refusal(problem: Problem, config: Config) -> str | None:
+    if not problem.has_prior:
+        return "The dual solver needs a finite σ². Choose one, or another solver (--solver lbfgs)."
+    if config.early_stopping and config.start not in ("flat", config.prior_mean):
+        return (
+            "The dual solver always starts at the prior mean, so it can't start from the oracle. "
+            "Pull towards the oracle too, or choose another solver (--solver sga)."
+        )
+    return None
+
+
+def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[Step]:
+    from maxent_core.solvers import dual_kernels, kernels  # numba is slow to import
+
+    dtype = precision_for_tolerance(config)
+    precision = 1e-2 if dtype == np.float32 else 1e-7
+    size, classes = len(problem.labels), problem.classes
+    rows = kernels.kernel_rows(problem.design, dtype)
+    weights = kernels.padded_zeros(*problem.shape, dtype)
+    if problem.mean is not None:
+        weights[:, :classes] = problem.mean
+    duals = kernels.padded_zeros(size, classes, dtype)
+    duals[np.arange(size), problem.labels] = 1
+    reach = problem.sigma2 * problem.row_weights
+    exact_q = np.maximum(reach * problem.design.squared_lengths(), 1e-14)
+    relaxed_q = _RELAXATION * exact_q
+    distances, unrest = np.zeros(size), np.zeros(size)
+    scores = np.empty((size, classes), dtype)
+    rng = np.random.default_rng(config.seed)
+
+    def visit(chosen: np.ndarray, q: Floats) -> None:
+        order = rng.permutation(chosen)
+        dual_kernels.sweep(rows, order, reach, q, classes, precision, weights, duals, distances)
+        unrest[order] = _MEMORY_OF_UNREST * unrest[order] + distances[order]
+
+    yield Step(weights[:, :classes])
+    for done in count():
+        visit(np.arange(size), relaxed_q if done else exact_q)
+        for share in _REVISITS:
+            cut = int(size * (1 - share))
+            # Not the partition's own order, which differs between processors.
+            visit(np.flatnonzero(unrest >= np.partition(unrest, cut)[cut])[: size - cut], relaxed_q)
+        if done == 0:
+            # The first pass is never the last, so its gap is not worth computing.
+            yield Step(weights[:, :classes])
+            continue
+        dual_kernels.all_scores(rows, weights, scores)
+        yield _certified(problem, weights[:, :classes], scores, duals[:, :classes])
+
+
+def _certified(problem: Problem, weights: Floats, scores: Floats, duals: Floats) -> Step:
+    _, losses = softmax_and_loss(scores, problem.labels)
+    # log a − log p, where log p = z − z[y] − loss.
+    ratios = np.log(duals + np.finfo(duals.dtype).tiny)
+    ratios -= scores
+    ratios += (scores[np.arange(len(scores)), problem.labels] + losses).astype(scores.dtype)[:, None]
+    gap = float(problem.row_weights @ np.einsum("ij,ij->i", duals, ratios))
+    objective = float(problem.row_weights @ losses) + problem.penalty(weights)
+    return Step(weights, scores, objective, max(gap, 0.0))
+
+
+SOLVER = Solver(steps, refusal, precision_for_tolerance, compiled=True)

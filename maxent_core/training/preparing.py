@@ -1,0 +1,112 @@
+"""Features and oracles, computed once for a data set and its feature settings."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from maxent_core import limits
+from maxent_core.arrays import Floats, Ints
+from maxent_core.config import Config
+from maxent_core.data.building import require_two_classes
+from maxent_core.data.dataset import SPLITS, Dataset, take
+from maxent_core.data.splits import with_dev_rows
+from maxent_core.errors import InputError
+from maxent_core.features.design import Design
+from maxent_core.features.feature_map import fit_features
+from maxent_core.oracles import Oracle
+from maxent_core.oracles.corpus import Corpus
+
+T = TypeVar("T")
+
+
+class Recent:
+    """The most recently used values. Threads that want the same one compute it once."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._slots: dict[Hashable, tuple[threading.Lock, list[Any]]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._lock:
+            slot = self._slots.pop(key, None) or (threading.Lock(), [])
+            self._slots[key] = lock, value = slot
+            if len(self._slots) > self._size:
+                del self._slots[next(iter(self._slots))]
+        with lock:
+            if not value:
+                value.append(compute())
+        return value[0]
+
+
+class Prepared:
+    """A data set as feature matrices and label codes, for each split that has rows."""
+
+    def __init__(self, dataset: Dataset, config: Config) -> None:
+        require_two_classes(dataset)
+        self.dataset = dataset
+        self.train = dataset.subset(dataset.rows("train"))
+        self.classes = tuple(sorted(set(self.train.labels)))
+        size, classes = len(self.train), len(self.classes)
+        limits.CLASSES.check(classes, "The number of labels")
+        limits.CELLS.check(size * classes, f"{size:,} rows × {classes:,} classes")
+        self.features, train_design = fit_features(self.train, config)
+        width = self.features.width
+        limits.WEIGHTS.check(width * classes, f"{width:,} features × {classes:,} classes")
+
+        codes = pd.Index(self.classes, dtype=object).get_indexer(dataset.labels).astype(np.int64)
+        rows = {split: dataset.rows(split) for split in SPLITS}
+        self.labels: dict[str, Ints] = {s: codes[rows[s]] for s in SPLITS if len(rows[s])}
+        self.designs: dict[str, Design] = {
+            s: train_design if s == "train" else self.features.transform(take(dataset.inputs, rows[s]))
+            for s in self.labels
+        }
+        self.derived = Recent(8)
+
+    def unknown_classes(self, split: str) -> int:
+        return len(set(self.dataset.labels[self.dataset.rows(split)][self.labels[split] < 0]))
+
+    def row_weights(self, class_weight: str = "none") -> Floats:
+        weights = np.ones(len(self.train)) if self.train.weights is None else self.train.weights
+        if class_weight == "none":
+            return weights
+        sizes = np.bincount(self.labels["train"], weights)
+        return weights * (sizes.mean() / sizes)[self.labels["train"]]
+
+    def oracle(self, config: Config) -> Oracle:
+        if (text := self.features.text) is None:
+            raise InputError(
+                "The oracles count words, and this data has no text column. "
+                "Choose a flat start and a zero prior mean, or give a column the role of text."
+            )
+
+        def build() -> Oracle:
+            features = self.features.part(self.designs["train"], text)
+            corpus = Corpus(text, features, self.labels["train"], self.row_weights(), len(self.classes))
+            return Oracle(corpus, self.features, config, self.train.groups)
+
+        return self.derived.get(oracle_key(config), build)
+
+
+def oracle_key(config: Config) -> Hashable:
+    return config.oracle, config.group("Oracle"), config.seed
+
+
+class FeatureCache:
+    """Share one between fits, and they share their features and oracles."""
+
+    def __init__(self, size: int = 3) -> None:
+        self._recent = Recent(size)
+
+    def prepare(self, dataset: Dataset, config: Config) -> Prepared:
+        groups = [g for g, role in (("Text", "text"), ("Numbers", "number")) if dataset.columns(role)]
+        key = (dataset.fingerprint, config.group(*groups), config.lowercase, config.column)
+        return self._recent.get(key, lambda: Prepared(dataset, config))
+
+
+def training_data(dataset: Dataset, config: Config) -> Dataset:
+    """The data set as these settings use it: early stopping may set dev rows aside."""
+    return with_dev_rows(dataset, config.seed) if config.early_stopping else dataset

@@ -1,0 +1,78 @@
+"""What training reports, while it runs and when it has ended."""
+
+from dataclasses import dataclass, field
+
+from maxent_core.config import Config
+from maxent_core.evaluation import Metrics, Outcomes
+from maxent_core.model import Model
+
+
+@dataclass(frozen=True)
+class Point:
+    """The state after `step` passes. `seconds` leaves out the time spent measuring it."""
+
+    step: int
+    seconds: float
+    objective: float
+    train_loss: float
+    train_accuracy: float
+    dev_loss: float | None = None
+    dev_accuracy: float | None = None
+
+
+@dataclass(frozen=True)
+class OracleReport:
+    k: float
+    # "none", "typed", or the scores that k was fitted on: "train" or "heldout".
+    source: str
+    # Of the oracle alone, by split.
+    accuracy: dict[str, float]
+    # The mean log likelihood at each of `ks`, of the "train", "heldout" or "dev" rows.
+    ks: list[float] = field(default_factory=list)
+    likelihoods: dict[str, list[float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`stage` is "features", "oracle", "compiling" or "training"."""
+
+    stage: str
+    history: tuple[Point, ...] = ()
+    oracle: OracleReport | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """Everything about a fit but its weights."""
+
+    config: Config
+    # Of the rows and splits that were used, so after setting dev rows aside.
+    fingerprint: str
+    classes: tuple[str, ...]
+    weight_count: int
+    solver: str
+    # A word for programs, and a sentence for people.
+    stop: str
+    stop_reason: str
+    passes: int
+    # The pass whose weights the model has.
+    kept_step: int
+    objective: float
+    history: tuple[Point, ...]
+    oracle: OracleReport | None
+    # By split, for those that have rows. Outcomes are kept for dev and test.
+    metrics: dict[str, Metrics]
+    outcomes: dict[str, Outcomes]
+    seconds: dict[str, float]
+    notices: tuple[str, ...]
+
+    @property
+    def accuracy(self) -> float | None:
+        """On the test rows, if there are any."""
+        return self.metrics["test"].accuracy if "test" in self.metrics else None
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: Model
+    report: Report

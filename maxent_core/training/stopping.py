@@ -1,0 +1,90 @@
+"""When to stop, which weights to keep, and why."""
+
+import math
+from dataclasses import dataclass
+
+from maxent_core.arrays import Floats
+from maxent_core.config import Config
+from maxent_core.errors import counted
+from maxent_core.training.results import Point
+
+# Wang and Acero's rule for the mean training log probability. Tolerances below 1e-3 tighten it.
+_STILL = 1e-7
+# With every row right and no prior, the loss only falls because the weights grow.
+_SEPARATED_LOSS = 1e-4
+
+
+@dataclass(frozen=True)
+class Stop:
+    code: str
+    reason: str
+
+
+EXHAUSTED = Stop("converged", "Converged: no step improves the objective any further.")
+
+
+def by_user(step: int) -> Stop:
+    return Stop("stopped", f"Stopped by the user after {counted(step, 'pass', 'passes')}.")
+
+
+class Stopper:
+    def __init__(self, config: Config, creeps: bool) -> None:
+        self._config = config
+        self._has_prior = math.isfinite(config.sigma2)
+        self._stops_when_still = creeps or not self._has_prior
+        self._last_loss = math.inf
+        self._best_loss = math.inf
+        self.best_step = 0
+        self.best_weights: Floats | None = None
+
+    @property
+    def needs_points(self) -> bool:
+        """Otherwise the solver's own gap is enough, and a pass need not be measured."""
+        return self._stops_when_still or self._config.early_stopping
+
+    def check(
+        self, step: int, weights: Floats, point: Point | None, relative_gap: float
+    ) -> Stop | None:
+        config = self._config
+        if point and (stop := self._check_early(point, weights)):
+            return stop
+        if relative_gap <= config.tol:
+            margin = f"{max(config.tol, 1e-12) * 100:.3g}%"
+            return Stop("converged", f"Converged: the objective is within {margin} of its optimum.")
+        if point and self._stops_when_still and (stop := self._check_still(point)):
+            return stop
+        if step >= config.max_passes:
+            limit = counted(step, "pass", "passes")
+            return Stop("max-passes", f"Reached the limit of {limit} before converging.")
+        return None
+
+    def _check_early(self, point: Point, weights: Floats) -> Stop | None:
+        if not self._config.early_stopping or point.dev_loss is None:
+            return None
+        if point.dev_loss < self._best_loss:
+            self._best_loss, self.best_step = point.dev_loss, point.step
+            self.best_weights = weights.copy()
+        if point.step - self.best_step < self._config.patience:
+            return None
+        return Stop(
+            "early",
+            f"Stopped early: the dev log likelihood was best at pass {self.best_step}, "
+            "whose weights are kept.",
+        )
+
+    def _check_still(self, point: Point) -> Stop | None:
+        threshold = _STILL * min(1.0, self._config.tol / 1e-3)
+        moved, self._last_loss = abs(point.train_loss - self._last_loss), point.train_loss
+        is_separated = not self._has_prior and point.train_accuracy == 1
+        if is_separated and (moved < threshold or point.train_loss < _SEPARATED_LOSS):
+            return Stop(
+                "separable",
+                "The training rows are separable: all are right, and with no prior (σ² = ∞) the "
+                "weights would grow without end. Training stopped while they are finite.",
+            )
+        if moved < threshold:
+            return Stop(
+                "still",
+                f"Settled: the mean training log probability moved by less than {threshold:.0e}.",
+            )
+        return None
