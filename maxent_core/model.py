@@ -72,7 +72,7 @@ class Model:
         columns, used = pd.factorize(sparse.indices)
         narrow = csr_array((sparse.data, columns, sparse.indptr), (len(design), len(used)))
         rows = np.concatenate([used, np.arange(design.sparse_width, design.width)])
-        return Design(narrow, design.dense).scores(self.weights[rows].astype(float, copy=False))
+        return Design(narrow, design.dense).scores(self.weights[rows])
 
     def probabilities(self, design: Design) -> Floats:
         return softmax(self.scores(design) / self.temperature, axis=1)

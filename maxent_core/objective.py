@@ -20,6 +20,8 @@ def softmax_and_loss(scores: Floats, labels: Ints) -> tuple[Floats, Floats]:
     """P, and −log p(y_i | x_i) for each row."""
     shifted = scores - scores.max(axis=1, keepdims=True)
     own = shifted[np.arange(len(labels)), labels]
+    # What lies below would be denormal in single precision, and slow every product down.
+    np.maximum(shifted, -60, out=shifted)
     probabilities = np.exp(shifted, out=shifted)
     totals = probabilities.sum(axis=1)
     probabilities /= totals[:, None]
@@ -61,9 +63,10 @@ class Problem:
     def gradient(self, weights: Floats, probabilities: Floats | None = None) -> Floats:
         if probabilities is None:
             probabilities, _ = softmax_and_loss(self.design.scores(weights), self.labels)
-        residuals = probabilities * self.row_weights[:, None]
-        residuals[np.arange(len(self.labels)), self.labels] -= self.row_weights
-        gradient = self.design.totals(residuals)
+        row_weights = self.row_weights.astype(probabilities.dtype, copy=False)
+        residuals = probabilities * row_weights[:, None]
+        residuals[np.arange(len(self.labels)), self.labels] -= row_weights
+        gradient = self.design.totals(residuals).astype(weights.dtype, copy=False)
         if self.has_prior:
             gradient += self.offset(weights) / self.sigma2
         return gradient

@@ -38,11 +38,13 @@ class Design:
         return Design(sparse, np.ascontiguousarray(self.dense, dtype))
 
     def scores(self, weights: Floats) -> Floats:
-        """XW."""
-        dense_weights = weights[self.sparse_width :]
-        scores = self.dense.astype(weights.dtype, copy=False) @ dense_weights
-        if self.sparse_width:
-            scores += self.sparse @ weights[: self.sparse_width]
+        """XW, in the precision of the dense part."""
+        weights = weights.astype(self.dense.dtype, copy=False)
+        if not self.sparse_width:
+            # Stored class by class, which makes NumPy's softmax over a few classes much faster.
+            return (weights.T @ self.dense.T).T
+        scores = self.sparse @ weights[: self.sparse_width]
+        scores += self.dense @ weights[self.sparse_width :]
         return scores
 
     def totals(self, per_row: Floats) -> Floats:

@@ -30,8 +30,7 @@ def resolve(problem: Problem, config: Config) -> Config:
     starts_at_mean = config.start == config.prior_mean or (
         config.start == "flat" and (config.prior_mean == "zero" or not config.early_stopping)
     )
-    # The dual crawls when rows far outnumber features, or share long dense columns.
+    # The dual crawls when rows far outnumber features.
     is_wide = design.sparse_width > len(design) / 10
-    dense_length = (design.dense**2).sum(axis=1).mean()
-    suits_dual = problem.has_prior and starts_at_mean and is_wide and dense_length < 1.5
+    suits_dual = problem.has_prior and starts_at_mean and is_wide
     return config.replace(solver="dual" if suits_dual else "lbfgs")

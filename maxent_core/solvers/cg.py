@@ -12,7 +12,7 @@ from maxent_core.solvers.descent import Descent
 
 
 def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[Step]:
-    point = Descent(problem, start)
+    point = Descent(problem, start, config)
     direction = old_gradient = point.gradient
     old_size, length = 0.0, 1.0
     while True:
@@ -27,7 +27,7 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
             direction = steepest + max(beta, 0.0) * direction
         old_gradient, old_size = point.gradient, -float(np.vdot(steepest, point.gradient))
         length = point.move(direction, flatness=0.1, length=length or 1.0)
-        if is_restart and not length:
+        if is_restart and not length and not point.sharpen():
             return
 
 

@@ -1,8 +1,11 @@
 """What `lbfgs` and `cg` share: a current point, and a search along a direction from it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from maxent_core.arrays import Floats
+from maxent_core.config import Config
 from maxent_core.objective import Problem, softmax_and_loss
 from maxent_core.solvers.base import Step
 from maxent_core.solvers.preconditioner import Preconditioner
@@ -11,14 +14,30 @@ _MOST_TRIALS = 40
 
 
 class Descent:
-    def __init__(self, problem: Problem, start: Floats | None) -> None:
-        self.problem = problem
+    """Products with X are in single precision for as long as that makes progress."""
+
+    def __init__(self, problem: Problem, start: Floats | None, config: Config) -> None:
+        self._exact = problem
+        # The gap bound needs a gradient whose square is below tol·J/σ², so above rounding noise.
+        is_single = config.tol / problem.sigma2 >= 1e-6
         self.weights = np.zeros(problem.shape) if start is None else start.copy()
+        self._passes = 0
+        self._use(replace(problem, design=problem.design.astype(np.float32)) if is_single else problem)
+
+    def _use(self, problem: Problem) -> None:
+        # BLAS multiplies a tall, narrow matrix fastest when it is stored column by column.
+        by_column = replace(problem.design, dense=np.asfortranarray(problem.design.dense))
+        self.problem = replace(problem, design=by_column)
         self.scores = problem.design.scores(self.weights)
         self._accept(*softmax_and_loss(self.scores, problem.labels))
         self.preconditioner = Preconditioner(problem)
-        self._passes = 0
         self._next_refresh = 0
+
+    def sharpen(self) -> bool:
+        """Go on in double precision; False if that was in use already."""
+        if is_single := self.scores.dtype == np.float32:
+            self._use(self._exact)
+        return is_single
 
     def _accept(self, probabilities: Floats, losses: Floats) -> None:
         problem = self.problem
@@ -33,7 +52,7 @@ class Descent:
         """The curvature changes quickly at first and then settles, so refreshes grow rare."""
         if is_due := self._passes >= self._next_refresh:
             self.preconditioner.refresh(self.probabilities)
-            self._next_refresh = 2 * self._passes + 3
+            self._next_refresh = int(1.5 * self._passes) + 2
         return is_due
 
     def move(self, direction: Floats, flatness: float, length: float = 1.0) -> float:
@@ -44,7 +63,8 @@ class Descent:
         """
         problem = self.problem
         initial_slope = float(np.vdot(self.gradient, direction))
-        if not initial_slope < -1e-24 * self.objective:
+        rounding = float(np.finfo(self.scores.dtype).eps)
+        if not initial_slope < -((1000 * rounding) ** 2) * self.objective:
             return 0.0
         change = problem.design.scores(direction)
         own_change = change[np.arange(len(change)), problem.labels]
@@ -54,14 +74,14 @@ class Descent:
 
         low, high = (0.0, initial_slope), None
         for _ in range(_MOST_TRIALS):
-            scores = self.scores + length * change
+            scores = self.scores + (change if length == 1 else length * change)
             probabilities, losses = softmax_and_loss(scores, problem.labels)
             expected_change = np.einsum("ij,ij->i", probabilities, change)
             slope = float(problem.row_weights @ (expected_change - own_change))
             slope += prior_slope + length * prior_curvature
             rise = float(problem.row_weights @ losses) - loss_now
             rise += length * (prior_slope + length * prior_curvature / 2)
-            if abs(slope) <= -flatness * initial_slope and rise <= 1e-13 * self.objective:
+            if abs(slope) <= -flatness * initial_slope and rise <= 100 * rounding * self.objective:
                 self.weights += length * direction
                 self.scores = scores
                 self._accept(probabilities, losses)

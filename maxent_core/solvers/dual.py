@@ -14,10 +14,11 @@ from itertools import count
 
 import numpy as np
 
-from maxent_core.arrays import Floats
+from maxent_core.arrays import Floats, Ints
 from maxent_core.config import Config
 from maxent_core.objective import Problem, softmax_and_loss
 from maxent_core.solvers.base import Solver, Step, precision_for_tolerance
+from maxent_core.solvers.dual_dense import NarrowedDense
 
 # Understating q makes each update overshoot, as in over-relaxation. Above 0.5 the dual still rises.
 _RELAXATION = 0.65
@@ -44,46 +45,52 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
     dtype = precision_for_tolerance(config)
     precision = 1e-2 if dtype == np.float32 else 1e-7
     size, classes = len(problem.labels), problem.classes
-    rows = kernels.kernel_rows(problem.design, dtype)
-    weights = kernels.padded_zeros(*problem.shape, dtype)
+    dense = NarrowedDense(problem)
+    rows = kernels.kernel_rows(dense.design, dtype)
+    padded_weights = kernels.padded_zeros(*problem.shape, dtype)
+    padded_duals = kernels.padded_zeros(size, classes, dtype)
+    weights, duals = padded_weights[:, :classes], padded_duals[:, :classes]
     if problem.mean is not None:
-        weights[:, :classes] = problem.mean
-    duals = kernels.padded_zeros(size, classes, dtype)
+        weights[:] = problem.mean
     duals[np.arange(size), problem.labels] = 1
     reach = problem.sigma2 * problem.row_weights
-    exact_q = np.maximum(reach * problem.design.squared_lengths(), 1e-14)
+    exact_q = np.maximum(reach * dense.squared_lengths, 1e-14)
     relaxed_q = _RELAXATION * exact_q
     distances, unrest = np.zeros(size), np.zeros(size)
     scores = np.empty((size, classes), dtype)
     rng = np.random.default_rng(config.seed)
 
-    def visit(chosen: np.ndarray, q: Floats) -> None:
+    def visit(chosen: Ints, q: Floats) -> None:
         order = rng.permutation(chosen)
-        dual_kernels.sweep(rows, order, reach, q, classes, precision, weights, duals, distances)
+        state = (padded_weights, padded_duals, distances)
+        dual_kernels.sweep(rows, order, reach, q, classes, precision, *state)
         unrest[order] = _MEMORY_OF_UNREST * unrest[order] + distances[order]
 
-    yield Step(weights[:, :classes])
+    yield Step(weights)
+    shortfall = None
     for done in count():
+        dense.enter(weights, shortfall)
         visit(np.arange(size), relaxed_q if done else exact_q)
         for share in _REVISITS:
             cut = int(size * (1 - share))
             # Not the partition's own order, which differs between processors.
             visit(np.flatnonzero(unrest >= np.partition(unrest, cut)[cut])[: size - cut], relaxed_q)
-        if done == 0:
-            # The first pass is never the last, so its gap is not worth computing.
-            yield Step(weights[:, :classes])
-            continue
-        dual_kernels.all_scores(rows, weights, scores)
-        yield _certified(problem, weights[:, :classes], scores, duals[:, :classes])
+        # The first pass is hardly ever the last, so its gap is not worth computing.
+        if done:
+            dual_kernels.all_scores(rows, padded_weights, scores)
+        dense.leave(weights)
+        shortfall = dense.shortfall(weights, duals)
+        yield _certified(problem, weights, scores, duals, shortfall) if done else Step(weights)
 
 
-def _certified(problem: Problem, weights: Floats, scores: Floats, duals: Floats) -> Step:
+def _certified(problem: Problem, weights: Floats, scores: Floats, duals: Floats, shortfall: Floats) -> Step:
     _, losses = softmax_and_loss(scores, problem.labels)
     # log a − log p, where log p = z − z[y] − loss.
     ratios = np.log(duals + np.finfo(duals.dtype).tiny)
     ratios -= scores
     ratios += (scores[np.arange(len(scores)), problem.labels] + losses).astype(scores.dtype)[:, None]
     gap = float(problem.row_weights @ np.einsum("ij,ij->i", duals, ratios))
+    gap += float(np.vdot(shortfall, shortfall)) / (2 * problem.sigma2)
     objective = float(problem.row_weights @ losses) + problem.penalty(weights)
     return Step(weights, scores, objective, max(gap, 0.0))
 

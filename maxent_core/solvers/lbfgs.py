@@ -15,7 +15,7 @@ _MEMORY_BYTES = 400e6
 
 
 def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[Step]:
-    point = Descent(problem, start)
+    point = Descent(problem, start, config)
     # A long memory pays when W is small beside the data; else it costs more than the pass itself.
     data_size = problem.design.sparse.nnz + problem.design.dense.size
     affordable = min(data_size / problem.design.width / 8, _MEMORY_BYTES / (2 * point.weights.nbytes))
@@ -28,7 +28,7 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
             moved, turned = length * direction, point.gradient - gradient
             if (curvature := float(np.vdot(moved, turned))) > 0:
                 memory.append((moved, turned, curvature))
-        elif memory:
+        elif point.sharpen() or memory:
             memory.clear()
         else:
             return
