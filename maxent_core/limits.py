@@ -13,7 +13,12 @@ class Limit:
 
     def check(self, amount: int, subject: str) -> None:
         if amount > self.most:
-            raise InputError(f"{subject} is past the limit of {self.most:,} {self.unit}. {self.cure}")
+            raise InputError(
+                f"{subject} is past the limit of {self.most:,} {self.unit}. {self.cure}"
+            )
+
+    def divided(self, parts: int, unit: str) -> "Limit":
+        return Limit(self.most // parts, unit, self.cure)
 
 
 FILE_BYTES = Limit(200_000_000, "bytes in a file", "Use a sample of the rows.")

@@ -12,7 +12,7 @@ from maxent_core.data.columns import aligned, file_decimal, typed
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
 from maxent_core.data.health import check_health, text_keys
 from maxent_core.data.labels import clean_labels
-from maxent_core.data.options import DataOptions
+from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.roles import Roles, assign_roles, split_words
 from maxent_core.data.splits import make_split, with_shots
 from maxent_core.data.table import Table
@@ -49,7 +49,8 @@ def build_dataset(
     notices += [finding.message for finding in check_health(dataset)]
     if options.shots:
         dataset = with_shots(dataset, options.shots, options.seed)
-    return replace(dataset, notices=tuple(notices))
+    files = {part: other.name for part, other in held_out.items()}
+    return replace(dataset, notices=tuple(notices), origin=Origin(table.name, options, **files))
 
 
 def require_two_classes(dataset: Dataset) -> None:
@@ -73,7 +74,7 @@ def _join(
     options: DataOptions,
     notices: list[str],
 ) -> tuple[pd.DataFrame, pd.Series, np.ndarray]:
-    """Typed inputs, labels and splits of all files. The split is "" for rows that a file replaces."""
+    """Typed inputs, labels and splits of all files. The split is "" where a file replaces it."""
     used = [c for c, role in roles.by_column.items() if role in (*FEATURE_ROLES, "label")]
     split = _marked_split(table, roles)
     for part, other in held_out.items():

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from maxent_core.arrays import Floats, Ints, Objects
+from maxent_core.data.options import Origin
 
 SPLITS = ("train", "dev", "test")
 FEATURE_ROLES = ("text", "number", "category")
@@ -43,6 +44,7 @@ class Dataset:
     # Rows with the same number stay on one side of any split made later.
     groups: Ints | None = None
     weights: Floats | None = None
+    origin: Origin | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -60,6 +62,13 @@ class Dataset:
         """A row per class, largest first, and a column per split."""
         counts = pd.crosstab(self.labels, self.split).reindex(columns=SPLITS, fill_value=0)
         return counts.iloc[np.argsort(-counts.sum(axis=1).to_numpy(), kind="stable")]
+
+    def frame(self, rows: Ints | slice, **more: Any) -> pd.DataFrame:
+        """Rows to show: `more` columns and the label first, then the inputs and the split."""
+        inputs = self.inputs.iloc[rows]
+        ours = {**more, "label": self.labels[rows], "split": self.split[rows]}
+        theirs = inputs.rename(columns=lambda name: f"{name} (input)" if name in ours else name)
+        return theirs.assign(**ours)[[*more, "label", *theirs.columns, "split"]]
 
     def subset(self, rows: Ints) -> "Dataset":
         return replace(

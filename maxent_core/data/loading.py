@@ -1,10 +1,11 @@
 """Load a data set from a file, or by the name of a sample or public set."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from maxent_core.data.building import build_dataset
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import DataOptions
+from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.public import PUBLIC_SETS, PublicSet, public_table
 from maxent_core.data.readers import read_table
 from maxent_core.data.samples import SAMPLES, Sample, sample_table
@@ -25,9 +26,15 @@ def load_dataset(
 ) -> Dataset:
     """Read `data`, a path or the name of a sample or public set. `dev` and `test` are files."""
     options = options or DataOptions()
-    files = {"dev": dev, "test": test}
-    held_out = {part: load_table(file, options) for part, file in files.items() if file is not None}
-    return build_dataset(load_table(data, options), options, held_out)
+    files = {part: file for part, file in {"dev": dev, "test": test}.items() if file is not None}
+    held_out = {part: load_table(file, options) for part, file in files.items()}
+    dataset = build_dataset(load_table(data, options), options, held_out)
+    places = {part: _place(file) for part, file in files.items()}
+    return replace(dataset, origin=Origin(_place(data), options, **places))
+
+
+def _place(data: Data) -> str:
+    return data.name if isinstance(data, Source) else str(data)
 
 
 def load_table(data: Data, options: DataOptions) -> Table:

@@ -9,7 +9,23 @@ from maxent_core.arrays import Floats
 from maxent_core.errors import InputError, counted, quoted
 
 MISSING = frozenset(
-    ("", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "--", "—", ".")
+    (
+        "",
+        "?",
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "<na>",
+        "nan",
+        "null",
+        "none",
+        "\\n",
+        "-",
+        "--",
+        "—",
+        ".",
+    )
 )
 _PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _MARKS = {"point": (".", ","), "comma": (",", ".")}  # decimal mark, thousands mark
@@ -85,4 +101,6 @@ def _read(cells: pd.Series, decimal: str) -> Floats:
 
 def _place(cells: pd.Series, marked: np.ndarray) -> str:
     first = int(marked.argmax())
-    return f"Column {quoted(cells.name)} has {quoted(cells.iloc[first])} in row {cells.index[first]}"
+    return (
+        f"Column {quoted(cells.name)} has {quoted(cells.iloc[first])} in row {cells.index[first]}"
+    )

@@ -6,6 +6,9 @@ from typing import Any
 from maxent_core.config import parsers
 from maxent_core.errors import InputError, quoted
 
+# The options that decide how a file becomes cells and numbers, as opposed to roles and splits.
+READING = ("encoding", "separator", "header", "decimal")
+
 
 def _option(default: Any, metavar: str | None, help: str, parse: Any = str) -> Any:
     return field(default=default, metadata={"metavar": metavar, "help": help, "parse": parse})
@@ -39,8 +42,8 @@ class DataOptions:
     separator: str | None = _option(
         None,
         "NAME",
-        "What separates the cells: comma, semicolon, tab, pipe or space.",
-        parsers.choice("comma", "semicolon", "tab", "pipe", "space"),
+        "What separates the cells: comma, semicolon, tab, pipe, space or none.",
+        parsers.choice("comma", "semicolon", "tab", "pipe", "space", "none"),
     )
     header: bool | None = _option(
         None, None, "Whether the first row names the columns.", parsers.switch
@@ -61,3 +64,18 @@ class DataOptions:
             except ValueError as error:
                 name = option.name.replace("_", "-")
                 raise InputError(f"--{name} must be {error}, not {quoted(value)}.") from None
+
+    def changes(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        values = {option.name: (getattr(self, option.name), option) for option in fields(self)}
+        return {name: value for name, (value, option) in values.items() if value != option.default}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a data set was loaded, so that it can be loaded again."""
+
+    data: str
+    options: DataOptions = field(default_factory=DataOptions)
+    dev: str | None = None
+    test: str | None = None

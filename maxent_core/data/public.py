@@ -14,7 +14,7 @@ from maxent_core.errors import InputError
 
 Texts = Mapping[str, str]  # file name: content
 Rows = list[list[str]]
-_UCI_LICENCE = "CC BY 4.0, as the UCI Machine Learning Repository gives it"
+UCI_LICENCE = "CC BY 4.0, as the UCI Machine Learning Repository gives it"
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ PUBLIC_SETS = {
         "Sentiment sentences",
         "Positive (1) and negative (0) sentences about products, films and restaurants.",
         "Dimitrios Kotzias, Misha Denil, Nando de Freitas and Padhraic Smyth (2015)",
-        _UCI_LICENCE,
+        UCI_LICENCE,
         ("text", "label"),
         _sentiment,
     ),
@@ -103,7 +103,7 @@ PUBLIC_SETS = {
         "Letter Recognition",
         "Which of 26 capital letters an image shows, from 16 measurements.",
         "David J. Slate (1991), doi:10.24432/C5ZP40; Peter W. Frey and David J. Slate (1991)",
-        _UCI_LICENCE,
+        UCI_LICENCE,
         (
             *("label", "x_box", "y_box", "width", "high", "onpix", "x_bar", "y_bar", "x2bar"),
             *("y2bar", "xybar", "x2ybr", "xy2br", "x_ege", "xegvy", "y_ege", "yegvx", "split"),
@@ -114,7 +114,7 @@ PUBLIC_SETS = {
         "MAGIC Gamma Telescope",
         "Whether a simulated air shower came from a gamma ray (g) or a hadron (h).",
         "R. K. Bock et al. (2004), donated by P. Savicky (2007), doi:10.24432/C52C8B",
-        _UCI_LICENCE,
+        UCI_LICENCE,
         (
             *("fLength", "fWidth", "fSize", "fConc", "fConc1", "fAsym", "fM3Long", "fM3Trans"),
             *("fAlpha", "fDist", "label"),

@@ -26,7 +26,7 @@ def is_texts(rows: Any) -> bool:
 
 
 def infer_roles(rows: Any) -> dict[str, str]:
-    """Every column is used: by its type if that settles it, else as text or category by its look."""
+    """Every column is used: by its type, and strings as text or categories by their look."""
     if sparse.issparse(rows):
         return {}
     if is_texts(rows):

@@ -52,6 +52,8 @@ class NumberBlock(Block):
         blank = np.isnan(numbers)
         distinct = np.zeros(1) if blank.all() else np.unique(numbers[~blank])
         size = min(own.knots or config.knots, len(distinct))
+        values: Floats
+        fractions: Floats
         if own.at:
             values, fractions = np.array(own.at), np.linspace(0, 1, len(own.at))
             # Typed knots are the edges of buckets.
@@ -93,7 +95,9 @@ class NumberBlock(Block):
         if self.treatment == "bucket":
             names = [f"{self.column} {knots[n]} to {knots[n + 1]}" for n in range(self.size)]
         else:
-            names = [f"{self.column} at {knot}" for knot in knots] if self.size > 1 else [self.column]
+            names = (
+                [f"{self.column} at {knot}" for knot in knots] if self.size > 1 else [self.column]
+            )
         return names + [f"{self.column} missing"] * self.has_blanks
 
     def transform(self, inputs: Inputs) -> Floats:

@@ -82,7 +82,9 @@ def word_ngrams(chunks: Sequences, lengths: tuple[int, int] | None) -> Sequences
     texts = np.concatenate(found_texts)
     order = np.argsort(texts, kind="stable")
     starts = np.searchsorted(texts[order], np.arange(len(words.starts)))
-    return Sequences(np.concatenate(found_ids)[order].astype(np.int32), starts.astype(np.int32), terms)
+    return Sequences(
+        np.concatenate(found_ids)[order].astype(np.int32), starts.astype(np.int32), terms
+    )
 
 
 def character_ngrams(chunks: Sequences, lengths: tuple[int, int] | None) -> Sequences:

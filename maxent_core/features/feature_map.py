@@ -1,8 +1,8 @@
 """All the blocks of a model, and where their columns lie in X."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, issparse
@@ -54,17 +54,17 @@ class FeatureMap:
     def names(self) -> list[str]:
         return [*(name for block in self.blocks for name in block.names()), "(bias)"]
 
-    def transform(self, inputs: Inputs) -> Design:
-        return self.assemble((block.transform(inputs) for block in self.blocks), inputs.shape[0])
-
-    def assemble(self, parts: Iterable[csr_array | Floats], rows: int) -> Design:
-        """Put the blocks' features side by side, holding one dense part at a time."""
+    def transform(self, inputs: Inputs, text_features: csr_array | None = None) -> Design:
+        """`text_features` are the text block's, if they have been computed already."""
+        rows = inputs.shape[0]
         sparse_width = sum(block.width for block in self.blocks if block.is_sparse)
         dense_width = self.width - sparse_width
         limits.CELLS.check(rows * dense_width, f"{rows:,} rows × {dense_width:,} numeric features")
         dense = np.full((rows, dense_width), self.bias)
         sparse = []
-        for (block, span), part in zip(self.spans.items(), parts, strict=True):
+        for block, span in self.spans.items():
+            is_given = block is self.text and text_features is not None
+            part: Any = text_features if is_given else block.transform(inputs)
             if block.is_sparse:
                 sparse.append(part)
             else:
@@ -85,30 +85,23 @@ class FeatureMap:
         return ~np.any(informed, axis=0)
 
 
-def fit_features(train: Dataset, config: Config) -> tuple[FeatureMap, Design]:
-    """Fit every block on the rows of `train`, and give their features too."""
+def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> FeatureMap:
+    """Fit the blocks on the rows of `train`. The text block, which is slow to fit, is given."""
     inputs = train.inputs
-    numbers, texts = train.columns("number"), train.columns("text")
+    numbers = train.columns("number")
     if stray := [setting.name for setting in config.column if setting.name not in numbers]:
         known = f"They are {quoted_listing(numbers, 20)}" if numbers else "The data has none"
         raise InputError(f"{quoted(stray[0])} is not a number column (--column). {known}.")
 
-    fitted: dict[Block, csr_array | None] = {}
+    blocks: list[Block] = [text] if text else []
     if issparse(inputs):
-        fitted[MatrixBlock(inputs.shape[1])] = None
-    if texts:
-        weights = np.ones(len(train)) if train.weights is None else train.weights
-        text, features = TextBlock.fit(inputs, texts, weights, config)
-        fitted[text] = features
+        blocks.append(MatrixBlock(inputs.shape[1]))
     for column, role in train.roles.items():
         if role == "number":
-            fitted[NumberBlock.fit(inputs, column, config)] = None
+            blocks.append(NumberBlock.fit(inputs, column, config))
         elif role == "category":
-            fitted[CategoryBlock.fit(inputs, column, config.lowercase)] = None
-
-    blocks = tuple(sorted(fitted, key=lambda block: not block.is_sparse))
+            blocks.append(CategoryBlock.fit(inputs, column, config.lowercase))
+    blocks.sort(key=lambda block: not block.is_sparse)
     roles = {column: role for column, role in train.roles.items() if role in FEATURE_ROLES}
-    bias = _WEIGHTED_TEXT_BIAS if texts and config.weighting == "tfidf" else 1.0
-    feature_map = FeatureMap(roles, blocks, bias)
-    parts = (b.transform(inputs) if fitted[b] is None else fitted[b] for b in blocks)
-    return feature_map, feature_map.assemble(parts, len(train))
+    bias = _WEIGHTED_TEXT_BIAS if text and config.weighting == "tfidf" else 1.0
+    return FeatureMap(roles, tuple(blocks), bias)

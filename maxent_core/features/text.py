@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from maxent_core import limits
 from maxent_core.arrays import Floats, Mask
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, joined_text
@@ -31,7 +32,12 @@ class TextBlock(Block):
 
     @classmethod
     def fit(
-        cls, inputs: Inputs, columns: list[str], weights: Floats, config: Config
+        cls,
+        inputs: Inputs,
+        columns: list[str],
+        weights: Floats,
+        config: Config,
+        most: limits.Limit = limits.WEIGHTS,
     ) -> tuple["TextBlock", csr_array]:
         """The block, and the features of the rows that it was fitted on."""
         chunks = counting.chunk_texts(joined_text(inputs, columns), config.lowercase)
@@ -44,6 +50,8 @@ class TextBlock(Block):
             )
         word_terms = _frequent(words, weights, config.min_count)
         char_terms = _frequent(characters, chunks.matrix().T @ weights, config.min_count)
+        terms = len(word_terms) + len(char_terms)
+        most.check(terms, f"A vocabulary of {terms:,} terms")
         settings = (config.lowercase, config.word_ngrams, config.char_ngrams)
         block = cls(columns, *settings, word_terms, char_terms, None)
         parts = block._count(chunks, words, characters)

@@ -22,7 +22,9 @@ class Descent:
         is_single = config.tol / problem.sigma2 >= 1e-6
         self.weights = np.zeros(problem.shape) if start is None else start.copy()
         self._passes = 0
-        self._use(replace(problem, design=problem.design.astype(np.float32)) if is_single else problem)
+        self._use(
+            replace(problem, design=problem.design.astype(np.float32)) if is_single else problem
+        )
 
     def _use(self, problem: Problem) -> None:
         # BLAS multiplies a tall, narrow matrix fastest when it is stored column by column.
@@ -46,7 +48,9 @@ class Descent:
         self.gradient = problem.gradient(self.weights, probabilities)
 
     def step(self) -> Step:
-        return Step(self.weights, self.scores, self.objective, self.problem.gap_bound(self.gradient))
+        return Step(
+            self.weights, self.scores, self.objective, self.problem.gap_bound(self.gradient)
+        )
 
     def refresh_if_due(self) -> bool:
         """The curvature changes quickly at first and then settles, so refreshes grow rare."""

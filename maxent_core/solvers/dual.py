@@ -83,12 +83,16 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
         yield _certified(problem, weights, scores, duals, shortfall) if done else Step(weights)
 
 
-def _certified(problem: Problem, weights: Floats, scores: Floats, duals: Floats, shortfall: Floats) -> Step:
+def _certified(
+    problem: Problem, weights: Floats, scores: Floats, duals: Floats, shortfall: Floats
+) -> Step:
     _, losses = softmax_and_loss(scores, problem.labels)
     # log a − log p, where log p = z − z[y] − loss.
     ratios = np.log(duals + np.finfo(duals.dtype).tiny)
     ratios -= scores
-    ratios += (scores[np.arange(len(scores)), problem.labels] + losses).astype(scores.dtype)[:, None]
+    ratios += (scores[np.arange(len(scores)), problem.labels] + losses).astype(scores.dtype)[
+        :, None
+    ]
     gap = float(problem.row_weights @ np.einsum("ij,ij->i", duals, ratios))
     gap += float(np.vdot(shortfall, shortfall)) / (2 * problem.sigma2)
     objective = float(problem.row_weights @ losses) + problem.penalty(weights)

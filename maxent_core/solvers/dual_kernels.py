@@ -52,7 +52,7 @@ def _sort_classes(
 
 
 @helper
-def _best_response(
+def best_response(
     targets: Floats, q: float, mu: float, precision: float, heavy: Ints, omegas: Floats, new: Floats
 ) -> None:
     """Fill `new` with the a that solves log a_c + q·a_c = targets_c − μ and sums to 1.
@@ -139,7 +139,7 @@ def sweep(
             sums = add(sums, simd.over(times(apart, apart), add(add(p, a), 1e-15)))
             store(scores, c, add(load(scores, c), times(a, q[i])))
         distances[i] = simd.total(sums)
-        _best_response(scores, q[i], mu, precision, heavy, omegas, new)
+        best_response(scores, q[i], mu, precision, heavy, omegas, new)
         for c in range(0, width, LANES):
             store(scores, c, times(subtract(load(duals, i * width + c), load(new, c)), reach[i]))
             store(duals, i * width + c, load(new, c))

@@ -49,7 +49,9 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
             reach = longest * (sigma2 * observed - offset)
             log_pull = np.log(longest * sigma2) + log_expected
             omega = wrightomega(log_pull + reach)
-            weights += np.where(omega > 1, np.log(omega + _TINY) - log_pull, reach - omega) / longest
+            weights += (
+                np.where(omega > 1, np.log(omega + _TINY) - log_pull, reach - omega) / longest
+            )
         else:
             log_ratio = np.log(observed + _TINY) - log_expected
             weights += np.clip(log_ratio, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO) / longest

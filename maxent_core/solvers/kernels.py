@@ -103,7 +103,9 @@ def add_row(rows: Rows, i: int, weights: Floats, change: Floats) -> None:
 
 
 @helper
-def _add_scaled(target: Floats, at: int, source: Floats, of: int, factor: float, width: int) -> None:
+def _add_scaled(
+    target: Floats, at: int, source: Floats, of: int, factor: float, width: int
+) -> None:
     for c in range(0, width, LANES):
         store(target, at + c, add(load(target, at + c), times(load(source, of + c), factor)))
 

@@ -18,7 +18,9 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
     point = Descent(problem, start, config)
     # A long memory pays when W is small beside the data; else it costs more than the pass itself.
     data_size = problem.design.sparse.nnz + problem.design.dense.size
-    affordable = min(data_size / problem.design.width / 8, _MEMORY_BYTES / (2 * point.weights.nbytes))
+    affordable = min(
+        data_size / problem.design.width / 8, _MEMORY_BYTES / (2 * point.weights.nbytes)
+    )
     memory: deque[tuple[Floats, Floats, float]] = deque(maxlen=int(np.clip(affordable, 4, 30)))
     while True:
         yield point.step()

@@ -34,7 +34,9 @@ class _VectorModel(models.PrimitiveModel):
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """Of `array.flat[index]`, the first two arguments."""
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(array.data, [context.cast(builder, arguments[1], signature.args[1], types.intp)])
+    return builder.gep(
+        array.data, [context.cast(builder, arguments[1], signature.args[1], types.intp)]
+    )
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -68,7 +70,9 @@ def load(context: Any, array: Any, index: Any) -> Any:
 def store(context: Any, array: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments)
-        builder.store(arguments[2], builder.bitcast(address, arguments[2].type.as_pointer()), align=4)
+        builder.store(
+            arguments[2], builder.bitcast(address, arguments[2].type.as_pointer()), align=4
+        )
 
     return types.void(array, index, Vector(array.dtype)), generate
 
@@ -76,7 +80,9 @@ def store(context: Any, array: Any, index: Any, vector: Any) -> Any:
 @intrinsic
 def prefetch(context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), cgutils.voidptr_t
+        )
         word = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

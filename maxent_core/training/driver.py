@@ -159,7 +159,9 @@ def _objective(problem: Problem, weights: Floats, train: Outcomes) -> float:
     return float(problem.row_weights @ train.losses) + problem.penalty(weights)
 
 
-def _measure(prepared: Prepared, problem: Problem, step: Step, passes: int, seconds: float) -> Point:
+def _measure(
+    prepared: Prepared, problem: Problem, step: Step, passes: int, seconds: float
+) -> Point:
     weights = np.ascontiguousarray(step.weights)
     scores = problem.design.scores(weights) if step.train_scores is None else step.train_scores
     train = Outcomes.of(scores, problem.labels)
@@ -169,7 +171,9 @@ def _measure(prepared: Prepared, problem: Problem, step: Step, passes: int, seco
             "Training diverged: the objective is no longer a number. "
             "Lower the step size (--learning-rate) or the oracle's scale."
         )
-    point = Point(passes, seconds, objective, float(train.losses.mean()), float(train.correct.mean()))
+    point = Point(
+        passes, seconds, objective, float(train.losses.mean()), float(train.correct.mean())
+    )
     if "dev" not in prepared.designs:
         return point
     dev = Outcomes.of(prepared.designs["dev"].scores(weights), prepared.labels["dev"])
@@ -181,6 +185,8 @@ def _outcomes(
 ) -> dict[str, Outcomes]:
     """Dev and test rows are scored exactly as a saved model would score them."""
     train_scores = solution.train_scores
-    scores = {"train": problem.design.scores(model.weights) if train_scores is None else train_scores}
+    scores = {
+        "train": problem.design.scores(model.weights) if train_scores is None else train_scores
+    }
     scores |= {s: model.scores(design) for s, design in prepared.designs.items() if s != "train"}
     return {split: Outcomes.of(scores[split], prepared.labels[split]) for split in scores}

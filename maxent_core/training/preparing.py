@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from maxent_core import limits
 from maxent_core.arrays import Floats, Ints
@@ -16,6 +17,7 @@ from maxent_core.data.splits import with_dev_rows
 from maxent_core.errors import InputError
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import fit_features
+from maxent_core.features.text import TextBlock
 from maxent_core.oracles import Oracle
 from maxent_core.oracles.corpus import Corpus
 
@@ -45,7 +47,8 @@ class Recent:
 class Prepared:
     """A data set as feature matrices and label codes, for each split that has rows."""
 
-    def __init__(self, dataset: Dataset, config: Config) -> None:
+    def __init__(self, dataset: Dataset, config: Config, texts: Recent | None = None) -> None:
+        """`texts` keeps text features for settings that differ only in the other columns."""
         require_two_classes(dataset)
         self.dataset = dataset
         self.train = dataset.subset(dataset.rows("train"))
@@ -53,16 +56,26 @@ class Prepared:
         size, classes = len(self.train), len(self.classes)
         limits.CLASSES.check(classes, "The number of labels")
         limits.CELLS.check(size * classes, f"{size:,} rows × {classes:,} classes")
-        self.features, train_design = fit_features(self.train, config)
+        codes = pd.Index(self.classes, dtype=object).get_indexer(dataset.labels).astype(np.int64)
+        rows = {split: dataset.rows(split) for split in SPLITS if len(dataset.rows(split))}
+        self.labels: dict[str, Ints] = {split: codes[rows[split]] for split in rows}
+        inputs = {split: take(dataset.inputs, rows[split]) for split in rows}
+
+        def fit_text() -> tuple[TextBlock | None, dict[str, csr_array]]:
+            if not (columns := dataset.columns("text")):
+                return None, {}
+            most = limits.WEIGHTS.divided(classes, f"features, with {classes:,} classes")
+            block, train = TextBlock.fit(inputs["train"], columns, self.row_weights(), config, most)
+            return block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
+
+        key = texts and (dataset.fingerprint, config.group("Text"))
+        text, text_features = texts.get(key, fit_text) if texts else fit_text()
+        self.features = fit_features(self.train, config, text)
         width = self.features.width
         limits.WEIGHTS.check(width * classes, f"{width:,} features × {classes:,} classes")
-
-        codes = pd.Index(self.classes, dtype=object).get_indexer(dataset.labels).astype(np.int64)
-        rows = {split: dataset.rows(split) for split in SPLITS}
-        self.labels: dict[str, Ints] = {s: codes[rows[s]] for s in SPLITS if len(rows[s])}
         self.designs: dict[str, Design] = {
-            s: train_design if s == "train" else self.features.transform(take(dataset.inputs, rows[s]))
-            for s in self.labels
+            split: self.features.transform(inputs[split], text_features.get(split))
+            for split in rows
         }
         self.derived = Recent(8)
 
@@ -85,7 +98,9 @@ class Prepared:
 
         def build() -> Oracle:
             features = self.features.part(self.designs["train"], text)
-            corpus = Corpus(text, features, self.labels["train"], self.row_weights(), len(self.classes))
+            corpus = Corpus(
+                text, features, self.labels["train"], self.row_weights(), len(self.classes)
+            )
             return Oracle(corpus, self.features, config, self.train.groups)
 
         return self.derived.get(oracle_key(config), build)
@@ -98,13 +113,15 @@ def oracle_key(config: Config) -> Hashable:
 class FeatureCache:
     """Share one between fits, and they share their features and oracles."""
 
-    def __init__(self, size: int = 3) -> None:
-        self._recent = Recent(size)
+    def __init__(self, size: int = 4) -> None:
+        self._recent, self._texts = Recent(size), Recent(size)
 
     def prepare(self, dataset: Dataset, config: Config) -> Prepared:
-        groups = [g for g, role in (("Text", "text"), ("Numbers", "number")) if dataset.columns(role)]
+        groups = [
+            g for g, role in (("Text", "text"), ("Numbers", "number")) if dataset.columns(role)
+        ]
         key = (dataset.fingerprint, config.group(*groups), config.lowercase, config.column)
-        return self._recent.get(key, lambda: Prepared(dataset, config))
+        return self._recent.get(key, lambda: Prepared(dataset, config, self._texts))
 
 
 def training_data(dataset: Dataset, config: Config) -> Dataset:

@@ -39,7 +39,9 @@ def make_priors(prepared: Prepared, config: Config, dtype: DTypeLike, curves: bo
     if not oracle.weights.terms.count_nonzero():
         notices += ("Every term occurs in every class, so the oracle's weights are all 0.",)
     pulls = config.prior_mean != "zero" and np.isfinite(config.sigma2)
-    return Priors(weights if config.start != "flat" else None, weights if pulls else None, report, notices)
+    return Priors(
+        weights if config.start != "flat" else None, weights if pulls else None, report, notices
+    )
 
 
 def _report(prepared: Prepared, oracle: Oracle, scale: Scale, curves: bool) -> OracleReport:
@@ -55,7 +57,8 @@ def _report(prepared: Prepared, oracle: Oracle, scale: Scale, curves: bool) -> O
     best = (_thinned(scale.problem).best() or 0) if scale.source in ("none", "typed") else 0
     ks = np.union1d(np.linspace(0, 2.5 * (max(scale.k, best) or 1), _CURVE_POINTS + 1), [scale.k])
     likelihoods = {
-        name: list(map(_thinned(problem).mean_log_likelihood, ks)) for name, problem in problems.items()
+        name: list(map(_thinned(problem).mean_log_likelihood, ks))
+        for name, problem in problems.items()
     }
     return OracleReport(scale.k, scale.source, accuracy, ks.tolist(), likelihoods)
 

@@ -6,6 +6,13 @@ from maxent_core.config import Config
 from maxent_core.evaluation import Metrics, Outcomes
 from maxent_core.model import Model
 
+_STAGES = {
+    "features": "Computing the features",
+    "oracle": "Setting up the start and the prior",
+    "compiling": "Compiling the solver. This happens once, and takes a few seconds.",
+    "training": "Training",
+}
+
 
 @dataclass(frozen=True)
 class Point:
@@ -39,6 +46,13 @@ class Progress:
     stage: str
     history: tuple[Point, ...] = ()
     oracle: OracleReport | None = None
+
+    def describe(self) -> str:
+        if not self.history:
+            return _STAGES[self.stage]
+        point = self.history[-1]
+        dev = "" if point.dev_accuracy is None else f", dev accuracy {point.dev_accuracy:.1%}"
+        return f"Pass {point.step}: objective {point.objective:,.1f}{dev}"
 
 
 @dataclass(frozen=True, eq=False)

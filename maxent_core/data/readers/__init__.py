@@ -20,3 +20,7 @@ def read_table(source: Source, options: DataOptions) -> Table:
         "If accented letters look wrong, name another (--encoding)."
     )
     return replace(table, notices=(guessed, *table.notices))
+
+
+def is_delimited(source: Source) -> bool:
+    return True

@@ -38,7 +38,7 @@ def read_in_chunks(
             f"{quoted(source.name)} is not a text file, or not a kind of file that can be read. "
             "Save it as CSV."
         )
-    separator = _SEPARATORS.get(options.separator or "")
+    separator = (_SEPARATORS | {"none": _ONE_COLUMN}).get(options.separator or "")
     if sample and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', sample[0])):
         sample[0], separator = "\n", separator or declared[1]
     separator = separator or _guess_separator(sample, expected)
@@ -53,7 +53,7 @@ def read_in_chunks(
 def _guess_separator(sample: list[str], expected: Sequence[str]) -> str:
     lines = [line for line in sample if line.strip()][:200]
     known = {*LABEL_NAMES, *TEXT_NAMES, *map(name_key, expected)}
-    if not lines or name_key(lines[0].strip().strip('"')) in known:
+    if not lines or name_key(lines[0].strip().strip('"').replace("\t", ",")) in known:
         return _ONE_COLUMN
 
     def merit(separator: str) -> float:
@@ -107,7 +107,9 @@ class _Splitter:
             yield number, cells
 
     def _literal(self, line: str) -> list[str]:
-        return line.split() if self.separator == " " else line.rstrip("\n").split(self.separator)
+        if self.separator == " " or line.isspace():
+            return line.split()
+        return line.rstrip("\n").split(self.separator)
 
     def _parse(self, lines: Iterable[str], **dialect: Any) -> list[str] | None:
         try:
@@ -125,7 +127,7 @@ class _Splitter:
         return not self.seen.isdisjoint(later) or (self.separator == "\t" and bool(later))
 
     def _mend(self, line: str) -> list[str]:
-        """One line that breaks the rules: backslash escapes, a space after a quote, a lone quote."""
+        """One line that breaks the rules: backslashes, a space after a quote, a lone quote."""
         tidy = re.sub(rf'" +(?={re.escape(self.separator)}|$)', '"', line.rstrip("\n"))
         literal = self._literal(line)
         readings = (

@@ -62,6 +62,8 @@ def grid_tables(name: str, grid: Iterable[Row], hints: GridHints) -> Iterator[Ta
 
 def _is_content(cells: list[str]) -> bool:
     """False for empty rows, and for rules drawn with dashes."""
+    if cells == [""]:
+        return True  # written as "": the blank text of a file with one column
     joined = "".join(cells).strip()
     return bool(joined) and not (joined[:3] in ("---", "===") and not joined.strip("-=+: "))
 

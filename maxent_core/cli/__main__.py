@@ -1,0 +1,3 @@
+from maxent_core.cli import main
+
+main()

@@ -1,0 +1,64 @@
+"""Results go to standard output; notices and progress go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+
+def _printable(text: str) -> str:
+    """Control characters in users' text must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def say(text: str = "") -> None:
+    print(_printable(text))
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(f"Note: {_printable(notice)}", file=sys.stderr)
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def say_table(rows: Iterable[Sequence[object]]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [[" ".join(str(cell).splitlines()) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        say("  ".join(map(set_cell_size, row, widths)).rstrip())
+
+
+class Bar:
+    def __init__(self, progress: "Progress", task: "TaskID") -> None:
+        self._progress, self._task = progress, task
+
+    def show(self, text: str, done: float = 0, total: float | None = None) -> None:
+        self._progress.update(self._task, description=_printable(text), completed=done, total=total)
+
+
+@contextmanager
+def working(text: str) -> Iterator[Bar]:
+    """A progress bar that is drawn only on a terminal, and vanishes afterwards."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = (BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    ) as progress:
+        yield Bar(progress, progress.add_task(_printable(text), total=None))

@@ -1,0 +1,37 @@
+"""`maxent data`"""
+
+from maxent_core.cli import console
+from maxent_core.cli.flags import Data, Flags, Json, data_flags, with_flags
+
+
+@with_flags(data_flags())
+def command(flags: Flags, data: Data, as_json: Json = False) -> None:
+    """Show what was read, and how."""
+    from maxent_core.data.loading import NAMED_SETS, set_name
+
+    dataset = flags.load(data)
+    counts = dataset.class_counts()
+    named = NAMED_SETS.get(set_name(data) or "")
+    credit = {"credit": named.credit, "licence": named.licence} if named else {}
+    console.notify(dataset.notices)
+    if as_json:
+        console.say_json(
+            {
+                "rows": len(dataset),
+                "classes": counts.sum(axis=1).to_dict(),
+                "columns": dataset.roles,
+                "splits": dataset.sizes(),
+                "fingerprint": dataset.fingerprint,
+                "notices": dataset.notices,
+                **credit,
+            }
+        )
+        return
+    sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
+    console.say(f"{dataset.name}: {len(dataset):,} rows ({sizes}), {len(counts):,} classes")
+    for name, value in credit.items():
+        console.say(f"{name.capitalize()}: {value}")
+    console.say()
+    console.say_table([("column", "role"), *dataset.roles.items()])
+    console.say()
+    console.say_table([("class", *counts.columns), *counts.itertuples()])

@@ -1,0 +1,108 @@
+"""Flags derived from `Config` and `DataOptions`, for the commands that share them."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from maxent_core.config import PRESETS, SETTINGS, Config, as_text, flag
+from maxent_core.data.options import READING, DataOptions
+
+if TYPE_CHECKING:
+    from maxent_core.data.dataset import Dataset
+
+Data = Annotated[
+    str, typer.Argument(metavar="DATA", help="A file, or the name of a sample or public set.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+_OPTIONS = {option.name: option for option in fields(DataOptions) if option.name != "seed"}
+
+
+@dataclass(frozen=True)
+class Flags:
+    """The shared flags that were given."""
+
+    given: Mapping[str, Any]
+
+    def options(self) -> DataOptions:
+        chosen = {name: value for name, value in self.given.items() if name in _OPTIONS}
+        return DataOptions(**chosen, seed=self.given.get("split_seed", self.given.get("seed", 0)))
+
+    def config(self, preset: str = "accurate") -> Config:
+        chosen = {name: value for name, value in self.given.items() if name in SETTINGS}
+        return Config.preset(self.given.get("preset", preset), **chosen)
+
+    def load(self, data: str) -> "Dataset":
+        from maxent_core.cli.console import working
+        from maxent_core.data.loading import load_dataset
+
+        with working(f"Reading {data}"):
+            files = {part: self.given.get(part) for part in ("dev", "test")}
+            return load_dataset(data, self.options(), **files)
+
+
+def _parameter(name: str, default: Any, metavar: str | None, help: str) -> inspect.Parameter:
+    kind: Any
+    if metavar is None:
+        kind, names = bool | None, f"{flag(name)}/{flag('no_' + name)}"
+    else:
+        kind, names = (list[str] if default == () else str) | None, flag(name)
+    option = typer.Option(names, metavar=metavar, help=help, show_default=False)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+    )
+
+
+def reading_flags(names: tuple[str, ...] = READING) -> list[inspect.Parameter]:
+    options = (_OPTIONS[name] for name in names)
+    return [
+        _parameter(o.name, o.default, o.metadata["metavar"], o.metadata["help"]) for o in options
+    ]
+
+
+def data_flags() -> list[inspect.Parameter]:
+    return [
+        *reading_flags(tuple(_OPTIONS)),
+        _parameter("dev", None, "FILE", "Development rows, which are never trained on."),
+        _parameter("test", None, "FILE", "Test rows."),
+        _parameter("seed", None, "N", SETTINGS["seed"].help),
+        _parameter("split_seed", None, "N", "The seed of the split and shots, if not --seed."),
+    ]
+
+
+def training_flags() -> list[inspect.Parameter]:
+    presets = {name: Config.preset(name) for name in PRESETS}
+    about = "The settings to begin with; other flags override them."
+    parameters = [*data_flags(), _parameter("preset", None, "|".join(PRESETS), about)]
+    for name, setting in SETTINGS.items():
+        default = getattr(Config(), name)
+        values = {preset: as_text(getattr(config, name)) for preset, config in presets.items()}
+        listed = ", ".join(f"{preset}: {value}" for preset, value in values.items())
+        defaults = listed if len(set(values.values())) > 1 else as_text(default)
+        metavar = None if isinstance(default, bool) else "|".join(setting.choices) or "VALUE"
+        if name != "seed":
+            help = f"{setting.help} [{defaults}]" if defaults else setting.help
+            parameters.append(_parameter(name, default, metavar, help))
+    return parameters
+
+
+def with_flags(shared: list[inspect.Parameter]) -> Callable[[Callable[..., None]], Any]:
+    """Show Typer the shared flags, and hand them to the command as its `flags` argument."""
+
+    def decorate(command: Callable[..., None]) -> Any:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            values = {parameter.name: arguments.pop(parameter.name) for parameter in shared}
+            given = {name: value for name, value in values.items() if value not in (None, [])}
+            command(flags=Flags(given), **arguments)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "flags"]
+        described: Any = run
+        described.__signature__ = inspect.Signature([*own, *shared])
+        described.__annotations__ = {p.name: p.annotation for p in (*own, *shared)}
+        return described
+
+    return decorate

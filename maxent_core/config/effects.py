@@ -1,0 +1,38 @@
+"""Which settings do nothing under the others, and why."""
+
+import math
+from collections.abc import Collection
+
+from maxent_core.config.settings import SETTINGS, Config
+
+
+def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | None:
+    """`roles` are those of the data's columns."""
+    group, has_prior = SETTINGS[name].group, config.sigma2 != math.inf
+    if (
+        group == "Text"
+        and "text" not in roles
+        and not (name == "lowercase" and "category" in roles)
+    ):
+        return "this data has no text."
+    if group == "Numbers" and "number" not in roles:
+        return "this data has no numbers."
+    if (group == "Oracle" or name == "scale") and config.oracle is None:
+        return "neither the start nor the mean uses an oracle."
+    match name:
+        case "start" if config.start != "flat" and has_prior and not config.early_stopping:
+            if config.start != config.prior_mean:
+                return "without early stopping, every start leads to the same optimum."
+        case "prior_mean" if config.prior_mean != "zero" and not has_prior:
+            return "with σ² = ∞ there is no prior."
+        case "idf_over" | "delta" | "alpha" if (name == "idf_over") != (config.oracle == "tfidf"):
+            return "it belongs to the other oracle."
+        case "idf_over" if config.weighting == "tfidf":
+            return "weighted features bring their own IDF."
+        case "patience" if not config.early_stopping:
+            return "training does not stop early."
+        case "learning_rate" if config.solver != "sga":
+            return "only sga has a step size."
+        case "knots" if config.continuous == "moment":
+            return "a moment is a single weight."
+    return None

@@ -1,0 +1,163 @@
+"""`MaxEntClassifier`: the same training, as a scikit-learn estimator."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import log_softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+
+from maxent_core.arrays import Floats
+from maxent_core.config import SETTINGS, Config
+from maxent_core.data.dataset import Dataset
+from maxent_core.data.python_inputs import conform, infer_roles, is_texts
+from maxent_core.errors import InputError
+from maxent_core.model_file import save_model
+from maxent_core.training import train
+
+
+class MaxEntClassifier(ClassifierMixin, BaseEstimator):
+    """A maximum-entropy classifier for texts, DataFrames, arrays and sparse matrices.
+
+    The parameters are the settings of `Config`, named as the flags are. None leaves a setting to
+    the preset; to turn n-grams off, pass "none". `class_weight` may also map classes to weights.
+
+    After `fit`: `classes_`, `coef_` (a row per class), `intercept_`, `n_iter_`, and the `model_`
+    and `report_` of the fit.
+    """
+
+    def __init__(
+        self,
+        *,
+        preset: str = "accurate",
+        start: str | None = None,
+        prior_mean: str | None = None,
+        scale: str | float | None = None,
+        sigma2: str | float | None = None,
+        idf_over: str | None = None,
+        delta: float | None = None,
+        alpha: float | None = None,
+        solver: str | None = None,
+        early_stopping: bool | None = None,
+        patience: int | None = None,
+        max_passes: int | None = None,
+        learning_rate: float | None = None,
+        tol: float | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        seed: int | None = None,
+        weighting: str | None = None,
+        word_ngrams: str | tuple[int, int] | None = None,
+        char_ngrams: str | tuple[int, int] | None = None,
+        min_count: int | None = None,
+        lowercase: bool | None = None,
+        continuous: str | None = None,
+        knots: int | None = None,
+        knot_placement: str | None = None,
+        column: Any = None,
+    ) -> None:
+        # scikit-learn wants each parameter spelled out above, and kept exactly as given.
+        given = locals()
+        for name in ("preset", *SETTINGS):
+            setattr(self, name, given[name])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.string = tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        if y is None:
+            raise ValueError("MaxEntClassifier requires y to be passed, but the target y is None.")
+        rows = self._validated(X, reset=True)
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        check_classification_targets(y)
+        check_consistent_length(rows, y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+
+        settings = {name: value for name, value in self.get_params().items() if value is not None}
+        weights = _check_sample_weight(sample_weight, y, dtype=np.float64, ensure_non_negative=True)
+        if isinstance(settings.get("class_weight"), Mapping):
+            weights = weights * compute_sample_weight(settings.pop("class_weight"), y)
+        roles = infer_roles(rows)
+        names = np.array([str(label) for label in self.classes_], dtype=object)
+        split = np.full(len(y), "train", dtype=object)
+        dataset = Dataset("X", conform(rows, roles), names[codes], split, roles, weights=weights)
+        # A row of weight 0 must not even add a word to the vocabulary or widen a range.
+        dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
+
+        fit = train(dataset, Config.from_dict(settings), curves=False)
+        if fit.report.stop == "max-passes":
+            warnings.warn(fit.report.stop_reason, ConvergenceWarning, stacklevel=2)
+        self.model_, self.report_, self.n_iter_ = fit.model, fit.report, fit.report.passes
+        # The model sorts its classes as strings, and lacks those whose rows all weigh 0.
+        self._columns = pd.Index(names).get_indexer(fit.model.classes)
+        return self
+
+    def _validated(self, X: Any, reset: bool) -> Any:
+        if isinstance(X, str):
+            raise InputError("Pass a list of texts, not one string.")
+        if is_texts(X):
+            if reset:
+                for stale in {"n_features_in_", "feature_names_in_"} & set(vars(self)):
+                    delattr(self, stale)
+            return X
+        if isinstance(X, pd.DataFrame) or _holds_strings(X):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        return validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite="allow-nan"
+        )
+
+    def _by_class(self, values: Floats, absent: float) -> Floats:
+        ordered = np.full((len(values), len(self.classes_)), absent)
+        ordered[:, self._columns] = values
+        return ordered
+
+    @property
+    def coef_(self) -> Floats:
+        return self._by_class(self.model_.weights[:-1], 0.0).T
+
+    @property
+    def intercept_(self) -> Floats:
+        return self._by_class(self.model_.weights[-1:], -np.inf)[0] * self.model_.features.bias
+
+    def _scores(self, X: Any) -> Floats:
+        check_is_fitted(self, "model_")
+        features = self.model_.features
+        design = features.transform(conform(self._validated(X, reset=False), features.roles))
+        return self._by_class(self.model_.scores(design), -np.inf)
+
+    def decision_function(self, X: Any) -> Floats:
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        return log_softmax(self._scores(X), axis=1)
+
+    def predict_proba(self, X: Any) -> Floats:
+        return np.exp(self.predict_log_proba(X))
+
+    def predict(self, X: Any) -> Any:
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def save(self, path: str | Path) -> None:
+        """Write the model file that `load_model` and `maxent predict` read."""
+        check_is_fitted(self, "model_")
+        save_model(self.model_, path)
+
+
+def _holds_strings(X: Any) -> bool:
+    if not isinstance(X, np.ndarray | list | tuple):
+        return False
+    if isinstance(X, np.ndarray) and X.dtype.kind not in "OU":
+        return False
+    cells = np.asarray(X, dtype=object)
+    return cells.ndim == 2 and any(isinstance(cell, str) for cell in cells.flat)
