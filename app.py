@@ -1,0 +1,23 @@
+"""The dashboard's entry point: navigation only. Start it with `maxent app`."""
+
+import streamlit as st
+
+from pages.ui import server, shell
+
+
+def main() -> None:
+    st.set_page_config(
+        page_title="MaxEnt Lab", page_icon="📈", layout="wide", initial_sidebar_state=335
+    )
+    pages = [
+        st.Page("pages/data.py", title="Data", icon=":material/table:"),
+        st.Page("pages/train.py", title="Train", icon=":material/show_chart:", default=True),
+    ]
+    shell.run(st.navigation(pages, position="top"))
+
+
+# With a callable, a cold deep link also goes through `main`, and `pages/` is not scanned.
+app = st.App(main, routes=server.ROUTES, middleware=server.MIDDLEWARE, lifespan=server.lifespan)
+
+if __name__ == "__main__":  # how AppTest runs it
+    main()

@@ -52,7 +52,7 @@ class Model:
     abstain_below: float = 0.0
 
     def predict(self, rows: Any) -> Predictions:
-        """`rows`: texts, an array, or a DataFrame with the columns that the model was trained on."""
+        """`rows`: texts, an array, or a DataFrame with the columns that the model needs."""
         inputs = conform(rows, self.features.roles)
         size = inputs.shape[0]
         probabilities = np.empty((size, len(self.classes)))

@@ -1,8 +1,8 @@
 """The n-gram oracle: a language model per class, δ·P(t|c) + (1 − δ)·P(t|h,c), as linear weights.
 
-    bias      log P(c)
-    word t    log(δ · P(t|c))
-    pair h t  log(1 + (1 − δ)·P(t|h,c) / (δ·P(t|c)))
+bias      log P(c)
+word t    log(δ · P(t|c))
+pair h t  log(1 + (1 − δ)·P(t|h,c) / (δ·P(t|c)))
 """
 
 import numpy as np

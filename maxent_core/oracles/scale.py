@@ -39,7 +39,9 @@ class ScaleProblem:
             return None
 
         def slope(k: float) -> float:
-            return float(self.weights @ np.einsum("ij,ij->i", softmax(k * margins, axis=1), margins))
+            return float(
+                self.weights @ np.einsum("ij,ij->i", softmax(k * margins, axis=1), margins)
+            )
 
         if slope(0) >= 0:
             return 0.0

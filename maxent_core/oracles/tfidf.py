@@ -1,6 +1,6 @@
 """The TF*IDF oracle: it ranks classes as the cosine between query and class does.
 
-    O[t, c] = tf_t(c) · idf_t² / ‖tf(c) · idf‖
+O[t, c] = tf_t(c) · idf_t² / ‖tf(c) · idf‖
 """
 
 import numpy as np
@@ -24,7 +24,9 @@ def build(corpus: Corpus, config: Config) -> OracleWeights:
     vectors = diags_array(idf) @ totals
     lengths = np.sqrt(vectors.power(2).sum(axis=0))
     inverse = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
-    return OracleWeights(diags_array(idf) @ vectors @ diags_array(inverse), np.zeros(corpus.classes))
+    return OracleWeights(
+        diags_array(idf) @ vectors @ diags_array(inverse), np.zeros(corpus.classes)
+    )
 
 
 def _idf(documents: float, with_term: Floats) -> Floats:

@@ -1,0 +1,134 @@
+"""Training curves, and the likelihood of an oracle's scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from maxent_core.plots import style
+from maxent_core.plots.style import GREY, Figure, Spec, axis, line, on_panel
+from maxent_core.training import OracleReport, Point, Report
+
+_MOST_POINTS = 300
+_ROWS = {"train": "training rows", "heldout": "held-out folds", "dev": "dev rows"}
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    colour: str
+    history: Sequence[Point]
+    oracle: OracleReport | None = None
+    # The pass that early stopping kept.
+    early_stop: int | None = None
+
+    @classmethod
+    def of(cls, report: Report, name: str = "", colour: str = style.PALETTE[0]) -> "Curve":
+        kept = report.kept_step if report.config.early_stopping else None
+        return cls(name, colour, report.history, report.oracle, kept)
+
+    @property
+    def judged_on(self) -> str:
+        return "dev" if self.history and self.history[0].dev_accuracy is not None else "train"
+
+
+def training_curves(
+    current: Curve | None, earlier: Sequence[Curve] = (), by_seconds: bool = False
+) -> Figure:
+    """One run in full, with earlier ones faint behind it. Without a run, the empty axes."""
+    traces = []
+    for curve in earlier:
+        faint = {"width": 1.5, "opacity": 0.4}
+        traces += _traces(curve, curve.judged_on, style.literal(curve.name), by_seconds, **faint)
+    shapes = []
+    if current and current.history:
+        has_dev = current.judged_on == "dev"
+        marks = {"mode": "lines+markers" if len(current.history) < 40 else "lines"}
+        traces += _traces(
+            current, "train", "train", by_seconds, dash="dot" if has_dev else "solid", **marks
+        )
+        if has_dev:
+            traces += _traces(current, "dev", "dev", by_seconds, **marks)[1:]
+        place = _places(current.history, by_seconds)
+        if current.oracle:
+            accuracy = current.oracle.accuracy[current.judged_on]
+            name = f"oracle alone ({current.judged_on} {accuracy:.1%})"
+            level = line([0, place[-1] or 1], [accuracy] * 2, name, GREY, "longdash", width=1.5)
+            traces.append(on_panel(2, level))
+        if current.early_stop is not None:
+            x, kept = place[current.early_stop], current.history[current.early_stop]
+            shapes = [style.vertical_rule(x, panel) for panel in range(3)]
+            name = f"early stop (pass {kept.step})"
+            star = {
+                "mode": "markers",
+                "marker": {"symbol": "star", "size": 14, "color": current.colour},
+            }
+            traces.append(on_panel(1, line([x], [kept.dev_loss], name, current.colour, **star)))
+    return style.figure(
+        traces, height=340, shapes=shapes, showlegend=True, **_layout(traces, by_seconds)
+    )
+
+
+def overlaid_curves(curves: Sequence[Curve], by_seconds: bool = False) -> Figure:
+    """Several runs on equal terms: on the dev rows if all have them, else on the training rows."""
+    split = "dev" if all(curve.judged_on == "dev" for curve in curves) else "train"
+    traces = [t for c in curves for t in _traces(c, split, style.literal(c.name), by_seconds)]
+    return style.figure(
+        traces, height=330, showlegend=True, **_layout(traces, by_seconds, f", {split}")
+    )
+
+
+def _layout(traces: Sequence[Spec], by_seconds: bool, rows: str = "") -> Spec:
+    """Pass 0 is often so far off that it would flatten the rest; it may leave the frame."""
+
+    def later(axis_name: str) -> list[float]:
+        return [y for t in traces if t["yaxis"] == axis_name for y in t["y"][1:] if y is not None]
+
+    losses, accuracies = later("y2"), later("y3")
+    loss_clip = {"clipmax": 2 * max(losses)} if losses else {}
+    accuracy_clip = {"clipmin": 2 * min(accuracies) - 1.01} if accuracies else {}
+    x = axis("seconds" if by_seconds else "pass", rangemode="tozero")
+    objective = axis("nats (log scale)", type="log", minorloglabels="complete", nticks=5)
+    loss = axis("nats per row", rangemode="tozero", autorangeoptions=loss_clip)
+    accuracy = axis("rows right", tickformat=".1~%", autorangeoptions=accuracy_clip)
+    return style.panels(
+        ("Objective J", x, objective),
+        (f"Log loss{rows}", x, loss),
+        (f"Accuracy{rows}", x, accuracy),
+        gap=0.09,
+    )
+
+
+def _places(history: Sequence[Point], by_seconds: bool) -> list[float]:
+    return [point.seconds if by_seconds else point.step for point in history]
+
+
+def _traces(curve: Curve, split: str, name: str, by_seconds: bool, **look: object) -> list[Spec]:
+    history = list(curve.history)
+    history = history[: -1 : len(history) // _MOST_POINTS + 1] + history[-1:]
+    x = _places(history, by_seconds)
+    settings: Spec = {**look, "legendgroup": name, "marker": {"size": 5}}
+    return [
+        on_panel(
+            panel, line(x, [getattr(p, field) for p in history], name, curve.colour, **settings)
+        )
+        | {"showlegend": panel == 1}
+        for panel, field in enumerate(("objective", f"{split}_loss", f"{split}_accuracy"))
+    ]
+
+
+def scale_curve(oracle: OracleReport, colour: str = style.PALETTE[0]) -> Figure:
+    traces = [
+        line(oracle.ks, values, _ROWS[rows], colour, "solid" if n == 0 else "dot")
+        for n, (rows, values) in enumerate(oracle.likelihoods.items())
+    ]
+    at_k = next(iter(oracle.likelihoods.values()))[oracle.ks.index(oracle.k)]
+    how = {"none": "unscaled", "typed": "typed"}.get(oracle.source, "fitted")
+    mark = {"mode": "markers", "marker": {"size": 13, "symbol": "diamond"}}
+    traces.append(line([oracle.k], [at_k], f"{how} k = {oracle.k:.3g}", colour, **mark))
+    return style.figure(
+        traces,
+        "Likelihood of the oracle's weights times k",
+        height=300,
+        xaxis=axis("scale k"),
+        yaxis=axis("mean log likelihood (nats)"),
+        shapes=[style.vertical_rule(oracle.k)],
+    )

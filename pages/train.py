@@ -1,0 +1,47 @@
+"""Train: pick the settings, and watch the curves grow."""
+
+import streamlit as st
+
+from maxent_core.config import Config
+from maxent_core.errors import InputError
+from pages.ui import controls, live, run_details, settings, text
+from pages.ui.state import workspace
+
+space = workspace()
+dataset = space.dataset
+controls.sidebar(dataset)
+config: Config | None
+try:
+    config, problem = settings.config(), None
+except InputError as error:
+    config, problem = None, str(error)
+view = live.follow(space, config)
+
+sizes = " / ".join(f"{size:,} {split}" for split, size in dataset.sizes().items() if size)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.subheader("Train", anchor=False, width="content")
+    st.text(f"{dataset.name}: {sizes} rows, {len(set(dataset.labels))} classes")
+    st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
+with st.container(horizontal=True, vertical_alignment="center"):
+    live.transport(space, view, can_start=config is not None)
+# Always there, so that the chart below keeps its place and is never mounted again.
+with st.container():
+    if message := problem or view.error:
+        text.error(message)
+    elif view.run and not view.is_current:
+        st.caption("The settings have changed since this run. Press Start to train with them.")
+live.curves(view)
+
+if run := view.run:
+    run_details.headline(run)
+    scale, earlier, repeat = st.tabs(["Oracle scale k", "Earlier runs", "Repeat this run"])
+    with scale:
+        run_details.scale(run)
+    with earlier:
+        percent = dict.fromkeys(("dev", "test"), run_details.PERCENT)
+        st.dataframe(
+            run_details.table([run, *view.earlier]), hide_index=True, column_config=percent
+        )
+    with repeat:
+        run_details.repeat(run, dataset)
+    text.notices(run.report.notices)

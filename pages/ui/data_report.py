@@ -1,0 +1,54 @@
+"""What the Data page says about a data set."""
+
+import pandas as pd
+import streamlit as st
+
+from maxent_core.data.dataset import Dataset
+from maxent_core.data.health import CHECKS, check_health
+from maxent_core.data.table import Table
+from pages.ui import text
+from pages.ui.waiting import result_of
+from pages.ui.workspace import Workspace
+
+_ROWS_SHOWN = 200
+
+
+def summary(dataset: Dataset) -> str:
+    sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
+    classes = len(set(dataset.labels))
+    return f"Using {dataset.name}: {len(dataset):,} rows ({sizes}) in {classes:,} classes."
+
+
+def show_rows(frame: pd.DataFrame, height: int = 300) -> None:
+    st.dataframe(
+        frame.iloc[:_ROWS_SHOWN].rename_axis("row"), height=min(height, 35 * len(frame) + 38)
+    )
+
+
+def preview(table: Table | None, dataset: Dataset | None) -> None:
+    if table:
+        st.markdown("**The first rows, as read**")
+        show_rows(table.cells)
+    elif dataset:
+        st.markdown("**The first rows**")
+        show_rows(dataset.frame(slice(_ROWS_SHOWN)))
+        st.caption("To change the columns' roles, upload the file again.")
+
+
+def health(space: Workspace, dataset: Dataset) -> None:
+    st.markdown("**Health report**")
+    job = space.job("health", dataset.fingerprint, lambda job: check_health(dataset))
+    if (findings := result_of(job, "Checking")) is None:
+        return
+    for finding in findings:
+        with st.container(border=True, gap="xsmall"):
+            st.text(f"⚠ {finding.check}. {finding.message}", width="stretch")
+            if len(finding.rows):
+                with st.expander("Show the rows", type="compact"):
+                    show_rows(dataset.frame(finding.rows[:_ROWS_SHOWN]), 250)
+    if passed := [c.lower() for c in CHECKS if c not in {finding.check for finding in findings}]:
+        st.text(f"✓ None found: {', '.join(passed)}.", width="stretch")
+    reported = {finding.message for finding in findings}
+    for notice in dataset.notices:
+        if notice not in reported:
+            text.info(notice)

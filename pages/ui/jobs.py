@@ -1,0 +1,133 @@
+"""Work that runs in the background. It never calls Streamlit, so it outlives any page."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from time import monotonic
+from typing import Any, Generic, TypeVar
+
+from maxent_core.errors import InputError
+
+T = TypeVar("T")
+# While others wait, a job gives up its turn after this many seconds and queues again.
+_TURN_SECONDS = 2.0
+
+
+class Cancelled(Exception):
+    """Unwinds a job whose result nobody wants any more."""
+
+
+class Queue:
+    """First come, first served, with `slots` jobs at work at a time."""
+
+    def __init__(self, slots: int) -> None:
+        self.slots = slots
+        self.changed = threading.Condition()
+        # Those at work, then those waiting.
+        self.line: deque[Job[Any]] = deque()
+
+
+class Job(Generic[T]):
+    """`work` gets the job, and calls its `checkpoint` wherever it can be paused or cancelled."""
+
+    def __init__(
+        self, queue: Queue, work: Callable[["Job[T]"], T], steps: int | None = None
+    ) -> None:
+        self.progress: Any = None
+        self.result: T | None = None
+        self.error: str | None = None
+        self.is_stopping = False
+        self._is_cancelled = False
+        # How many more steps it may take before it pauses; None for no end.
+        self._steps = steps
+        self._queue = queue
+        self._turn_began = 0.0
+        self._done = threading.Event()
+        with queue.changed:
+            queue.line.append(self)
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    @property
+    def is_active(self) -> bool:
+        return not self._done.is_set()
+
+    @property
+    def is_paused(self) -> bool:
+        return self.is_active and self._steps is not None
+
+    @property
+    def place(self) -> int:
+        """Its place among the waiting jobs, from 1; 0 if it is not waiting."""
+        with self._queue.changed:
+            line = self._queue.line
+            return max(line.index(self) + 1 - self._queue.slots, 0) if self in line else 0
+
+    def wait(self, seconds: float | None = None) -> bool:
+        return self._done.wait(seconds)
+
+    def pause(self) -> None:
+        self._change(_steps=0)
+
+    def step(self) -> None:
+        self._change(_steps=(self._steps or 0) + 1)
+
+    def resume(self) -> None:
+        self._change(_steps=None)
+
+    def stop(self) -> None:
+        """Ask it to end with what it has."""
+        self._change(is_stopping=True, _steps=None)
+
+    def cancel(self) -> None:
+        self._change(_is_cancelled=True, _steps=None)
+
+    def _change(self, **state: object) -> None:
+        with self._queue.changed:
+            vars(self).update(state)
+            self._queue.changed.notify_all()
+
+    def checkpoint(self, is_step: bool = False, rest: float = 0.0) -> None:
+        """Wait here while paused, for `rest` seconds, or for a turn. Only steps can be paused."""
+        queue = self._queue
+        with queue.changed:
+            must_pause = is_step and self._steps == 0
+            has_had_turn = monotonic() - self._turn_began > _TURN_SECONDS
+            if must_pause or rest or (has_had_turn and len(queue.line) > queue.slots):
+                self._leave()
+                queue.changed.wait_for(lambda: self.is_stopping or self._is_cancelled, rest)
+                queue.changed.wait_for(lambda: not is_step or self._steps != 0)
+                queue.line.append(self)
+                self._await_turn()
+            if is_step and self._steps:
+                self._steps -= 1
+            if self._is_cancelled:
+                raise Cancelled
+
+    def _await_turn(self) -> None:
+        with self._queue.changed:
+            self._queue.changed.wait_for(lambda: self._is_cancelled or not self.place)
+            self._turn_began = monotonic()
+
+    def _leave(self) -> None:
+        with self._queue.changed:
+            self._queue.line.remove(self)
+            self._queue.changed.notify_all()
+
+    def _run(self, work: Callable[["Job[T]"], T]) -> None:
+        try:
+            self._await_turn()
+            self.checkpoint()
+            self.result = work(self)
+        except Cancelled:
+            pass
+        except InputError as error:
+            self.error = str(error)
+        except MemoryError:
+            self.error = "There is not enough memory for this. Use fewer rows or features."
+        except Exception as error:
+            logging.getLogger(__name__).exception("A background job failed")
+            self.error = f"This failed unexpectedly ({error!r}). The server's log has the details."
+        finally:
+            self._leave()
+            self._done.set()

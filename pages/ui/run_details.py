@@ -1,0 +1,67 @@
+"""A run's figures, and the ways to repeat it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from maxent_core.data.dataset import Dataset
+from maxent_core.errors import counted
+from maxent_core.experiments import wording
+from maxent_core.experiments.runs import Run
+from maxent_core.plots.style import run_colour
+from maxent_core.plots.training import scale_curve
+from pages.ui.chart import chart
+
+PERCENT = st.column_config.NumberColumn(format="%.2f%%")
+
+
+def headline(run: Run) -> None:
+    report = run.report
+    split = next(split for split in ("test", "dev", "train") if split in report.metrics)
+    metrics = report.metrics[split]
+    low, high = metrics.interval
+    passes = counted(report.passes, "pass", "passes")
+    figures = {
+        f"{split.capitalize()} accuracy": f"{metrics.accuracy:.2%}",
+        "95% interval": f"{low * 100:.1f}–{high:.1%}",
+        "Macro F1": f"{metrics.macro_f1:.2%}",
+        "Log loss": "–" if metrics.log_loss is None else f"{metrics.log_loss:.3f}",
+        f"{passes} of {report.solver}": f"{report.seconds['fit']:.2f} s",
+    }
+    for column, (label, value) in zip(st.columns([4, 5, 4, 3, 4]), figures.items(), strict=True):
+        column.metric(label, value)
+    st.text(wording.summary(report), width="stretch")
+
+
+def scale(run: Run) -> None:
+    oracle = run.report.oracle
+    if oracle is None or not oracle.ks:
+        st.caption("Start from an oracle, or pull towards one, to see how its scale k is chosen.")
+        return
+    chart(scale_curve(oracle, run_colour(run.id)), "scale", "Likelihood against k", run.id)
+    st.text(wording.scale_summary(oracle), width="stretch")
+
+
+def table(runs: Sequence[Run]) -> pd.DataFrame:
+    def percent(run: Run, split: str) -> float | None:
+        metrics = run.report.metrics.get(split)
+        return None if metrics is None else 100 * metrics.accuracy
+
+    return pd.DataFrame(
+        {
+            "run": [run.id for run in runs],
+            "name": [run.name for run in runs],
+            "data": [run.data_name for run in runs],
+            "dev": [percent(run, "dev") for run in runs],
+            "test": [percent(run, "test") for run in runs],
+            "passes": [run.report.passes for run in runs],
+            "seconds": [round(run.report.seconds["fit"], 3) for run in runs],
+        }
+    )
+
+
+def repeat(run: Run, dataset: Dataset) -> None:
+    if dataset.origin:
+        st.code(wording.command(dataset.origin, run.config), "bash", wrap_lines=True)
+        st.code(wording.script(dataset.origin, run.config), "python", wrap_lines=True)

@@ -1,0 +1,70 @@
+"""What the web server does beside running the pages."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+# Relative to the page, so it holds behind a proxy. The version lets browsers keep it for ever.
+PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"
+
+
+async def _plotly(request: Request) -> FileResponse:
+    return FileResponse(
+        str(files("plotly") / "package_data" / "plotly.min.js"),
+        headers={"Cache-Control": "public, max-age=31536000, immutable"},
+    )
+
+
+ROUTES = [Route(f"/{{base:path}}{PLOTLY_ADDRESS}", _plotly)]
+
+# Unless told where the server is, a page at /data also tries /data/_stcore, and logs the 404.
+_BASE_ADDRESS = b"""<head><script>
+window.__streamlit = {BACKEND_BASE_URL: new URL(".", location.href).href};
+</script>"""
+
+
+class _Pages(BaseHTTPMiddleware):
+    """Touches only the HTML page that a browser navigates to."""
+
+    async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
+        headers = MutableHeaders(scope=request.scope)
+        for name in ("accept-encoding", "if-none-match", "if-modified-since"):
+            del headers[name]
+        response: Any = await call_next(request)
+        if not response.headers.get("content-type", "").startswith("text/html"):
+            return response
+        body = b"".join([part async for part in response.body_iterator])
+        page = body.replace(b"<head>", _BASE_ADDRESS, 1)
+        return HTMLResponse(page, response.status_code, {"Cache-Control": "no-store"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_page = scope["type"] == "http" and "text/html" in Headers(scope=scope).get("accept", "")
+        await (super().__call__ if is_page else self.app)(scope, receive, send)
+
+
+MIDDLEWARE = [Middleware(_Pages)]
+
+
+def _compile_solvers() -> None:
+    from maxent_core.config import Config
+    from maxent_core.solvers.compiling import make_ready
+
+    for solver in ("dual", "sga"):
+        make_ready(Config(solver=solver))
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    threading.Thread(target=_compile_solvers, daemon=True).start()
+    yield
