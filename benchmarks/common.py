@@ -19,8 +19,12 @@ DOC = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, help="a folder of NAME.csv.gz; else sets are downloaded")
-    parser.add_argument("--write", action="store_true", help=f"put the figures into docs/{DOC.name}")
+    parser.add_argument(
+        "--data", type=Path, help="a folder of NAME.csv.gz; else sets are downloaded"
+    )
+    parser.add_argument(
+        "--write", action="store_true", help=f"put the figures into docs/{DOC.name}"
+    )
     return parser.parse_args()
 
 
@@ -38,7 +42,9 @@ def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
     return result, statistics.median(seconds)
 
 
-def publish(section: str, header: Sequence[str], rows: Sequence[Sequence[str]], write: bool) -> None:
+def publish(
+    section: str, header: Sequence[str], rows: Sequence[Sequence[str]], write: bool
+) -> None:
     """Print a table, and with `write` put it between the section's markers in the docs."""
     lines = [header, ["---"] * len(header), *rows]
     table = "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -1,16 +1,21 @@
 """Seconds to come within 0.1% of the optimum of J, beside scikit-learn's fastest solver.
 
 Both get the same features, σ² = 10 and one thread. Our time includes finding out when to stop.
-scikit-learn is told: each of its solvers gets the fewest iterations found to reach the target.
+scikit-learn is told: its clock stops at the first evaluation that meets the target.
 """
 
 import math
 import warnings
+from collections.abc import Callable
 from functools import partial
+from time import perf_counter
+from typing import Any
+from unittest import mock
 
 from scipy.sparse import hstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model._linear_loss import LinearModelLoss
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import arguments, load, publish, timed
@@ -22,30 +27,54 @@ CONFIG = Config.preset("paper", solver="auto", early_stopping=False, max_passes=
 SETS = {"atis": "counts", "banking77": "counts", "clinc150": "counts", "letter": "splines, K = 8"}
 
 
+class Ended(Exception):
+    """Carries the weights that met the target, or None when patience ran out."""
+
+
 def peer_seconds(problem: Problem, solver: str, target: float, patience: float) -> float:
     """Infinite if the solver is still short of the target after `patience` seconds."""
     design = problem.design
     features = hstack([design.sparse, design.dense], "csr") if design.sparse_width else design.dense
+    peer = LogisticRegression(
+        C=problem.sigma2, solver=solver, fit_intercept=False, tol=1e-12, random_state=0
+    )
 
-    def attempt(iterations: int) -> tuple[bool, float]:
-        peer = LogisticRegression(
-            C=problem.sigma2, solver=solver, fit_intercept=False, tol=1e-12, max_iter=iterations
-        )
-        _, seconds = timed(lambda: peer.set_params(random_state=0).fit(features, problem.labels))
-        return problem.value(peer.coef_.T.copy()) <= target, seconds
+    def fit(iterations: int) -> LogisticRegression:
+        return peer.set_params(max_iter=iterations).fit(features, problem.labels)
 
-    too_few, enough = 0, 2
-    reached, seconds = attempt(enough)
-    while not reached:
-        if seconds > patience:
-            return math.inf
-        too_few, enough = enough, enough * 2
-        reached, seconds = attempt(enough)
-    while enough - too_few > max(1, enough / 12):
-        middle = (too_few + enough) // 2
-        reached, its_seconds = attempt(middle)
-        too_few, enough, seconds = (too_few, middle, its_seconds) if reached else (middle, enough, seconds)
-    return min(seconds, attempt(enough)[1])
+    if solver in ("sag", "saga"):
+        # These never evaluate the objective, so they are run again with more and more passes.
+        passes, seconds = 4, 0.0
+        while seconds < patience:
+            _, seconds = timed(partial(fit, passes))
+            if problem.value(peer.coef_.T.copy()) <= target:
+                return seconds
+            passes *= 2
+        return math.inf
+
+    def watched(evaluate: Callable[..., Any]) -> Callable[..., Any]:
+        def call(loss: object, coef: Any, *more: Any, **named: Any) -> Any:
+            result = evaluate(loss, coef, *more, **named)
+            mean_objective = result[0] if isinstance(result, tuple) else result
+            if mean_objective * len(problem.labels) <= target:
+                raise Ended(coef.reshape(problem.shape[::-1], order="F").T)
+            if perf_counter() - began > patience:
+                raise Ended(None)
+            return result
+
+        return call
+
+    hooks = {name: watched(getattr(LinearModelLoss, name)) for name in ("loss", "loss_gradient")}
+    began = perf_counter()
+    try:
+        with mock.patch.multiple(LinearModelLoss, **hooks):  # type: ignore[call-overload]
+            fit(100_000)
+    except Ended as ended:
+        seconds, weights = perf_counter() - began, ended.args[0]
+        if weights is not None:
+            assert problem.value(weights.copy()) <= target * (1 + 1e-9)
+            return seconds
+    return math.inf
 
 
 def main() -> None:
@@ -61,10 +90,14 @@ def main() -> None:
 
         prepared = cache.prepare(dataset, CONFIG)
         design, labels = prepared.designs["train"].astype(float), prepared.labels["train"]
-        problem = Problem(design, labels, prepared.row_weights(), len(prepared.classes), CONFIG.sigma2)
+        problem = Problem(
+            design, labels, prepared.row_weights(), len(prepared.classes), CONFIG.sigma2
+        )
         peers: dict[str, float] = {}
         # newton-cholesky holds the whole Hessian, which only the dense problem allows.
-        for solver in ["newton-cg", "lbfgs", "sag", "saga"] + ["newton-cholesky"] * (name == "letter"):
+        for solver in ["lbfgs", "newton-cg", "sag", "saga"] + ["newton-cholesky"] * (
+            name == "letter"
+        ):
             best = min(peers.values(), default=math.inf)
             peers[solver] = peer_seconds(problem, solver, optimum * 1.001, best)
         fastest = min(peers, key=peers.__getitem__)

@@ -1,0 +1,70 @@
+import functools
+import http.server
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from maxent_core import load_dataset
+from tests.dashboard import dashboard  # noqa: F401
+
+ROOT = Path(__file__).parent.parent
+PUBLIC_DATA = Path(os.environ.get("MAXENT_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=30)
+settings.load_profile("seeded")
+
+
+def skip_outside_ci(reason):
+    if os.environ.get("CI"):
+        pytest.fail(f"CI must run this test, but {reason}")
+    pytest.skip(reason)
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAXENT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("MAXENT_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not PUBLIC_DATA.is_dir():
+        skip_outside_ci("the public data sets are absent; set MAXENT_TEST_DATA to their folder")
+    return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session")
+def public(public_data):
+    return functools.cache(lambda name: load_dataset(public_data / f"{name}.csv.gz"))
+
+
+@pytest.fixture(scope="session")
+def calls():
+    return load_dataset("call_routing")
+
+
+@pytest.fixture
+def mirror(monkeypatch):
+    """Serve a folder on loopback in place of the public sets' own addresses."""
+    servers = []
+
+    def serve(folder):
+        requests = []
+
+        class Handler(http.server.SimpleHTTPRequestHandler):
+            def log_message(self, *arguments):
+                requests.append(self.path)
+
+        handler = functools.partial(Handler, directory=folder)
+        servers.append(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("MAXENT_MIRROR", f"http://127.0.0.1:{servers[-1].server_port}")
+        return requests
+
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()

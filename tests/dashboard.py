@@ -1,0 +1,71 @@
+"""The dashboard under Streamlit's AppTest, in which timers never fire: jobs are waited for."""
+
+from unittest import mock
+
+import pytest
+import streamlit as st
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.testing.v1 import AppTest
+
+from maxent_core.paths import app_folder
+from pages.ui import state
+
+
+class Dashboard:
+    def __init__(self, **address):
+        self.app = AppTest.from_file(app_folder() / "app.py", default_timeout=60)
+        self.app.query_params.update(address)
+        self.run()
+
+    @property
+    def space(self):
+        return state.workspace()
+
+    def run(self):
+        self.app.run()
+        for _ in range(5):
+            jobs = [job for _, job in self.space.jobs.values()]
+            jobs += [self.space.training.job] if self.space.training else []
+            assert all(job.is_paused or job.wait(120) for job in jobs)
+            self.app.run()
+            if all(job in jobs for _, job in self.space.jobs.values()):
+                break
+        assert not self.app.exception
+        return self
+
+    def go(self, page):
+        self.app.switch_page(f"pages/{page}.py")
+        return self.run()
+
+    def set(self, key, value):
+        self.app.get_by_key(key).set_value(value)
+        return self.run()
+
+    def press(self, key):
+        self.app.button(key=key).click()
+        return self.run()
+
+    def upload(self, name, content, key="upload"):
+        self.app.file_uploader(key=key).set_value((name, content.encode(), "text/plain"))
+        return self.run()
+
+    @property
+    def errors(self):
+        return [error.value.strip("` ") for error in self.app.error]
+
+    @property
+    def words(self):
+        kinds = ("text", "caption", "markdown", "success", "info", "warning")
+        return "\n".join(element.value for kind in kinds for element in self.app.get(kind))
+
+    def metric(self, label):
+        return next(metric.value for metric in self.app.metric if metric.label == label)
+
+
+@pytest.fixture
+def dashboard(monkeypatch):
+    monkeypatch.setenv("MAXENT_PERSONAL", "1")
+    st.cache_resource.clear()
+    # Or AppTest would take `pages/` for the old kind of navigation, and skip app.py.
+    with mock.patch.object(PagesManager, "is_pages_directory_enabled", False):
+        yield Dashboard

@@ -1,0 +1,79 @@
+import contextlib
+import io
+import json
+import sys
+from dataclasses import dataclass
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from maxent_core import DataOptions, Dataset, load_dataset
+from maxent_core.cli import main
+from maxent_core.data.source import Source
+from maxent_core.features.design import Design
+from maxent_core.objective import Problem
+
+MAXENT = [sys.executable, "-m", "maxent_core.cli"]
+
+
+@dataclass
+class Output:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+def maxent(*arguments):
+    """Run the command in this process, through its real entry point."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["maxent", *map(str, arguments)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as ended:
+            return Output(ended.code or 0, out.getvalue(), err.getvalue())
+    raise AssertionError("the command did not exit")
+
+
+def read(content, name="data.csv", **options):
+    data = content.encode() if isinstance(content, str) else content
+    return load_dataset(Source(name, data), DataOptions(**options))
+
+
+def training_only(labels, **columns):
+    """A data set of training rows. Strings are text in the column `text`, and else categories."""
+    inputs = pd.DataFrame(columns)
+    roles = {
+        name: "number"
+        if inputs[name].dtype.kind in "if"
+        else "text"
+        if name == "text"
+        else "category"
+        for name in inputs
+    }
+    inputs = inputs.astype({name: float for name, role in roles.items() if role == "number"})
+    split = np.full(len(inputs), "train", dtype=object)
+    return Dataset("made up", inputs, np.array(list(labels), dtype=object), split, roles)
+
+
+def random_problem(seed, classes=3, sigma2=2.0, with_mean=True, rows=60, weighted=False):
+    """Non-negative, so that every solver takes it, with both a sparse and a dense part."""
+    rng = np.random.default_rng(seed)
+    counts = sparse.csr_array(rng.poisson(0.25, (rows, 12)).astype(float))
+    design = Design(counts, np.column_stack([rng.random((rows, 2)), np.ones(rows)]))
+    scores = design.scores(rng.normal(size=(15, classes))) + rng.gumbel(size=(rows, classes))
+    labels = scores.argmax(axis=1)
+    labels[:classes] = np.arange(classes)
+    weights = rng.uniform(0.5, 2, rows) if weighted else np.ones(rows)
+    mean = rng.normal(size=(15, classes)) if with_mean else None
+    return Problem(design, labels, weights, classes, sigma2, mean)
