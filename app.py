@@ -12,6 +12,8 @@ def main() -> None:
     pages = [
         st.Page("pages/data.py", title="Data", icon=":material/table:"),
         st.Page("pages/train.py", title="Train", icon=":material/show_chart:", default=True),
+        st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
+        st.Page("pages/splines.py", title="Splines", icon=":material/gesture:"),
     ]
     shell.run(st.navigation(pages, position="top"))
 

@@ -128,7 +128,7 @@ def _checked(model: Model) -> Model:
         and model.temperature > 0
     ):
         raise ValueError("parts that don't fit together")
-    row = {name: [0.0 if role == "number" else "a b"] for name, role in features.roles.items()}
+    row = {name: [0.0 if role == "number" else "1:1"] for name, role in features.roles.items()}
     trial = model.predict(pd.DataFrame(row) if row else csr_array((1, features.width - 1)))
     if not np.isfinite(trial.probabilities).all():
         raise ValueError("probabilities that are not numbers")

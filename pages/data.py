@@ -31,6 +31,7 @@ if isinstance(outcome, Dataset):
             st.switch_page("pages/train.py")
 else:
     text.error(outcome)
+    data_controls.offers(space, draft, outcome)
     st.text(f"{dataset.name} stays in use until this is put right.")
 
 if table:

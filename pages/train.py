@@ -4,7 +4,7 @@ import streamlit as st
 
 from maxent_core.config import Config
 from maxent_core.errors import InputError
-from pages.ui import controls, live, run_details, settings, text
+from pages.ui import controls, live, run_details, settings, shell, text
 from pages.ui.state import workspace
 
 space = workspace()
@@ -17,11 +17,7 @@ except InputError as error:
     config, problem = None, str(error)
 view = live.follow(space, config)
 
-sizes = " / ".join(f"{size:,} {split}" for split, size in dataset.sizes().items() if size)
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.subheader("Train", anchor=False, width="content")
-    st.text(f"{dataset.name}: {sizes} rows, {len(set(dataset.labels))} classes")
-    st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
+shell.heading("Train", dataset)
 with st.container(horizontal=True, vertical_alignment="center"):
     live.transport(space, view, can_start=config is not None)
 # Always there, so that the chart below keeps its place and is never mounted again.

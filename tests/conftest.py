@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from maxent_core import load_dataset
 from tests.dashboard import dashboard  # noqa: F401
@@ -13,7 +13,11 @@ from tests.dashboard import dashboard  # noqa: F401
 ROOT = Path(__file__).parent.parent
 PUBLIC_DATA = Path(os.environ.get("MAXENT_TEST_DATA", ROOT.parent / "shared" / "data"))
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=30)
+# Shrinking a failure would re-read files for minutes.
+phases = (Phase.explicit, Phase.generate)
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=30, phases=phases
+)
 settings.load_profile("seeded")
 
 

@@ -12,10 +12,14 @@ from pages.ui import state
 
 
 class Dashboard:
-    def __init__(self, **address):
+    def __init__(self, page=None, **address):
         self.app = AppTest.from_file(app_folder() / "app.py", default_timeout=60)
         self.app.query_params.update(address)
         self.run()
+        if page:
+            # A page switch clears the address, where a link to the page would keep it.
+            self.app.switch_page(f"pages/{page}.py").query_params.update(address)
+            self.run()
 
     @property
     def space(self):

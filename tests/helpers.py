@@ -16,6 +16,7 @@ from maxent_core.features.design import Design
 from maxent_core.objective import Problem
 
 MAXENT = [sys.executable, "-m", "maxent_core.cli"]
+AWKWARD = ("**a**", "![](x.png)", "<b>", "$x$", "=1+1", "'; --", ":smile: `c`")
 
 
 @dataclass

@@ -88,3 +88,25 @@ def test_data_and_runs_survive_a_restart(dashboard):
     again = dashboard()
     assert (again.space.dataset.name, again.space.training) == ("mine.csv", None)
     assert again.metric("Test accuracy") == accuracy
+
+
+def test_pasted_rows_with_several_labels_get_a_choice(dashboard):
+    board = dashboard("data").set("pasted", "__label__a __label__b one\n__label__b two\n")
+    assert "several labels" in board.press("use_pasted").errors[0]
+    assert board.press("offer_first").space.dataset.labels.tolist() == ["a", "b"]
+
+
+def test_where_the_label_is_a_toss_up_the_page_asks(dashboard):
+    board = dashboard("data").upload("mine.csv", "a,b,c\n" + "x,1,5\ny,2,6\ny,1,7\n" * 9)
+    assert "Which column" in board.errors[0]
+    assert board.set("label", "a").space.dataset.columns("label") == ["a"]
+    assert "Duplicates." in board.words
+
+
+def test_a_separate_test_file_can_be_uploaded(dashboard):
+    board = (
+        dashboard("data")
+        .upload("mine.csv", CORPUS)
+        .upload("test.csv", "NOTE,Text,label\nn1,word1,a\n", "upload_test")
+    )
+    assert board.space.dataset.sizes() == {"train": 60, "dev": 0, "test": 1}

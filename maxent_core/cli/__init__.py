@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from maxent_core.cli import dashboard, data, predict, train
+from maxent_core.cli import compare, dashboard, data, predict, runs, table, train
 from maxent_core.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,9 @@ app.command("app", context_settings={"allow_extra_args": True, "ignore_unknown_o
 app.command("data")(data.command)
 app.command("train")(train.command)
 app.command("predict")(predict.command)
+app.command("table")(table.command)
+app.command("compare")(compare.command)
+app.add_typer(runs.app, name="runs")
 
 
 def main() -> None:

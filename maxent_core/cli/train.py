@@ -32,10 +32,10 @@ def command(
     finish(dataset, fit, out, store, as_json, {"read": read_seconds})
 
 
-def check_writable(out: Path | None) -> None:
+def check_writable(out: Path | None, flag: str = "--out") -> None:
     """Before the work, rather than after it."""
     if out and (out.is_dir() or not out.parent.is_dir()):
-        raise InputError(f"Can't write {out}: name a file in a folder that exists (--out).")
+        raise InputError(f"Can't write {out}: name a file in a folder that exists ({flag}).")
 
 
 def timed_load(flags: Flags, data: str) -> tuple["Dataset", float]:

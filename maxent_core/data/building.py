@@ -16,7 +16,7 @@ from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.roles import Roles, assign_roles, split_words
 from maxent_core.data.splits import make_split, with_shots
 from maxent_core.data.table import Table
-from maxent_core.errors import InputError, counted, listing, quoted
+from maxent_core.errors import InputError, counted, quoted
 
 
 def build_dataset(
@@ -33,10 +33,6 @@ def build_dataset(
         )
     inputs, raw_labels, split = _join(table, held_out, roles, options, notices)
     labels = clean_labels(raw_labels, options, notices).to_numpy(dtype=object)
-    if len(unlabelled := inputs.index[labels == ""]):
-        notices.append(
-            f"Left out {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)}."
-        )
     dataset = Dataset(table.name, inputs, labels, split, roles.by_column)
     dataset = replace(dataset, groups=_groups(dataset, table, options))
     dataset = dataset.subset(np.flatnonzero((labels != "") & (split != "")))

@@ -1,6 +1,7 @@
 """From cells to typed feature columns, the same way for training and for prediction."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -12,6 +13,10 @@ from maxent_core.errors import InputError, quoted, quoted_listing
 
 def aligned(table: Table, names: list[str], purpose: str) -> pd.DataFrame:
     """The named columns of another file, which may order or capitalise them differently."""
+    if table.implied_column:
+        implied = {name: table.implied_column(name) for name in names if not table.find(name)}
+        present = {name: cells for name, cells in implied.items() if cells is not None}
+        table = replace(table, cells=table.cells.join(pd.DataFrame(present)))
     if table.has_header:
         found = [table.require(name, purpose) for name in names]
     elif all(name in table.columns for name in names):

@@ -14,9 +14,9 @@ from maxent_core.arrays import Floats, Ints, Objects
 from maxent_core.data.options import Origin
 
 SPLITS = ("train", "dev", "test")
-FEATURE_ROLES = ("text", "number", "category")
+FEATURE_ROLES = ("text", "number", "category", "sparse")
 
-# Text and category columns hold strings, blank as ""; number columns hold floats, blank as NaN.
+# Number columns hold floats, blank as NaN; all others hold strings, blank as "".
 # A sparse matrix is a ready-made feature matrix.
 Inputs: TypeAlias = pd.DataFrame | sparse.csr_array
 
@@ -38,7 +38,7 @@ class Dataset:
     inputs: Inputs
     labels: Objects
     split: Objects
-    # Every column of the file: text, number, category, label, split or ignored.
+    # Every column of the file: a feature role, label, split or ignored.
     roles: dict[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     # Rows with the same number stay on one side of any split made later.

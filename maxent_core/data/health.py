@@ -138,7 +138,8 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
         return
     for column in (*dataset.columns("category"), *dataset.columns("number")):
         values = dataset.inputs[column].to_numpy()[rows]
-        codes = pd.factorize(values, sort=True)[0].astype(float)
+        is_number = values.dtype.kind == "f" and not np.isnan(values).any()
+        codes = values if is_number else pd.factorize(values, sort=True)[0].astype(float)
         order = np.argsort(codes[:half], kind="stable")
         # The label of the nearest value in the first half.
         nearest = np.interp(codes[half:], codes[:half][order], np.arange(half)).round().astype(int)

@@ -5,12 +5,38 @@ import unicodedata
 import pandas as pd
 
 from maxent_core.data.options import DataOptions
-from maxent_core.errors import listing, quoted
+from maxent_core.errors import InputError, counted, listing, quoted
+
+# Readers put this between the labels of a row that has several.
+SEVERAL = "␟"
+
+
+def _one_label_a_row(cells: pd.Series, choice: str | None, notices: list[str]) -> pd.Series:
+    several = cells.str.contains(SEVERAL, regex=False)
+    if not several.any():
+        return cells
+    rows = counted(several.sum(), "row")
+    if choice is None:
+        example = quoted(cells[several].iloc[0].replace(SEVERAL, ", "))
+        raise InputError(
+            f"There are several labels on {rows}, such as {example} "
+            f"in row {several.idxmax()}, and a classifier gives one. Keep each row's first label "
+            "(--multi-label first), or drop those rows (--multi-label drop)."
+        )
+    if choice == "drop":
+        notices.append(f"Dropped {rows} with several labels.")
+        return cells.where(~several, "")
+    notices.append(f"Kept only the first label of {rows} with several.")
+    return cells.str.split(SEVERAL).str[0].astype("str")
 
 
 def clean_labels(cells: pd.Series, options: DataOptions, notices: list[str]) -> pd.Series:
     """Each row's label, or "" for a row that is to be left out."""
-    cells = cells.where(cells.str.strip() != "", "")
+    if len(unlabelled := cells.index[cells.str.strip() == ""]):
+        notices.append(
+            f"Left out {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)}."
+        )
+    cells = _one_label_a_row(cells.where(cells.str.strip() != "", ""), options.multi_label, notices)
     if not options.merge_labels:
         return cells
     spellings: dict[str, list[str]] = {}

@@ -7,7 +7,9 @@ from maxent_core.config import parsers
 from maxent_core.errors import InputError, quoted
 
 # The options that decide how a file becomes cells and numbers, as opposed to roles and splits.
-READING = ("encoding", "separator", "header", "decimal")
+READING = ("format", "encoding", "sheet", "separator", "header", "decimal")
+FORMATS = ("csv", "xlsx", "parquet", "json", "fasttext", "rasa", "arff", "libsvm", "zip")
+SEPARATORS = ("comma", "semicolon", "tab", "pipe", "space", "none")
 
 
 def _option(default: Any, metavar: str | None, help: str, parse: Any = str) -> Any:
@@ -38,18 +40,28 @@ class DataOptions:
         None, "N", "Keep only this many training rows per class.", parsers.whole(1, 1_000_000)
     )
     seed: int = _option(0, "N", "Fixes the split and the shots.", parsers.whole(0, 2**32 - 1))
+    format: str | None = _option(
+        None, "NAME", f"The file's format: {', '.join(FORMATS)}.", parsers.choice(*FORMATS)
+    )
+    sheet: str | None = _option(None, "NAME", "The sheet of a workbook.")
     encoding: str | None = _option(None, "NAME", "The text encoding, such as utf-8 or cp1252.")
     separator: str | None = _option(
         None,
         "NAME",
         "What separates the cells: comma, semicolon, tab, pipe, space or none.",
-        parsers.choice("comma", "semicolon", "tab", "pipe", "space", "none"),
+        parsers.choice(*SEPARATORS),
     )
     header: bool | None = _option(
         None, None, "Whether the first row names the columns.", parsers.switch
     )
     decimal: str | None = _option(
         None, "point|comma", "The decimal mark of numbers.", parsers.choice("point", "comma")
+    )
+    multi_label: str | None = _option(
+        None,
+        "first|drop",
+        "For rows with several labels: keep the first, or drop the rows.",
+        parsers.choice("first", "drop"),
     )
     merge_labels: bool = _option(
         True, None, "Merge labels that differ only in case or surrounding spaces.", parsers.switch

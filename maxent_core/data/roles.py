@@ -14,7 +14,9 @@ from maxent_core.errors import InputError, quoted, quoted_listing
 
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
-_ID_NAME = regex.compile(r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+)|.*[a-z]I[Dd]")
+_ID_NAME = regex.compile(
+    r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+|__index_level_0__)|.*[a-z]I[Dd]"
+)
 _SAMPLE_ROWS = 5000
 
 
@@ -41,7 +43,7 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     cells = table.cells
     if split and roles.get(split) == "split" and (split_words(cells[split]) != "test").any():
         cells = cells[split_words(cells[split]) != "test"]
-    declared = {c: role for c, role in table.declared_roles.items() if role != "label"}
+    declared = table.declared_roles
     guessed = {c: declared.get(c) or guess_kind(cells[c]) for c in table.columns if c not in roles}
     useless = {
         column: reason
@@ -85,8 +87,8 @@ def _chosen_roles(table: Table, options: DataOptions) -> dict[str, str]:
 
 
 def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
-    if declared := [column for column in free if table.declared_roles.get(column) == "label"]:
-        return declared[0]
+    if table.usual_label in free:
+        return table.usual_label
     by_key = {name_key(column): column for column in reversed(free)}
     named = [by_key[name] for name in LABEL_NAMES if name in by_key]
     if len(named) == 1 and len(table.columns) > 1:
@@ -154,7 +156,7 @@ def is_free_text(values: pd.Series) -> bool:
 
 def _why_useless(cells: pd.Series, kind: str, labels: pd.Series) -> str | None:
     if kind == "ignored":
-        return "it holds lists or nested records"
+        return "it holds lists, records or file names"
     cells = cells.str.strip()
     distinct = cells.nunique()
     if distinct == 1:

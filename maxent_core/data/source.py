@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -21,7 +22,9 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("cp1252", "cp1250", "cp1251", "gb18030", "cp932", "cp949"),
 )
+_GZIP = b"\x1f\x8b"
 _BLOCK = 1 << 23
+_START = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,7 @@ class Source:
         try:
             content = self.content
             with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
-                is_gzip = file.read(2) == b"\x1f\x8b"
+                is_gzip = file.read(2) == _GZIP
                 file.seek(0)
                 yield gzip.GzipFile(fileobj=file) if is_gzip else file
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -59,11 +62,12 @@ class Source:
 
     def read(self) -> bytes:
         """All the bytes, unpacked. The size is checked first, without holding them."""
-        subject = f"The file {quoted(self.name)}"
+        subject, content = f"The file {quoted(self.name)}", self.content
+        if isinstance(content, bytes) and not content.startswith(_GZIP):
+            return content
         with self.open() as file:
-            content = self.content
-            size = content.stat().st_size if isinstance(content, Path) else len(content)
-            limits.FILE_BYTES.check(size, subject)
+            if isinstance(content, Path):
+                limits.FILE_BYTES.check(content.stat().st_size, subject)
             while file.read(_BLOCK):
                 limits.UNPACKED_BYTES.check(file.tell(), subject)
             file.seek(0)
@@ -77,6 +81,23 @@ class Source:
         sample = self.content if isinstance(self.content, bytes) else self.head
         found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS)
         return codecs.lookup((found["encoding"] or "utf-8").replace("ascii", "utf-8")).name
+
+    def start(self, encoding: str | None = None) -> str:
+        """Enough of the text to tell its format by, whatever the bytes are."""
+        name = self.encoding(encoding)
+        try:
+            return self.head[:_START].decode(name, "replace").removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise self._undecodable(name) from error
+
+    def filled_lines(self) -> int:
+        """Quick, and exact only past the limit on rows, which is all that it is for."""
+        content = self.read()
+        if (lines := content.count(b"\n")) <= limits.ROWS.most:
+            return lines
+        return sum(
+            1 for _ in islice(filter(bytes.strip, io.BytesIO(content)), limits.ROWS.most + 1)
+        )
 
     def lines(self, encoding: str | None = None) -> Iterator[str]:
         """Lines that end in \\n, whatever they ended in. No other character breaks a line."""

@@ -1,8 +1,9 @@
 """What every reader returns: cells as text, before any column has a role."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -22,6 +23,11 @@ class Table:
     # The decimal mark that the format implies for "1,234" and "1.234", if it implies one.
     decimal: str | None = "point"
     notices: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    # The label, by the format's convention, unless the user names another.
+    usual_label: str | None = None
+    # For formats that leave out what is zero: the cells of a column that is asked for by name.
+    implied_column: Callable[[str], pd.Series | None] | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -47,25 +53,45 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def cell_text(value: object) -> str:
+    """A typed value as a CSV would have it. A whole number has no ".0", so a label 1 stays "1"."""
+    if isinstance(value, str):
+        # JSON's escapes can spell half a character, which can't be stored.
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def check_size(name: str, rows: int, columns: int) -> None:
+    subject = f"The file {quoted(name)}"
+    limits.ROWS.check(rows, subject)
+    limits.COLUMNS.check(columns, subject)
+    limits.TABLE_CELLS.check(rows * columns, subject)
+
+
 def make_cells(
     name: str, columns: Sequence[str], rows: Sequence[Sequence[str]], row_numbers: Iterable[int]
 ) -> pd.DataFrame:
-    subject = f"The file {quoted(name)}"
-    if not rows:
-        raise InputError(f"{subject} has no rows of data. Give a file with one example a row.")
-    limits.ROWS.check(len(rows), subject)
-    limits.COLUMNS.check(len(columns), subject)
-    cells = pd.DataFrame(rows, columns=_distinct(columns), index=list(row_numbers), dtype="str")
-    for column in cells:
-        lengths = cells[column].str.len()
+    check_size(name, len(rows), len(columns))
+    return checked_cells(name, columns, pd.DataFrame(rows, list(row_numbers), dtype="str"))
+
+
+def checked_cells(name: str, columns: Sequence[str], cells: pd.DataFrame) -> pd.DataFrame:
+    if cells.empty:
+        raise InputError(
+            f"The file {quoted(name)} has no rows of data. Give a file with one example a row."
+        )
+    for _, column in cells.items():
+        lengths = column.str.len()
         limits.TEXT_LENGTH.check(lengths.max(), f"Row {lengths.idxmax()} of {quoted(name)}")
-    return cells
+    return cells.set_axis(_distinct(columns), axis=1)
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
     seen: dict[str, None] = {}
     for position, name in enumerate(names):
-        base = distinct = name.strip() or f"unnamed {position}"
+        base = distinct = cell_text(name).strip() or f"unnamed {position}"
         copy = 1
         while distinct in seen:
             copy += 1

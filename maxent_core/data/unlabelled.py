@@ -8,7 +8,7 @@ import pandas as pd
 from maxent_core.data.columns import aligned, file_decimal, typed
 from maxent_core.data.loading import Data, as_source, load_table, set_name
 from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import delimited, is_delimited
+from maxent_core.data.readers import delimited, format_of
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, name_key
 from maxent_core.errors import InputError
@@ -30,21 +30,24 @@ def read_unlabelled(data: Data, roles: Mapping[str, str], options: DataOptions) 
         cells = aligned(table, list(roles), "that the model needs")
         # Once settled, the mark holds for the rest of the file.
         decimal = decimal or file_decimal(cells, roles, table.decimal)
-        yield Chunk(table, typed(cells, roles, decimal))
+        inputs = typed(cells, roles, decimal)
+        for start in range(0, len(inputs), _CHUNK_ROWS):
+            rows = slice(start, start + _CHUNK_ROWS)
+            part = replace(
+                table, cells=table.cells.iloc[rows], notices=() if start else table.notices
+            )
+            yield Chunk(part, inputs.iloc[rows])
 
 
 def _tables(data: Data, roles: Mapping[str, str], options: DataOptions) -> Iterator[Table]:
-    if not set_name(data) and is_delimited(source := as_source(data)):
+    if not set_name(data) and format_of(source := as_source(data), options) == "csv":
         if list(roles.values()) == ["text"] and _is_plain_lines(source, options):
             first = name_key(next(source.lines(options.encoding), ""))
             header = first == name_key(*roles) if options.header is None else options.header
             options = replace(options, separator="none", header=header)
-        yield from delimited.read_in_chunks(source, options, list(roles), _CHUNK_ROWS)
-        return
-    table = load_table(data, options)
-    for start in range(0, len(table.cells), _CHUNK_ROWS):
-        cells = table.cells.iloc[start : start + _CHUNK_ROWS]
-        yield replace(table, cells=cells, notices=() if start else table.notices)
+        yield from delimited.read_in_chunks(source, options, list(roles))
+    else:
+        yield load_table(data, options)
 
 
 def _is_plain_lines(source: Source, options: DataOptions) -> bool:

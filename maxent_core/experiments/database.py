@@ -82,6 +82,7 @@ class Database:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level=None)) as opened:
                 opened.row_factory = sqlite3.Row
+                opened.execute("PRAGMA trusted_schema = OFF")  # imported files come from anywhere
                 yield opened
         except InputError:
             raise

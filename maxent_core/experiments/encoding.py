@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from maxent_core import limits
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import DataOptions, Origin
@@ -73,7 +74,8 @@ def encode_dataset(dataset: Dataset) -> bytes:
 
 
 def decode_dataset(packed: bytes) -> Dataset:
-    plain = json.loads(zlib.decompress(packed))
+    # What an imported file holds past the limit is cut off, and so refused as damaged.
+    plain = json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))
     origin = plain["origin"]
     return Dataset(
         plain["name"],

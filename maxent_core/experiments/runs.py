@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from maxent_core.arrays import Ints
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.splits import make_folds, with_shots
+from maxent_core.data.splits import make_folds, with_dev_rows, with_shots
 from maxent_core.training import Report
 from maxent_core.training.preparing import training_data
 
@@ -21,17 +22,28 @@ class Draw:
     shots: int | None = None
     fold: int | None = None
     folds: int | None = None
+    needs_dev: bool = False
+
+    @property
+    def rows_key(self) -> tuple[int | None, ...] | None:
+        """Equal for draws that train and test on the same rows, but for dev rows set aside."""
+        return (self.seed, self.shots, self.fold, self.folds) if self.shots or self.folds else None
+
+    def held_out(self, dataset: Dataset) -> Ints:
+        rows = dataset.rows("train")
+        groups = None if dataset.groups is None else dataset.groups[rows]
+        folds = make_folds(dataset.labels[rows], groups, self.folds or 1, self.seed)
+        return rows[folds == self.fold]
 
     def of(self, dataset: Dataset) -> Dataset:
         if self.folds:
             # The folds are cut from the training rows, and the held-out one plays the test rows.
-            dataset = dataset.subset(np.flatnonzero(dataset.split != "test"))
-            rows, split = dataset.rows("train"), dataset.split.copy()
-            groups = None if dataset.groups is None else dataset.groups[rows]
-            folds = make_folds(dataset.labels[rows], groups, self.folds, self.seed)
-            split[rows[folds == self.fold]] = "test"
-            dataset = replace(dataset, split=split)
-        return with_shots(dataset, self.shots, self.seed) if self.shots else dataset
+            split = dataset.split.copy()
+            split[self.held_out(dataset)] = "test"
+            dataset = replace(dataset, split=split).subset(np.flatnonzero(dataset.split != "test"))
+        if self.shots:
+            dataset = with_shots(dataset, self.shots, self.seed)
+        return with_dev_rows(dataset, self.seed) if self.needs_dev else dataset
 
 
 @dataclass(frozen=True, eq=False)

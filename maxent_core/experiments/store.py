@@ -30,13 +30,15 @@ class RunStore:
         return self.database.path.stat().st_size
 
     def add_run(self, dataset: Dataset, report: Report) -> Run:
+        name, data = describe(report.config), dataset.fingerprint
+        return self.keep(dataset, Run(0, name, now(), data, dataset.name, Draw(), report))
+
+    def keep(self, dataset: Dataset, run: Run) -> Run:
         """A repeat of a stored run takes its place, and keeps its number and name."""
-        run = Run(
-            0, describe(report.config), now(), dataset.fingerprint, dataset.name, Draw(), report
-        )
+        key = run_key(run.data, run.config)
         with self.database.transaction(write=True) as connection:
             insert_dataset(connection, dataset)
-            return insert_run(connection, run, key=run_key(run.data, run.config))
+            return insert_run(connection, run, key if run.draw == Draw() else f"{key} {run.draw}")
 
     def run(self, run_id: int) -> Run:
         if found := self._select("WHERE runs.id = ?", run_id):

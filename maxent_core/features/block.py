@@ -1,7 +1,7 @@
 """What every kind of feature block provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -27,8 +27,13 @@ class Block(ABC):
 
     @property
     @abstractmethod
+    def inputs_used(self) -> Sequence[str]:
+        """The input columns that it reads."""
+
+    @property
     def title(self) -> str:
         """What the block is about, as the user would name it."""
+        return " + ".join(self.inputs_used)
 
     @abstractmethod
     def names(self) -> list[str]:

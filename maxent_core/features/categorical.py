@@ -33,8 +33,8 @@ class CategoryBlock(Block):
         return len(self.levels) > _MOST_DENSE
 
     @property
-    def title(self) -> str:
-        return self.column
+    def inputs_used(self) -> list[str]:
+        return [self.column]
 
     def names(self) -> list[str]:
         return [f"{self.column} = {v}" if v else f"{self.column} missing" for v in self.levels]

@@ -67,8 +67,8 @@ class NumberBlock(Block):
         return cls(column, treatment, size, values, 1 + fractions, *bounds, bool(blank.any()))
 
     @property
-    def title(self) -> str:
-        return self.column
+    def inputs_used(self) -> list[str]:
+        return [self.column]
 
     def to_unit(self, numbers: Floats) -> Floats:
         return np.interp(np.clip(numbers, self.lowest, self.highest), self.values, self.positions)

@@ -17,10 +17,11 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design
 from maxent_core.features.matrix import MatrixBlock
+from maxent_core.features.pairs import PairsBlock
 from maxent_core.features.text import TextBlock
 
 BLOCK_KINDS: dict[str, type[Block]] = {
-    block.kind: block for block in (TextBlock, NumberBlock, CategoryBlock, MatrixBlock)
+    block.kind: block for block in (TextBlock, NumberBlock, CategoryBlock, PairsBlock, MatrixBlock)
 }
 # Beside texts of length 1, a bias of 1 would be the longest feature and slow the solvers down.
 _WEIGHTED_TEXT_BIAS = 0.2
@@ -59,7 +60,9 @@ class FeatureMap:
         rows = inputs.shape[0]
         sparse_width = sum(block.width for block in self.blocks if block.is_sparse)
         dense_width = self.width - sparse_width
-        limits.CELLS.check(rows * dense_width, f"{rows:,} rows × {dense_width:,} numeric features")
+        limits.MATRIX_CELLS.check(
+            rows * dense_width, f"{rows:,} rows × {dense_width:,} numeric features"
+        )
         dense = np.full((rows, dense_width), self.bias)
         sparse = []
         for block, span in self.spans.items():
@@ -101,6 +104,8 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
             blocks.append(NumberBlock.fit(inputs, column, config))
         elif role == "category":
             blocks.append(CategoryBlock.fit(inputs, column, config.lowercase))
+        elif role == "sparse":
+            blocks.append(PairsBlock.fit(inputs, column))
     blocks.sort(key=lambda block: not block.is_sparse)
     roles = {column: role for column, role in train.roles.items() if role in FEATURE_ROLES}
     bias = _WEIGHTED_TEXT_BIAS if text and config.weighting == "tfidf" else 1.0

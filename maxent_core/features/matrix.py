@@ -23,8 +23,8 @@ class MatrixBlock(Block):
         return self.size > _MOST_DENSE
 
     @property
-    def title(self) -> str:
-        return "features"
+    def inputs_used(self) -> list[str]:
+        return ["features"]
 
     @property
     def width(self) -> int:

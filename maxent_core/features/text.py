@@ -66,8 +66,8 @@ class TextBlock(Block):
         return True
 
     @property
-    def title(self) -> str:
-        return " + ".join(self.columns)
+    def inputs_used(self) -> Sequence[str]:
+        return self.columns
 
     @property
     def width(self) -> int:

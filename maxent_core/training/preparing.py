@@ -55,7 +55,7 @@ class Prepared:
         self.classes = tuple(sorted(set(self.train.labels)))
         size, classes = len(self.train), len(self.classes)
         limits.CLASSES.check(classes, "The number of labels")
-        limits.CELLS.check(size * classes, f"{size:,} rows × {classes:,} classes")
+        limits.MATRIX_CELLS.check(size * classes, f"{size:,} rows × {classes:,} classes")
         codes = pd.Index(self.classes, dtype=object).get_indexer(dataset.labels).astype(np.int64)
         rows = {split: dataset.rows(split) for split in SPLITS if len(dataset.rows(split))}
         self.labels: dict[str, Ints] = {split: codes[rows[split]] for split in rows}

@@ -76,7 +76,8 @@ class Stopper:
         threshold = _STILL * min(1.0, self._config.tol / 1e-3)
         moved, self._last_loss = abs(point.train_loss - self._last_loss), point.train_loss
         is_separated = not self._has_prior and point.train_accuracy == 1
-        if is_separated and (moved < threshold or point.train_loss < _SEPARATED_LOSS):
+        is_last = moved < threshold or point.step >= self._config.max_passes
+        if is_separated and (is_last or point.train_loss < _SEPARATED_LOSS):
             return Stop(
                 "separable",
                 "The training rows are separable: all are right, and with no prior (σ² = ∞) the "

@@ -16,6 +16,13 @@ function mount(parent, setTriggerValue) {
     const chosen = event.points[0]?.customdata;
     if (plot.clickable && chosen != null) setTriggerValue("clicked", chosen);
   };
+  plot.onRelayout = (change) => {
+    const key = Object.keys(change).find((name) => /^shapes\[\d+\]\.x[01]$/.test(name));
+    if (!key) return;
+    const number = Number(key.match(/\d+/)[0]);
+    const { x0, x1 } = plot.layout.shapes[number];
+    setTriggerValue("dragged", [number, (x0 + x1) / 2]);
+  };
   new ResizeObserver(() => {
     if (plot.data && plot.offsetParent) window.Plotly.Plots.resize(plot);
   }).observe(plot);
@@ -34,10 +41,18 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.setAttribute("aria-label", data.description);
   plot.clickable = data.clickable;
 
-  const config = { displaylogo: false, modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]] };
+  figure.layout.editrevision = data.figure;
+  const config = {
+    displaylogo: false,
+    modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
+    edits: { shapePosition: data.draggable },
+  };
   plotly(data.plotly).then(async (Plotly) => {
     const isNew = !plot.data;
     await Plotly.react(plot, figure.data, figure.layout, config);
-    if (isNew) plot.on("plotly_click", plot.onChoice);
+    if (isNew) {
+      plot.on("plotly_click", plot.onChoice);
+      plot.on("plotly_relayout", plot.onRelayout);
+    }
   });
 }

@@ -23,12 +23,20 @@ def chart(
     description: str,
     view: object = "",
     on_click: Callable[[Any], None] | None = None,
+    on_drag: Callable[[int, float], None] | None = None,
 ) -> None:
-    """Zoom lasts while `view` stays the same. `on_click` gets the point's `customdata`."""
+    """Zoom lasts while `view` stays the same.
+
+    `on_click` gets a point's `customdata`, and `on_drag` a shape's number and its new x.
+    """
 
     def clicked() -> None:
         if on_click and (chosen := st.session_state[key].get("clicked")) is not None:
             on_click(chosen)
+
+    def dragged() -> None:
+        if on_drag and (moved := st.session_state[key].get("dragged")):
+            on_drag(int(moved[0]), float(moved[1]))
 
     data = {
         "figure": figure.to_json(),
@@ -36,5 +44,12 @@ def chart(
         "description": description,
         "view": f"view {view}",
         "clickable": on_click is not None,
+        "draggable": on_drag is not None,
     }
-    _component()(key=key, data=data, height=figure.layout.height, on_clicked_change=clicked)
+    _component()(
+        key=key,
+        data=data,
+        height=figure.layout.height,
+        on_clicked_change=clicked,
+        on_dragged_change=dragged,
+    )

@@ -51,9 +51,8 @@ _FOLDED = {
 
 def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and report a new one to `on_change`."""
-    # Writing an unchanged value would wipe out what the user is typing.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On every run: a browser that missed an interrupted run would otherwise report the default.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from maxent_core.config import flag
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import NAMED_SETS
-from maxent_core.data.options import DataOptions
+from maxent_core.data.options import FORMATS, SEPARATORS, DataOptions
 from maxent_core.data.public import PUBLIC_SETS
 from maxent_core.data.samples import SAMPLES
 from maxent_core.data.source import Source
@@ -21,6 +22,16 @@ from pages.ui.workspace import Workspace
 
 _ROLES = ("text", "number", "category", "label", "ignored")
 _ROLES_IN_SIGHT = 24
+_FORMATS_HELP = (
+    "CSV, TSV, xlsx, Parquet, JSON, JSON Lines, fastText, Rasa YAML, ARFF, LIBSVM, or a zip with "
+    "one folder per class. It may be gzipped."
+)
+_OFFERS = {
+    ("multi_label", "first"): "Keep the first label",
+    ("multi_label", "drop"): "Drop those rows",
+    ("decimal", "point"): "1.234 is a little over one",
+    ("decimal", "comma"): "1,234 is a little over one",
+}
 _HELP = {option.name: option.metadata["help"] for option in fields(DataOptions)}
 
 
@@ -34,11 +45,14 @@ def adopt_new_draft(space: Workspace) -> None:
     if not st.session_state.get("draft_is_new"):
         return
     with st.spinner("Reading the data…"):
-        outcome = space.draft.outcome
-        if isinstance(outcome, Dataset):
-            space.use(outcome)
-            settings.suit(outcome)
+        _adopt(space)
     st.session_state.draft_is_new = False
+
+
+def _adopt(space: Workspace) -> None:
+    if isinstance(outcome := space.draft.outcome, Dataset):
+        space.use(outcome)
+        settings.suit(outcome)
 
 
 def _upload(label: str, key: str, on_file: Callable[[Source | None], None], **look: Any) -> None:
@@ -59,7 +73,18 @@ def sources(space: Workspace) -> None:
 
     upload, pick = st.columns([3, 2])
     with upload:
-        _upload("Upload a file with one example a row", "upload", begin)
+        _upload("Upload a file", "upload", begin, help=_FORMATS_HELP)
+        with st.expander("Or paste rows", type="compact"):
+            st.text_area(
+                "Rows from a spreadsheet, or in any of the text formats",
+                key="pasted",
+                placeholder="text,label\nmy bill is too high,billing\nthe router is dead,fault",
+            )
+            st.button(
+                "Use these rows",
+                key="use_pasted",
+                on_click=lambda: begin(Source("pasted rows", st.session_state.pasted.encode())),
+            )
     with pick:
         file = space.draft.files["train"] if space.draft else None
         name = file if isinstance(file, str) else None
@@ -140,10 +165,14 @@ def options(space: Workspace, draft: Draft, table: Table | None) -> None:
         )
         st.number_input("Seed of the split", 0, 2**32 - 1, **showing("seed"))
     with reading.expander("How the file is read", icon=":material/tune:", expanded=table is None):
-        choose("Separator", "separator", ("comma", "semicolon", "tab", "pipe", "space", "none"))
+        choose("Format", "format", FORMATS)
+        if sheets := draft.sheets:
+            choose("Sheet", "sheet", sheets, "the largest")
+        choose("Separator", "separator", SEPARATORS)
         choose("First row is a header", "header", (True, False))
         choose("Decimal mark", "decimal", ("point", "comma"))
         st.text_input("Encoding", placeholder="guess", **showing("encoding"))
+        choose("Rows with several labels", "multi_label", ("first", "drop"), "ask")
         st.toggle("Merge labels that differ in case", **showing("merge_labels"))
 
 
@@ -162,3 +191,20 @@ def restore_draft(space: Workspace) -> None:
             and draft.outcome.fingerprint == space.dataset.fingerprint
         ):
             space.draft = draft
+
+
+def sample_button(space: Workspace, name: str) -> None:
+    def use() -> None:
+        space.draft = Draft({"train": name})
+        _adopt(space)
+
+    st.button(SAMPLES[name].title, key=f"use_{name}", help=SAMPLES[name].description, on_click=use)
+
+
+def offers(space: Workspace, draft: Draft, message: str) -> None:
+    """Where a message names a choice of flags as the cure, a button for each."""
+    with st.container(horizontal=True):
+        for (name, value), label in _OFFERS.items():
+            if f"{flag(name)} {value}" in message:
+                chosen = draft.with_options(**{name: value})
+                st.button(label, key=f"offer_{value}", on_click=propose, args=(space, chosen))

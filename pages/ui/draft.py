@@ -1,5 +1,6 @@
 """Data on its way in: files that were given, and what the user has said about them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -36,6 +37,14 @@ class Draft:
                 named_table(file) if isinstance(file, str) else read_table(file, self.options)
             )
         return self._read[key]
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        """Also when the chosen sheet can't be read, so that another can be chosen."""
+        for draft in (self, self.with_options(sheet=None)):
+            with suppress(InputError):
+                return draft.table().sheets
+        return ()
 
     @cached_property
     def roles(self) -> dict[str, str]:

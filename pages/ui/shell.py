@@ -1,9 +1,12 @@
 """What surrounds every page."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+
+if TYPE_CHECKING:
+    from maxent_core.data.dataset import Dataset
 
 
 def run(page: Any) -> None:
@@ -18,3 +21,11 @@ def run(page: Any) -> None:
         page.run()
     except InputError as error:
         text.error(str(error))
+
+
+def heading(title: str, dataset: "Dataset") -> None:
+    sizes = " / ".join(f"{size:,} {split}" for split, size in dataset.sizes().items() if size)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(title, anchor=False, width="content")
+        st.text(f"{dataset.name}: {sizes} rows, {len(set(dataset.labels))} classes")
+        st.page_link("pages/data.py", label="Change the data", icon=":material/table:")

@@ -8,6 +8,7 @@ from typing import Any
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import load_dataset
+from maxent_core.experiments.executors import Threads
 from maxent_core.experiments.runs import Run, run_key
 from maxent_core.experiments.store import CURRENT_DATA, RunStore
 from maxent_core.training import FeatureCache, Fit, Progress, train
@@ -43,7 +44,7 @@ class Workspace:
 
     def __post_init__(self) -> None:
         self.store = RunStore(self.folder / "runs.sqlite")
-        self._fits = Recent(2)
+        self._fits = Recent(4)
         self._lock = threading.RLock()
         self._dataset: Dataset | None = None
 
@@ -54,6 +55,15 @@ class Workspace:
                 kept = self.store.note(CURRENT_DATA)
                 self._dataset = self.store.dataset(kept) if kept else load_dataset(FIRST_SAMPLE)
             return self._dataset
+
+    def dataset_of(self, run: Run) -> Dataset:
+        return (
+            self.dataset if run.data == self.dataset.fingerprint else self.store.dataset(run.data)
+        )
+
+    @property
+    def executor(self) -> Threads:
+        return Threads(cache=self.cache)
 
     def use(self, dataset: Dataset) -> None:
         with self._lock:
@@ -93,11 +103,11 @@ class Workspace:
 
         return self._fits.get(run_key(dataset.fingerprint, config), retrain)
 
-    def job(self, kind: str, key: object, work: Any) -> Job[Any]:
+    def job(self, kind: str, key: object, work: Any, again: bool = False) -> Job[Any]:
         """The job of this kind for this key, started if need be in place of the one before."""
         with self._lock:
             old_key, job = self.jobs.get(kind, (None, None))
-            if job is None or old_key != key:
+            if job is None or old_key != key or again:
                 if job:
                     job.cancel()
                 job = Job(self.queue, work)

@@ -74,7 +74,7 @@ class Visitor:
 
     def _note_request(self, request):
         self.requests.append(request.url)
-        if not request.url.startswith((self.address, "blob:", "data:")):
+        if not request.url.startswith((self.address, "blob:", "data:", "file:")):
             self.problems.append(f"a request to {request.url}")
 
     def open(self, path=""):
@@ -144,6 +144,21 @@ class Visitor:
         return plot.evaluate(
             "p => p._fullData.map(t => ({name: t.name, x: [...t.x ?? []], y: [...t.y ?? []]}))"
         )
+
+    @contextmanager
+    def redrawn(self, key):
+        """Wait afterwards until the chart shows other data."""
+        plot = f"document.querySelector('.st-key-{key} .maxent-chart')"
+        shown = f"JSON.stringify({plot}?.data)"
+        self.page.evaluate(f"window.shownBefore = {shown}")
+        yield
+        self.page.wait_for_function(f"{plot}?.data && {shown} !== window.shownBefore")
+
+    def download(self, key, folder):
+        with self.page.expect_download() as started:
+            self.press(key)
+        started.value.save_as(folder / started.value.suggested_filename)
+        return folder / started.value.suggested_filename
 
     def watch_frames(self, key):
         """From now on, record for every frame drawn how many points the run's curve has."""

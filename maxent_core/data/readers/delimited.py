@@ -4,13 +4,14 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from maxent_core import limits
 from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.grid import GridHints, Row, grid_tables
+from maxent_core.data.readers.grid import GridHints, Row, grid_tables, whole_table
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, name_key
 from maxent_core.errors import InputError, quoted
@@ -24,20 +25,41 @@ _SAMPLE_LINES = 1000
 csv.field_size_limit(4 * limits.TEXT_LENGTH.most)
 
 
+def recognises(source: Source, start: str) -> bool:
+    return True
+
+
 def read(source: Source, options: DataOptions) -> Table:
-    return next(read_in_chunks(source, options))
+    separators = max(source.read().count(mark) for mark in (b",", b";", b"\t", b"|"))
+    limits.TABLE_CELLS.check(separators, f"The file {quoted(source.name)}")
+    if source.filled_lines() > limits.ROWS.most:
+        # Quoted texts may span lines, so the rows are counted, the quick way, before any is kept.
+        with suppress(csv.Error):
+            rows = islice(
+                filter(None, csv.reader(source.lines(options.encoding))), limits.ROWS.most + 2
+            )
+            limits.ROWS.check(sum(1 for _ in rows) - 1, f"The file {quoted(source.name)}")
+    return whole_table(source.name, *_grid(source, options, ()))
 
 
 def read_in_chunks(
-    source: Source, options: DataOptions, expected: Sequence[str] = (), rows: int | None = None
+    source: Source, options: DataOptions, expected: Sequence[str]
 ) -> Iterator[Table]:
-    lines = source.lines(options.encoding)
-    sample = list(islice(lines, _SAMPLE_LINES))
-    if sum(line.count("\0") for line in sample) > len(sample) / 10 + 2:
+    """`expected` are names that the header should hold."""
+    return grid_tables(source.name, *_grid(source, options, expected))
+
+
+def _grid(
+    source: Source, options: DataOptions, expected: Sequence[str]
+) -> tuple[Iterator[Row], GridHints]:
+    start = source.start(options.encoding)
+    if start.count("\0") > start.count("\n") / 10 + 2:
         raise InputError(
             f"{quoted(source.name)} is not a text file, or not a kind of file that can be read. "
             "Save it as CSV."
         )
+    lines = source.lines(options.encoding)
+    sample = list(islice(lines, _SAMPLE_LINES))
     separator = (_SEPARATORS | {"none": _ONE_COLUMN}).get(options.separator or "")
     if sample and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', sample[0])):
         sample[0], separator = "\n", separator or declared[1]
@@ -45,9 +67,8 @@ def read_in_chunks(
 
     # Semicolons are the habit of places that write decimal commas, so they imply no mark.
     decimal = None if separator == ";" else "point"
-    hints = GridHints(options.header, decimal, expected, rows)
     grid = _Splitter(separator, sample).rows(chain(sample, lines))
-    yield from grid_tables(source.name, grid, hints)
+    return grid, GridHints(options.header, decimal, expected)
 
 
 def _guess_separator(sample: list[str], expected: Sequence[str]) -> str:
@@ -55,6 +76,11 @@ def _guess_separator(sample: list[str], expected: Sequence[str]) -> str:
     known = {*LABEL_NAMES, *TEXT_NAMES, *map(name_key, expected)}
     if not lines or name_key(lines[0].strip().strip('"').replace("\t", ",")) in known:
         return _ONE_COLUMN
+
+    if (
+        widest := max(lines[0].count(s) for s in ",;\t|")
+    ) > limits.COLUMNS.most and '"' not in lines[0]:
+        limits.COLUMNS.check(widest, "The first row")
 
     def merit(separator: str) -> float:
         """The share of rows with the usual number of cells, and a bonus for a known header."""
@@ -122,9 +148,7 @@ class _Splitter:
         cells = self._literal(line)
         opening = max((n for n, c in enumerate(cells) if c.lstrip().startswith('"')), default=0)
         later = [(n, cell.strip()) for n, cell in enumerate(cells)][opening + 1 :]
-        if len(cells) != self.width:
-            return False
-        return not self.seen.isdisjoint(later) or (self.separator == "\t" and bool(later))
+        return len(cells) == self.width and not self.seen.isdisjoint(later)
 
     def _mend(self, line: str) -> list[str]:
         """One line that breaks the rules: backslashes, a space after a quote, a lone quote."""

@@ -1,7 +1,7 @@
 """Find the table in a grid of cells: below any title, with or without a header."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import pandas as pd
@@ -9,11 +9,13 @@ import pandas as pd
 from maxent_core import limits
 from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.numbers import is_missing, looks_numeric
-from maxent_core.data.table import Table, make_cells, name_key
+from maxent_core.data.table import Table, check_size, make_cells, name_key
 from maxent_core.errors import InputError, counted, listing, quoted
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 _SAMPLE_ROWS = 500
+# Rows are Python lists only a chunk at a time; a table holds them far more compactly.
+_CHUNK_ROWS, _CHUNK_CELLS = 20_000, 2_000_000
 _KNOWN_NAMES = frozenset((*LABEL_NAMES, *TEXT_NAMES))
 
 
@@ -23,8 +25,16 @@ class GridHints:
     decimal: str | None
     # Names that the header is expected to hold, when a model says what it needs.
     expected: Sequence[str] = ()
-    # Without it, all rows make one table.
-    chunk_rows: int | None = None
+
+
+def whole_table(name: str, grid: Iterable[Row], hints: GridHints) -> Table:
+    chunks, rows = [], 0
+    for chunk in grid_tables(name, grid, hints):
+        chunks.append(chunk)
+        rows += len(chunk.cells)
+        check_size(name, rows, len(chunk.columns))
+    notices = tuple(notice for chunk in chunks for notice in chunk.notices)
+    return replace(chunks[0], cells=pd.concat([chunk.cells for chunk in chunks]), notices=notices)
 
 
 def grid_tables(name: str, grid: Iterable[Row], hints: GridHints) -> Iterator[Table]:
@@ -50,7 +60,7 @@ def grid_tables(name: str, grid: Iterable[Row], hints: GridHints) -> Iterator[Ta
             "from 0. If it is a header, say so (--header)."
         )
     remaining = chain(sample[top + has_header :], rows)
-    size = hints.chunk_rows or limits.ROWS.most + 1
+    size = min(_CHUNK_ROWS, _CHUNK_CELLS // max(width, 1))
     chunk = list(islice(remaining, size))
     while True:
         cells, remarks = _fit_rows(name, chunk, header, width)
@@ -84,7 +94,9 @@ def _first_table_row(rows: list[list[str]], known: frozenset[str]) -> int:
     # A title with a separator in it fills a row too; then only the names tell the header.
     for n in full[:10]:
         names = {name_key(cell) for cell in rows[n]} & known
-        later = {name_key(cell) for cells in rows[n + 1 : n + 100] for cell in cells}
+        if not names:
+            continue
+        later = {name_key(c) for cells in rows[n + 1 : n + 100] if cells != rows[n] for c in cells}
         if filled[n] >= usual and (names - later) and (n == full[0] or _is_apart(rows, n, names)):
             return n
     return next((n for n in full if not rows[n][0].startswith("# ")), full[0] if full else 0)

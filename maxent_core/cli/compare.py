@@ -1,0 +1,88 @@
+"""`maxent compare`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from maxent_core.cli import console, grids
+from maxent_core.cli.flags import Flags, Json, training_flags, with_flags
+from maxent_core.errors import InputError, quoted
+
+
+@with_flags(training_flags())
+def command(
+    flags: Flags,
+    subjects: Annotated[
+        list[str],
+        typer.Argument(metavar="RUN RUN… | DATA", help="Numbers of stored runs, or data."),
+    ],
+    setting: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SPEC",
+            help='A setting to compare, such as flat, "scaled-mean ngram", paper or '
+            '"sigma2=10 solver=sga". Repeat it. [flat and scaled-mean]',
+        ),
+    ] = None,
+    folds: Annotated[int, typer.Option(metavar="N", help="Folds to cross-validate on.")] = 5,
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Sets of folds.")] = 2,
+    per_class: Annotated[
+        str | None, typer.Option(metavar="N,N…", help="Draw learning curves over these sizes.")
+    ] = None,
+    draws: Annotated[int, typer.Option(min=1, metavar="N", help="Draws of each size.")] = 5,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=V,V…", help="Sweep a setting; at most twice.")
+    ] = None,
+    rows: Annotated[bool, typer.Option("--rows", help="List where two runs disagree.")] = False,
+    workers: grids.Workers = None,
+    scheduler: grids.Scheduler = None,
+    reports: grids.Reports = None,
+    as_json: Json = False,
+) -> None:
+    """Compare stored runs; or settings on DATA, by cross-validation, learning curves or a sweep."""
+    grids.check_reports(reports)
+    if (
+        all(subject.lstrip("#").isdecimal() for subject in subjects)
+        and not Path(subjects[0]).exists()
+    ):
+        _compare_runs([int(subject.lstrip("#")) for subject in subjects], rows, reports, as_json)
+        return
+    if len(subjects) > 1:
+        raise InputError(f"Give run numbers, or one data set, not {quoted(' '.join(subjects))}.")
+    if sweep and (setting or per_class):
+        raise InputError(
+            "--sweep can't be combined with --setting or --per-class. Run them in turn."
+        )
+
+    from maxent_core.experiments import contenders, cross_validation, learning_curve
+    from maxent_core.experiments import sweep as sweeps
+
+    config, dataset = flags.config(), flags.load(subjects[0])
+    specs = setting or ["flat", "scaled-mean"]
+    if sweep:
+        axes = (axis.partition("=") for axis in sweep)
+        plan = sweeps.plan(config, {name.replace("-", "_"): values for name, _, values in axes})
+    elif per_class:
+        plan = learning_curve.plan(dataset, contenders.parse(config, specs), per_class, draws)
+    else:
+        plan = cross_validation.plan(dataset, contenders.parse(config, specs, 2), folds, repeats)
+    grids.show(*grids.run(dataset, plan, workers, scheduler), reports, as_json)
+
+
+def _compare_runs(ids: list[int], rows: bool, reports: list[Path] | None, as_json: bool) -> None:
+    from maxent_core.experiments import side_by_side
+    from maxent_core.experiments.store import RunStore
+
+    store = RunStore()
+    runs = [store.run(run_id) for run_id in dict.fromkeys(ids)]
+    analysis = side_by_side.analyse(runs)
+    if reports:
+        from maxent_core.plots.experiments import runs_figure
+
+        grids.write_reports(reports, analysis, runs_figure(runs), runs[0].data_name)
+    grids.say_analysis(analysis, as_json)
+    if rows and not as_json and not side_by_side.why_not_comparable(*runs[:2]):
+        table = side_by_side.disagreements(store.dataset(runs[0].data), *runs[:2])
+        console.say()
+        console.say_table([("row", *table.columns), *table.itertuples()])

@@ -1,0 +1,98 @@
+"""What `maxent table` and `maxent compare` share: running a grid, and printing its analysis."""
+
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from maxent_core.cli import console
+from maxent_core.cli.train import check_writable
+from maxent_core.errors import InputError, counted
+from maxent_core.paths import atomic_write
+
+if TYPE_CHECKING:
+    from maxent_core.data.dataset import Dataset
+    from maxent_core.experiments.analysis import Analysis
+    from maxent_core.experiments.plan import Grid, Plan
+    from maxent_core.plots.style import Figure
+
+Workers = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Fits at a time. [one for each core]")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+]
+Reports = Annotated[
+    list[Path] | None,
+    typer.Option("--report", metavar="FILE", help="Also write a .csv, .md, .tex or .html file."),
+]
+
+
+def check_reports(reports: list[Path] | None) -> None:
+    for path in reports or ():
+        from maxent_core.plots.report import FORMATS
+
+        check_writable(path, "--report")
+        if path.suffix.lower()[1:] not in FORMATS:
+            raise InputError(f"The name {path} must end in .{', .'.join(FORMATS)} (--report).")
+
+
+def write_reports(reports: list[Path], analysis: "Analysis", figure: "Figure", data: str) -> None:
+    from maxent_core.plots.report import FORMATS
+
+    for path in reports:
+        with atomic_write(path) as file:
+            file.write(FORMATS[path.suffix.lower()[1:]][1](analysis, figure, data).encode())
+
+
+def run(
+    dataset: "Dataset", plan: "Plan", workers: int | None, scheduler: str | None
+) -> tuple["Grid", float]:
+    from maxent_core.experiments.executors import Dask, Threads, run_grid
+    from maxent_core.experiments.store import RunStore
+
+    began, is_first = perf_counter(), True
+    with console.working(plan.title) as bar:
+
+        def watch(grid: "Grid") -> None:
+            nonlocal is_first
+            if is_first and grid.runs:
+                console.notify([f"Reusing {counted(len(grid.runs), 'fit')} from the run store."])
+            is_first = False
+            bar.show(grid.describe(), len(grid.runs), len(plan.cells))
+
+        executor = Dask(scheduler) if scheduler else Threads(workers)
+        grid = run_grid(RunStore(), dataset, plan, executor, watch)
+    return grid, perf_counter() - began
+
+
+def show(grid: "Grid", seconds: float | None, reports: list[Path] | None, as_json: bool) -> None:
+    from maxent_core.experiments.kinds import analyse
+
+    analysis = analyse(grid)
+    if reports:
+        from maxent_core.plots.experiments import experiment_figure
+
+        write_reports(reports, analysis, experiment_figure(analysis), grid.data_name)
+    notices = list(dict.fromkeys(n for run in grid.runs.values() for n in run.report.notices))
+    console.notify(notices)
+    say_analysis(analysis, as_json, grid=grid.id, seconds=seconds, notices=notices)
+
+
+def say_analysis(analysis: "Analysis", as_json: bool, **more: Any) -> None:
+    if as_json:
+        found = {
+            "title": analysis.title,
+            "cells": analysis.records,
+            "sentences": analysis.sentences,
+        }
+        console.say_json(found | analysis.facts | more)
+        return
+    console.say(analysis.title)
+    for caption, table in analysis.tables.items():
+        console.say(f"\n{caption}")
+        console.say_table([table.columns, *table.values])
+    console.say()
+    for sentence in analysis.sentences:
+        console.say(sentence)

@@ -1,0 +1,32 @@
+"""`maxent table`"""
+
+from typing import Annotated
+
+import typer
+
+from maxent_core.cli import grids
+from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
+
+# The table sets these itself.
+_SET_BY_CELL = ("start", "prior_mean", "sigma2")
+
+
+@with_flags([parameter for parameter in training_flags() if parameter.name not in _SET_BY_CELL])
+def command(
+    flags: Flags,
+    data: Data,
+    oracle: Annotated[str, typer.Option(metavar="tfidf|ngram", help="The oracle.")] = "tfidf",
+    seeds: Annotated[int, typer.Option(min=1, metavar="N", help="Fits of each cell.")] = 1,
+    workers: grids.Workers = None,
+    scheduler: grids.Scheduler = None,
+    reports: grids.Reports = None,
+    as_json: Json = False,
+) -> None:
+    """The paper's table: five settings × five σ². The preset is paper unless you name another."""
+    from maxent_core.experiments import paper_table
+
+    config = flags.config("paper")
+    grids.check_reports(reports)
+    dataset = flags.load(data)
+    plan = paper_table.plan(dataset, config, oracle, seeds)
+    grids.show(*grids.run(dataset, plan, workers, scheduler), reports, as_json)

@@ -1,0 +1,42 @@
+"""Open a zip in memory, within the limits. Nothing is ever extracted to disk."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from maxent_core import limits
+from maxent_core.data.source import Source
+from maxent_core.errors import InputError, quoted
+
+MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError),
+    *(RuntimeError, ValueError, OverflowError),
+)
+
+
+@contextmanager
+def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
+    subject = f"The archive {quoted(source.name)}"
+    content = source.read()
+    # Each member has one such mark in the archive's index, which is slow to read.
+    limits.FILES.check(content.count(b"PK\x01\x02"), subject)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            # zipfile gives no member more bytes than it declares, so the sum is a true bound.
+            limits.UNPACKED_BYTES.check(sum(e.file_size for e in archive.infolist()), subject)
+            yield archive
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(
+            f"{quoted(source.name)} is damaged, cut off or protected by a password. Save it again."
+        ) from error
+
+
+def read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    with archive.open(entry) as member:
+        return member.read(entry.file_size + 1)

@@ -1,0 +1,40 @@
+"""The named settings that an experiment compares."""
+
+import re
+from collections.abc import Sequence
+
+from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, PRESETS, Config, with_paper_setting
+from maxent_core.errors import InputError, quoted
+
+Contenders = dict[str, Config]
+
+
+def parse(base: Config, specs: Sequence[str], least: int = 1) -> Contenders:
+    """Each spec changes `base`: a preset, one of the paper's settings, an oracle, or NAME=VALUE."""
+    contenders = {spec.strip(): _changed(base, spec) for spec in specs if spec.strip()}
+    if len(contenders) < least:
+        raise InputError(
+            f"Name at least {least} different settings to compare, such as flat and scaled-mean, "
+            "or sigma2=10 and sigma2=100 (--setting)."
+        )
+    return contenders
+
+
+def _changed(config: Config, spec: str) -> Config:
+    words = re.split(r"[\s,]+", re.sub(r"\s*=\s*", "=", spec.strip()))
+    oracle = next((word for word in words if word in ORACLE_TITLES), config.oracle or "tfidf")
+    changes = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if word in PRESETS:
+            config = Config.preset(word, seed=config.seed)
+        elif word in PAPER_SETTINGS:
+            config = with_paper_setting(config, word, oracle)
+        elif equals and name != "preset":
+            changes[name.lstrip("-").replace("-", "_")] = value
+        elif word not in ORACLE_TITLES:
+            raise InputError(
+                f"{quoted(word)} is not a preset ({', '.join(PRESETS)}), one of the paper's "
+                f"settings ({', '.join(PAPER_SETTINGS)}), an oracle, or of the form sigma2=10."
+            )
+    return Config.from_dict(config.to_dict() | changes)

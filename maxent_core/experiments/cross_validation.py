@@ -1,0 +1,80 @@
+"""Repeated stratified cross-validation of settings, on the same folds of the training rows."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import pandas as pd
+
+from maxent_core.data.dataset import Dataset
+from maxent_core.errors import InputError, listing
+from maxent_core.experiments.analysis import (
+    Analysis,
+    accuracies,
+    figure_text,
+    log_losses,
+    summarised,
+)
+from maxent_core.experiments.contenders import Contenders
+from maxent_core.experiments.plan import Cell, Grid, Plan
+from maxent_core.experiments.runs import Draw, Run
+from maxent_core.experiments.significance import Difference, compare_repeats, holm, verdict
+
+
+def fold_draws(dataset: Dataset, folds: int, repeats: int, seed: int) -> Iterator[Draw]:
+    if folds < 2:
+        raise InputError("Cross-validation needs at least 2 folds (--folds).")
+    for repeat, fold in product(range(repeats), range(folds)):
+        draw = Draw(seed + repeat, fold=fold, folds=folds)
+        if not len(draw.held_out(dataset)):
+            raise InputError(
+                f"There are too few training rows or groups for {folds} folds. Use fewer."
+            )
+        yield draw
+
+
+def plan(dataset: Dataset, contenders: Contenders, folds: int = 5, repeats: int = 2) -> Plan:
+    seed = next(iter(contenders.values())).seed
+    cells = (
+        Cell({"setting": name}, config.replace(seed=draw.seed), draw)
+        for draw in fold_draws(dataset, folds, repeats, seed)
+        for name, config in contenders.items()
+    )
+    return Plan.of("folds", f"{repeats} × {folds} folds: {listing(contenders)}", cells)
+
+
+def compare_on_folds(first: list[Run], second: list[Run]) -> Difference:
+    overlap = 1 / ((first[0].draw.folds or 2) - 1)
+    return compare_repeats(accuracies(first), accuracies(second), overlap)
+
+
+def analyse(grid: Grid) -> Analysis:
+    runs = {
+        name: found for name in grid.plan.values("setting") if (found := grid.select(setting=name))
+    }
+    records = [
+        {
+            "setting": name,
+            **summarised("accuracy", accuracies(own)),
+            **summarised("log_loss", log_losses(own)),
+            "folds": accuracies(own).tolist(),
+            "p_value": None,
+        }
+        for name, own in runs.items()
+    ]
+    sentences = []
+    if grid.is_complete:
+        first, *others = runs
+        differences = [compare_on_folds(runs[first], runs[other]) for other in others]
+        adjusted = holm([difference.p_value for difference in differences])
+        for record, difference, p_value in zip(records[1:], differences, adjusted, strict=True):
+            record["p_value"] = p_value
+            sentences.append(verdict(first, str(record["setting"]), difference, p_value))
+        sentences.append(
+            "The test is a paired t-test, corrected for the folds' shared training rows. "
+            "± is the standard deviation over folds. The test rows were not used."
+        )
+    table = pd.DataFrame(
+        [[r["setting"], figure_text(r), figure_text(r, "log_loss")] for r in records],
+        columns=["setting", "accuracy, %", "log loss"],
+    )
+    return Analysis("folds", grid.plan.title, records, {"On the held-out folds": table}, sentences)

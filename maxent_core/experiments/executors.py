@@ -1,0 +1,129 @@
+"""Where a grid's cells run: on this machine's cores, or on a Dask cluster."""
+
+import os
+import threading
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
+
+from maxent_core.data.dataset import Dataset
+from maxent_core.errors import InputError, quoted
+from maxent_core.experiments.grid_store import GridStore
+from maxent_core.experiments.plan import Cell, Grid, Plan
+from maxent_core.experiments.store import RunStore
+from maxent_core.training import FeatureCache, Report, train
+from maxent_core.training.driver import Watch
+from maxent_core.training.preparing import Recent
+
+# A cell's position and report; or None, now and then, so that the caller can look up.
+Results = Generator[tuple[int, Report] | None, None, None]
+_LOOK_UP_SECONDS = 0.2
+
+
+class Executor(Protocol):
+    def run(self, dataset: Dataset, cells: Mapping[int, Cell]) -> Results:
+        """Yield the cells as they finish. Closing the generator cancels the rest."""
+
+
+class CellRunner:
+    """Trains cells, sharing their rows, features and oracles."""
+
+    def __init__(self, cache: FeatureCache | None = None) -> None:
+        self._cache, self._draws = cache or FeatureCache(), Recent(4)
+
+    def __call__(self, dataset: Dataset, cell: Cell, watch: Watch | None = None) -> Report:
+        rows = self._draws.get((dataset.fingerprint, cell.draw), lambda: cell.draw.of(dataset))
+        return train(rows, cell.config, cache=self._cache, watch=watch).report
+
+
+@dataclass(frozen=True)
+class Threads:
+    """The solvers release the GIL, so threads use every core and need no copy of the features."""
+
+    workers: int | None = None
+    cache: FeatureCache | None = None
+
+    def run(self, dataset: Dataset, cells: Mapping[int, Cell]) -> Results:
+        workers = self.workers or os.cpu_count() or 1
+        runner, closed = CellRunner(self.cache), threading.Event()
+        waiting = iter(cells.items())
+        running: dict[Future[Report], int] = {}
+
+        def watch(progress: object) -> None:
+            if closed.is_set():
+                raise CancelledError
+
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                while True:
+                    # Only a few at a time, so that a caller who pauses also pauses the work.
+                    for place, cell in islice(waiting, workers + 1 - len(running)):
+                        running[pool.submit(runner, dataset, cell, watch)] = place
+                    if not running:
+                        return
+                    done, _ = wait(running, _LOOK_UP_SECONDS, FIRST_COMPLETED)
+                    yield from ((running.pop(future), future.result()) for future in done)
+                    yield None
+            finally:
+                closed.set()
+
+
+_worker_runner = CellRunner()
+
+
+def _run_on_worker(dataset: Dataset, cell: Cell) -> Report:
+    return _worker_runner(dataset, cell)
+
+
+@dataclass(frozen=True)
+class Dask:
+    """The data set goes to each worker once. The workers need the same MaxEnt Lab installed."""
+
+    scheduler: str
+
+    def run(self, dataset: Dataset, cells: Mapping[int, Cell]) -> Results:
+        try:
+            import distributed
+        except ImportError as error:
+            raise InputError(
+                '--scheduler needs Dask. In the project\'s folder, run: pip install ".[dask]"'
+            ) from error
+        try:
+            client = distributed.Client(self.scheduler, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {quoted(self.scheduler)}. Check the address."
+            ) from error
+        with client:
+            try:
+                [sent] = client.scatter([dataset], broadcast=True, hash=False, timeout=30)
+            except TimeoutError as error:
+                raise InputError("The Dask cluster has no workers. Start some.") from error
+            running = {
+                client.submit(_run_on_worker, sent, cell, pure=False, priority=-place): place
+                for place, cell in cells.items()
+            }
+            for future in distributed.as_completed(running, loop=client.loop):
+                yield running[future], future.result()
+
+
+def run_grid(
+    store: RunStore,
+    dataset: Dataset,
+    plan: Plan,
+    executor: Executor | None = None,
+    watch: Callable[[Grid], object] = lambda grid: None,
+) -> Grid:
+    """Run the cells that the store lacks. `watch` sees the grid grow, and may raise to cancel."""
+    grids = GridStore(store)
+    grid = grids.open(dataset, plan)
+    watch(grid)
+    if missing := {n: cell for n, cell in enumerate(plan.cells) if n not in grid.runs}:
+        with closing((executor or Threads()).run(dataset, missing)) as results:
+            for result in results:
+                grid = grids.add(grid, *result) if result else grid
+                watch(grid)
+    return grid

@@ -1,0 +1,20 @@
+"""Which experiment reads which kind of grid."""
+
+from collections.abc import Callable
+
+from maxent_core.experiments import cross_validation, knot_study, learning_curve, paper_table, sweep
+from maxent_core.experiments.analysis import Analysis
+from maxent_core.experiments.plan import Grid
+
+_ANALYSES: dict[str, Callable[[Grid], Analysis]] = {
+    "table": paper_table.analyse,
+    "sweep": sweep.analyse,
+    "folds": cross_validation.analyse,
+    "curve": learning_curve.analyse,
+    "knots": knot_study.analyse,
+}
+
+
+def analyse(grid: Grid) -> Analysis:
+    """Of what has finished. Conclusions are drawn only when all has."""
+    return _ANALYSES[grid.plan.kind](grid)

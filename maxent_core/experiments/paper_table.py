@@ -1,0 +1,134 @@
+"""Wang and Acero's table: five settings × five σ², for one oracle."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, Config, with_paper_setting
+from maxent_core.data.dataset import Dataset
+from maxent_core.errors import InputError, counted, quoted
+from maxent_core.experiments import published
+from maxent_core.experiments.analysis import (
+    PENDING,
+    Analysis,
+    accuracies,
+    figure_text,
+    require_test_rows,
+    share_right,
+    summarised,
+)
+from maxent_core.experiments.plan import Cell, Grid, Plan
+from maxent_core.experiments.significance import LEVEL, compare_rows, holm
+from maxent_core.experiments.wording import describe, shown
+
+SIGMA2S = ("inf", 40, 30, 20, 10)
+Record = dict[str, Any]
+
+
+def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
+    require_test_rows(dataset)
+    if oracle not in ORACLE_TITLES:
+        raise InputError(f"There is no oracle {quoted(oracle)}. Choose tfidf or ngram (--oracle).")
+    if config.solver == "dual":
+        raise InputError("The table has σ² = ∞, which dual can't take. Use sga (--solver sga).")
+    cells = (
+        Cell(
+            {"setting": setting, "sigma2": sigma2, "oracle": oracle},
+            with_paper_setting(config, setting, oracle).replace(
+                sigma2=sigma2, seed=config.seed + n
+            ),
+        )
+        for n, sigma2, setting in product(range(seeds), SIGMA2S, PAPER_SETTINGS)
+    )
+    flat = with_paper_setting(config, "flat", oracle)
+    base = describe(flat.replace(sigma2=Config.preset(flat.nearest_preset()).sigma2))
+    title = f"The paper's table, {ORACLE_TITLES[oracle]} oracle ({base}; {counted(seeds, 'seed')})"
+    return Plan.of("table", title, cells)
+
+
+def analyse(grid: Grid) -> Analysis:
+    cells: dict[tuple[str, Any], Record] = {}
+    right = {}
+    for sigma2, setting in product(SIGMA2S, PAPER_SETTINGS):
+        if runs := grid.select(setting=setting, sigma2=sigma2):
+            right[setting, sigma2] = share_right(runs)
+            cells[setting, sigma2] = {
+                "setting": setting,
+                "sigma2": sigma2,
+                **summarised("accuracy", accuracies(runs)),
+                "seconds": float(np.mean([run.report.seconds["fit"] for run in runs])),
+                "p_value": None,
+                "marks": "",
+                "runs": [run.id for run in runs],
+            }
+
+    tests: list[tuple[bool, float]] = []
+
+    def test(key: tuple[str, Any], flat: tuple[str, Any], mark: str) -> float:
+        difference = compare_rows(right[flat], right[key])
+        is_marked = difference.wins > difference.losses and difference.p_value < LEVEL
+        cells[key]["marks"] += mark * is_marked
+        tests.append((is_marked, difference.p_value))
+        return difference.p_value
+
+    def best(setting: str) -> tuple[str, Any]:
+        return max(((setting, sigma2) for sigma2 in SIGMA2S), key=lambda k: cells[k]["accuracy"])
+
+    for setting, sigma2 in cells:
+        if setting != "flat" and ("flat", sigma2) in cells:
+            cells[setting, sigma2]["p_value"] = test((setting, sigma2), ("flat", sigma2), "*")
+    facts, sentences = {}, []
+    if grid.is_complete:
+        for setting in list(PAPER_SETTINGS)[1:]:
+            test(best(setting), best("flat"), "†")
+        adjusted = holm([p_value for _, p_value in tests])
+        marked = [p for (is_marked, _), p in zip(tests, adjusted, strict=True) if is_marked]
+        facts = {"marks": len(marked), "marks_after_holm": sum(p < LEVEL for p in marked)}
+        sentences = _sentences(cells, facts, len(tests), len(next(iter(right.values()))))
+
+    tables = {"Test accuracy, %": _table(cells, lambda cell: figure_text(cell) + cell["marks"])}
+    if any(published.is_atis(run.report.classes) for run in grid.runs.values()):
+        tables[published.CAPTION] = published.published_table(grid.plan.values("oracle")[0])
+    tables["Seconds of training"] = _table(cells, lambda cell: f"{cell['seconds']:.3f}")
+    return Analysis("table", grid.plan.title, list(cells.values()), tables, sentences, facts)
+
+
+def _table(cells: dict[tuple[str, Any], Record], text: Callable[[Record], str]) -> pd.DataFrame:
+    rows = [
+        [
+            shown(sigma2),
+            *(text(c) if (c := cells.get((s, sigma2))) else PENDING for s in PAPER_SETTINGS),
+        ]
+        for sigma2 in SIGMA2S
+    ]
+    return pd.DataFrame(rows, columns=["σ²", *PAPER_SETTINGS])
+
+
+def _sentences(
+    cells: dict[tuple[str, Any], Record], facts: dict[str, int], tests: int, rows: int
+) -> list[str]:
+    def mean(*settings: str) -> float:
+        return float(np.mean([c["accuracy"] for c in cells.values() if c["setting"] in settings]))
+
+    flat, scaled, unscaled = mean("flat"), mean("scaled-init", "scaled-mean"), mean("init", "mean")
+    averages = (
+        f"On average flat scores {flat:.2%}, the unscaled settings {unscaled:.2%} and the scaled "
+        f"ones {scaled:.2%}: about {counted(round(abs(scaled - flat) * rows), 'row')} of {rows:,} "
+        f"{'more' if scaled >= flat else 'fewer'} than flat."
+    )
+    if facts["marks"]:
+        marks = (
+            f"Of {counted(facts['marks'], 'mark')}, {facts['marks_after_holm']} survive a Holm "
+            f"correction for making {tests} tests."
+        )
+    else:
+        marks = "No cell earns a mark, even before a Holm correction: any gain is within noise."
+    key = (
+        "* is better than flat in its row, and † is a column's best cell and better than flat's "
+        f"best (exact sign test, p < {LEVEL}). ± is the standard deviation over seeds."
+    )
+    has_spread = any(cell["accuracy_spread"] is not None for cell in cells.values())
+    return [averages, marks, key if has_spread else key.split(" ±")[0]]

@@ -1,0 +1,126 @@
+"""The Compare page's tabs for stored runs: side by side, and their upkeep."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from maxent_core.errors import InputError, counted
+from maxent_core.experiments import side_by_side, transfer
+from maxent_core.experiments.grid_store import GridStore
+from maxent_core.experiments.runs import Run
+from maxent_core.plots.experiments import runs_figure
+from pages.ui import results, run_details, settings, text
+from pages.ui.data_report import show_rows
+from pages.ui.workspace import Workspace
+
+_MOST_LISTED = 200
+
+
+def _listed(space: Workspace) -> dict[int, Run]:
+    return {run.id: run for run in space.store.runs(most=_MOST_LISTED)}
+
+
+def _titles(runs: dict[int, Run]) -> Callable[[int], str]:
+    has_several_sets = len({run.data for run in runs.values()}) > 1
+    return lambda n: runs[n].title + f" · {runs[n].data_name}" * has_several_sets
+
+
+def side_by_side_tab(space: Workspace) -> None:
+    runs = _listed(space)
+    latest = [n for n, run in runs.items() if run.data == space.dataset.fingerprint][:2]
+    chosen = st.multiselect(
+        "Runs to compare; each is tested against the first",
+        runs,
+        latest[::-1],
+        _titles(runs),
+        key=f"compared_{'_'.join(map(str, latest))}",
+        max_selections=8,
+    )
+    if len(chosen) < 2:
+        st.caption(
+            "Choose two runs or more. Every change of a setting on the Train page makes one."
+        )
+        return
+    first, *others = picked = [runs[n] for n in chosen]
+    analysis, figure = side_by_side.analyse(picked), runs_figure(picked)
+    results.show(analysis, figure, "runs")
+    comparable = {r.id: r for r in others if not side_by_side.why_not_comparable(first, r)}
+    if comparable:
+        label = f"Test rows on which #{first.id} and this run disagree"
+        second = comparable[st.selectbox(label, comparable, format_func=_titles(runs))]
+        show_rows(side_by_side.disagreements(space.dataset_of(first), first, second))
+    results.downloads(analysis, figure, first.data_name, "runs")
+
+
+def _attempt(action: Callable[[], str | None]) -> None:
+    try:
+        st.session_state.upkeep = text.success, action()
+    except InputError as error:
+        st.session_state.upkeep = text.error, str(error)
+
+
+def _import(space: Workspace) -> str | None:
+    if file := st.session_state.import_runs:
+        count = transfer.import_runs(space.store, file.name, file.getvalue())
+        return f"Imported {counted(count, 'run')}."
+    return None
+
+
+def upkeep_tab(space: Workspace) -> None:
+    store, runs = space.store, _listed(space)
+    grids = GridStore(store)
+    entries = {entry.id: entry for entry in grids.entries()}
+    show, message = st.session_state.pop("upkeep", (None, None))
+    if message:
+        show(message)
+    st.text(f"Runs, grids and their data take {store.disk_bytes / 1e6:.1f} MB of disk.")
+    percent = dict.fromkeys(("dev", "test"), run_details.PERCENT)
+    st.dataframe(
+        run_details.table(list(runs.values())), hide_index=True, column_config=percent, height=220
+    )
+
+    left, right = st.columns(2)
+    run_ids = left.multiselect("Runs", runs, format_func=_titles(runs), key="kept_runs")
+    grid_ids = right.multiselect(
+        "Grids",
+        entries,
+        format_func=lambda n: f"{entries[n].title} · {entries[n].data_name}",
+        key="kept_grids",
+    )
+
+    def delete() -> str:
+        space.training = (
+            None if space.training and not space.training.job.is_active else space.training
+        )
+        store.delete(run_ids)
+        for grid_id in grid_ids:
+            grids.delete(grid_id)
+        return f"Deleted {counted(len(run_ids), 'run')} and {counted(len(grid_ids), 'grid')}."
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(run_ids) == 1:
+            run = runs[run_ids[0]]
+            key = f"name_{run.id}"
+            rename = partial(_attempt, lambda: store.rename(run.id, st.session_state[key]))
+            st.text_input("Name", run.name, key=key, on_change=rename)
+            if st.button(
+                "Reopen", key="reopen", help="Put its data and settings on the Train page."
+            ):
+                space.use(run.draw.of(space.dataset_of(run)))
+                space.draft = None
+                settings.adopt(run.config)
+                st.switch_page("pages/train.py")
+        st.download_button(
+            "Export the chosen" if run_ids or grid_ids else "Export all",
+            partial(transfer.export_runs, store, run_ids, grid_ids),
+            "maxent-runs.sqlite",
+            key="export_runs",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        with st.popover("Delete", icon=":material/delete:", disabled=not (run_ids or grid_ids)):
+            st.button("Delete the chosen for good", key="delete", on_click=_attempt, args=(delete,))
+    st.file_uploader(
+        "Import runs", key="import_runs", on_change=_attempt, args=(partial(_import, space),)
+    )

@@ -1,0 +1,106 @@
+"""Start, watch, cancel and resume a grid. The latest one of its kind on this data is shown."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from maxent_core.errors import InputError
+from maxent_core.experiments.executors import run_grid
+from maxent_core.experiments.grid_store import GridStore
+from maxent_core.experiments.kinds import analyse
+from maxent_core.experiments.plan import Grid, Plan
+from maxent_core.plots.experiments import experiment_figure
+from pages.ui import results, text
+from pages.ui.jobs import Job
+from pages.ui.waiting import status
+from pages.ui.workspace import Workspace
+
+_POLL_SECONDS = 0.4
+
+
+def _start(space: Workspace, kind: str, make_plan: Callable[[], Plan]) -> None:
+    dataset = space.dataset
+    for stale in (f"shown_{kind}", f"refused_{kind}"):
+        st.session_state.pop(stale, None)
+
+    def work(job: Job[Grid]) -> Grid:
+        def watch(grid: Grid) -> None:
+            job.progress = grid
+            job.checkpoint()
+
+        return run_grid(space.store, dataset, plan, space.executor, watch)
+
+    try:
+        plan = make_plan()
+    except InputError as error:
+        st.session_state[f"refused_{kind}"] = str(error)
+    else:
+        space.job(f"grid {kind}", dataset.fingerprint, work, again=True)
+
+
+def _job(space: Workspace, kind: str) -> Job[Grid] | None:
+    data, job = space.jobs.get(f"grid {kind}", (None, None))
+    return job if data == space.dataset.fingerprint else None
+
+
+def button(space: Workspace, kind: str, label: str, make_plan: Callable[[], Plan]) -> None:
+    """`make_plan` is called at the click, so it must read its widgets from the session."""
+    if (job := _job(space, kind)) and job.is_active:
+        st.button("Cancel", key=f"cancel_{kind}", icon=":material/stop:", on_click=job.cancel)
+    else:
+        arguments = (space, kind, make_plan)
+        st.button(
+            label,
+            f"run_{kind}",
+            type="primary",
+            icon=":material/play_arrow:",
+            on_click=_start,
+            args=arguments,
+        )
+
+
+def show(space: Workspace, kind: str, invitation: str) -> None:
+    grids, job = GridStore(space.store), _job(space, kind)
+    is_active = bool(job and job.is_active)
+    entries = {
+        e.id: e for e in grids.entries() if e.kind == kind and e.data == space.dataset.fingerprint
+    }
+    with st.container():
+        if message := st.session_state.get(f"refused_{kind}") or (job and job.error):
+            text.error(message)
+        chosen = next(iter(entries), None)
+        if len(entries) > 1 and not is_active:
+            chosen = st.selectbox(
+                "Stored results",
+                entries,
+                format_func=lambda n: f"{entries[n].title} (grid {n})",
+                key=f"shown_{kind}",
+                label_visibility="collapsed",
+            )
+    if not is_active and chosen is None:
+        st.caption(invitation)
+        return
+
+    @st.fragment(run_every=_POLL_SECONDS if is_active else None)
+    def draw() -> None:
+        if job and is_active and not job.is_active:
+            st.rerun()
+        grid = job.progress if job and is_active else grids.grid(chosen or 0)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if job and is_active:
+                st.progress(len(grid.runs) / len(grid.plan.cells) if grid else 0, status(job))
+            elif not grid.is_complete:
+                st.text(f"Interrupted: {grid.describe()}.")
+                if st.button("Resume", key=f"resume_{kind}"):
+                    _start(space, kind, lambda: grid.plan)
+                    st.rerun()
+            elif len(entries) == 1:
+                st.text(grid.plan.title)
+        if grid:
+            analysis = analyse(grid)
+            figure = experiment_figure(analysis)
+            results.show(analysis, figure, kind)
+            if not is_active:
+                results.downloads(analysis, figure, grid.data_name, kind)
+
+    draw()

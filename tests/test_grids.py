@@ -1,0 +1,190 @@
+import subprocess
+import time
+from unittest import mock
+
+import distributed
+import numpy as np
+import pytest
+from scipy import stats
+
+from maxent_core import Config, InputError, load_dataset
+from maxent_core.experiments import cross_validation, knot_study, paper_table, sweep
+from maxent_core.experiments.executors import Dask, Threads, run_grid
+from maxent_core.experiments.grid_store import GridStore
+from maxent_core.experiments.kinds import analyse
+from maxent_core.experiments.store import RunStore
+from maxent_core.oracles import oracle
+from maxent_core.training import preparing
+from tests.helpers import MAXENT, maxent
+
+PAPER = Config.preset("paper")
+
+
+def test_the_table_on_atis(public_data):
+    table = maxent("table", public_data / "atis.csv.gz", "--oracle", "tfidf", "--json").json
+    cells = {(cell["setting"], cell["sigma2"]): cell for cell in table["cells"]}
+    assert len(cells) == 25
+
+    def mean(*settings):
+        return np.mean([cell["accuracy"] for cell in cells.values() if cell["setting"] in settings])
+
+    assert mean("scaled-init", "scaled-mean") > max(mean("flat"), mean("init", "mean"))
+    ours, flat = (
+        RunStore().run(cells[s, "inf"]["runs"][0]).report.outcomes["test"].correct
+        for s in ("scaled-mean", "flat")
+    )
+    expected = stats.binomtest(int((ours & ~flat).sum()), int((ours != flat).sum())).pvalue
+    assert cells["scaled-mean", "inf"]["p_value"] == pytest.approx(expected)
+    shown = maxent("table", public_data / "atis.csv.gz")
+    assert "Reusing 25 fits" in shown.err
+    assert all(words in shown.out for words in ("another split", "95.40*†", "Holm", "Seconds"))
+
+
+def test_marks_go_to_cells_that_are_better_than_flat(calls):
+    # Stopped at pass 0, flat guesses and every other setting is the oracle.
+    table = maxent("table", "call_routing", "--max-passes", 0, "--seeds", 2, "--json").json
+    marks = [cell["marks"] for cell in table["cells"]]
+    assert marks == ["", *["*†"] * 4] + ["", *["*"] * 4] * 4
+    assert (table["marks"], table["marks_after_holm"]) == (24, 24)
+    assert {cell["accuracy_spread"] for cell in table["cells"]} == {0}
+
+
+@pytest.mark.parametrize("name", ["banking77", "clinc150"])
+def test_with_five_examples_per_class_the_scaled_mean_is_far_ahead(public_data, name):
+    flags = ("--preset", "paper", "--per-class", 5, "--draws", 3, "--json")
+    curve = maxent("compare", public_data / f"{name}.csv.gz", *flags).json
+    flat, scaled = curve["cells"]
+    assert scaled["accuracy"] >= flat["accuracy"] + 0.04
+    assert "scaled-mean is better than flat" in curve["sentences"][0]
+
+
+def test_a_grid_shares_its_features_and_oracle(calls):
+    building = mock.Mock(wraps=oracle.BUILDERS["ngram"])
+    with (
+        mock.patch.object(preparing, "fit_features", wraps=preparing.fit_features) as featuring,
+        mock.patch.dict(oracle.BUILDERS, ngram=building),
+    ):
+        run_grid(RunStore(), calls, paper_table.plan(calls, PAPER.replace(scale=2), "ngram"))
+    assert (featuring.call_count, building.call_count) == (1, 1)
+
+
+def test_one_worker_several_and_a_dask_cluster_agree(tmp_path):
+    tickets = load_dataset("tickets")
+    named = {
+        "sga": PAPER.replace(prior_mean="tfidf"),
+        "dual": Config(),
+        "cg": Config(solver="cg", max_passes=20),
+    }
+    plan = cross_validation.plan(tickets, named, 3, 1)
+
+    def results(name, executor):
+        grid = run_grid(RunStore(tmp_path / name), tickets, plan, executor)
+        return {
+            n: (r.report.objective, r.report.outcomes["test"].losses.tolist())
+            for n, r in grid.runs.items()
+        }
+
+    alone = results("one", Threads(1))
+    assert len(alone) == 9
+    assert results("several", Threads(3)) == alone
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    scatter = mock.patch.object(
+        distributed.Client, "scatter", autospec=True, side_effect=distributed.Client.scatter
+    )
+    with distributed.LocalCluster(**settings) as cluster, scatter as sending:
+        assert results("dask", Dask(cluster.scheduler_address)) == alone
+    assert sending.call_count == 1
+
+
+def test_a_killed_grid_keeps_its_finished_runs_and_resumes():
+    arguments = ["table", "call_routing", "--seeds", "4", "--json"]
+    grids = GridStore(RunStore())
+    with subprocess.Popen([*MAXENT, *arguments], stdout=subprocess.DEVNULL) as process:
+        while not any(entry.done >= 3 for entry in grids.entries()):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    survivors = GridStore(RunStore()).grid(1).runs
+    assert 3 <= len(survivors) < 100
+    assert len(maxent(*arguments).json["cells"]) == 25
+    resumed = grids.grid(1).runs
+    assert len(resumed) == 100
+    assert all(resumed[place].created == run.created for place, run in survivors.items())
+
+
+def test_a_grid_can_be_cancelled_and_read_half_done(calls):
+    def cancel(grid):
+        if len(grid.runs) == 7:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_grid(RunStore(), calls, paper_table.plan(calls, PAPER, "tfidf"), watch=cancel)
+    analysis = analyse(GridStore(RunStore()).grid(1))
+    assert (len(analysis.records), analysis.sentences) == (7, [])
+    assert (analysis.tables["Test accuracy, %"] == "…").sum().sum() == 18
+
+
+def test_a_sweep_chooses_on_dev_whatever_the_test_rows_say(calls):
+    def best(data):
+        plan = sweep.plan(PAPER, {"learning_rate": "0.001, 0.1", "min_count": [1, 30]})
+        analysis = analyse(run_grid(RunStore(), data, plan))
+        assert analysis.facts["best"]["dev_accuracy"] == max(
+            r["dev_accuracy"] for r in analysis.records
+        )
+        return analysis.facts["best"] | {"run": None, "test_accuracy": None}
+
+    assert best(calls) == best(calls.subset(np.flatnonzero(calls.split != "test")))
+
+
+def test_folds_are_shared_and_cover_the_training_rows_once(calls):
+    plan = cross_validation.plan(calls, {"a": PAPER, "b": Config()}, 4, 2)
+    draws = [[cell.draw for cell in plan.cells if cell.tags["setting"] == name] for name in "ab"]
+    assert draws[0] == draws[1]
+    held = [draw.of(calls).inputs.index[draw.of(calls).split == "test"] for draw in draws[0]]
+    assert sorted(np.concatenate(held[:4])) == sorted(calls.inputs.index[calls.split == "train"])
+    assert set(held[0]) != set(held[4])
+    with pytest.raises(InputError, match="too few"):
+        cross_validation.plan(calls, {"a": PAPER}, 1500, 1)
+
+
+def test_the_knot_study_finds_what_one_weight_lacks():
+    rings = load_dataset("rings")
+    analysis = analyse(run_grid(RunStore(), rings, knot_study.plan(rings, Config())))
+    assert "spline is better than moment" in analysis.sentences[0]
+    assert all(record["accuracy_spread"] > 0 for record in analysis.records)
+
+
+def test_stored_runs_are_compared_only_on_the_same_rows():
+    for flags in ([], ["--sigma2", "0.001"], ["--seed", "1"]):
+        maxent("train", "call_routing", *flags)
+    shown = maxent("compare", 1, 2, 3, "--rows").out
+    assert "#1 is better than #2" in shown
+    assert "#1 and #3 are not tested: they were run on different splits" in shown
+    assert "variance σ²" in shown
+    assert "Solver" not in shown
+    difference = maxent("compare", 1, 2, "--json").json["cells"][1]["difference"]
+    assert (
+        len(shown.split("#2 says")[1].splitlines()) - 1 == difference["wins"] + difference["losses"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--sweep", "sigma=1,2"], "Can't sweep"),
+        (["--sweep", "sigma2=1,0"], "above 0"),
+        (["--setting", "flat"], "at least 2"),
+        (["--setting", "flat", "--setting", "round"], '"round" is not'),
+        (["--per-class", "few"], "whole numbers"),
+        (["--repeats", "1000"], "limit of 2,000 fits"),
+        (["--report", "out.pdf"], "must end in"),
+    ],
+)
+def test_bad_experiments_are_refused(flags, cause):
+    refused = maxent("compare", "reviews", *flags)
+    assert (refused.code, cause in refused.err) == (2, True)

@@ -1,0 +1,148 @@
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from maxent_core import Config, InputError, load_dataset, train
+from maxent_core.experiments.grid_store import GridStore
+from maxent_core.experiments.kinds import analyse
+from maxent_core.experiments.store import RunStore
+from tests.helpers import maxent
+
+FIXTURE = Path(__file__).parent / "fixtures" / "runs_v1.sqlite"
+
+
+def test_a_run_and_its_data_come_back_whole():
+    dataset = load_dataset("tickets")
+    report = train(dataset, Config.preset("paper", start="tfidf", sigma2="inf")).report
+    run_id = RunStore().add_run(dataset, report).id
+    run = RunStore().run(run_id)
+    for name in set(vars(report)) - {"outcomes"}:
+        assert getattr(run.report, name) == getattr(report, name)
+    np.testing.assert_array_equal(
+        run.report.outcomes["test"].predicted, report.outcomes["test"].predicted
+    )
+    kept = RunStore().dataset(run.data)
+    assert (kept.fingerprint, kept.origin, kept.roles) == (
+        dataset.fingerprint,
+        dataset.origin,
+        dataset.roles,
+    )
+    assert maxent("runs", "repeat", run_id, "--json").json["objective"] == report.objective
+
+
+def test_runs_can_be_renamed_exported_deleted_and_imported(tmp_path):
+    for sigma2 in (1, 10, 1):
+        maxent("train", "reviews", "--sigma2", sigma2)
+    maxent("compare", "reviews", "--sweep", "sigma2=1,2")
+    name = "it's'; DROP TABLE runs; --"
+    maxent("runs", "rename", 1, name)
+    before = maxent("runs", "--json").json
+    assert [(run["id"], run["name"]) for run in before["runs"]] == [
+        (1, name),
+        (2, "accurate, σ² 10"),
+    ]
+
+    maxent("runs", "export", tmp_path / "all")
+    maxent("runs", "delete", 1, 2, "--grid", 1)
+    emptied = maxent("runs", "--json").json
+    assert (emptied["runs"], emptied["grids"]) == ([], [])
+    assert emptied["bytes"] < before["bytes"]
+
+    for _ in range(2):
+        assert "4 runs" in maxent("runs", "import", tmp_path / "all").out
+    after = maxent("runs", "--json").json
+    assert [run | {"id": 0} for run in after["runs"]] == [run | {"id": 0} for run in before["runs"]]
+    assert [grid["done"] for grid in after["grids"]] == [2]
+
+
+def test_a_version_1_store_still_opens(tmp_path):
+    store = RunStore(shutil.copy(FIXTURE, tmp_path / "runs"))
+    [run], [entry] = store.runs(), GridStore(store).entries()
+    again = train(store.dataset(run.data), run.config).report
+    assert (again.fingerprint, again.accuracy) == (run.report.fingerprint, run.report.accuracy)
+    assert again.objective == pytest.approx(run.report.objective, rel=1e-4)
+    assert analyse(GridStore(store).grid(entry.id)).facts["best"]
+
+
+def newer(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+
+
+def foreign(path):
+    path.unlink()
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("CREATE TABLE recipes (name)")
+
+
+def scribbled(path):
+    content = path.read_bytes()
+    path.write_bytes(content[:8192] + b"x" * 20_000 + content[28_192:])
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (newer, "newer"),
+        (foreign, "not a run store"),
+        (scribbled, "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
+        (lambda path: path.write_text("my notes"), "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_store_gets_a_message_and_is_left_untouched(tmp_path, spoil, cause):
+    path = RunStore().database.path
+    shutil.copy(FIXTURE, path)
+    spoil(path)
+    before = path.read_bytes()
+    for command in (["runs"], ["table", "reviews"]):
+        refused = maxent(*command)
+        assert (refused.code, cause in refused.err) == (2, True)
+    trained = maxent("train", "reviews")
+    assert (trained.code, "The run is not kept" in trained.err) == (0, True)
+    assert path.read_bytes() == before
+    assert [file.name for file in path.parent.iterdir()] == [path.name]
+
+
+def test_a_failed_import_changes_nothing(tmp_path):
+    broken = Path(shutil.copy(FIXTURE, tmp_path / "broken"))
+    with closing(sqlite3.connect(broken)) as connection, connection:
+        connection.execute("UPDATE runs SET report = '{' WHERE grid IS NOT NULL")
+    refused = maxent("runs", "import", broken)
+    assert (refused.code, '"broken" is damaged' in refused.err) == (2, True)
+    assert RunStore().runs() == []
+
+
+def test_an_unknown_run_is_named():
+    with pytest.raises(InputError, match="no run 7"):
+        RunStore().delete([7])
+
+
+WRITER = """
+import sys
+from dataclasses import replace
+from maxent_core import Config, load_dataset, train
+from maxent_core.experiments.store import RunStore
+data = load_dataset("moons")
+report = train(data).report
+print(flush=True), input()
+for n in range(40):
+    RunStore().add_run(data, replace(report, config=Config(seed=int(sys.argv[1]) + n)))
+"""
+
+
+def test_two_processes_can_write_to_one_new_store():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, n], **pipes) for n in ("0", "40")]
+    for writer in writers:
+        writer.stdout.readline()
+    for writer in writers:
+        writer.stdin.write(b"\n")
+    assert [writer.communicate() and writer.returncode for writer in writers] == [0, 0]
+    assert sorted(run.config.seed for run in RunStore().runs()) == list(range(80))
