@@ -14,6 +14,9 @@ def main() -> None:
         st.Page("pages/train.py", title="Train", icon=":material/show_chart:", default=True),
         st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
         st.Page("pages/splines.py", title="Splines", icon=":material/gesture:"),
+        st.Page(
+            "pages/inspect_model.py", title="Inspect", icon=":material/search:", url_path="inspect"
+        ),
     ]
     shell.run(st.navigation(pages, position="top"))
 

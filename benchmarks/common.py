@@ -15,6 +15,8 @@ from maxent_core import DataOptions, Dataset, load_dataset
 
 T = TypeVar("T")
 DOC = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+TEXTS = ("atis", "banking77", "clinc150", "massive_zh", "uci_sentiment", "clothing")
+TABLES = ("letter", "magic", "adult")
 
 
 def arguments(description: str | None) -> argparse.Namespace:

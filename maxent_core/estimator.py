@@ -20,6 +20,7 @@ from maxent_core.config import SETTINGS, Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.python_inputs import conform, infer_roles, is_texts
 from maxent_core.errors import InputError
+from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
 from maxent_core.model_file import save_model
 from maxent_core.training import train
 
@@ -53,15 +54,19 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         tol: float | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
         seed: int | None = None,
+        calibrate: bool | None = None,
+        abstain_below: float | None = None,
         weighting: str | None = None,
         word_ngrams: str | tuple[int, int] | None = None,
         char_ngrams: str | tuple[int, int] | None = None,
         min_count: int | None = None,
         lowercase: bool | None = None,
+        encoder: str | None = None,
         continuous: str | None = None,
         knots: int | None = None,
         knot_placement: str | None = None,
         column: Any = None,
+        interaction: Any = None,
     ) -> None:
         # scikit-learn wants each parameter spelled out above, and kept exactly as given.
         given = locals()
@@ -93,7 +98,11 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         # A row of weight 0 must not even add a word to the vocabulary or widen a range.
         dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
 
-        fit = train(dataset, Config.from_dict(settings), curves=False)
+        is_auto = settings.get("sigma2") == "auto" and settings.pop("sigma2")
+        config = Config.from_dict(settings)
+        fit = train(
+            dataset, tune(dataset, config, ONLY_SIGMA2).config if is_auto else config, curves=False
+        )
         if fit.report.stop == "max-passes":
             warnings.warn(fit.report.stop_reason, ConvergenceWarning, stacklevel=2)
         self.model_, self.report_, self.n_iter_ = fit.model, fit.report, fit.report.passes
@@ -122,17 +131,18 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def coef_(self) -> Floats:
-        return self._by_class(self.model_.weights[:-1], 0.0).T
+        return self._by_class(self.model_.weights[:-1], 0.0).T / self.model_.temperature
 
     @property
     def intercept_(self) -> Floats:
-        return self._by_class(self.model_.weights[-1:], -np.inf)[0] * self.model_.features.bias
+        bias = self.model_.features.bias / self.model_.temperature
+        return self._by_class(self.model_.weights[-1:], -np.inf)[0] * bias
 
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
         features = self.model_.features
         design = features.transform(conform(self._validated(X, reset=False), features.roles))
-        return self._by_class(self.model_.scores(design), -np.inf)
+        return self._by_class(self.model_.scores(design) / self.model_.temperature, -np.inf)
 
     def decision_function(self, X: Any) -> Floats:
         scores = self._scores(X)

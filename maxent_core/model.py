@@ -12,6 +12,7 @@ from scipy.special import softmax
 from maxent_core.arrays import Floats, Mask, Objects
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, take
+from maxent_core.data.options import Origin
 from maxent_core.data.python_inputs import conform
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
@@ -49,7 +50,8 @@ class Model:
     prior_mean: Floats | None = None
     # Scores are divided by this before the softmax.
     temperature: float = 1.0
-    abstain_below: float = 0.0
+    # How its data was loaded, if from files.
+    origin: Origin | None = None
 
     def predict(self, rows: Any) -> Predictions:
         """`rows`: texts, an array, or a DataFrame with the columns that the model needs."""
@@ -62,7 +64,7 @@ class Model:
             design = self.features.transform(take(inputs, batch))
             probabilities[batch] = self.probabilities(design)
             unknown[batch] = self.features.knows_nothing(design)
-        unsure = probabilities.max(axis=1) < self.abstain_below
+        unsure = probabilities.max(axis=1) < self.config.abstain_below
         flags = self._flags(inputs, unknown, unsure)
         return Predictions(self.classes, probabilities, unknown | unsure, flags)
 

@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from maxent_core import limits
 from maxent_core.config import Config
 from maxent_core.data.dataset import FEATURE_ROLES
+from maxent_core.data.options import Origin
 from maxent_core.errors import InputError, quoted
 from maxent_core.features.feature_map import BLOCK_KINDS, FeatureMap
 from maxent_core.model import Model
@@ -49,7 +50,7 @@ def write_model(model: Model, file: IO[bytes]) -> None:
         "classes": model.classes,
         "config": model.config.to_dict(),
         "temperature": model.temperature,
-        "abstain_below": model.abstain_below,
+        "origin": model.origin and asdict(model.origin),
         "roles": model.features.roles,
         "bias": model.features.bias,
         "weights": stored("weights", model.weights),
@@ -113,7 +114,7 @@ def _build(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Model:
         Config.from_dict(manifest["config"]),
         restored(manifest["prior_mean"]),
         float(manifest["temperature"]),
-        float(manifest["abstain_below"]),
+        Origin.from_dict(manifest["origin"]),
     )
 
 
@@ -128,6 +129,8 @@ def _checked(model: Model) -> Model:
         and model.temperature > 0
     ):
         raise ValueError("parts that don't fit together")
+    if any(block.kind == "encoder" for block in features.blocks):
+        return model  # a trial would download the encoder
     row = {name: [0.0 if role == "number" else "1:1"] for name, role in features.roles.items()}
     trial = model.predict(pd.DataFrame(row) if row else csr_array((1, features.width - 1)))
     if not np.isfinite(trial.probabilities).all():

@@ -37,6 +37,8 @@ class Problem:
     sigma2: float
     # None stands for zeros, which would take as much memory as W.
     mean: Floats | None = None
+    # Weights near the optimum, and duals that go with them if any are known.
+    warm: tuple[Floats, Floats | None] | None = None
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Compare: is B better than A?"""
 
-from pages.ui import compare_grids, compare_runs, controls, shell
+from pages.ui import compare_grids, compare_runs, controls, shell, tuning_panel
 from pages.ui.state import workspace
 from pages.ui.tabs import lazy_tabs
 
@@ -16,6 +16,7 @@ lazy_tabs(
         "Sweep": compare_grids.sweep_tab,
         "Cross-validation": compare_grids.folds_tab,
         "Learning curves": compare_grids.curve_tab,
+        tuning_panel.TAB: tuning_panel.tab,
         "Stored runs": compare_runs.upkeep_tab,
     },
 )

@@ -4,8 +4,9 @@ import streamlit as st
 
 from maxent_core.config import Config
 from maxent_core.errors import InputError
-from pages.ui import controls, live, run_details, settings, shell, text
+from pages.ui import controls, live, run_details, settings, shell, text, tuning_panel
 from pages.ui.state import workspace
+from pages.ui.tabs import open_tab
 
 space = workspace()
 dataset = space.dataset
@@ -30,6 +31,18 @@ live.curves(view)
 
 if run := view.run:
     run_details.headline(run)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Find the best settings", key="tune", icon=":material/auto_awesome:"):
+            tuning_panel.start(space)
+            open_tab("pages/compare.py", tuning_panel.TAB)
+        st.page_link(
+            "pages/compare.py", label="Is the difference real?", icon=":material/compare_arrows:"
+        )
+        st.page_link(
+            "pages/inspect_model.py",
+            label="Inspect and download the model",
+            icon=":material/search:",
+        )
     scale, earlier, repeat = st.tabs(["Oracle scale k", "Earlier runs", "Repeat this run"])
     with scale:
         run_details.scale(run)

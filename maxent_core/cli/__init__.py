@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from maxent_core.cli import compare, dashboard, data, predict, runs, table, train
+from maxent_core.cli import compare, dashboard, data, export, predict, runs, table, train, tune
 from maxent_core.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ app.command("train")(train.command)
 app.command("predict")(predict.command)
 app.command("table")(table.command)
 app.command("compare")(compare.command)
+app.command("tune")(tune.command)
+app.command("export")(export.command)
 app.add_typer(runs.app, name="runs")
 
 

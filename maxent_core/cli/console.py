@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
+    from maxent_core.experiments.analysis import Analysis
+
 
 def _printable(text: str) -> str:
     """Control characters in users' text must not steer the terminal."""
@@ -36,6 +38,16 @@ def say_table(rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         say("  ".join(map(set_cell_size, row, widths)).rstrip())
+
+
+def say_analysis(analysis: "Analysis") -> None:
+    say(analysis.title)
+    for caption, table in analysis.tables.items():
+        say(f"\n{caption}")
+        say_table([table.columns, *table.values])
+    say()
+    for sentence in analysis.sentences:
+        say(sentence)
 
 
 class Bar:

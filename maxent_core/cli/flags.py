@@ -35,6 +35,13 @@ class Flags:
         chosen = {name: value for name, value in self.given.items() if name in SETTINGS}
         return Config.preset(self.given.get("preset", preset), **chosen)
 
+    def without_auto(self) -> "Flags":
+        """`--sigma2 auto` is a request to tune, and not a value."""
+        is_auto = str(self.given.get("sigma2")).strip().lower() == "auto"
+        return Flags(
+            {n: value for n, value in self.given.items() if not (is_auto and n == "sigma2")}
+        )
+
     def load(self, data: str) -> "Dataset":
         from maxent_core.cli.console import working
         from maxent_core.data.loading import load_dataset

@@ -89,10 +89,4 @@ def say_analysis(analysis: "Analysis", as_json: bool, **more: Any) -> None:
         }
         console.say_json(found | analysis.facts | more)
         return
-    console.say(analysis.title)
-    for caption, table in analysis.tables.items():
-        console.say(f"\n{caption}")
-        console.say_table([table.columns, *table.values])
-    console.say()
-    for sentence in analysis.sentences:
-        console.say(sentence)
+    console.say_analysis(analysis)

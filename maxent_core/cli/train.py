@@ -1,6 +1,6 @@
 """`maxent train`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,10 +14,18 @@ from maxent_core.errors import InputError, counted
 if TYPE_CHECKING:
     from maxent_core.config import Config
     from maxent_core.data.dataset import Dataset
+    from maxent_core.experiments.tuning import Goal
     from maxent_core.training import Fit, Progress, Report
 
 Out = Annotated[Path | None, typer.Option(metavar="MODEL", help="Write the model to this file.")]
 Store = Annotated[bool, typer.Option(help="Keep the run, for maxent runs and the dashboard.")]
+
+
+@dataclass(frozen=True)
+class Output:
+    model: Path | None
+    store: bool
+    as_json: bool
 
 
 @with_flags(training_flags())
@@ -25,24 +33,51 @@ def command(
     flags: Flags, data: Data, out: Out = None, store: Store = True, as_json: Json = False
 ) -> None:
     """Train a model, and measure it on the test rows."""
-    config = flags.config()
+    config, goal = flags.without_auto().config(), None
     check_writable(out)
-    dataset, read_seconds = timed_load(flags, data)
-    fit = train_with_bar(dataset, config)
-    finish(dataset, fit, out, store, as_json, {"read": read_seconds})
+    if flags != flags.without_auto():
+        from maxent_core.experiments.tuning import ONLY_SIGMA2
+
+        goal = ONLY_SIGMA2
+    run(flags, data, config, Output(out, store, as_json), goal)
+
+
+def run(
+    flags: Flags,
+    data: str,
+    config: "Config",
+    output: Output,
+    goal: "Goal | None",
+    workers: int | None = None,
+) -> None:
+    """With a `goal`, tune first."""
+    import maxent_core.data.loading  # noqa: F401  (so that importing is not counted as reading)
+
+    began = perf_counter()
+    dataset = flags.load(data)
+    seconds = {"read": perf_counter() - began}
+    if goal is None:
+        finish(dataset, train_with_bar(dataset, config), output, seconds)
+        return
+    from maxent_core.experiments.tuning import findings, tune
+
+    with console.working("Searching") as bar:
+        tuning = tune(
+            dataset, config, goal, workers=workers, watch=lambda t: bar.show(t.describe())
+        )
+    analysis, fit = findings.analyse(tuning), train_with_bar(dataset, tuning.config)
+    fit = replace(fit, report=replace(fit.report, notices=(*fit.report.notices, tuning.notice)))
+    if not output.as_json:
+        console.say_analysis(analysis)
+        console.say()
+    found = {"trials": analysis.records, "sentences": analysis.sentences}
+    finish(dataset, fit, output, seconds | {"tune": tuning.seconds}, found)
 
 
 def check_writable(out: Path | None, flag: str = "--out") -> None:
     """Before the work, rather than after it."""
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise InputError(f"Can't write {out}: name a file in a folder that exists ({flag}).")
-
-
-def timed_load(flags: Flags, data: str) -> tuple["Dataset", float]:
-    import maxent_core.data.loading  # noqa: F401  (so that importing is not counted as reading)
-
-    began = perf_counter()
-    return flags.load(data), perf_counter() - began
 
 
 def train_with_bar(dataset: "Dataset", config: "Config") -> "Fit":
@@ -61,9 +96,7 @@ def train_with_bar(dataset: "Dataset", config: "Config") -> "Fit":
 def finish(
     dataset: "Dataset",
     fit: "Fit",
-    out: Path | None,
-    store: bool,
-    as_json: bool,
+    output: Output,
     seconds: dict[str, float],
     extra: dict[str, Any] | None = None,
 ) -> None:
@@ -71,17 +104,17 @@ def finish(
     from maxent_core.experiments.store import RunStore
     from maxent_core.model_file import save_model
 
-    report, run_id = fit.report, None
+    report, out, run_id = fit.report, output.model, None
     notices = list(report.notices)
     if out:
         save_model(fit.model, out)
-    if store:
+    if output.store:
         try:
             run_id = RunStore().add_run(dataset, report).id
         except InputError as error:
             notices.append(f"The run is not kept. {error}")
     console.notify(notices)
-    if as_json:
+    if output.as_json:
         added = {"seconds": seconds | report.seconds, "run": run_id, "notices": notices}
         console.say_json(report_json(report) | added | (extra or {}))
         return

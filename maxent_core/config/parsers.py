@@ -73,3 +73,16 @@ def ngram_range(longest: int) -> Parser:
         raise ValueError(f"a range such as 1-2, between 1 and {longest}, or none")
 
     return parse
+
+
+def name_or_none(value: Any) -> str | None:
+    name = str(value).strip()
+    return None if name.lower() in ("", "none") else name
+
+
+def names(value: Any) -> tuple[str, ...]:
+    """A list, or a text with one a line."""
+    given = value.splitlines() if isinstance(value, str) else value
+    if not isinstance(given, list | tuple):
+        raise ValueError("a list of names")
+    return tuple(dict.fromkeys(name for item in given if (name := name_or_none(item))))

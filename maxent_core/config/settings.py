@@ -68,7 +68,8 @@ class Config:
         100.0,
         "Freedom from the prior (variance σ²)",
         "Prior",
-        "Small values hold the weights near the prior mean; inf means no prior.",
+        "Small values hold the weights near the prior mean; inf means no prior. "
+        "To train and the estimator, auto means the best on held-out rows.",
         parsers.number(1e-12, 1e12, "inf", wanted="a number above 0 (from 1e-12 to 1e12)"),
     )
     idf_over: str = _setting(
@@ -149,6 +150,20 @@ class Config:
         "Fixes every random choice. The same seed gives the same result.",
         parsers.whole(0, 2**32 - 1),
     )
+    calibrate: bool = _setting(
+        False,
+        "Calibrate the probabilities",
+        "Confidence",
+        "Divide the scores by the temperature that suits the dev rows best.",
+        parsers.switch,
+    )
+    abstain_below: float = _setting(
+        0.0,
+        "Abstain below this confidence",
+        "Confidence",
+        "A prediction whose probability is lower is marked as an abstention.",
+        parsers.number(0, 1),
+    )
     weighting: str = _setting(
         "tfidf",
         "Term weighting",
@@ -181,6 +196,14 @@ class Config:
     lowercase: bool = _setting(
         True, "Ignore case", "Text", "Treat Word and word as the same.", parsers.switch
     )
+    encoder: str | None = _setting(
+        None,
+        "Sentence encoder",
+        "Text",
+        "A pretrained encoder whose vector joins the features: a name on Hugging Face, such as "
+        "Xenova/all-MiniLM-L6-v2, or a folder. With both kinds of n-grams none, it stands alone.",
+        parsers.name_or_none,
+    )
     continuous: str = _setting(
         "spline",
         "Treatment of numbers",
@@ -208,6 +231,13 @@ class Config:
         "Numbers",
         "For one column: age=bucket:4, age=spline:6:even, or typed knots as age=18,30,50,90.",
         column_settings,
+    )
+    interaction: tuple[str, ...] = _setting(
+        (),
+        "Interactions",
+        "Numbers",
+        "Adds the product of two number columns' centred ranks: age*income, or all.",
+        parsers.names,
     )
 
     def __post_init__(self) -> None:
@@ -247,6 +277,10 @@ class Config:
     def oracle(self) -> str | None:
         """The oracle that the start or the prior mean uses."""
         return next((use for use in (self.start, self.prior_mean) if use in ORACLE_TITLES), None)
+
+    @property
+    def needs_dev(self) -> bool:
+        return self.early_stopping or self.calibrate
 
     def changes_from(self, other: "Config") -> dict[str, Any]:
         return {n: getattr(self, n) for n in SETTINGS if getattr(self, n) != getattr(other, n)}

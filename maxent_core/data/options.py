@@ -1,5 +1,6 @@
 """What a user can say about a data file, to overrule a guess."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -91,3 +92,8 @@ class Origin:
     options: DataOptions = field(default_factory=DataOptions)
     dev: str | None = None
     test: str | None = None
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any] | None) -> "Origin | None":
+        """The inverse of `dataclasses.asdict`."""
+        return cls(**{**values, "options": DataOptions(**values["options"])}) if values else None

@@ -64,7 +64,7 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
     if not len(aside):
         raise InputError(
             "There are no dev rows, and too few training rows to set some aside. "
-            "Give dev rows (--dev), add data, or turn early stopping off (--no-early-stopping)."
+            "Give dev rows (--dev), add data, or turn early stopping and calibration off."
         )
     split = dataset.split.copy()
     split[aside] = "dev"

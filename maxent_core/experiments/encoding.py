@@ -12,7 +12,7 @@ import pandas as pd
 from maxent_core import limits
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import DataOptions, Origin
+from maxent_core.data.options import Origin
 from maxent_core.evaluation import Metrics, Outcomes
 from maxent_core.training import OracleReport, Point, Report
 
@@ -76,7 +76,6 @@ def encode_dataset(dataset: Dataset) -> bytes:
 def decode_dataset(packed: bytes) -> Dataset:
     # What an imported file holds past the limit is cut off, and so refused as damaged.
     plain = json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))
-    origin = plain["origin"]
     return Dataset(
         plain["name"],
         pd.DataFrame(plain["inputs"], index=plain["row_numbers"]),
@@ -86,5 +85,5 @@ def decode_dataset(packed: bytes) -> Dataset:
         tuple(plain["notices"]),
         plain["groups"] and np.array(plain["groups"]),
         plain["weights"] and np.array(plain["weights"]),
-        origin and Origin(**origin | {"options": DataOptions(**origin["options"])}),
+        Origin.from_dict(plain["origin"]),
     )

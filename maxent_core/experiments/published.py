@@ -1,10 +1,10 @@
-"""Test accuracies in %, as Wang and Acero published them for their own split of ATIS."""
+"""Test accuracies in %, as Wang and Acero published them for their own 14-class split of ATIS."""
 
 import pandas as pd
 
 from maxent_core.config import PAPER_SETTINGS
 
-CAPTION = "Published by Wang and Acero, on another split of ATIS (14 classes, 914 test rows)"
+CAPTION = "Published by Wang and Acero, on another split of ATIS"
 _ROWS = {
     "tfidf": (
         "∞ 94.52 94.41 95.18 94.41 95.18",

@@ -15,7 +15,9 @@ from maxent_core.experiments.runs import Draw, Run
 from maxent_core.experiments.significance import LEVEL, compare_rows
 from maxent_core.experiments.wording import describe, short_name
 
-SWEEPABLE = tuple(name for name in SETTINGS if name != "column")
+SWEEPABLE = tuple(
+    name for name in SETTINGS if name not in ("column", "interaction", "encoder", "abstain_below")
+)
 _USUAL_VALUES = {
     "sigma2": "0.3, 1, 3, 10, 30, 100, 1000",
     "scale": "0, 1, 2, 5, 10, 20",

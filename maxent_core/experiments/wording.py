@@ -11,6 +11,8 @@ _SYMBOLS = {"sigma2": "σ²", "scale": "k", "learning_rate": "η", "knots": "K",
 
 
 def shown(value: Any) -> str:
+    if isinstance(value, tuple) and len(value) > 3:
+        return f"{value[0]} and {len(value) - 1} more"
     text = f"{value:.6g}" if isinstance(value, float) else as_text(value)
     return "∞" if text == "inf" else text.replace("\n", "; ") or "none"
 
@@ -67,7 +69,9 @@ def command(origin: Origin, config: Config) -> str:
     data = f"./{origin.data}" if origin.data.startswith("-") else origin.data
     words = ["maxent", "train", data, *_flags(files | options, lists)]
     words += _flags({} if preset == "accurate" else {"preset": preset})
-    return shlex.join(words + _flags(config.changes_from(Config.preset(preset)), ("column",)))
+    return shlex.join(
+        words + _flags(config.changes_from(Config.preset(preset)), ("column", "interaction"))
+    )
 
 
 def script(origin: Origin, config: Config) -> str:

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from maxent_core.arrays import Floats, Ints
 from maxent_core.errors import InputError, quoted, quoted_listing
 from maxent_core.features.continuous import NumberBlock
+from maxent_core.features.interaction import InteractionBlock, ranks_of
 from maxent_core.model import Model
 
 _CURVE_POINTS = 120
@@ -134,3 +135,29 @@ def describe_effect(effect: Effect, label: str) -> str:
     detour = np.abs(np.diff(curve)).sum() - abs(curve[-1] - curve[0])
     turns = detour > 0.6 * (curve[high] - curve[low]) and detour > 0.1
     return sentence + " The curve turns, which a single weight can't." * bool(turns)
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """An interaction's contribution to one class's score: a row per y, a column per x."""
+
+    columns: tuple[str, ...]
+    xs: Floats
+    ys: Floats
+    contribution: Floats
+
+
+def strongest_interactions(
+    model: Model, label: str, rows: pd.DataFrame, count: int = 3
+) -> list[Surface]:
+    """The ranks have variance 1, so a pair's weight measures its strength."""
+    c, spans = model.classes.index(label), model.features.spans
+    weights = {
+        b: model.weights[s.start, c] for b, s in spans.items() if isinstance(b, InteractionBlock)
+    }
+    surfaces = []
+    for block in sorted(weights, key=lambda block: -abs(weights[block]))[:count]:
+        xs, ys = (np.linspace(*span_to_show(rows[column]), 50) for column in block.columns)
+        product = np.outer(ranks_of(ys, block.second), ranks_of(xs, block.first))
+        surfaces.append(Surface(tuple(block.columns), xs, ys, weights[block] * product))
+    return surfaces

@@ -30,10 +30,11 @@ class Block(ABC):
     def inputs_used(self) -> Sequence[str]:
         """The input columns that it reads."""
 
-    @property
-    def title(self) -> str:
-        """What the block is about, as the user would name it."""
-        return " + ".join(self.inputs_used)
+    def describe(self, row: Inputs) -> str:
+        """What it read in this one row, to name its part in an explanation."""
+        value = row[self.inputs_used[0]].iloc[0]
+        shown = f"{value:.6g}".replace("nan", "") if isinstance(value, float) else value
+        return f"{self.inputs_used[0]} = {shown or '(blank)'}"
 
     @abstractmethod
     def names(self) -> list[str]:

@@ -16,12 +16,23 @@ from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design
+from maxent_core.features.encoder import EncoderBlock
+from maxent_core.features.interaction import InteractionBlock, fit_interactions
 from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.pairs import PairsBlock
 from maxent_core.features.text import TextBlock
 
 BLOCK_KINDS: dict[str, type[Block]] = {
-    block.kind: block for block in (TextBlock, NumberBlock, CategoryBlock, PairsBlock, MatrixBlock)
+    block.kind: block
+    for block in (
+        TextBlock,
+        NumberBlock,
+        CategoryBlock,
+        InteractionBlock,
+        EncoderBlock,
+        PairsBlock,
+        MatrixBlock,
+    )
 }
 # Beside texts of length 1, a bias of 1 would be the longest feature and slow the solvers down.
 _WEIGHTED_TEXT_BIAS = 0.2
@@ -106,7 +117,12 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
             blocks.append(CategoryBlock.fit(inputs, column, config.lowercase))
         elif role == "sparse":
             blocks.append(PairsBlock.fit(inputs, column))
+    blocks += fit_interactions(train, config.interaction)
+    if config.encoder and not (texts := train.columns("text")):
+        raise InputError("The encoder reads text, and this data has no text column (--encoder).")
+    if config.encoder:
+        blocks.append(EncoderBlock.fit(texts, config.encoder))
     blocks.sort(key=lambda block: not block.is_sparse)
     roles = {column: role for column, role in train.roles.items() if role in FEATURE_ROLES}
-    bias = _WEIGHTED_TEXT_BIAS if text and config.weighting == "tfidf" else 1.0
+    bias = _WEIGHTED_TEXT_BIAS if train.columns("text") and config.weighting == "tfidf" else 1.0
     return FeatureMap(roles, tuple(blocks), bias)

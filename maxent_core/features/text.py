@@ -16,6 +16,9 @@ from maxent_core.features import counting, tokens
 from maxent_core.features.block import Block
 from maxent_core.features.counting import Sequences
 
+# An encoder's vectors have length 1 and know more, so the n-grams beside them weigh less.
+_BESIDE_ENCODER = 0.5
+
 
 @dataclass(frozen=True, eq=False)
 class TextBlock(Block):
@@ -29,6 +32,8 @@ class TextBlock(Block):
     word_terms: Sequence[str]
     char_terms: Sequence[str]
     idf: Floats | None
+    # Of a weighted row.
+    length: float
 
     @classmethod
     def fit(
@@ -53,7 +58,14 @@ class TextBlock(Block):
         terms = len(word_terms) + len(char_terms)
         most.check(terms, f"A vocabulary of {terms:,} terms")
         settings = (config.lowercase, config.word_ngrams, config.char_ngrams)
-        block = cls(columns, *settings, word_terms, char_terms, None)
+        block = cls(
+            columns,
+            *settings,
+            word_terms,
+            char_terms,
+            None,
+            _BESIDE_ENCODER if config.encoder else 1.0,
+        )
         parts = block._count(chunks, words, characters)
         if config.weighting == "tfidf":
             with_term = np.concatenate([_pattern(part).T @ weights for part in parts])
@@ -86,8 +98,8 @@ class TextBlock(Block):
 
     @property
     def part_length(self) -> float:
-        """Words and characters are each scaled to this length, and together to 1."""
-        return 0.5**0.5 if self.word_terms and self.char_terms else 1.0
+        """Words and characters are each scaled to this length, and together to `length`."""
+        return self.length / (2**0.5 if self.word_terms and self.char_terms else 1)
 
     def transform(self, inputs: Inputs) -> csr_array:
         chunks = counting.chunk_texts(joined_text(inputs, list(self.columns)), self.lowercase)

@@ -7,10 +7,9 @@ import regex
 from maxent_core.data.roles import UNSPACED_SCRIPTS
 
 # In a script without spaces each character is a word. Any other symbol or emoji is one too.
-TOKEN_PATTERN = (
+_TOKEN = regex.compile(
     rf"(?V1)[{UNSPACED_SCRIPTS}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]+|\S"
 )
-_TOKEN = regex.compile(TOKEN_PATTERN)
 _UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 UNSPACED_NGRAMS = (1, 3)
 # Typographic marks become their plain twins; invisible ones go.
@@ -28,9 +27,12 @@ def words(chunk: str) -> list[str]:
     return [chunk] if chunk.isascii() and chunk.isalnum() else _TOKEN.findall(chunk)
 
 
-def character_ngrams(chunk: str, lengths: tuple[int, int] | None) -> list[str]:
-    if not chunk.isascii() and _UNSPACED.search(chunk):
-        lengths = UNSPACED_NGRAMS
+def ngram_lengths(chunk: str, chosen: tuple[int, int] | None) -> tuple[int, int] | None:
+    return UNSPACED_NGRAMS if not chunk.isascii() and _UNSPACED.search(chunk) else chosen
+
+
+def character_ngrams(chunk: str, chosen: tuple[int, int] | None) -> list[str]:
+    lengths = ngram_lengths(chunk, chosen)
     if lengths is None or not chunk:
         return []
     padded = f" {chunk} "

@@ -154,8 +154,42 @@ def _knots(analysis: Analysis) -> Figure:
     return style.figure(traces, **layout)
 
 
+def _tuning(analysis: Analysis) -> Figure:
+    trials = analysis.records[1:]
+    factor, unit = (1, "nats") if analysis.facts["metric"] == "log_loss" else (100, "points")
+    traces = []
+    for is_kept, name, colour in ((False, "not kept", GREY), (True, "kept", style.PALETTE[0])):
+        own = {n: trial for n, trial in enumerate(trials) if trial["kept"] == is_kept}
+        errors = {
+            "array": [factor * t["standard_error"] for t in own.values()],
+            "color": colour,
+            "width": 0,
+        }
+        look = {"mode": "markers", "marker": {"size": 12 if is_kept else 7}, "error_y": errors}
+        traces.append(
+            line(list(own), [factor * t["gain"] for t in own.values()], name, colour, **look)
+        )
+    # A hopeless trial may leave the frame, so that the others can be told apart.
+    reach = 4 * max((factor * (max(t["gain"], 0) + t["standard_error"]) for t in trials), default=1)
+    return style.figure(
+        traces,
+        "Each trial against the best before it, ± one standard error",
+        360,
+        xaxis=style.category_axis([trial["change"] for trial in trials], longest=22),
+        yaxis=axis(f"gain ({unit})", autorangeoptions={"clipmin": -reach}),
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+    )
+
+
 def experiment_figure(analysis: Analysis) -> Figure:
-    draw = {"table": _table, "sweep": _sweep, "folds": _folds, "curve": _curve, "knots": _knots}
+    draw = {
+        "table": _table,
+        "sweep": _sweep,
+        "folds": _folds,
+        "curve": _curve,
+        "knots": _knots,
+        "tuning": _tuning,
+    }
     return draw[analysis.kind](analysis)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.arrays import Objects
-from maxent_core.explain.effects import Effect, Regions
+from maxent_core.explain.effects import Effect, Regions, Surface
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, axis, line, literal, on_panel
@@ -138,3 +138,28 @@ def decision_map(regions: Regions, points: pd.DataFrame, labels: Objects) -> Fig
         yaxis=axis(literal(points.columns[1]), range=regions.ys[[0, -1]].tolist()),
         legend={"x": 1.01, "itemsizing": "constant"},
     )
+
+
+def interaction_surfaces(surfaces: Sequence[Surface]) -> Figure:
+    traces = [
+        on_panel(
+            n,
+            {
+                "type": "heatmap",
+                "x": s.xs,
+                "y": s.ys,
+                "z": s.contribution,
+                "coloraxis": "coloraxis",
+                "zsmooth": "best",
+            },
+        )
+        for n, s in enumerate(surfaces)
+    ]
+    names = [[literal(column) for column in surface.columns] for surface in surfaces]
+    layout = style.panels(*((f"{x} × {y}", axis(x), axis(y)) for x, y in names), gap=0.09)
+    colours = {
+        "colorscale": style.DIVERGING,
+        "cmid": 0,
+        "colorbar": {"title": {"text": "score"}, "thickness": 12},
+    }
+    return style.figure(traces, coloraxis=colours, **layout)

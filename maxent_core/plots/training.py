@@ -84,7 +84,7 @@ def _layout(traces: Sequence[Spec], by_seconds: bool, rows: str = "") -> Spec:
 
     losses, accuracies = later("y2"), later("y3")
     loss_clip = {"clipmax": 2 * max(losses)} if losses else {}
-    accuracy_clip = {"clipmin": 2 * min(accuracies) - 1.01} if accuracies else {}
+    accuracy_clip = {"clipmin": 2 * min(accuracies) - 1.01, "clipmax": 1.003} if accuracies else {}
     x = axis("seconds" if by_seconds else "pass", rangemode="tozero")
     objective = axis("nats (log scale)", type="log", minorloglabels="complete", nticks=5)
     loss = axis("nats per row", rangemode="tozero", autorangeoptions=loss_clip)

@@ -21,6 +21,7 @@ class Step:
     objective: float | None = None
     # J is certain to be at most this far above its optimum.
     gap: float | None = None
+    duals: Floats | None = None
 
 
 def _no_objection(problem: Problem, config: Config) -> str | None:

@@ -28,6 +28,16 @@ def make_ready(config: Config, announce: Callable[[], object] = lambda: None) ->
     key = (config.solver, solver.precision(config))
     if not solver.compiled or key in _ready:
         return
+    # Importing belongs under the lock too: two threads that import numba at once can deadlock.
+    with _lock:
+        try:
+            _run_once(config, announce)
+        finally:
+            _compiling.clear()
+        _ready.add(key)
+
+
+def _run_once(config: Config, announce: Callable[[], object]) -> None:
     from numba.core import event  # numba is slow to import
 
     class Listener(event.Listener):
@@ -40,10 +50,6 @@ def make_ready(config: Config, announce: Callable[[], object] = lambda: None) ->
             """A helper's end is not the end of the whole."""
 
     design = Design(csr_array(np.eye(2)), np.ones((2, 1)))
-    with _lock, event.install_listener("numba:compile", Listener()):
-        try:
-            problem = Problem(design, np.arange(2), np.ones(2), 2, 1.0)
-            list(islice(solver.steps(problem, None, config), 3))
-        finally:
-            _compiling.clear()
-        _ready.add(key)
+    problem = Problem(design, np.arange(2), np.ones(2), 2, 1.0)
+    with event.install_listener("numba:compile", Listener()):
+        list(islice(SOLVERS[config.solver].steps(problem, None, config), 3))

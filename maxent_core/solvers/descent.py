@@ -20,7 +20,8 @@ class Descent:
         self._exact = problem
         # The gap bound needs a gradient whose square is below tol·J/σ², so above rounding noise.
         is_single = config.tol / problem.sigma2 >= 1e-6
-        self.weights = np.zeros(problem.shape) if start is None else start.copy()
+        start = problem.warm[0] if problem.warm else start
+        self.weights = np.zeros(problem.shape) if start is None else start.astype(float)
         self._passes = 0
         self._use(
             replace(problem, design=problem.design.astype(np.float32)) if is_single else problem

@@ -50,9 +50,12 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
     padded_weights = kernels.padded_zeros(*problem.shape, dtype)
     padded_duals = kernels.padded_zeros(size, classes, dtype)
     weights, duals = padded_weights[:, :classes], padded_duals[:, :classes]
-    if problem.mean is not None:
-        weights[:] = problem.mean
-    duals[np.arange(size), problem.labels] = 1
+    if problem.warm and problem.warm[1] is not None:
+        weights[:], duals[:] = problem.warm
+    else:
+        duals[np.arange(size), problem.labels] = 1
+        if problem.mean is not None:
+            weights[:] = problem.mean
     reach = problem.sigma2 * problem.row_weights
     exact_q = np.maximum(reach * dense.squared_lengths, 1e-14)
     relaxed_q = _RELAXATION * exact_q
@@ -96,7 +99,7 @@ def _certified(
     gap = float(problem.row_weights @ np.einsum("ij,ij->i", duals, ratios))
     gap += float(np.vdot(shortfall, shortfall)) / (2 * problem.sigma2)
     objective = float(problem.row_weights @ losses) + problem.penalty(weights)
-    return Step(weights, scores, objective, max(gap, 0.0))
+    return Step(weights, scores, objective, max(gap, 0.0), duals)
 
 
 SOLVER = Solver(steps, refusal, precision_for_tolerance, compiled=True)

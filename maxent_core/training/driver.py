@@ -15,14 +15,17 @@ from maxent_core.errors import InputError
 from maxent_core.evaluation import Outcomes
 from maxent_core.model import Model
 from maxent_core.objective import Problem
+from maxent_core.progress import listening
 from maxent_core.solvers.base import Step
 from maxent_core.solvers.compiling import make_ready
 from maxent_core.training import stopping
+from maxent_core.training.calibration import calibrated
 from maxent_core.training.preparing import FeatureCache, Prepared, training_data
 from maxent_core.training.priors import Priors, make_priors
 from maxent_core.training.results import Fit, Point, Progress, Report
 from maxent_core.training.stopping import Stop, Stopper
 from maxent_core.training.threads import one_blas_thread
+from maxent_core.training.warm_start import warm_start
 
 # Called at each stage and after each pass, with the clock paused. It may block, and if it returns
 # True after a pass, training ends there.
@@ -32,7 +35,7 @@ Watch = Callable[[Progress], bool | None]
 @dataclass(frozen=True, eq=False)
 class _Solution:
     weights: Floats
-    train_scores: Floats | None
+    last: Step
     stop: Stop
     passes: int
     kept_step: int
@@ -47,14 +50,16 @@ def train(
     cache: FeatureCache | None = None,
     watch: Watch | None = None,
     curves: bool = True,
+    after: Fit | None = None,
 ) -> Fit:
     """Fit a model to the training rows, and measure it on every split.
 
     Without `curves`, passes are measured only where stopping needs it. The model is the same.
+    `after` is a fit from the same `cache` to go on from, if it differs only by a smaller σ².
     """
     config = config or Config()
     watch = watch or (lambda progress: None)
-    with one_blas_thread():
+    with one_blas_thread(), listening(lambda doing: watch(Progress(doing))):
         watch(Progress("features"))
         began = perf_counter()
         dataset = training_data(dataset, config)
@@ -66,15 +71,31 @@ def train(
         began = perf_counter()
         precision = solvers.SOLVERS[resolved.solver].precision(resolved)
         priors = make_priors(prepared, config, precision, curves)
-        problem = replace(problem, design=problem.design.astype(precision), mean=priors.mean)
+        problem = replace(
+            problem,
+            design=problem.design.astype(precision),
+            mean=priors.mean,
+            warm=warm_start(after, prepared, config),
+        )
         seconds["oracle"] = perf_counter() - began
 
         make_ready(resolved, lambda: watch(Progress("compiling")))
         solution = _solve(prepared, problem, priors, resolved, watch, curves)
         seconds["fit"] = solution.seconds
 
-        model = Model(prepared.features, prepared.classes, solution.weights, config, priors.mean)
-        outcomes = _outcomes(prepared, problem, model, solution)
+        model = Model(
+            prepared.features,
+            prepared.classes,
+            solution.weights,
+            config,
+            priors.mean,
+            origin=dataset.origin,
+        )
+        notices = [*dataset.notices, *priors.notices, *_start_notice(config)]
+        if config.calibrate:
+            model, notice = calibrated(model, prepared)
+            notices.append(notice)
+        outcomes, objective = _outcomes(prepared, problem, model, solution)
         report = Report(
             config=config,
             fingerprint=dataset.fingerprint,
@@ -85,15 +106,15 @@ def train(
             stop_reason=solution.stop.reason,
             passes=solution.passes,
             kept_step=solution.kept_step,
-            objective=_objective(problem, model.weights, outcomes["train"]),
+            objective=objective,
             history=solution.history,
             oracle=priors.report,
             metrics={s: o.metrics(prepared.unknown_classes(s)) for s, o in outcomes.items()},
             outcomes={split: each for split, each in outcomes.items() if split != "train"},
             seconds=seconds,
-            notices=(*dataset.notices, *priors.notices, *_start_notice(config)),
+            notices=tuple(notices),
         )
-    return Fit(model, report)
+    return Fit(model, report, solution.last.duals)
 
 
 def _pose(prepared: Prepared, config: Config) -> tuple[Problem, Config]:
@@ -108,10 +129,10 @@ def _pose(prepared: Prepared, config: Config) -> tuple[Problem, Config]:
     resolved = solvers.resolve(problem, config)
     if refusal := solvers.SOLVERS[resolved.solver].refusal(problem, resolved):
         raise InputError(refusal)
-    if config.early_stopping and (prepared.labels["dev"] < 0).all():
+    if config.needs_dev and (prepared.labels["dev"] < 0).all():
         raise InputError(
-            "No dev row has a label that the training rows have, so training can't stop early on "
-            "them. Check the dev labels, or turn early stopping off (--no-early-stopping)."
+            "No dev row has a label that the training rows have, so they can't guide training. "
+            "Check the dev labels, or turn early stopping and calibration off."
         )
     return problem, resolved
 
@@ -142,11 +163,10 @@ def _solve(
         if stop:
             break
     stop = stop or stopping.EXHAUSTED
-    if stopper.best_weights is not None:
-        weights, scores, kept = stopper.best_weights, None, stopper.best_step
-    else:
-        weights, scores, kept = np.ascontiguousarray(step.weights), step.train_scores, passes
-    return _Solution(weights, scores, stop, passes, kept, tuple(history), seconds)
+    is_early = stopper.best_weights is not None
+    weights = np.ascontiguousarray(stopper.best_weights if is_early else step.weights)
+    kept = stopper.best_step if is_early else passes
+    return _Solution(weights, step, stop, passes, kept, tuple(history), seconds)
 
 
 def _relative_gap(step: Step) -> float:
@@ -182,11 +202,13 @@ def _measure(
 
 def _outcomes(
     prepared: Prepared, problem: Problem, model: Model, solution: _Solution
-) -> dict[str, Outcomes]:
-    """Dev and test rows are scored exactly as a saved model would score them."""
-    train_scores = solution.train_scores
-    scores = {
-        "train": problem.design.scores(model.weights) if train_scores is None else train_scores
-    }
+) -> tuple[dict[str, Outcomes], float]:
+    """By split, and J. Dev and test rows are scored exactly as a saved model would score them."""
+    known = solution.last.train_scores if solution.kept_step == solution.passes else None
+    scores = {"train": problem.design.scores(model.weights) if known is None else known}
+    outcomes = {"train": Outcomes.of(scores["train"], problem.labels)}
+    objective = _objective(problem, model.weights, outcomes["train"])
     scores |= {s: model.scores(design) for s, design in prepared.designs.items() if s != "train"}
-    return {split: Outcomes.of(scores[split], prepared.labels[split]) for split in scores}
+    for split in scores.keys() - ({"train"} if model.temperature == 1 else set()):
+        outcomes[split] = Outcomes.of(scores[split] / model.temperature, prepared.labels[split])
+    return {split: outcomes[split] for split in scores}, objective

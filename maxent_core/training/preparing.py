@@ -62,7 +62,8 @@ class Prepared:
         inputs = {split: take(dataset.inputs, rows[split]) for split in rows}
 
         def fit_text() -> tuple[TextBlock | None, dict[str, csr_array]]:
-            if not (columns := dataset.columns("text")):
+            is_encoder_alone = config.encoder and not (config.word_ngrams or config.char_ngrams)
+            if not (columns := dataset.columns("text")) or is_encoder_alone:
                 return None, {}
             most = limits.WEIGHTS.divided(classes, f"features, with {classes:,} classes")
             block, train = TextBlock.fit(inputs["train"], columns, self.row_weights(), config, most)
@@ -92,7 +93,7 @@ class Prepared:
     def oracle(self, config: Config) -> Oracle:
         if (text := self.features.text) is None:
             raise InputError(
-                "The oracles count words, and this data has no text column. "
+                "The oracles count words, and this data has no text column, or no n-grams. "
                 "Choose a flat start and a zero prior mean, or give a column the role of text."
             )
 
@@ -120,10 +121,17 @@ class FeatureCache:
         groups = [
             g for g, role in (("Text", "text"), ("Numbers", "number")) if dataset.columns(role)
         ]
-        key = (dataset.fingerprint, config.group(*groups), config.lowercase, config.column)
+        key = (
+            dataset.fingerprint,
+            config.group(*groups),
+            config.lowercase,
+            config.column,
+            config.interaction,
+            config.encoder,
+        )
         return self._recent.get(key, lambda: Prepared(dataset, config, self._texts))
 
 
 def training_data(dataset: Dataset, config: Config) -> Dataset:
-    """The data set as these settings use it: early stopping may set dev rows aside."""
-    return with_dev_rows(dataset, config.seed) if config.early_stopping else dataset
+    """The data set as these settings use it: they may need dev rows to be set aside."""
+    return with_dev_rows(dataset, config.seed) if config.needs_dev else dataset

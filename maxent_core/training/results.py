@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from maxent_core.arrays import Floats
 from maxent_core.config import Config
 from maxent_core.evaluation import Metrics, Outcomes
 from maxent_core.model import Model
@@ -41,7 +42,7 @@ class OracleReport:
 
 @dataclass(frozen=True)
 class Progress:
-    """`stage` is "features", "oracle", "compiling" or "training"."""
+    """`stage` is "features", "oracle", "compiling", "training", or words for something slow."""
 
     stage: str
     history: tuple[Point, ...] = ()
@@ -49,7 +50,7 @@ class Progress:
 
     def describe(self) -> str:
         if not self.history:
-            return _STAGES[self.stage]
+            return _STAGES.get(self.stage, self.stage)
         point = self.history[-1]
         dev = "" if point.dev_accuracy is None else f", dev accuracy {point.dev_accuracy:.1%}"
         return f"Pass {point.step}: objective {point.objective:,.1f}{dev}"
@@ -90,3 +91,5 @@ class Report:
 class Fit:
     model: Model
     report: Report
+    # The dual solver's last a_i, from which a fit with a larger σ² can go on.
+    duals: Floats | None = None

@@ -21,6 +21,7 @@ from maxent_core.config.effects import why_no_effect
 from maxent_core.data.dataset import Dataset
 from maxent_core.errors import InputError
 from maxent_core.experiments.wording import shown
+from maxent_core.features import onnx_encoder
 from pages.ui import settings
 
 SIGMA2_STOPS = (
@@ -41,6 +42,8 @@ SIGMA2_STOPS = (
     math.inf,
 )
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
+_SLIDERS: dict[str, tuple[Any, Any, Any]] = {"knots": (2, 20, 1), "abstain_below": (0.0, 1.0, 0.01)}
+_NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
 _FOLDED = {
     "Oracle": "Oracle",
     "Training": "Solver and stopping",
@@ -83,7 +86,13 @@ def control(name: str) -> None:
     def showing(value: Any) -> dict[str, Any]:
         return label | bound(f"set_{name}", value, lambda new: _change(name, new))
 
-    if len(setting.choices) > 3:
+    if name == "encoder":
+        _encoder_switch()
+    elif name in _SLIDERS:
+        low, high, step = _SLIDERS[name]
+        value = _value(name) or default
+        st.slider(min_value=low, max_value=max(high, value), step=step, **showing(value))
+    elif len(setting.choices) > 3:
         st.selectbox(options=setting.choices, **showing(_value(name)))
     elif setting.choices:
         options: dict[str, Any] = {"options": setting.choices, "format_func": _title}
@@ -94,6 +103,25 @@ def control(name: str) -> None:
         st.text_area(height=70, **showing(settings.text_of(name)))
     else:
         st.text_input(**showing(settings.text_of(name)))
+
+
+def _encoder_switch() -> None:
+    name, is_installed = _value("encoder"), onnx_encoder.is_installed()
+    st.toggle(
+        "Add a sentence encoder",
+        help="A pretrained encoder's vector joins the features. The first use downloads it (90 MB).",
+        disabled=not (is_installed or name),
+        **bound(
+            "use_encoder",
+            bool(name),
+            lambda on: settings.change(encoder=onnx_encoder.USUAL_ENCODER if on else None),
+        ),
+    )
+    if not is_installed:
+        st.caption(onnx_encoder.HOW_TO_INSTALL)
+    elif name:
+        typed = bound("set_encoder", name, lambda new: settings.change(encoder=new))
+        st.text_input("Its name or folder", help=SETTINGS["encoder"].help, **typed)
 
 
 def sigma2_control() -> None:
@@ -181,6 +209,14 @@ def sidebar(dataset: Dataset) -> None:
             control(name)
             explain(name)
         for group, title in _FOLDED.items():
+            # Settings for columns that the data lacks are in the way, unless one needs undoing.
+            is_unused = group in _NEEDED_ROLE and not dataset.columns(_NEEDED_ROLE[group])
+            if (
+                is_unused
+                and config
+                and config.group(group) == Config.preset(settings.preset()).group(group)
+            ):
+                continue
             with st.expander(title):
                 for name, setting in SETTINGS.items():
                     if setting.group == group and name not in in_sight:

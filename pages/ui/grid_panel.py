@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from maxent_core.errors import InputError
-from maxent_core.experiments.executors import run_grid
+from maxent_core.experiments.executors import Threads, run_grid
 from maxent_core.experiments.grid_store import GridStore
 from maxent_core.experiments.kinds import analyse
 from maxent_core.experiments.plan import Grid, Plan
@@ -28,7 +28,7 @@ def _start(space: Workspace, kind: str, make_plan: Callable[[], Plan]) -> None:
             job.progress = grid
             job.checkpoint()
 
-        return run_grid(space.store, dataset, plan, space.executor, watch)
+        return run_grid(space.store, dataset, plan, Threads(space.workers, space.cache), watch)
 
     try:
         plan = make_plan()
@@ -38,14 +38,9 @@ def _start(space: Workspace, kind: str, make_plan: Callable[[], Plan]) -> None:
         space.job(f"grid {kind}", dataset.fingerprint, work, again=True)
 
 
-def _job(space: Workspace, kind: str) -> Job[Grid] | None:
-    data, job = space.jobs.get(f"grid {kind}", (None, None))
-    return job if data == space.dataset.fingerprint else None
-
-
 def button(space: Workspace, kind: str, label: str, make_plan: Callable[[], Plan]) -> None:
     """`make_plan` is called at the click, so it must read its widgets from the session."""
-    if (job := _job(space, kind)) and job.is_active:
+    if (job := space.job_for_data(f"grid {kind}")) and job.is_active:
         st.button("Cancel", key=f"cancel_{kind}", icon=":material/stop:", on_click=job.cancel)
     else:
         arguments = (space, kind, make_plan)
@@ -60,7 +55,7 @@ def button(space: Workspace, kind: str, label: str, make_plan: Callable[[], Plan
 
 
 def show(space: Workspace, kind: str, invitation: str) -> None:
-    grids, job = GridStore(space.store), _job(space, kind)
+    grids, job = GridStore(space.store), space.job_for_data(f"grid {kind}")
     is_active = bool(job and job.is_active)
     entries = {
         e.id: e for e in grids.entries() if e.kind == kind and e.data == space.dataset.fingerprint

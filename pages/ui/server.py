@@ -56,7 +56,17 @@ class _Pages(BaseHTTPMiddleware):
 MIDDLEWARE = [Middleware(_Pages)]
 
 
+_importing = threading.Lock()
+
+
+def import_core() -> None:
+    """One thread at a time: two that import the same large package at once can deadlock."""
+    with _importing:
+        import pages.ui.live  # noqa: F401
+
+
 def _compile_solvers() -> None:
+    import_core()
     from maxent_core.config import Config
     from maxent_core.solvers.compiling import make_ready
 

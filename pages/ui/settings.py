@@ -62,6 +62,6 @@ def adopt(config: Config, preset: str | None = None) -> None:
 
 def suit(dataset: Dataset) -> None:
     """Drop the settings that name what new data lacks."""
-    change(column=())
+    change(column=(), interaction=())
     if not dataset.columns("text"):
-        change(start="flat", prior_mean="zero")
+        change(start="flat", prior_mean="zero", encoder=None)

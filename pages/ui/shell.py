@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from pages.ui import server
+
 if TYPE_CHECKING:
     from maxent_core.data.dataset import Dataset
 
 
 def run(page: Any) -> None:
     # The server starts, and the navigation shows, before the core has been imported.
+    server.import_core()
     from maxent_core.errors import InputError
     from pages.ui import settings, text
 

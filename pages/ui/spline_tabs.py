@@ -15,6 +15,7 @@ from maxent_core.plots import splines
 from maxent_core.training import Fit
 from pages.ui import grid_panel, settings
 from pages.ui.chart import chart
+from pages.ui.controls import bound
 from pages.ui.jobs import Job
 from pages.ui.knot_editor import KnotEditor
 from pages.ui.waiting import result_of
@@ -117,35 +118,51 @@ def basis_tab(space: Workspace) -> None:
     )
 
 
-def current_fit(space: Workspace) -> Fit | None:
-    dataset, config = space.dataset, settings.config()
-    job = space.job(
-        "fit", (dataset.fingerprint, config), lambda job: space.fit(dataset, config, job)
-    )
-    with st.container():
-        return result_of(job, "Training")
-
-
-def regions_tab(space: Workspace) -> None:
+def regions_tab(space: Workspace, fit: Fit) -> None:
     dataset = space.dataset
     if len(dataset.columns("number")) < 2:
         st.caption("Decision regions need two number columns.")
         return
     with st.container(horizontal=True):
         x, y = _column_box(dataset, "Across", "across"), _column_box(dataset, "Up", "up", 1)
-    if fit := current_fit(space):
-        rows, labels = _training_rows(dataset), dataset.labels[dataset.rows("train")]
-        regions = effects.decision_regions(fit.model, x, y, rows)
-        chart(
-            splines.decision_map(regions, rows[[x, y]], labels),
-            "regions",
-            "Decision regions",
-            (x, y),
+    rows, labels = _training_rows(dataset), dataset.labels[dataset.rows("train")]
+    regions = effects.decision_regions(fit.model, x, y, rows)
+    chart(
+        splines.decision_map(regions, rows[[x, y]], labels), "regions", "Decision regions", (x, y)
+    )
+    held = " The other columns are held at their usual values." * (rows.shape[1] > 2)
+    winners, sure = len(set(regions.winner.flat)), (regions.confidence > 0.9).mean()
+    st.text(
+        f"{winners} of {len(regions.classes)} classes win somewhere, and the model is over 90% "
+        f"sure on {sure:.0%} of the plane.{held}",
+        width="stretch",
+    )
+
+
+def interactions_tab(space: Workspace, fit: Fit) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label = st.selectbox("Class", fit.model.classes, key="interaction_class", width=220)
+        is_on = bound(
+            "all_pairs",
+            bool(fit.model.config.interaction),
+            lambda on: settings.change(interaction="all" * on),
         )
-        held = " The other columns are held at their usual values." * (rows.shape[1] > 2)
-        winners, sure = len(set(regions.winner.flat)), (regions.confidence > 0.9).mean()
-        st.text(
-            f"{winners} of {len(regions.classes)} classes win somewhere, and the model is over 90% "
-            f"sure on {sure:.0%} of the plane.{held}",
-            width="stretch",
+        st.toggle(
+            "Use interactions",
+            help="All pairs, unless the search for the best settings chose some.",
+            **is_on,
         )
+    if not (
+        surfaces := effects.strongest_interactions(fit.model, label, _training_rows(space.dataset))
+    ):
+        st.caption(
+            "Without interactions, each column acts alone: its curve is the same whatever the others are."
+        )
+        return
+    chart(splines.interaction_surfaces(surfaces), "surfaces", "The strongest interactions", label)
+    top = surfaces[0]
+    st.text(
+        f"For {label}, the strongest pair is {' × '.join(top.columns)}, which moves the score by up "
+        f"to {abs(top.contribution).max():.1f} beyond what the two do alone.",
+        width="stretch",
+    )

@@ -9,12 +9,16 @@ from pages.ui.workspace import Workspace
 
 def lazy_tabs(space: Workspace, key: str, tabs: Mapping[str, Callable[[Workspace], None]]) -> None:
     linked = st.query_params.get("tab")
-    # The default is part of the widget's identity, so it is read once.
-    default = st.session_state.setdefault(f"{key}_at_first", linked if linked in tabs else None)
-    opened = st.tabs(list(tabs), default=default, key=key, on_change="rerun")
+    if key not in st.session_state and linked in tabs:
+        st.session_state[key] = linked
+    opened = st.tabs(list(tabs), key=key, on_change="rerun")
     for tab, (title, draw) in zip(opened, tabs.items(), strict=True):
         if tab.open:
             if linked != title:
                 st.query_params["tab"] = title
             with tab:
                 draw(space)
+
+
+def open_tab(page: str, title: str) -> None:
+    st.switch_page(page, query_params={"tab": title})

@@ -8,7 +8,6 @@ from typing import Any
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import load_dataset
-from maxent_core.experiments.executors import Threads
 from maxent_core.experiments.runs import Run, run_key
 from maxent_core.experiments.store import CURRENT_DATA, RunStore
 from maxent_core.training import FeatureCache, Fit, Progress, train
@@ -32,6 +31,8 @@ class Training:
 class Workspace:
     folder: Path
     queue: Queue
+    # Fits that one job may run at a time; None for one on each core.
+    workers: int | None = None
     cache: FeatureCache = field(default_factory=FeatureCache)
     training: Training | None = None
     # The latest job of each other kind, with the key of what it computes.
@@ -61,9 +62,10 @@ class Workspace:
             self.dataset if run.data == self.dataset.fingerprint else self.store.dataset(run.data)
         )
 
-    @property
-    def executor(self) -> Threads:
-        return Threads(cache=self.cache)
+    def job_for_data(self, kind: str) -> Job[Any] | None:
+        """The latest job of a kind whose key is the data's fingerprint, if it is this data's."""
+        data, job = self.jobs.get(kind, (None, None))
+        return job if data == self.dataset.fingerprint else None
 
     def use(self, dataset: Dataset) -> None:
         with self._lock:
@@ -77,6 +79,8 @@ class Workspace:
         def work(job: Job[Run]) -> Run:
             def watch(progress: Progress) -> bool:
                 job.progress = progress
+                if progress.stage == "compiling":
+                    return False  # others wait for this compilation, so it must not pause or end
                 is_step = bool(progress.history)
                 job.checkpoint(is_step, _SLOW_MOTION_SECONDS * (is_step and self.slow_motion))
                 return job.is_stopping

@@ -1,0 +1,41 @@
+"""`maxent export`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from maxent_core.cli.predict import ModelFile
+from maxent_core.cli.train import check_writable
+from maxent_core.errors import InputError, quoted
+from maxent_core.paths import atomic_write
+
+
+def command(
+    model: ModelFile,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="python|csv|script",
+            help="A predictor that needs only the standard library, the weights, or a script that "
+            "repeats the run. [csv if --out ends in .csv, else python]",
+        ),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[standard output]")] = None,
+) -> None:
+    """Write a model in a form that can be used elsewhere."""
+    from maxent_core.export import EXPORTS
+    from maxent_core.model_file import load_model
+
+    kind = kind or ("csv" if out and out.suffix.lower() == ".csv" else "python")
+    if kind not in EXPORTS:
+        raise InputError(f"--format must be one of {', '.join(EXPORTS)}, not {quoted(kind)}.")
+    check_writable(out)
+    text = EXPORTS[kind](load_model(model))
+    if out is None:
+        sys.stdout.write(text)
+        return
+    with atomic_write(out) as file:
+        file.write(text.encode())

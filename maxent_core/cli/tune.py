@@ -1,0 +1,34 @@
+"""`maxent tune`"""
+
+from typing import Annotated
+
+import typer
+
+from maxent_core.cli import grids, train
+from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
+from maxent_core.config import SETTINGS
+
+
+@with_flags(training_flags())
+def command(
+    flags: Flags,
+    data: Data,
+    metric: Annotated[
+        str, typer.Option(metavar="accuracy|macro_f1|log_loss", help="What to make best.")
+    ] = "accuracy",
+    budget: Annotated[float, typer.Option(metavar="SECONDS", help="Time for the search.")] = 120,
+    folds: Annotated[
+        int | None, typer.Option(min=2, max=100, metavar="N", help="Cross-validate on N folds.")
+    ] = None,
+    workers: grids.Workers = None,
+    out: train.Out = None,
+    store: train.Store = True,
+    as_json: Json = False,
+) -> None:
+    """Find the best settings, and train with them. Settings given as flags are held fixed."""
+    from maxent_core.experiments.tuning import Goal
+
+    config, flags = flags.without_auto().config(), flags.without_auto()
+    goal = Goal(metric.replace("-", "_"), budget, folds, set(flags.given) & set(SETTINGS))
+    train.check_writable(out)
+    train.run(flags, data, config, train.Output(out, store, as_json), goal, workers)

@@ -1,0 +1,36 @@
+"""Training rows that are probably mislabelled: models that never saw them prefer another class."""
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.config import Config
+from maxent_core.data.dataset import Dataset
+from maxent_core.experiments.runs import Draw
+from maxent_core.training import train
+from maxent_core.training.driver import Watch
+
+_FOLDS = 5
+
+
+def suspect_rows(
+    dataset: Dataset, config: Config | None = None, watch: Watch | None = None
+) -> pd.DataFrame:
+    """The most suspect first. `doubt` is the suggested class's probability less the label's."""
+    config = (config or Config()).replace(calibrate=False)
+    found = []
+    for fold in range(_FOLDS):
+        draw = Draw(config.seed, fold=fold, folds=_FOLDS)
+        rows, rest = draw.held_out(dataset), draw.of(dataset)
+        if not len(rows) or len(set(rest.labels[rest.rows("train")])) < 2:
+            continue
+        model = train(
+            rest.subset(np.flatnonzero(rest.split != "test")), config, watch=watch, curves=False
+        ).model
+        made = model.predict(dataset.subset(rows).inputs)
+        codes = pd.Index(model.classes, dtype=object).get_indexer(dataset.labels[rows])
+        doubt = made.confidence - made.probabilities[np.arange(len(rows)), codes]
+        # A class that the other folds lack can't be judged.
+        keep = (codes >= 0) & (doubt > 0)
+        found.append(dataset.frame(rows[keep], doubt=doubt[keep], suggested=made.labels[keep]))
+    table = pd.concat(found or [dataset.frame(slice(0), doubt=[], suggested=[])])
+    return table.drop(columns="split").sort_values("doubt", ascending=False, kind="stable")

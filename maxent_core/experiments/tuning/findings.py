@@ -1,0 +1,73 @@
+"""What a search tried, and which choices mattered."""
+
+import pandas as pd
+
+from maxent_core.errors import counted, listing
+from maxent_core.experiments.analysis import Analysis
+from maxent_core.experiments.tuning.judging import score
+from maxent_core.experiments.tuning.search import Trial, Tuning
+from maxent_core.experiments.wording import describe, short_name, shown
+
+
+def analyse(tuning: Tuning) -> Analysis:
+    metric, trials = tuning.goal.metric, list(tuning.trials)
+    name = metric.replace("_", " ").replace("f1", "F1")
+    factor, digits, unit = (1, 3, "") if metric == "log_loss" else (100, 2, " points")
+
+    def changed(trial: Trial) -> str:
+        kept = [t for t in trials[: trials.index(trial)] if t.is_kept and t.choice != trial.choice]
+        if not kept:
+            return describe(trial.config)
+        changes = trial.config.changes_from(kept[-1].config)
+        return ", ".join(
+            f"{short_name(setting)} {shown(value)}" for setting, value in changes.items()
+        )
+
+    def gained(trial: Trial) -> str:
+        return f"{trial.gain * factor:+.{digits}f} ± {trial.error * factor:.{digits}f}"
+
+    records = [
+        {
+            "choice": trial.choice,
+            "change": changed(trial),
+            "score": abs(score(trial.outcomes, metric)),
+            "gain": trial.gain,
+            "standard_error": trial.error,
+            "kept": trial.is_kept,
+            "seconds": trial.seconds,
+        }
+        for trial in trials
+    ]
+    rows = [
+        [
+            t.choice,
+            changed(t),
+            f"{abs(score(t.outcomes, metric)) * factor:.{digits}f}",
+            gained(t),
+            "yes" * t.is_kept,
+        ]
+        for t in trials
+    ]
+    table = pd.DataFrame(rows, columns=["choice", "tried", name, "gain ± standard error", "kept"])
+    sentences = []
+    if tuning.is_finished:
+        kept = [trial for trial in trials[1:] if trial.is_kept]
+        idle = dict.fromkeys(
+            t.choice for t in trials[1:] if all(t.choice != k.choice for k in kept)
+        )
+        sentences = [
+            f"Best: {describe(tuning.config)}. {counted(len(trials), 'setting')} were judged on {tuning.judged_on}."
+        ]
+        sentences += [f"What mattered: {changed(t)} gained {gained(t)}{unit}." for t in kept]
+        if idle:
+            sentences.append(
+                f"No gain beyond one standard error, so left alone: {listing(idle, 20)}."
+            )
+        if tuning.skipped:
+            sentences.append(f"The time ran out before all of: {listing(tuning.skipped, 20)}.")
+        if kept:
+            sentences.append(
+                "A winner's gain is flattered by its being picked; the test rows tell."
+            )
+    title = f"Search for the best {name}"
+    return Analysis("tuning", title, records, {"Trials": table}, sentences, {"metric": metric})

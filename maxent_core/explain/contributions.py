@@ -1,0 +1,129 @@
+"""Why a row gets its scores: each word's and column's share, from the prior and from training."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, identity, vstack
+
+from maxent_core.arrays import Floats
+from maxent_core.data.dataset import joined_text, take
+from maxent_core.data.python_inputs import conform
+from maxent_core.features import tokens
+from maxent_core.features.matrix import MatrixBlock
+from maxent_core.features.pairs import PairsBlock
+from maxent_core.features.text import TextBlock
+from maxent_core.model import Model, Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """The arrays have a row per part and a column per class. A column sums to the class's score."""
+
+    # The text's words in order, then the other columns, then the bias.
+    parts: list[str]
+    contributions: Floats
+    # What the prior mean M gave, and what training added to it, W − M.
+    prior: Floats
+    learned: Floats
+    prediction: Predictions
+
+    def frame(self, label: str, against: str | None = None) -> pd.DataFrame:
+        """The parts' contributions to a class's score, or to its lead over another class."""
+        classes = list(self.prediction.classes)
+        sign = np.eye(1, len(classes), classes.index(label))[0]
+        if against is not None:
+            sign[classes.index(against)] -= 1
+        shares = {"prior": self.prior, "learned": self.learned, "total": self.contributions}
+        return pd.DataFrame({"part": self.parts} | {n: share @ sign for n, share in shares.items()})
+
+    def likeliest(self, count: int) -> list[str]:
+        order = np.argsort(-self.prediction.probabilities[0], kind="stable")
+        return [self.prediction.classes[c] for c in order[:count]]
+
+
+def explain(model: Model, row: Any) -> Explanation:
+    """`row` is a text, a mapping from columns to values, or anything else that `predict` takes."""
+    row = pd.DataFrame([row]) if isinstance(row, dict | pd.Series) else row
+    inputs = take(conform(row, model.features.roles), np.zeros(1, int))
+    features, design = model.features, model.features.transform(inputs)
+    values = design.toarray()[0]
+
+    # Each part owns a share of some features; for every feature in the row the shares sum to 1.
+    parts: list[str] = []
+    shares = []
+    for block, span in features.spans.items():
+        if isinstance(block, TextBlock):
+            names, own = _shares_of_words(block, joined_text(inputs, list(block.columns))[0])
+        elif isinstance(block, MatrixBlock | PairsBlock):
+            present, all_names = np.flatnonzero(values[span]), block.names()
+            names, own = (
+                [all_names[n] for n in present],
+                identity(block.width, format="csr")[present],
+            )
+        else:
+            names, own = [block.describe(inputs)], csr_array(np.ones((1, block.width)))
+        parts += names
+        shares.append(
+            csr_array((own.data, own.indices + span.start, own.indptr), (len(names), len(values)))
+        )
+    shares.append(csr_array(([1.0], ([0], [len(values) - 1])), (1, len(values))))
+
+    used = np.flatnonzero(values)
+    credited = vstack(shares, format="csr")[:, used].multiply(values[used]).tocsr()
+    weights = model.weights[used].astype(float)
+    mean = np.zeros_like(weights) if model.prior_mean is None else model.prior_mean[used]
+    split = (credited @ weights, credited @ mean, credited @ (weights - mean))
+    return Explanation([*parts, "(bias)"], *split, model.predict(inputs))
+
+
+def _shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
+    """An n-gram is shared equally among its occurrences, and each among the words it touches."""
+    words: list[str] = []
+    occurrences: dict[int, list[list[int]]] = defaultdict(list)
+    for chunk in (
+        c for raw in text.split() for c in tokens.normalise(raw, block.lowercase).split()
+    ):
+        own = tokens.words(chunk)
+        # The word of each letter of the padded chunk; a pad belongs to its neighbour.
+        owners = [len(words) + n for n, word in enumerate(own) for _ in word]
+        owners = [owners[0], *owners, owners[-1]]
+        words += own
+        low, high = tokens.ngram_lengths(chunk, block.char_ngrams) or (1, 0)
+        for length in range(low, high + 1):
+            for start in range(len(owners) - length + 1):
+                if (term := block.char_index.get(f" {chunk} "[start : start + length])) is not None:
+                    touched = sorted(set(owners[start : start + length]))
+                    occurrences[len(block.word_terms) + term].append(touched)
+    low, high = block.word_ngrams or (1, 0)
+    for length in range(low, high + 1):
+        for start in range(len(words) - length + 1):
+            if (term := block.word_index.get(" ".join(words[start : start + length]))) is not None:
+                occurrences[term].append(list(range(start, start + length)))
+    entries = [
+        (word, term, 1 / len(places) / len(touched))
+        for term, places in occurrences.items()
+        for touched in places
+        for word in touched
+    ]
+    rows, columns, shares = np.array(entries).reshape(-1, 3).T
+    return words, csr_array(
+        (shares, (rows.astype(int), columns.astype(int))), (len(words), block.width)
+    )
+
+
+def describe(explanation: Explanation, label: str, against: str) -> str:
+    table = explanation.frame(label, against)
+    lead, prior = table["total"].sum(), table["prior"].sum()
+    if lead < 0:
+        return describe(explanation, against, label)
+    strongest = table.loc[table["total"].idxmax()]
+    sentence = (
+        f'{label} leads {against} by {lead:.2f} in score, most of all through "{strongest["part"]}" '
+        f"({strongest['total']:+.2f})."
+    )
+    if not explanation.prior.any():
+        return f"{sentence} The prior mean is zero here, so training learned all of it."
+    return f"{sentence} The prior gave {prior:+.2f} of that, and training {lead - prior:+.2f}."

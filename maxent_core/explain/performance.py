@@ -1,0 +1,126 @@
+"""Where a model fails on labelled rows, and how far its probabilities can be trusted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.arrays import Floats, Mask, Objects
+from maxent_core.data.dataset import Dataset
+from maxent_core.errors import InputError
+from maxent_core.model import Model
+
+_BINS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    # The rows of one split.
+    rows: Dataset
+    predicted: Objects
+    confidence: Floats
+
+    @classmethod
+    def of(cls, model: Model, dataset: Dataset, split: str = "test") -> "Performance":
+        rows = dataset.subset(dataset.rows(split))
+        if not len(rows):
+            raise InputError(f"The data has no {split} rows.")
+        made = model.predict(rows.inputs)
+        return cls(rows, made.labels, made.confidence)
+
+    @cached_property
+    def correct(self) -> Mask:
+        return self.rows.labels == self.predicted
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        """Counts, with a row per true label and a column per predicted one."""
+        labels = sorted({*self.rows.labels, *self.predicted})
+        counts = pd.crosstab(
+            self.rows.labels, self.predicted, rownames=["label"], colnames=["predicted"]
+        )
+        return counts.reindex(index=labels, columns=labels, fill_value=0)
+
+    def confused_pairs(self) -> pd.DataFrame:
+        wrong = pd.DataFrame({"label": self.rows.labels, "predicted": self.predicted})[
+            ~self.correct
+        ]
+        counts = wrong.groupby(["label", "predicted"]).size().rename("rows")
+        return counts.sort_values(ascending=False, kind="stable").reset_index()
+
+    def most_confused(self, count: int) -> list[str]:
+        """The classes of the most confused pairs, partners side by side; then any others."""
+        paired = self.confused_pairs()[["label", "predicted"]].to_numpy().ravel()
+        return list(dict.fromkeys([*paired, *self.confusion.index]))[:count]
+
+    def per_class(self) -> pd.DataFrame:
+        """The weakest first. Precision is blank for a class that is never predicted."""
+        counts = self.confusion
+        hits, true, said = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
+        table = {
+            "rows": true,
+            "precision": hits / said,
+            "recall": hits / true,
+            "F1": 2 * hits / (true + said),
+        }
+        return pd.DataFrame(table).sort_values("F1", kind="stable").rename_axis("class")
+
+    def cell(self, label: str, predicted: str) -> Dataset:
+        """The rows with this label and this prediction, the most confident first."""
+        rows = np.flatnonzero((self.rows.labels == label) & (self.predicted == predicted))
+        return self.rows.subset(rows[np.argsort(-self.confidence[rows], kind="stable")])
+
+    def reliability(self) -> pd.DataFrame:
+        """For each of 15 equal bins of confidence that holds rows: their number and two means."""
+        bins = np.minimum((self.confidence * _BINS).astype(int), _BINS - 1)
+        grouped = pd.DataFrame({"confidence": self.confidence, "accuracy": self.correct}).groupby(
+            bins
+        )
+        return grouped.mean().assign(rows=grouped.size())
+
+    @property
+    def calibration_error(self) -> float:
+        bins = self.reliability()
+        return float(
+            np.average((bins["accuracy"] - bins["confidence"]).abs(), weights=bins["rows"])
+        )
+
+    def coverage(self) -> pd.DataFrame:
+        """For thresholds from 0 to 0.99: the share of rows answered, and the accuracy on those."""
+        thresholds = np.arange(100) / 100
+        answered = self.confidence >= thresholds[:, None]
+        counts = answered.sum(axis=1)
+        right = (answered & self.correct).sum(axis=1)
+        table = {
+            "threshold": thresholds,
+            "coverage": counts / len(self.rows),
+            "accuracy": right / counts.clip(1),
+        }
+        return pd.DataFrame(table)[counts > 0]
+
+    def describe_errors(self) -> str:
+        wrong, pairs = int((~self.correct).sum()), self.confused_pairs()
+        if not wrong:
+            return f"All {len(self.rows):,} rows are right."
+        label, predicted, rows = pairs.iloc[0]
+        return (
+            f"{wrong:,} of {len(self.rows):,} rows are wrong. The commonest error, {rows} of them, "
+            f"takes {label} for {predicted}."
+        )
+
+    def describe_calibration(self) -> str:
+        sure, right = self.confidence.mean(), self.correct.mean()
+        noise = np.sqrt((self.confidence * (1 - self.confidence)).sum()) / len(self.rows)
+        leaning = "too sure of itself" if sure > right else "too modest"
+        judgement = "a gap within noise" if abs(sure - right) < 2 * noise else f"so it is {leaning}"
+        return (
+            f"On average the model is {sure:.1%} sure and {right:.1%} right, {judgement}. "
+            f"The expected calibration error is {self.calibration_error:.3f}."
+        )
+
+    def describe_abstaining(self, threshold: float) -> str:
+        answered = self.confidence >= threshold
+        if not answered.any():
+            return "it answers no row"
+        return f"it answers {answered.mean():.1%} of the rows, {self.correct[answered].mean():.1%} of them rightly"

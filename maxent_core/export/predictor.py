@@ -1,0 +1,202 @@
+"""A maximum-entropy classifier from MaxEnt Lab. It needs only Python's standard library.
+
+import predictor
+predictor.predict("a text")                 # or a row: {"age": 39, "job": "clerk"}
+# {"label": ..., "probabilities": {...}, "abstain": False}
+
+python predictor.py rows.csv                # UTF-8 CSV with a header in, JSON Lines out
+"""
+
+from __future__ import annotations
+
+import base64
+import csv
+import json
+import math
+import re
+import sys
+import unicodedata
+import zlib
+from array import array
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+# A block's features: their values by column within the block, and whether they tell anything.
+Features = tuple[dict[int, float], bool]
+Block = Row = Mapping[str, Any]
+
+
+@cache
+def _model() -> tuple[dict[str, Any], array]:
+    about = json.loads(zlib.decompress(base64.b64decode(_PACKED_ABOUT)))
+    weights = array(about["weight_type"], zlib.decompress(base64.b64decode(_PACKED_WEIGHTS)))
+    if sys.byteorder == "big":
+        weights.byteswap()
+    for block in about["blocks"]:
+        for name in ("word_terms", "char_terms", "levels", "indices"):
+            block[name] = {term: n for n, term in enumerate(block.get(name, ()))}
+    about["token"] = re.compile("[{unspaced}][{mark}]*|[{word}]+|\\S".format(**about["characters"]))
+    about["unspaced"] = re.compile("[{unspaced}]".format(**about["characters"]))
+    about["plain_marks"] = str.maketrans(about["plain_marks"])
+    return about, weights
+
+
+def _normalise(text: str, lowercase: bool) -> str:
+    text = unicodedata.normalize("NFKC", text).translate(_model()[0]["plain_marks"])
+    return text.lower() if lowercase else text
+
+
+def _ngrams(items: Any, lengths: list[int] | None) -> list[Any]:
+    sizes = range(lengths[0], lengths[1] + 1) if lengths else ()
+    return [items[start : start + n] for n in sizes for start in range(len(items) - n + 1)]
+
+
+def _text(block: Block, row: Row) -> Features:
+    about = _model()[0]
+    chunks = _normalise(" ".join(row[c] for c in block["columns"]), block["lowercase"]).split()
+    words = [word for chunk in chunks for word in about["token"].findall(chunk)]
+    phrases = [" ".join(gram) for gram in _ngrams(words, block["word_ngrams"])]
+    letters = []
+    for chunk in chunks:
+        is_unspaced = about["unspaced"].search(chunk)
+        letters += _ngrams(
+            f" {chunk} ", about["unspaced_ngrams"] if is_unspaced else block["char_ngrams"]
+        )
+    features: dict[int, float] = {}
+    parts = (
+        (phrases, block["word_terms"], 0),
+        (letters, block["char_terms"], len(block["word_terms"])),
+    )
+    for terms, index, first in parts:
+        part: dict[int, float] = dict(
+            Counter(first + index[term] for term in terms if term in index)
+        )
+        if block["idf"] is not None:
+            part = {n: (1 + math.log(count)) * block["idf"][n] for n, count in part.items()}
+            length = math.sqrt(sum(value * value for value in part.values()))
+            part = {n: value * block["part_length"] / length for n, value in part.items()}
+        features.update(part)
+    return features, any(block["is_evidence"][n] for n in features)
+
+
+def _interpolate(x: float, xs: list[float], ys: list[float]) -> float:
+    n = bisect_right(xs, x)
+    if n in (0, len(xs)):
+        return ys[-1 if n else 0]
+    return ys[n - 1] + (x - xs[n - 1]) * (ys[n] - ys[n - 1]) / (xs[n] - xs[n - 1])
+
+
+def _number(block: Block, row: Row) -> Features:
+    value, size = row[block["column"]], block["size"]
+    if value is None:
+        return ({size: 1.0}, True) if block["has_blanks"] else ({}, False)
+    value = min(max(value, block["lowest"]), block["highest"])
+    u = _interpolate(value, block["values"], block["positions"])
+    if block["treatment"] == "bucket":
+        bucket = min(int((u - 1) * size + 1e-9), size - 1)
+        return {bucket: 1 + (bucket + 0.5) / size}, True
+    if size == 1:
+        return {0: u}, True
+    interval = min(int((u - 1) * (size - 1)), size - 2)
+    t = u - 1 - interval / (size - 1)
+    cubics = enumerate(block["cubics"][interval])
+    return {k: u * (((a * t + b) * t + c) * t + d) for k, (a, b, c, d) in cubics}, True
+
+
+def _category(block: Block, row: Row) -> Features:
+    level = block["levels"].get(_normalise(row[block["column"]], block["lowercase"]))
+    return ({}, False) if level is None else ({level: 1.0}, True)
+
+
+def _interaction(block: Block, row: Row) -> Features:
+    a, b = (row[column] for column in block["columns"])
+    if a is None or b is None:
+        return {}, False
+    return {0: _interpolate(a, *block["first"]) * _interpolate(b, *block["second"])}, True
+
+
+def _pairs(block: Block, row: Row) -> Features:
+    features: dict[int, float] = {}
+    for index, _, value in (pair.partition(":") for pair in row[block["column"]].split()):
+        if (n := block["indices"].get(int(index))) is not None:
+            features[n] = features.get(n, 0.0) + float(value)
+    return features, any(features.values())
+
+
+_KINDS = {
+    "text": _text,
+    "number": _number,
+    "category": _category,
+    "interaction": _interaction,
+    "pairs": _pairs,
+}
+
+
+def _typed(row: str | Row) -> Row:
+    about = _model()[0]
+
+    def key(name: object) -> str:
+        return re.sub(r"[\s_-]+", "", str(name).casefold())
+
+    given = {next(iter(about["roles"])): row} if isinstance(row, str) else row
+    loosely = {key(name): value for name, value in given.items()}
+    typed: dict[str, Any] = {}
+    for name, role in about["roles"].items():
+        if key(name) not in loosely:
+            raise ValueError(f"The row has no column {name!r}, which the model needs.")
+        value = given.get(name, loosely[key(name)])
+        if isinstance(value, float):
+            value = None if math.isnan(value) else repr(float(value)).removesuffix(".0")
+        text = "" if value is None else str(value).strip()
+        if role != "number":
+            typed[name] = text
+        elif text.lower() in about["missing"]:
+            typed[name] = None
+        elif re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
+            typed[name] = float(text)
+        else:
+            raise ValueError(
+                f"Column {name!r} has {text!r}, which is not a plain number such as 1234.5."
+            )
+    return typed
+
+
+def predict(row: str | Row) -> dict[str, Any]:
+    """`row` is a text, or a mapping from column names to values."""
+    (about, weights), typed = _model(), _typed(row)
+    size = len(about["classes"])
+    scores = [about["bias"] * weight for weight in weights[-size:]]
+    knows_something = False
+    for block in about["blocks"]:
+        features, informs = _KINDS[block["kind"]](block, typed)
+        knows_something = knows_something or informs
+        for n, value in features.items():
+            first = (block["first_row"] + n) * size
+            scores = [score + value * weights[first + c] for c, score in enumerate(scores)]
+    top = max(scores)
+    powers = [math.exp((score - top) / about["temperature"]) for score in scores]
+    total = sum(powers)
+    return {
+        "label": about["classes"][scores.index(top)],
+        "probabilities": {label: powers[c] / total for c, label in enumerate(about["classes"])},
+        "abstain": not knows_something or 1 / total < about["abstain_below"],
+    }
+
+
+_PACKED_ABOUT = ""
+_PACKED_WEIGHTS = ""
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    try:
+        with Path(sys.argv[1]).open(encoding="utf-8-sig", newline="") as file:
+            for record in csv.DictReader(file):
+                print(json.dumps(predict(record)))
+    except (OSError, ValueError, csv.Error) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

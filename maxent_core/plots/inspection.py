@@ -1,0 +1,187 @@
+"""Figures that look inside a model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.explain.contributions import Explanation
+from maxent_core.explain.performance import Performance
+from maxent_core.plots import style
+from maxent_core.plots.style import GREY, PALETTE, Figure, Spec, axis, line, literal, on_panel
+
+_MOST_PARTS = 14
+_MOST_DOTS = 600
+_MOST_NAMED = 30
+_PERCENT: Spec = {"tickformat": ".1~%"}
+
+
+def _bars(values: pd.Series, name: str, colour: str) -> Spec:
+    places = {"x": values.tolist(), "y": list(range(len(values))), "orientation": "h"}
+    return {
+        "type": "bar",
+        "name": name,
+        "marker": {"color": colour},
+        "hoverinfo": "x+name",
+        **places,
+    }
+
+
+def _prior_and_learned(table: pd.DataFrame) -> list[Spec]:
+    return [
+        _bars(table["prior"], "what the prior gave", PALETTE[1]),
+        _bars(table["learned"], "what training learned", PALETTE[0]),
+    ]
+
+
+def _top_down(labels: Sequence[str]) -> Spec:
+    return style.category_axis(labels, longest=24, autorange="reversed")
+
+
+def explanation_bars(explanation: Explanation, label: str, against: str) -> Figure:
+    table = explanation.frame(label, against)
+    is_shown = table["total"].abs().rank(ascending=False, method="first") <= _MOST_PARTS
+    if not is_shown.all():
+        rest = table[~is_shown].sum(numeric_only=True).to_dict() | {
+            "part": f"({(~is_shown).sum()} others)"
+        }
+        table = pd.concat([table[is_shown], pd.DataFrame([rest])])
+    likeliest = explanation.likeliest(6)
+    made = explanation.prediction
+    chances = pd.Series(made.probabilities[0], list(made.classes))[likeliest]
+    written = {"texttemplate": "%{x:.1%}", "textposition": "auto", "showlegend": False}
+    traces = [_bars(chances, "probability", style.tinted(PALETTE[2], 0.7)) | written]
+    traces += [on_panel(1, bars) for bars in _prior_and_learned(table)]
+    layout = style.panels(
+        ("Probabilities", axis("", range=[0, 1], **_PERCENT), _top_down(likeliest)),
+        (
+            "Contributions",
+            axis(f"← {literal(against)}   score   {literal(label)} →"),
+            _top_down(table["part"].tolist()),
+        ),
+        gap=0.3,
+    )
+    layout["xaxis"]["domain"], layout["xaxis2"]["domain"] = [0, 0.25], [0.47, 1]
+    layout["annotations"][1]["x"] = 0.47
+    return style.figure(traces, height=370, barmode="relative", **layout)
+
+
+def strongest_features(table: pd.DataFrame, label: str) -> Figure:
+    top = table.iloc[:15]
+    return style.figure(
+        _prior_and_learned(top),
+        f"Strongest for {literal(label)}",
+        400,
+        barmode="relative",
+        xaxis=axis("weight"),
+        yaxis=_top_down(top["feature"].tolist()),
+    )
+
+
+def prior_against_weight(table: pd.DataFrame) -> Figure:
+    shown = table.loc[(table["prior"].abs() + table["learned"].abs()).nlargest(_MOST_DOTS).index]
+    named = {*shown["learned"].nlargest(2).index, *shown["learned"].nsmallest(2).index}
+    names = shown["feature"].map(literal)
+    dots = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "name": f"the {len(shown)} largest features",
+        "x": shown["prior"].tolist(),
+        "y": shown["weight"].tolist(),
+        "hovertext": names.tolist(),
+        "hoverinfo": "text+x+y",
+        "text": [name if n in named else "" for n, name in names.items()],
+        "textposition": "middle right",
+        "marker": {"color": style.tinted(PALETTE[0], 0.55), "size": 6},
+    }
+    ends = [shown["prior"].min(), shown["prior"].max()]
+    traces = [line(ends, ends, "as the prior gave it", PALETTE[1], "dash", width=1.5), dots]
+    title = "Where the data overruled the oracle"
+    return style.figure(traces, title, 400, xaxis=axis("prior mean"), yaxis=axis("final weight"))
+
+
+def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure:
+    """Only errors are shaded, or the diagonal would drown them. `customdata` is [row, column]."""
+    counts = performance.confusion.loc[list(classes), list(classes)].to_numpy()
+    rows, columns = np.nonzero(counts)
+    values, is_named = counts[rows, columns], len(classes) <= _MOST_NAMED
+    worst = values[rows != columns].max(initial=1)
+    cells = {
+        "type": "scatter",
+        "mode": "markers+text" if is_named else "markers",
+        "x": columns.tolist(),
+        "y": rows.tolist(),
+        "text": [f"{v / 1000:.0f}k" if v >= 1000 else str(v) for v in values],
+        "textfont": {"size": 11},
+        "customdata": np.column_stack([rows, columns]).tolist(),
+        "hovertext": [
+            f"{literal(classes[r])} taken for {literal(classes[c])}: {v:,}"
+            for r, c, v in zip(rows, columns, values, strict=True)
+        ],
+        "hoverinfo": "text",
+        "marker": {
+            "symbol": "square",
+            "size": float(np.clip(290 / len(classes), 4, 60)),
+            "color": [
+                style.tinted(GREY, 0.18)
+                if r == c
+                else style.tinted(PALETTE[5], 0.25 + 0.7 * v / worst)
+                for r, c, v in zip(rows, columns, values, strict=True)
+            ],
+        },
+    }
+    ends = [-0.6, len(classes) - 0.4]
+    ticks: Spec = {"showticklabels": is_named, "tickfont": {"size": 11}}
+    return style.figure(
+        [cells],
+        "Confusion matrix: click a cell",
+        470,
+        xaxis=style.category_axis(classes, "predicted", 18, range=ends, **ticks),
+        yaxis=style.category_axis(classes, "label", 18, range=ends[::-1], **ticks),
+        showlegend=False,
+    )
+
+
+def reliability_diagram(performance: Performance, split: str) -> Figure:
+    bins = performance.reliability()
+    sizes = {"size": (5 + 17 * np.sqrt(bins["rows"] / bins["rows"].max())).tolist()}
+    look = {
+        "mode": "lines+markers",
+        "marker": sizes,
+        "hovertext": [f"{n:,} rows" for n in bins["rows"]],
+    }
+    traces = [
+        line([0, 1], [0, 1], "as sure as it is right", GREY, "dash", width=1.5),
+        line(
+            bins["confidence"],
+            bins["accuracy"],
+            "the model (larger: more rows)",
+            PALETTE[0],
+            width=1.5,
+            **look,
+        ),
+    ]
+    axes = {"xaxis": axis("confidence", **_PERCENT), "yaxis": axis("rows right", **_PERCENT)}
+    return style.figure(traces, f"Reliability, on the {split} rows", 330, **axes)
+
+
+def coverage_curve(performance: Performance, threshold: float, split: str) -> Figure:
+    """Each point's `customdata` is its threshold."""
+    table = performance.coverage()
+    chosen = table.iloc[[(table["threshold"] - threshold).abs().argmin()]]
+    thresholds = table["threshold"].tolist()
+    hover = {"customdata": thresholds, "hovertext": [f"threshold {t:.2f}" for t in thresholds]}
+    mark = {"mode": "markers", "marker": {"size": 13, "symbol": "diamond"}}
+    traces = [
+        line(
+            table["coverage"], table["accuracy"], "each threshold: click one", PALETTE[0], **hover
+        ),
+        line(
+            chosen["coverage"], chosen["accuracy"], f"threshold {threshold:.2f}", PALETTE[1], **mark
+        ),
+    ]
+    axes = {
+        "xaxis": axis("rows answered", **_PERCENT),
+        "yaxis": axis("of those, right", **_PERCENT),
+    }
+    return style.figure(traces, f"Accuracy against coverage, on the {split} rows", 330, **axes)

@@ -1,0 +1,31 @@
+"""Temperature scaling: one number, fitted on dev, that makes the probabilities honest."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from maxent_core.model import Model
+from maxent_core.oracles.scale import SMOOTHING, ScaleProblem
+from maxent_core.training.preparing import Prepared
+
+_LEAST_SCALE = 0.01
+
+
+def calibrated(model: Model, prepared: Prepared) -> tuple[Model, str]:
+    """It is the oracle's scale problem again, with k = 1 / temperature. No decision changes."""
+    labels = prepared.labels["dev"]
+    known = labels >= 0
+    problem = ScaleProblem(
+        model.scores(prepared.designs["dev"])[known], labels[known], np.ones(known.sum())
+    )
+    smoothed = ""
+    if (k := problem.best()) is None:
+        k, smoothed = (
+            replace(problem, smoothing=SMOOTHING).best(),
+            " All are right, so the targets were smoothed.",
+        )
+    temperature = 1 / max(k or 0.0, _LEAST_SCALE)
+    notice = (
+        f"Calibrated on {known.sum():,} dev rows: the temperature is {temperature:.3g}.{smoothed}"
+    )
+    return replace(model, temperature=temperature), notice

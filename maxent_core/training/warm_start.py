@@ -1,0 +1,28 @@
+"""Begin a fit where one with a smaller σ² ended. The optimum is the same; only the path is shorter."""
+
+import math
+
+import numpy as np
+
+from maxent_core.arrays import Floats
+from maxent_core.config import Config
+from maxent_core.training.preparing import Prepared
+from maxent_core.training.results import Fit
+
+
+def warm_start(
+    earlier: Fit | None, prepared: Prepared, config: Config
+) -> tuple[Floats, Floats | None] | None:
+    if earlier is None or earlier.model.features is not prepared.features:
+        return None
+    before = earlier.report.config
+    is_same_path = before.replace(sigma2=config.sigma2) == config and not config.early_stopping
+    if not (is_same_path and before.sigma2 < config.sigma2 < math.inf):
+        return None
+    if earlier.duals is None:
+        return earlier.model.weights, None
+    # W − M is σ² Xᵀ(Y − A). Moving A towards Y keeps that true, and keeps each row a distribution.
+    share = before.sigma2 / config.sigma2
+    duals = share * earlier.duals
+    duals[np.arange(len(duals)), prepared.labels["train"]] += 1 - share
+    return earlier.model.weights, duals
