@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint format benchmarks
+.PHONY: run test lint format
 
 run: $(VENV)/.installed
 	$(BIN)/maxent app $(ARGS)

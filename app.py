@@ -17,6 +17,7 @@ def main() -> None:
         st.Page(
             "pages/inspect_model.py", title="Inspect", icon=":material/search:", url_path="inspect"
         ),
+        st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
     ]
     shell.run(st.navigation(pages, position="top"))
 

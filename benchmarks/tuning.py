@@ -14,7 +14,15 @@ def main() -> None:
         tuning = tune(dataset)
         default, tuned = (train(dataset, c, curves=False).report for c in (None, tuning.config))
         chosen = describe(tuning.config).replace("*", r"\*")
-        rows.append([name, f"{default.accuracy:.2%}", f"{tuned.accuracy:.2%}", f"{tuning.seconds:.0f}", chosen])
+        rows.append(
+            [
+                name,
+                f"{default.accuracy:.2%}",
+                f"{tuned.accuracy:.2%}",
+                f"{tuning.seconds:.0f}",
+                chosen,
+            ]
+        )
         print(*rows[-1], flush=True)
     publish("tuning", ["Set", "Default", "Tuned", "Search, s", "Chosen"], rows, options.write)
 

@@ -1,6 +1,6 @@
 """The largest inputs that are accepted. Each is checked before the memory is spent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from maxent_core.errors import InputError
 
@@ -46,3 +46,20 @@ MATRIX_CELLS = Limit(
 )
 MODEL_BYTES = Limit(4_500_000_000, "bytes in a model", "No training makes a model this large.")
 GRID_CELLS = Limit(2_000, "fits in one grid", "Use fewer values, seeds, folds or draws.")
+
+# On a shared server, where no visitor may take the whole machine.
+SHARED = {
+    "FILE_BYTES": 10_000_000,
+    "UNPACKED_BYTES": 12_000_000,
+    "ROWS": 100_000,
+    "TABLE_CELLS": 2_000_000,
+    "JSON_PARTS": 500_000,
+    "WEIGHTS": 12_000_000,
+    "MATRIX_CELLS": 10_000_000,
+    "GRID_CELLS": 250,
+}
+
+
+def tighten_for_sharing() -> None:
+    for name, most in SHARED.items():
+        globals()[name] = replace(globals()[name], most=most)

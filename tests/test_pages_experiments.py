@@ -52,7 +52,7 @@ def test_knots_can_be_typed_and_removed(dashboard):
     assert board.errors == [
         'The typed knots of column "hump" must be all different, but 5 is repeated.'
     ]
-    assert board.set("own_knots", 3).app.query_params["column"] == "hump=3"
+    assert board.set("own_knots", 4).app.query_params["column"] == "hump=4"
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,11 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.errors import InputError, quoted
 from maxent_core.experiments.grid_store import GridStore
 from maxent_core.experiments.plan import Cell, Grid, Plan
+from maxent_core.experiments.runs import Run
 from maxent_core.experiments.store import RunStore
+from maxent_core.recent import Recent
 from maxent_core.training import FeatureCache, Report, train
 from maxent_core.training.driver import Watch
-from maxent_core.training.preparing import Recent
 
 # A cell's position and report; or None, now and then, so that the caller can look up.
 Results = Generator[tuple[int, Report] | None, None, None]
@@ -127,3 +128,13 @@ def run_grid(
                 grid = grids.add(grid, *result) if result else grid
                 watch(grid)
     return grid
+
+
+def run_in_memory(dataset: Dataset, plan: Plan) -> Grid:
+    """A grid that is not worth keeping."""
+    runner = CellRunner()
+    runs = {
+        n: Run(n, "", "", dataset.fingerprint, dataset.name, cell.draw, runner(dataset, cell))
+        for n, cell in enumerate(plan.cells)
+    }
+    return Grid(0, "", dataset.fingerprint, dataset.name, plan, runs)

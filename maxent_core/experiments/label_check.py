@@ -10,13 +10,16 @@ from maxent_core.training import train
 from maxent_core.training.driver import Watch
 
 _FOLDS = 5
+# A freer model learns the other folds' wrong labels by heart, and then vouches for their like.
+_LOOSEST_PRIOR = 10.0
 
 
 def suspect_rows(
     dataset: Dataset, config: Config | None = None, watch: Watch | None = None
 ) -> pd.DataFrame:
-    """The most suspect first. `doubt` is the suggested class's probability less the label's."""
-    config = (config or Config()).replace(calibrate=False)
+    """The most suspect first. `odds` says how many times likelier the suggested class is."""
+    config = config or Config()
+    config = config.replace(calibrate=False, sigma2=min(config.sigma2, _LOOSEST_PRIOR))
     found = []
     for fold in range(_FOLDS):
         draw = Draw(config.seed, fold=fold, folds=_FOLDS)
@@ -28,9 +31,9 @@ def suspect_rows(
         ).model
         made = model.predict(dataset.subset(rows).inputs)
         codes = pd.Index(model.classes, dtype=object).get_indexer(dataset.labels[rows])
-        doubt = made.confidence - made.probabilities[np.arange(len(rows)), codes]
+        odds = made.confidence / made.probabilities[np.arange(len(rows)), codes].clip(1e-30)
         # A class that the other folds lack can't be judged.
-        keep = (codes >= 0) & (doubt > 0)
-        found.append(dataset.frame(rows[keep], doubt=doubt[keep], suggested=made.labels[keep]))
-    table = pd.concat(found or [dataset.frame(slice(0), doubt=[], suggested=[])])
-    return table.drop(columns="split").sort_values("doubt", ascending=False, kind="stable")
+        keep = (codes >= 0) & (odds > 1)
+        found.append(dataset.frame(rows[keep], odds=odds[keep], suggested=made.labels[keep]))
+    table = pd.concat(found or [dataset.frame(slice(0), odds=[], suggested=[])])
+    return table.drop(columns="split").sort_values("odds", ascending=False, kind="stable")

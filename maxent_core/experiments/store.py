@@ -22,8 +22,10 @@ CURRENT_DATA = "current data"
 
 
 class RunStore:
-    def __init__(self, path: str | Path | None = None) -> None:
-        self.database = Database(Path(path) if path else paths.data_folder() / "runs.sqlite")
+    def __init__(self, path: str | Path | None = None, most_bytes: int = 0) -> None:
+        self.database = Database(
+            Path(path) if path else paths.data_folder() / "runs.sqlite", most_bytes
+        )
 
     @property
     def disk_bytes(self) -> int:

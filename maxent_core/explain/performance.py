@@ -123,4 +123,7 @@ class Performance:
         answered = self.confidence >= threshold
         if not answered.any():
             return "it answers no row"
-        return f"it answers {answered.mean():.1%} of the rows, {self.correct[answered].mean():.1%} of them rightly"
+        return (
+            f"it answers {answered.mean():.1%} of the rows, "
+            f"{self.correct[answered].mean():.1%} of them rightly"
+        )

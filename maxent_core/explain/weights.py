@@ -31,7 +31,10 @@ def all_weights(model: Model) -> pd.DataFrame:
 
 def describe_overruling(table: pd.DataFrame) -> str:
     if not table["prior"].any():
-        return "The prior mean is zero, so training learned every weight. Pull towards an oracle to compare."
+        return (
+            "The prior mean is zero, so training learned every weight. Pull towards an "
+            "oracle to compare."
+        )
     raised, lowered = (
         table.loc[pick] for pick in (table["learned"].idxmax(), table["learned"].idxmin())
     )

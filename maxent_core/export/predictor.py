@@ -27,7 +27,8 @@ from typing import Any
 
 # A block's features: their values by column within the block, and whether they tell anything.
 Features = tuple[dict[int, float], bool]
-Block = Row = Mapping[str, Any]
+Block = Mapping[str, Any]
+Row = Mapping[str, Any]
 
 
 @cache

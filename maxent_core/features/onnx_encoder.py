@@ -1,4 +1,4 @@
-"""Run a sentence encoder with ONNX Runtime. It comes from a folder, or by name from Hugging Face."""
+"""Run a sentence encoder with ONNX Runtime. It comes from a folder, or from Hugging Face."""
 
 import hashlib
 import json
@@ -25,6 +25,14 @@ _MOST_TOKENS = 256
 _BATCH_TOKENS = 1024
 
 
+_allowed: set[str] = set()
+
+
+def allow_only(*names: str) -> None:
+    """For a shared server, whose visitors must not name its folders or make it download things."""
+    _allowed.update(names)
+
+
 def is_installed() -> bool:
     return all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub")))
 
@@ -32,15 +40,15 @@ def is_installed() -> bool:
 class Encoder:
     def __init__(self, folder: Path, model_file: str) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(
             folder / model_file, providers=["CPUExecutionProvider"]
         )
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.padding, tokenizer.truncation = None, Truncation(_MOST_TOKENS)
+        self._tokenizer = tokenizer.compile()
         pooling = folder / _POOLING_FILE
         self._takes_first = pooling.is_file() and json.loads(pooling.read_bytes()).get(
             "pooling_mode_cls_token"
@@ -55,7 +63,7 @@ class Encoder:
         by_length = defaultdict(list)
         for row, ids in enumerate(tokens):
             by_length[len(ids)].append(row)
-        vectors = {}
+        vectors: dict[int, Floats] = {}
         for length, rows in by_length.items():
             size = max(_BATCH_TOKENS // length, 1)
             for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
@@ -81,13 +89,16 @@ class Encoder:
 
 @lru_cache(maxsize=2)
 def load_encoder(name: str) -> Encoder:
+    if _allowed and name not in _allowed:
+        raise InputError(f"This server offers only the encoder {' or '.join(sorted(_allowed))}.")
     if not is_installed():
         raise InputError(HOW_TO_INSTALL)
     folder = Path(name) if Path(name).is_dir() else _download(name)
     model_file = next((file for file in _MODEL_FILES if (folder / file).is_file()), None)
     if model_file is None or not (folder / "tokenizer.json").is_file():
         raise InputError(
-            f"The encoder {quoted(name, 200)} needs tokenizer.json and {' or '.join(_MODEL_FILES)}. "
+            f"The encoder {quoted(name, 200)} needs tokenizer.json and "
+            f"{' or '.join(_MODEL_FILES)}. "
             f"Choose one that is exported to ONNX, such as {USUAL_ENCODER}."
         )
     try:

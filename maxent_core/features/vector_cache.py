@@ -26,7 +26,8 @@ def _connection() -> Iterator[sqlite3.Connection]:
             yield connection
     except (OSError, sqlite3.Error) as error:
         raise InputError(
-            f"Can't use the cache {path} ({error}). Delete it, or set MAXENT_CACHE to another folder."
+            f"Can't use the cache {path} ({error}). Delete it, or set MAXENT_CACHE to "
+            "another folder."
         ) from error
 
 

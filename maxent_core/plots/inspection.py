@@ -80,7 +80,7 @@ def strongest_features(table: pd.DataFrame, label: str) -> Figure:
 
 def prior_against_weight(table: pd.DataFrame) -> Figure:
     shown = table.loc[(table["prior"].abs() + table["learned"].abs()).nlargest(_MOST_DOTS).index]
-    named = {*shown["learned"].nlargest(2).index, *shown["learned"].nsmallest(2).index}
+    named = {*shown["learned"].nlargest(1).index, *shown["learned"].nsmallest(1).index}
     names = shown["feature"].map(literal)
     dots = {
         "type": "scatter",
@@ -104,6 +104,7 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
     """Only errors are shaded, or the diagonal would drown them. `customdata` is [row, column]."""
     counts = performance.confusion.loc[list(classes), list(classes)].to_numpy()
     rows, columns = np.nonzero(counts)
+    names = np.array([literal(label) for label in classes], dtype=object)
     values, is_named = counts[rows, columns], len(classes) <= _MOST_NAMED
     worst = values[rows != columns].max(initial=1)
     cells = {
@@ -115,7 +116,7 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
         "textfont": {"size": 11},
         "customdata": np.column_stack([rows, columns]).tolist(),
         "hovertext": [
-            f"{literal(classes[r])} taken for {literal(classes[c])}: {v:,}"
+            f"{names[r]} taken for {names[c]}: {v:,}"
             for r, c, v in zip(rows, columns, values, strict=True)
         ],
         "hoverinfo": "text",

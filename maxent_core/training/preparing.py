@@ -1,8 +1,8 @@
 """Features and oracles, computed once for a data set and its feature settings."""
 
-import threading
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -20,28 +20,18 @@ from maxent_core.features.feature_map import fit_features
 from maxent_core.features.text import TextBlock
 from maxent_core.oracles import Oracle
 from maxent_core.oracles.corpus import Corpus
+from maxent_core.recent import Recent
 
-T = TypeVar("T")
 
+@dataclass(frozen=True, eq=False)
+class _Text:
+    block: TextBlock | None
+    # By split.
+    features: dict[str, csr_array]
 
-class Recent:
-    """The most recently used values. Threads that want the same one compute it once."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._slots: dict[Hashable, tuple[threading.Lock, list[Any]]] = {}
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._lock:
-            slot = self._slots.pop(key, None) or (threading.Lock(), [])
-            self._slots[key] = lock, value = slot
-            if len(self._slots) > self._size:
-                del self._slots[next(iter(self._slots))]
-        with lock:
-            if not value:
-                value.append(compute())
-        return value[0]
+    @property
+    def nbytes(self) -> int:
+        return sum(part.data.nbytes + part.indices.nbytes for part in self.features.values())
 
 
 class Prepared:
@@ -61,24 +51,31 @@ class Prepared:
         self.labels: dict[str, Ints] = {split: codes[rows[split]] for split in rows}
         inputs = {split: take(dataset.inputs, rows[split]) for split in rows}
 
-        def fit_text() -> tuple[TextBlock | None, dict[str, csr_array]]:
+        def fit_text() -> _Text:
             is_encoder_alone = config.encoder and not (config.word_ngrams or config.char_ngrams)
             if not (columns := dataset.columns("text")) or is_encoder_alone:
-                return None, {}
+                return _Text(None, {})
             most = limits.WEIGHTS.divided(classes, f"features, with {classes:,} classes")
             block, train = TextBlock.fit(inputs["train"], columns, self.row_weights(), config, most)
-            return block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
+            return _Text(
+                block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
+            )
 
         key = texts and (dataset.fingerprint, config.group("Text"))
-        text, text_features = texts.get(key, fit_text) if texts else fit_text()
-        self.features = fit_features(self.train, config, text)
+        text = texts.get(key, fit_text) if texts else fit_text()
+        self.features = fit_features(self.train, config, text.block)
         width = self.features.width
         limits.WEIGHTS.check(width * classes, f"{width:,} features × {classes:,} classes")
         self.designs: dict[str, Design] = {
-            split: self.features.transform(inputs[split], text_features.get(split))
+            split: self.features.transform(inputs[split], text.features.get(split))
             for split in rows
         }
         self.derived = Recent(8)
+
+    @property
+    def nbytes(self) -> int:
+        parts = ((d.sparse.data, d.sparse.indices, d.dense) for d in self.designs.values())
+        return sum(array.nbytes for arrays in parts for array in arrays)
 
     def unknown_classes(self, split: str) -> int:
         return len(set(self.dataset.labels[self.dataset.rows(split)][self.labels[split] < 0]))
@@ -114,8 +111,8 @@ def oracle_key(config: Config) -> Hashable:
 class FeatureCache:
     """Share one between fits, and they share their features and oracles."""
 
-    def __init__(self, size: int = 4) -> None:
-        self._recent, self._texts = Recent(size), Recent(size)
+    def __init__(self, size: int = 4, most_bytes: float = math.inf) -> None:
+        self._recent, self._texts = Recent(size, most_bytes / 2), Recent(size, most_bytes / 2)
 
     def prepare(self, dataset: Dataset, config: Config) -> Prepared:
         groups = [

@@ -55,6 +55,8 @@ def _report(prepared: Prepared, oracle: Oracle, scale: Scale, curves: bool) -> O
         problems["dev"] = ScaleProblem(scores["dev"][known], labels, np.ones(len(labels)))
     # The range shows the best k, wherever the chosen one lies.
     best = (_thinned(scale.problem).best() or 0) if scale.source in ("none", "typed") else 0
+    if "dev" in problems and not best and scale.source in ("none", "typed"):
+        best = _thinned(problems["dev"]).best() or 0
     ks = np.union1d(np.linspace(0, 2.5 * (max(scale.k, best) or 1), _CURVE_POINTS + 1), [scale.k])
     likelihoods = {
         name: list(map(_thinned(problem).mean_log_likelihood, ks))

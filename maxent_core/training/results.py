@@ -93,3 +93,8 @@ class Fit:
     report: Report
     # The dual solver's last a_i, from which a fit with a larger σ² can go on.
     duals: Floats | None = None
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (self.model.weights, self.model.prior_mean, self.duals)
+        return sum(array.nbytes for array in arrays if array is not None)

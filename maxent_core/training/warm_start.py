@@ -1,4 +1,4 @@
-"""Begin a fit where one with a smaller σ² ended. The optimum is the same; only the path is shorter."""
+"""Begin a fit where one with a smaller σ² ended. The path is shorter, the optimum the same."""
 
 import math
 

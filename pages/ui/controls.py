@@ -22,7 +22,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.errors import InputError
 from maxent_core.experiments.wording import shown
 from maxent_core.features import onnx_encoder
-from pages.ui import settings
+from pages.ui import server, settings
 
 SIGMA2_STOPS = (
     0.01,
@@ -109,7 +109,9 @@ def _encoder_switch() -> None:
     name, is_installed = _value("encoder"), onnx_encoder.is_installed()
     st.toggle(
         "Add a sentence encoder",
-        help="A pretrained encoder's vector joins the features. The first use downloads it (90 MB).",
+        help=(
+            "A pretrained encoder's vector joins the features. The first use downloads it (90 MB)."
+        ),
         disabled=not (is_installed or name),
         **bound(
             "use_encoder",
@@ -119,7 +121,7 @@ def _encoder_switch() -> None:
     )
     if not is_installed:
         st.caption(onnx_encoder.HOW_TO_INSTALL)
-    elif name:
+    elif name and not server.is_shared():
         typed = bound("set_encoder", name, lambda new: settings.change(encoder=new))
         st.text_input("Its name or folder", help=SETTINGS["encoder"].help, **typed)
 

@@ -28,7 +28,7 @@ def _start(space: Workspace, kind: str, make_plan: Callable[[], Plan]) -> None:
             job.progress = grid
             job.checkpoint()
 
-        return run_grid(space.store, dataset, plan, Threads(space.workers, space.cache), watch)
+        return run_grid(space.store, dataset, plan, Threads(space.caps.workers, space.cache), watch)
 
     try:
         plan = make_plan()

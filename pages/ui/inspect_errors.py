@@ -111,12 +111,14 @@ def suspects_tab(space: Workspace) -> None:
     if table is None:
         return
     st.text(
-        f"Models that never saw them prefer another class for {counted(len(table), 'training row')}, "
-        f"and strongly for {(table['doubt'] > 0.8).sum():,}. Those at the top are the likeliest to "
+        "Models that never saw them prefer another class for "
+        f"{counted(len(table), 'training row')}, "
+        f"by odds of over 100 for {(table['odds'] > 100).sum():,}. Those at the top are "
+        "the likeliest to "
         "be mislabelled; further down, most are merely hard.",
         width="stretch",
     )
-    show_rows(table.round({"doubt": 3}), 400)
+    show_rows(table.round({"odds": 1}), 400)
     content = partial(
         spreadsheet.to_csv, table.reset_index(names="file row", allow_duplicates=True)
     )

@@ -1,7 +1,9 @@
 """The Inspect page's tab for downloads, and for predicting a file."""
 
 import io
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -28,7 +30,7 @@ def _model_file(model: Model) -> bytes:
     return file.getvalue()
 
 
-_DOWNLOADS = (
+_DOWNLOADS: tuple[tuple[str, Callable[[Model], Any], str, str], ...] = (
     (
         "Model file",
         _model_file,
@@ -69,7 +71,8 @@ def export_tab(space: Workspace, fit: Fit) -> None:
     source = Source(file.name, file.getvalue())
 
     def work(job: Job[pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:
-        frames, notices = [], []
+        frames = []
+        notices: list[str] = []
         for chunk in predict_file(model, Source(source.name, source.read()), DataOptions()):
             frames.append(chunk.frame(with_input=True))
             notices += chunk.table.notices

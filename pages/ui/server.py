@@ -1,5 +1,8 @@
 """What the web server does beside running the pages."""
 
+import os
+import re
+import secrets
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,9 +17,27 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
+from streamlit import config
+
+from maxent_core import limits
 
 # Relative to the page, so it holds behind a proxy. The version lets browsers keep it for ever.
 PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"
+COOKIE = "maxent_workspace"
+_COOKIE_SECONDS = 30 * 24 * 3600
+
+
+def is_shared() -> bool:
+    """Unless `maxent app` says otherwise, so that a plain `streamlit run` errs on the safe side."""
+    return os.environ.get("MAXENT_PERSONAL") != "1"
+
+
+def new_token() -> str:
+    return secrets.token_hex(32)
+
+
+def is_token(text: object) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch("[0-9a-f]{64}", text))
 
 
 async def _plotly(request: Request) -> FileResponse:
@@ -46,7 +67,14 @@ class _Pages(BaseHTTPMiddleware):
             return response
         body = b"".join([part async for part in response.body_iterator])
         page = body.replace(b"<head>", _BASE_ADDRESS, 1)
-        return HTMLResponse(page, response.status_code, {"Cache-Control": "no-store"})
+        response = HTMLResponse(page, response.status_code, {"Cache-Control": "no-store"})
+        if is_shared():
+            # In a cookie and never in the address, which gets pasted and projected.
+            token = request.cookies.get(COOKIE)
+            is_https = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+            kept = token if is_token(token) else new_token()
+            response.set_cookie(COOKIE, kept, _COOKIE_SECONDS, httponly=True, secure=is_https)
+        return response
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_page = scope["type"] == "http" and "text/html" in Headers(scope=scope).get("accept", "")
@@ -62,19 +90,24 @@ _importing = threading.Lock()
 def import_core() -> None:
     """One thread at a time: two that import the same large package at once can deadlock."""
     with _importing:
+        import pages.ui.lessons
         import pages.ui.live  # noqa: F401
 
 
-def _compile_solvers() -> None:
+def _warm_up() -> None:
     import_core()
     from maxent_core.config import Config
     from maxent_core.solvers.compiling import make_ready
+    from pages.ui.lessons import warm_up
 
     for solver in ("dual", "sga"):
         make_ready(Config(solver=solver))
+    warm_up()
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    threading.Thread(target=_compile_solvers, daemon=True).start()
+    if is_shared():
+        config.set_option("server.maxUploadSize", limits.SHARED["FILE_BYTES"] // 10**6)
+    threading.Thread(target=_warm_up, daemon=True).start()
     yield

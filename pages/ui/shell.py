@@ -15,7 +15,7 @@ def run(page: Any) -> None:
     # The server starts, and the navigation shows, before the core has been imported.
     server.import_core()
     from maxent_core.errors import InputError
-    from pages.ui import settings, text
+    from pages.ui import settings, sharing, text
 
     st.html(Path(__file__).with_name("style.css"))
     st.logo(Path(__file__).with_name("logo.svg"))
@@ -24,6 +24,8 @@ def run(page: Any) -> None:
         page.run()
     except InputError as error:
         text.error(str(error))
+    if server.is_shared():
+        st.caption(sharing.TERMS)
 
 
 def heading(title: str, dataset: "Dataset") -> None:

@@ -156,13 +156,15 @@ def interactions_tab(space: Workspace, fit: Fit) -> None:
         surfaces := effects.strongest_interactions(fit.model, label, _training_rows(space.dataset))
     ):
         st.caption(
-            "Without interactions, each column acts alone: its curve is the same whatever the others are."
+            "Without interactions, each column acts alone: its curve is the same whatever "
+            "the others are."
         )
         return
     chart(splines.interaction_surfaces(surfaces), "surfaces", "The strongest interactions", label)
     top = surfaces[0]
     st.text(
-        f"For {label}, the strongest pair is {' × '.join(top.columns)}, which moves the score by up "
+        f"For {label}, the strongest pair is {' × '.join(top.columns)}, which moves the "
+        "score by up "
         f"to {abs(top.contribution).max():.1f} beyond what the two do alone.",
         width="stretch",
     )

@@ -1,10 +1,12 @@
 """The visitor's workspace."""
 
 import os
+import threading
 
 import streamlit as st
 
 from maxent_core import paths
+from pages.ui import server, sharing
 from pages.ui.jobs import Queue
 from pages.ui.workspace import Workspace
 
@@ -14,5 +16,19 @@ def _personal() -> Workspace:
     return Workspace(paths.data_folder(), Queue(max(os.cpu_count() or 1, 2)))
 
 
+@st.cache_resource(show_spinner=False)
+def _shared() -> sharing.Workspaces:
+    sharing.restrict_process()
+    workspaces = sharing.Workspaces(paths.data_folder() / "workspaces")
+    threading.Thread(target=workspaces.expire_for_ever, daemon=True).start()
+    return workspaces
+
+
 def workspace() -> Workspace:
-    return _personal()
+    if not server.is_shared():
+        return _personal()
+    if "token" not in st.session_state:
+        # A browser that refuses cookies gets a workspace that lasts as long as its tab.
+        cookie = st.context.cookies.get(server.COOKIE)
+        st.session_state.token = cookie if server.is_token(cookie) else server.new_token()
+    return _shared().visit(st.session_state.token)

@@ -29,7 +29,7 @@ def start(space: Workspace) -> None:
             job.progress = tuning
             job.checkpoint()
 
-        return tune(dataset, config, goal, workers=space.workers, watch=watch)
+        return tune(dataset, config, goal, workers=space.caps.workers, watch=watch)
 
     space.job("tuning", dataset.fingerprint, work, again=True)
 
@@ -64,7 +64,8 @@ def tab(space: Workspace) -> None:
             st.switch_page("pages/train.py")
     if job is None:
         st.caption(
-            "Searches from the sidebar's settings, on dev rows or folds, and never on the test rows."
+            "Searches from the sidebar's settings, on dev rows or folds, and never on the "
+            "test rows."
         )
         return
     if job.error:

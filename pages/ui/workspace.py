@@ -10,12 +10,21 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import load_dataset
 from maxent_core.experiments.runs import Run, run_key
 from maxent_core.experiments.store import CURRENT_DATA, RunStore
+from maxent_core.recent import Recent
 from maxent_core.training import FeatureCache, Fit, Progress, train
-from maxent_core.training.preparing import Recent
 from pages.ui.jobs import Job, Queue
 
 FIRST_SAMPLE = "call_routing"
 _SLOW_MOTION_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class Caps:
+    disk_bytes: int = 0  # 0 for no cap
+    # For the features and models that are kept to be used again.
+    memory_bytes: int = 3_000_000_000
+    # Fits that one job may run at a time; None for one on each core.
+    workers: int | None = None
 
 
 @dataclass(frozen=True)
@@ -31,9 +40,7 @@ class Training:
 class Workspace:
     folder: Path
     queue: Queue
-    # Fits that one job may run at a time; None for one on each core.
-    workers: int | None = None
-    cache: FeatureCache = field(default_factory=FeatureCache)
+    caps: Caps = field(default_factory=Caps)
     training: Training | None = None
     # The latest job of each other kind, with the key of what it computes.
     jobs: dict[str, tuple[object, Job[Any]]] = field(default_factory=dict)
@@ -44,8 +51,9 @@ class Workspace:
     slow_motion: bool = False
 
     def __post_init__(self) -> None:
-        self.store = RunStore(self.folder / "runs.sqlite")
-        self._fits = Recent(4)
+        self.store = RunStore(self.folder / "runs.sqlite", self.caps.disk_bytes)
+        self.cache = FeatureCache(most_bytes=self.caps.memory_bytes * 2 / 3)
+        self._fits = Recent(4, self.caps.memory_bytes / 3)
         self._lock = threading.RLock()
         self._dataset: Dataset | None = None
 
@@ -66,6 +74,12 @@ class Workspace:
         """The latest job of a kind whose key is the data's fingerprint, if it is this data's."""
         data, job = self.jobs.get(kind, (None, None))
         return job if data == self.dataset.fingerprint else None
+
+    def close(self) -> None:
+        for job in [job for _, job in self.jobs.values()] + (
+            [self.training.job] if self.training else []
+        ):
+            job.cancel()
 
     def use(self, dataset: Dataset) -> None:
         with self._lock:

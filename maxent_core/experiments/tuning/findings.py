@@ -56,7 +56,8 @@ def analyse(tuning: Tuning) -> Analysis:
             t.choice for t in trials[1:] if all(t.choice != k.choice for k in kept)
         )
         sentences = [
-            f"Best: {describe(tuning.config)}. {counted(len(trials), 'setting')} were judged on {tuning.judged_on}."
+            f"Best: {describe(tuning.config)}. {counted(len(trials), 'setting')} were "
+            f"judged on {tuning.judged_on}."
         ]
         sentences += [f"What mattered: {changed(t)} gained {gained(t)}{unit}." for t in kept]
         if idle:

@@ -1,0 +1,75 @@
+"""From counts to an oracle's weights, on six sentences, and why the weights must be scaled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.config import Config
+from maxent_core.data.dataset import Dataset
+from maxent_core.training import OracleReport, Prepared, train
+
+SENTENCES = (
+    ("pay my bill", "billing", "train"),
+    ("my bill is wrong", "billing", "train"),
+    ("my line is slow", "fault", "train"),
+    ("slow slow line", "fault", "train"),
+    ("move my line", "moving", "train"),
+    ("i move house", "moving", "train"),
+    # New sentences, to judge the scale by. The oracles get the last one wrong, as oracles do.
+    ("bill is wrong", "billing", "dev"),
+    ("line is slow", "fault", "dev"),
+    ("move house", "moving", "dev"),
+    ("pay bill", "billing", "dev"),
+    ("my house is slow", "fault", "dev"),
+    ("slow line i pay", "billing", "dev"),
+)
+
+
+def dataset() -> Dataset:
+    texts, labels, split = (
+        np.array(column, dtype=object) for column in zip(*SENTENCES, strict=True)
+    )
+    inputs = pd.DataFrame({"text": texts}, index=range(1, len(texts) + 1))
+    return Dataset("six sentences", inputs, labels, split, {"text": "text", "label": "label"})
+
+
+def settings(oracle: str, k: float) -> Config:
+    """TF*IDF is shown on single words, to keep its table short."""
+    words = "1" if oracle == "tfidf" else "1-2"
+    return Config.preset("paper", start=oracle, scale=k, word_ngrams=words)
+
+
+@dataclass(frozen=True, eq=False)
+class Counted:
+    # A row per term: its counts by class, its IDF for TF*IDF, and its weights by class.
+    table: pd.DataFrame
+    report: OracleReport
+
+    @property
+    def best_k(self) -> float:
+        return self.report.ks[int(np.argmax(self.report.likelihoods["dev"]))]
+
+    def describe(self) -> str:
+        report = self.report
+        here = report.likelihoods["dev"][report.ks.index(report.k)]
+        return (
+            f"At every k the oracle gets {report.accuracy['dev']:.0%} of six new sentences right, "
+            f"but their mean log likelihood is {here:.2f} at k = {report.k:g} and best near "
+            f"k = {self.best_k:.1f}. The training sentences, all right, would raise k for ever."
+        )
+
+
+def count(oracle: str, k: float) -> Counted:
+    config = settings(oracle, k)
+    prepared = Prepared(dataset(), config)
+    classes, names = list(prepared.classes), prepared.features.names()
+    members = np.eye(len(classes))[prepared.labels["train"]]
+    counts = pd.DataFrame(prepared.designs["train"].totals(members), names, classes).astype(int)
+    weights = pd.DataFrame(prepared.oracle(config).matrix(1.0), names, classes)
+    columns = [counts.add_prefix("in "), weights.add_prefix("for ")]
+    if oracle == "tfidf":
+        columns.insert(1, np.log(len(classes) / (counts > 0).sum(axis=1)).rename("IDF"))
+    report = train(dataset(), config.replace(solver="lbfgs", max_passes=0)).report.oracle
+    assert report is not None
+    return Counted(pd.concat(columns, axis=1).rename_axis("term"), report)

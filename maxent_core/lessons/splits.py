@@ -1,0 +1,44 @@
+"""Is the difference real? The sign test, and what another split does to the winner."""
+
+from functools import cache
+
+from maxent_core.config import Config
+from maxent_core.data.building import build_dataset
+from maxent_core.data.options import DataOptions
+from maxent_core.data.samples import sample_table
+from maxent_core.experiments.significance import LEVEL, RowDifference, compare_rows, verdict
+from maxent_core.training import FeatureCache, train
+
+SAMPLE = "call_routing"
+SPLITS = 12
+FIRST = Config()
+RIVALS = {"σ² = 10": Config(sigma2=10), "σ² = 0.1": Config(sigma2=0.1)}
+
+
+@cache
+def differences() -> dict[str, list[RowDifference]]:
+    """For each rival, and each seed of the split: the rival less the default settings."""
+    table = sample_table(SAMPLE)
+    found: dict[str, list[RowDifference]] = {rival: [] for rival in RIVALS}
+    for seed in range(SPLITS):
+        data, shared = build_dataset(table, DataOptions(seed=seed)), FeatureCache()
+        first, *others = (
+            train(data, config, cache=shared, curves=False).report.outcomes["test"].correct
+            for config in (FIRST, *RIVALS.values())
+        )
+        for rival, right in zip(RIVALS, others, strict=True):
+            found[rival].append(compare_rows(first, right))
+    return found
+
+
+def describe(rival: str, seed: int) -> str:
+    every = differences()[rival]
+    own = every[seed]
+    ahead, behind = sum(d.value > 0 for d in every), sum(d.value < 0 for d in every)
+    return (
+        f"On split {seed}, only {rival} is right on {own.wins} rows, and only σ² = 100 on "
+        f"{own.losses}. {verdict('σ² = 100', rival, own)} Over all {SPLITS} splits "
+        f"{rival} is ahead on "
+        f"{ahead} and behind on {behind}, and the test sees a real difference on "
+        f"{sum(d.p_value < LEVEL for d in every)}."
+    )

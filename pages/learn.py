@@ -1,0 +1,10 @@
+"""Learn: one question at a time, each with a figure that the real core computes."""
+
+import streamlit as st
+
+from pages.ui import lessons
+from pages.ui.state import workspace
+from pages.ui.tabs import lazy_tabs
+
+st.subheader("Learn", anchor=False)
+lazy_tabs(workspace(), "lesson", lessons.LESSONS)

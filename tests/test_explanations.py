@@ -1,0 +1,148 @@
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from maxent_core import Config, load_dataset, train
+from maxent_core.experiments.label_check import suspect_rows
+from maxent_core.explain import weights
+from maxent_core.explain.contributions import explain
+from maxent_core.explain.performance import Performance
+from tests.helpers import training_only
+
+MODELS = {
+    "weighted text": ("call_routing", Config(prior_mean="tfidf")),
+    "counted text": (
+        "call_routing",
+        Config.preset("paper", prior_mean="ngram", word_ngrams="1-3", char_ngrams="1-3"),
+    ),
+    "table": ("known_curves", Config(interaction="all", column=["wave=bucket"])),
+    "mixed": ("tickets", Config(prior_mean="tfidf", interaction="all")),
+}
+TEXTS = st.lists(
+    st.sampled_from(["my", "bill", "Bill?", "isn't", "机票", "👍"]) | st.text(max_size=6),
+    max_size=9,
+).map(" ".join)
+CELLS = {
+    "text": TEXTS,
+    "number": st.none() | st.floats(-50, 250),
+    "category": st.sampled_from(["basic", "", "new"]),
+}
+
+
+@functools.cache
+def model_of(name):
+    data, config = MODELS[name]
+    return train(load_dataset(data), config).model
+
+
+@pytest.mark.parametrize("name", MODELS)
+@given(data=st.data())
+def test_contributions_sum_to_the_score_and_prior_plus_learned_to_the_contribution(name, data):
+    model = model_of(name)
+    row = {column: data.draw(CELLS[role]) for column, role in model.features.roles.items()}
+    found = explain(model, row)
+    scores = found.contributions.sum(axis=0)
+    np.testing.assert_allclose(
+        np.exp(scores - np.logaddexp.reduce(scores)), found.prediction.probabilities[0], atol=1e-9
+    )
+    typed = pd.DataFrame([row]).astype(
+        {c: float for c, role in model.features.roles.items() if role == "number"}
+    )
+    features = model.features.transform(typed).toarray()[0]
+    np.testing.assert_allclose(scores, features @ model.weights, atol=1e-8)
+    np.testing.assert_allclose(found.prior + found.learned, found.contributions, atol=1e-10)
+    mean = 0 * model.weights if model.prior_mean is None else model.prior_mean
+    np.testing.assert_allclose(found.prior.sum(axis=0), features @ mean, atol=1e-8)
+
+
+def test_character_ngrams_are_credited_to_their_word():
+    data = training_only("ab", text=["refunded", "slowness"])
+    model = train(data, Config(word_ngrams=None)).model
+    table = explain(model, "zzz refunding qqq").frame("a", "b").set_index("part")["total"]
+    assert table.index.tolist() == ["zzz", "refunding", "qqq", "(bias)"]
+    assert (table["zzz"], table["qqq"]) == (0, 0)
+    assert table["refunding"] > 1
+
+
+def test_the_strongest_features_can_be_searched():
+    model = model_of("weighted text")
+    assert (
+        "cancel"
+        in weights.class_weights(model, "cancel_service", letters=False)["feature"][:3].tolist()
+    )
+    found = weights.class_weights(model, "cancel_service", "CANCEL")
+    assert found["feature"].str.contains("cancel").all()
+    np.testing.assert_allclose(found["prior"] + found["learned"], found["weight"], atol=1e-6)
+
+
+def test_errors_match_scikit_learn(calls):
+    found = Performance.of(model_of("weighted text"), calls)
+    pair = (found.rows.labels, found.predicted)
+    np.testing.assert_array_equal(found.confusion, metrics.confusion_matrix(*pair))
+    expected = np.transpose(metrics.precision_recall_fscore_support(*pair)[:3])
+    np.testing.assert_allclose(
+        found.per_class().sort_index()[["precision", "recall", "F1"]], expected
+    )
+    label, predicted, rows = found.confused_pairs().iloc[0]
+    assert (
+        rows
+        == len(found.cell(label, predicted))
+        == (found.confusion * (1 - np.eye(12))).max().max()
+    )
+
+
+def test_calibration_error_and_coverage_match_a_hand_worked_case():
+    rows = training_only("aaaa", x=range(4))
+    found = Performance(rows, np.array(list("abaa"), object), np.array([0.9, 0.9, 0.55, 0.55]))
+    assert found.calibration_error == pytest.approx((0.4 + 0.45) / 2)
+    assert found.coverage().set_index("threshold").loc[0.6].tolist() == [0.5, 0.5]
+
+
+def test_the_temperature_is_the_best_on_dev_and_changes_no_decision(calls):
+    plain, calibrated = (train(calls, Config(sigma2=1, calibrate=on)) for on in (False, True))
+    dev = calls.subset(calls.rows("dev"))
+    scores = np.log(plain.model.predict(dev.inputs).probabilities)
+
+    def loss(temperature):
+        powers = np.exp(scores / temperature)
+        return metrics.log_loss(dev.labels, powers / powers.sum(axis=1, keepdims=True))
+
+    assert calibrated.model.temperature == pytest.approx(
+        min(np.arange(0.1, 1, 0.005), key=loss), abs=0.005
+    )
+    assert calibrated.report.accuracy == plain.report.accuracy
+    assert calibrated.report.metrics["dev"].log_loss == pytest.approx(
+        loss(calibrated.model.temperature), rel=1e-5
+    )
+
+
+def test_confidence_tells_clinc_from_what_is_out_of_scope(public, public_data):
+    model, data = train(public("clinc150"), curves=False).model, public("clinc150")
+    outside = pd.read_csv(public_data / "clinc150_oos.csv.gz").query("split == 'test'")
+    inside, outside = (
+        model.predict(rows).confidence for rows in (data.inputs[data.split == "test"], outside)
+    )
+    assert (
+        metrics.roc_auc_score([1] * len(inside) + [0] * len(outside), [*inside, *outside]) >= 0.95
+    )
+
+
+@pytest.mark.parametrize("name", ["clinc150", "banking77"])
+def test_after_calibration_the_error_is_small(public, name):
+    model = train(public(name), Config(calibrate=True), curves=False).model
+    assert Performance.of(model, public(name)).calibration_error <= 0.03
+
+
+def test_changed_labels_are_the_most_suspect(public):
+    data, rng = public("banking77"), np.random.default_rng(0)
+    changed = rng.choice(data.rows("train"), len(data.rows("train")) // 20, replace=False)
+    classes, codes = np.unique(data.labels, return_inverse=True)
+    codes[changed] = (codes[changed] + rng.integers(1, len(classes), len(changed))) % len(classes)
+    suspects = suspect_rows(replace(data, labels=classes[codes]))
+    assert suspects.index[:300].isin(data.inputs.index[changed]).mean() >= 0.95

@@ -1,0 +1,100 @@
+"""Each lesson's claim, against the numbers that it shows."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import optimize, special
+
+from maxent_core.lessons import constraints, contours, counting, curves, priors, splits
+from pages.ui.lessons import LESSONS
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_model_is_the_flattest_that_meets_the_constraints(count):
+    calls = np.array(list(constraints.CALLS.values()))
+    sizes = calls.sum(axis=1, keepdims=True)
+    features = np.array([[1, 0, 0], [1, 1, 0], [1, 0, 1], [1, 1, 1]])[:, :count]
+
+    def misses(flat):
+        p = flat.reshape(calls.shape)
+        return np.r_[p.sum(axis=1) - 1, (features.T @ (p * sizes - calls))[:, 1:].ravel()]
+
+    flattest = optimize.minimize(
+        lambda flat: -(sizes * special.entr(flat.reshape(calls.shape))).sum(),
+        np.full(calls.size, 1 / 3),
+        bounds=[(1e-6, 1)] * calls.size,
+        constraints={"type": "eq", "fun": misses},
+        tol=1e-10,
+    )
+    found = constraints.constrain(count, constraints.MOST_PASSES)
+    np.testing.assert_allclose(found.probabilities.to_numpy().ravel(), flattest.x, atol=1e-3)
+    assert found.largest_miss < 0.01 < 1 < constraints.constrain(count, 0).largest_miss
+    assert found.entropy < constraints.constrain(count - 1, constraints.MOST_PASSES).entropy
+
+
+def test_starts_meet_only_with_a_prior_and_enough_passes():
+    assert contours.descend(1.0, 10).distance > 1
+    assert contours.descend(1.0, contours.MOST_PASSES).distance < 0.1
+    free = contours.descend(math.inf, contours.MOST_PASSES)
+    assert free.distance > 1
+    assert np.ptp(free.objectives) < 0.01
+    assert "nothing will ever join them" in free.describe()
+
+
+def test_sigma2_moves_the_optimum_from_the_mean_to_the_data():
+    mean = (-1.5, 0.5)
+    optima = np.array([contours.optimum(sigma2, mean) for sigma2 in (1e-4, 0.1, 1, 1e4)])
+    np.testing.assert_allclose(optima[0], mean, atol=0.01)
+    assert optima[-1].sum() == pytest.approx(math.log(17 / 3), abs=0.01)
+    assert (np.diff(optima.sum(axis=1)) > 0).all()
+    np.testing.assert_allclose(optima[:, 0] - optima[:, 1], -2, atol=1e-3)
+
+
+def test_the_weights_follow_from_the_visible_numbers():
+    table = counting.count("tfidf", 1).table
+    assert table.loc["bill", ["in billing", "IDF"]].tolist() == [2, pytest.approx(math.log(3))]
+    weighted = table["in fault"] * table["IDF"]
+    np.testing.assert_allclose(
+        table["for fault"], weighted * table["IDF"] / np.linalg.norm(weighted)
+    )
+
+
+@pytest.mark.parametrize("oracle", ["tfidf", "ngram"])
+def test_scaling_changes_the_likelihood_and_no_decision(oracle):
+    small, large = counting.count(oracle, 0.25), counting.count(oracle, 8)
+    assert (
+        small.report.accuracy == large.report.accuracy == {"train": 1, "dev": pytest.approx(5 / 6)}
+    )
+    assert 0.25 < large.best_k < 8
+    assert (np.diff(large.report.likelihoods["train"]) >= 0).all()
+
+
+def test_a_sound_prior_helps_most_with_few_examples_and_a_bad_one_hurts():
+    sound, bad = priors.PRIORS
+    assert priors.gain(sound, 10) > 2 * max(priors.gain(sound, 50), 0.02)
+    assert max(priors.gain(bad, shots) for shots in priors.SHOTS) < 0
+
+
+def test_more_weights_follow_the_true_curve_better():
+    moment, bucket, spline = (curves.fit(name, 8) for name in ("moment", "bucket", "spline"))
+    assert moment.miss > bucket.miss > spline.miss
+    assert spline.accuracy > moment.accuracy + 0.05
+
+
+def test_a_small_lead_changes_sides_with_the_split_and_a_real_one_does_not():
+    close, far = splits.differences().values()
+    assert min(d.value for d in close) < 0 < max(d.value for d in close)
+    assert sum(d.p_value < 0.05 for d in close) <= 1
+    assert all(d.value < 0 and d.p_value < 0.05 for d in far)
+
+
+@pytest.mark.parametrize("title", LESSONS)
+def test_each_lesson_opens_its_settings_in_the_full_tool(dashboard, title):
+    board = dashboard("learn", tab=title)
+    assert board.app.text[0].value.endswith(".")
+    before = dict(board.space.settings)
+    board.press("open_lesson")
+    assert board.space.settings != before
+    assert not board.errors
+    assert board.app.subheader[0].value in ("Train", "Splines")

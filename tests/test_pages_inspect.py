@@ -1,0 +1,55 @@
+import pytest
+
+
+def test_typing_a_sentence_changes_the_prediction(dashboard):
+    board = dashboard("inspect_model", prior_mean="tfidf")
+    box = next(box.key for box in board.app.text_input if box.key.startswith("try_"))
+    assert "Prediction: cancel_service" in board.set(box, "I want to cancel").words
+    assert "The prior gave" in board.words
+    assert "The model abstains" in board.set(box, "qwzx vbnk").words
+
+
+@pytest.mark.parametrize("sample", ["call_routing", "tickets", "wine"])
+def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
+    dashboard("data").set("named_set", sample)
+    expected = {
+        "Try it": " leads ",
+        "Features": "prior mean is zero",
+        "Errors": "Why row",
+        "Suspect labels": "prefer another",
+        "Trust": "calibration error",
+        "Take it away": "standard library",
+    }
+    for tab, words in expected.items():
+        assert words in dashboard("inspect_model", tab=tab).words
+
+
+def test_calibrating_and_a_threshold_reach_the_settings(dashboard):
+    board = (
+        dashboard("inspect_model", tab="Trust")
+        .set("set_calibrate", True)
+        .set("set_abstain_below", 0.9)
+    )
+    assert "The temperature is" in board.words
+    assert "it answers 100.0%" not in board.words
+    assert board.app.query_params["abstain_below"] == "0.9"
+
+
+def test_unlabelled_rows_are_predicted_or_their_missing_column_is_named(dashboard):
+    board = dashboard("inspect_model", tab="Take it away").upload(
+        "new.csv", "Text\ncancel it\nqwzx\n", "unlabelled"
+    )
+    assert board.app.dataframe[0].value[["label", "abstain"]].iloc[0].tolist() == [
+        "cancel_service",
+        False,
+    ]
+    assert 'no column "text"' in board.upload("bad.csv", "id,words\n1,a\n", "unlabelled").errors[0]
+
+
+def test_the_best_settings_are_found_and_adopted_in_two_clicks(dashboard):
+    dashboard("data").set("named_set", "quadrants")
+    assert dashboard().press("tune").space.jobs["tuning"][1].result.is_finished
+    board = dashboard("compare", tab="Best settings")
+    assert "What mattered: interaction" in board.words
+    assert float(board.press("adopt").metric("Test accuracy")[:-1]) > 85
+    assert "the strongest pair is x × y" in dashboard("splines", tab="Interactions").words

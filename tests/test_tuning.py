@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
+from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, tune
+from maxent_core.explain.effects import strongest_interactions
+from maxent_core.training import FeatureCache
+from tests.helpers import maxent
+
+
+def test_it_finds_the_interaction_that_no_sum_of_curves_can_learn():
+    result = maxent("tune", "quadrants", "--json").json
+    assert result["config"]["interaction"] == ["all"]
+    assert (
+        result["accuracy"] > 0.85 > 0.65 > maxent("train", "quadrants", "--json").json["accuracy"]
+    )
+    assert any("What mattered: interaction" in sentence for sentence in result["sentences"])
+
+
+def test_an_interactions_surface_has_the_sign_of_the_truth():
+    data = load_dataset("quadrants")
+    [surface] = strongest_interactions(
+        train(data, Config(interaction=["y*x"])).model, "same", data.inputs
+    )
+    assert np.sign(surface.contribution[[0, 0, -1, -1], [0, -1, 0, -1]]).tolist() == [1, -1, -1, 1]
+    with pytest.raises(InputError, match="not two number columns"):
+        train(data, Config(interaction=["x*z"]))
+
+
+def test_the_test_rows_have_no_say():
+    data = load_dataset("moons")
+    scrambled = np.where(data.split == "test", "other", data.labels).astype(object)
+    first, second = (tune(each) for each in (data, replace(data, labels=scrambled)))
+    assert [(t.config, t.gain, t.is_kept) for t in first.trials] == [
+        (t.config, t.gain, t.is_kept) for t in second.trials
+    ]
+
+
+def test_a_gain_within_noise_is_not_kept():
+    trials = tune(load_dataset("known_curves")).trials[1:]
+    noisy = [trial for trial in trials if 0 < trial.gain <= trial.error]
+    assert noisy
+    assert not any(trial.is_kept for trial in noisy)
+
+
+def test_given_flags_stay_fixed_and_auto_tunes_sigma2_alone(calls):
+    result = maxent("tune", "rings", "--knots", 2, "--metric", "log_loss", "--json").json
+    assert result["config"]["knots"] == 2
+    auto = maxent("train", "wine", "--sigma2", "auto", "--json").json
+    assert {trial["choice"] for trial in auto["trials"]} == {"start", "σ²"}
+    assert tune(calls, Config(sigma2=0.01), ONLY_SIGMA2).config.sigma2 >= 10
+    model = MaxEntClassifier(sigma2="auto").fit(calls.inputs["text"], calls.labels)
+    assert model.report_.metrics["train"].rows == len(calls)
+
+
+def test_the_budget_ends_the_search(calls):
+    tuning = tune(calls, goal=Goal(seconds=1e-6))
+    assert (len(tuning.trials), tuning.config, tuning.skipped[0]) == (1, Config(), "σ²")
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("tickets", {"prior_mean": "tfidf", "solver": "dual"}), ("known_curves", {})],
+)
+def test_a_warm_start_begins_lower_and_ends_at_the_same_optimum(name, settings):
+    data, cache, config = load_dataset(name), FeatureCache(), Config(tol=1e-6, **settings)
+    earlier = train(data, config.replace(sigma2=30), cache=cache)
+    cold, warm = (train(data, config, cache=cache, after=after).report for after in (None, earlier))
+    assert warm.history[0].objective < earlier.report.objective < cold.history[0].objective
+    assert warm.objective == pytest.approx(cold.objective, rel=2e-6)
