@@ -4,8 +4,15 @@ import argparse
 import os
 import platform
 import re
+import resource
 import statistics
+import subprocess
+import sys
+import tempfile
+import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
@@ -62,3 +69,34 @@ def publish(
         if not found:
             raise SystemExit(f"{DOC} has no markers {start} and {end}.")
         DOC.write_text(text)
+
+
+@dataclass(frozen=True)
+class Process:
+    code: int
+    output: str
+    seconds: float
+    megabytes: float
+
+
+def run_process(*arguments: object, memory_cap: int | None = None) -> Process:
+    """Python with these arguments, its wall time, and its peak resident memory."""
+
+    def cap() -> None:
+        if memory_cap:
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_cap, memory_cap))
+
+    began = perf_counter()
+    with tempfile.TemporaryFile("w+") as output:
+        command = [sys.executable, *map(str, arguments)]
+        child = subprocess.Popen(command, stdout=output, stderr=output, preexec_fn=cap)
+        peak = 0
+        # Linux's own figure for a child starts at its parent's size, so the child's is watched.
+        while child.poll() is None:
+            time.sleep(0.01)
+            with suppress(OSError):
+                found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())
+                peak = int(found[1]) if found else peak
+        seconds = perf_counter() - began
+        output.seek(max(output.seek(0, os.SEEK_END) - 20_000, 0))
+        return Process(child.returncode, output.read(), seconds, peak * 1024 / 1e6)

@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 
 from maxent_core import Config, InputError, limits, load_dataset, train
+from maxent_core.experiments.store import RunStore
 from maxent_core.features import onnx_encoder
 from maxent_core.recent import Recent
 from pages.ui import sharing
 from pages.ui.jobs import Job, Queue
 from pages.ui.workspace import Caps, Workspace
+from tests.browser.driving import serve
+from tests.classroom import hold_class
 
 
 def test_jobs_wait_in_order_and_know_their_place():
@@ -75,3 +78,12 @@ def test_visitors_get_tighter_limits_and_cannot_name_an_encoder(monkeypatch, tmp
     (tmp_path / "large.csv").write_text("text,label\n" + "a b,c\n" * 100_001)
     with pytest.raises(InputError, match="100,000 rows"):
         load_dataset(tmp_path / "large.csv")
+
+
+def test_twenty_visitors_at_once_lose_no_run_and_see_only_their_own(tmp_path):
+    with serve(tmp_path, "--shared") as server:
+        hold_class(server.address, 20)
+        assert "Traceback" not in server.log.read_text()
+    stores = [RunStore(path) for path in tmp_path.glob("home/workspaces/*/runs.sqlite")]
+    kept = sorted([run.data_name for run in store.runs()] for store in stores)
+    assert kept == sorted([f"student-{n}.csv"] * 2 for n in range(20))

@@ -121,7 +121,7 @@ def describe(explanation: Explanation, label: str, against: str) -> str:
         return describe(explanation, against, label)
     strongest = table.loc[table["total"].idxmax()]
     sentence = (
-        f'{label} leads {against} by {lead:.2f} in score, most of all through "{strongest["part"]}" '
+        f'{label} leads {against} by {lead:.2f} in score, most through "{strongest["part"]}" '
         f"({strongest['total']:+.2f})."
     )
     if not explanation.prior.any():

@@ -150,7 +150,7 @@ class Visitor:
     def redrawn(self, key):
         """Wait afterwards until the chart shows other data."""
         plot = f"document.querySelector('.st-key-{key} .maxent-chart')"
-        shown = f"JSON.stringify({plot}?.data)"
+        shown = f"JSON.stringify([{plot}?.data, {plot}?.layout?.shapes?.[0]?.x0])"
         self.page.evaluate(f"window.shownBefore = {shown}")
         yield
         self.page.wait_for_function(f"{plot}?.data && {shown} !== window.shownBefore")
@@ -170,8 +170,9 @@ class Visitor:
               const look = () => {
                 const plot = document.querySelector(`.st-key-${key} .maxent-chart`);
                 const drawn = Boolean(plot?.offsetHeight && plot.querySelector('.xtick'));
-                const points = plot?.data?.find(t => t.name === 'train')?.x.length ?? 0;
-                window.frames_seen.push({at: performance.now(), drawn, points});
+                const curve = plot?.data?.find(t => t.name === 'train');
+                const points = curve?.x.length ?? 0, colour = curve?.line.color ?? null;
+                window.frames_seen.push({at: performance.now(), drawn, points, colour});
                 requestAnimationFrame(look);
               };
               look();
