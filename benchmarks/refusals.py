@@ -1,4 +1,4 @@
-"""Seconds for `maxent train` to refuse a file just past each limit, with its memory capped at 2 GB."""
+"""Seconds for `maxent train` to refuse a file just past each limit, under a 2 GB memory cap."""
 
 import tempfile
 from pathlib import Path

@@ -113,7 +113,7 @@ def student(address):
 
 
 def hold_class(address, size):
-    """All at once, each uploads a file of their own, trains twice and compares. Returns the waits."""
+    """All at once, each uploads their own file, trains twice and compares. Returns the waits."""
     calls = pd.read_csv(app_folder() / "sample_data" / "call_routing.csv")
 
     def attend(number):

@@ -63,7 +63,7 @@ class Dashboard:
         return "\n".join(element.value for kind in kinds for element in self.app.get(kind))
 
     def metric(self, label):
-        return next(metric.value for metric in self.app.metric if metric.label == label)
+        return self.words.split(f"[{label}]")[1].split("**")[1]
 
 
 @pytest.fixture

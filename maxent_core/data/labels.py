@@ -41,7 +41,9 @@ def clean_labels(cells: pd.Series, options: DataOptions, notices: list[str]) -> 
         return cells
     spellings: dict[str, list[str]] = {}
     for spelling in cells.value_counts().index:
-        spellings.setdefault(_tidy(spelling).casefold(), []).append(spelling)
+        spellings.setdefault(unicodedata.normalize("NFKC", spelling).strip().casefold(), []).append(
+            spelling
+        )
     merged = [group for group in spellings.values() if len(group) > 1]
     if merged:
         groups = listing(" = ".join(map(quoted, group)) for group in merged)

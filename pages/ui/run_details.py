@@ -29,8 +29,10 @@ def headline(run: Run) -> None:
         "Log loss": "–" if metrics.log_loss is None else f"{metrics.log_loss:.3f}",
         f"{passes} of {report.solver}": f"{report.seconds['fit']:.2f} s",
     }
-    for column, (label, value) in zip(st.columns([4, 5, 4, 3, 4]), figures.items(), strict=True):
-        column.metric(label, value)
+    # Not st.metric, whose script brings a whole charting library and shows seconds later.
+    with st.container(horizontal=True, key="headline"):
+        for label, value in figures.items():
+            st.markdown(f":small[{label}]  \n**{value}**")
     st.text(wording.summary(report), width="stretch")
 
 

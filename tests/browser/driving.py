@@ -133,11 +133,7 @@ class Visitor:
         return self.page.get_by_test_id("stMain").get_by_text(words).first
 
     def metric(self, label):
-        return (
-            self.page.get_by_test_id("stMetric")
-            .filter(has_text=label)
-            .get_by_test_id("stMetricValue")
-        )
+        return self.widget("headline").locator("p").filter(has_text=label).locator("strong")
 
     def traces(self, key):
         """The chart's data, as Plotly has decoded it for drawing."""
