@@ -28,8 +28,8 @@ def build_dataset(
     notices = [*table.notices, *(n for t in held_out.values() for n in t.notices), *roles.notices]
     if not set(roles.by_column.values()) & set(FEATURE_ROLES):
         raise InputError(
-            f"{quoted(table.name)} has no column to learn from: all but the label are constant "
-            "or ignored. Give a column the role of text, number or category."
+            f"{quoted(table.name)} has no column to learn from: beside the label, any that it has "
+            "are empty, constant or ignored. Add one, or give one a role (--text, --number)."
         )
     inputs, raw_labels, split = _join(table, held_out, roles, options, notices)
     labels = clean_labels(raw_labels, options, notices).to_numpy(dtype=object)

@@ -91,12 +91,12 @@ def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
         return table.usual_label
     by_key = {name_key(column): column for column in reversed(free)}
     named = [by_key[name] for name in LABEL_NAMES if name in by_key]
-    if len(named) == 1 and len(table.columns) > 1:
+    if len(named) == 1:
         return named[0]
     possible = named or [column for column in free if _could_be_label(table.cells[column])]
-    if not possible or len(table.columns) == 1:
+    if not possible or len(free) == len(table.columns) == 1:
         raise InputError(
-            f"{quoted(table.name)} has no label column beside its data. Its columns are "
+            f"{quoted(table.name)} has no label column. Its columns are "
             f"{quoted_listing(table.columns, 20)}. Add one, or name it with --label."
         )
     if named or len(possible) == 1:
