@@ -28,8 +28,7 @@ def fit_and_score(
     warnings.simplefilter("ignore")
     with threadpool_limits(1):
         # A small fit first, so that importing and loading compiled code are not timed.
-        few = np.flatnonzero(np.isin(train.labels, np.unique(train.labels)[:2]))
-        fit(train.subset(np.random.default_rng(0).permutation(few)[:600]), settings[setting])
+        fit(train.subset(np.random.default_rng(0).permutation(len(train))[:300]), settings[setting])
         predict, seconds = timed(lambda: fit(train, settings[setting]))
     return float(np.mean(np.asarray(predict(held_out.inputs)) == held_out.labels)), seconds
 

@@ -49,7 +49,10 @@ if run := view.run:
     with earlier:
         percent = dict.fromkeys(("dev", "test"), run_details.PERCENT)
         st.dataframe(
-            run_details.table([run, *view.earlier]), hide_index=True, column_config=percent
+            run_details.table([run, *view.earlier]),
+            hide_index=True,
+            column_config=percent,
+            placeholder="–",
         )
     with repeat:
         run_details.repeat(run, dataset)

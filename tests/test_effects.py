@@ -57,6 +57,13 @@ def test_the_effect_on_probabilities_is_the_mean_prediction():
         np.testing.assert_allclose(effect.probability[n], predicted.mean(axis=0), atol=1e-6)
 
 
+def test_outliers_are_left_off_the_axis():
+    usual = list(range(1000))
+    assert effects.span_to_show(pd.Series(usual)) == (0, 999)
+    assert effects.span_to_show(pd.Series(usual + [99_999] * 50)) == (0, 999)
+    assert effects.span_to_show(pd.Series([-1e9, *usual]))[0] >= 0
+
+
 def test_decision_regions_find_the_ring():
     rings = load_dataset("rings")
     regions = effects.decision_regions(train(rings).model, "x", "y", rings.inputs)

@@ -36,9 +36,13 @@ CELLS = {
 
 
 @functools.cache
+def data_of(name):
+    return load_dataset(MODELS[name][0])
+
+
+@functools.cache
 def model_of(name):
-    data, config = MODELS[name]
-    return train(load_dataset(data), config).model
+    return train(data_of(name), MODELS[name][1]).model
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -46,7 +50,8 @@ def model_of(name):
 def test_contributions_sum_to_the_score_and_prior_plus_learned_to_the_contribution(name, data):
     model = model_of(name)
     row = {column: data.draw(CELLS[role]) for column, role in model.features.roles.items()}
-    found = explain(model, row)
+    background = data.draw(st.sampled_from([None, 50]))
+    found = explain(model, row, background and data_of(name).inputs[:background])
     scores = found.contributions.sum(axis=0)
     np.testing.assert_allclose(
         np.exp(scores - np.logaddexp.reduce(scores)), found.prediction.probabilities[0], atol=1e-9
@@ -59,6 +64,13 @@ def test_contributions_sum_to_the_score_and_prior_plus_learned_to_the_contributi
     np.testing.assert_allclose(found.prior + found.learned, found.contributions, atol=1e-10)
     mean = 0 * model.weights if model.prior_mean is None else model.prior_mean
     np.testing.assert_allclose(found.prior.sum(axis=0), features @ mean, atol=1e-8)
+
+
+def test_against_a_background_a_columns_contributions_average_to_nothing():
+    rows = data_of("table").inputs[:20]
+    found = [explain(model_of("table"), row, rows).contributions[:4] for _, row in rows.iterrows()]
+    np.testing.assert_allclose(np.mean(found, axis=0), 0, atol=1e-9)
+    assert np.std(found) > 0.1
 
 
 def test_character_ngrams_are_credited_to_their_word():

@@ -95,7 +95,7 @@ def _sentences(best: dict[str, Any], names: list[str], runs: list[Run]) -> list[
         pairs = len(runs) * (len(runs) - 1) / 2
         worse = sum(compare_rows(other, top).p_value * pairs < LEVEL for other in right.values())
         sentences.append(
-            f"On {counted(len(top), 'dev row')}, it is clearly ahead of {worse} of the other "
-            f"{len(right)}{'' if worse == len(right) else '; the rest is noise'}."
+            f"Of the other settings, {counted(len(top), 'dev row')} show {worse} to be worse, and "
+            f"can't tell {len(right) - worse} from it."
         )
     return sentences

@@ -12,6 +12,8 @@ from maxent_core.arrays import Floats
 from maxent_core.data.dataset import joined_text, take
 from maxent_core.data.python_inputs import conform
 from maxent_core.features import tokens
+from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.pairs import PairsBlock
 from maxent_core.features.text import TextBlock
@@ -44,8 +46,12 @@ class Explanation:
         return [self.prediction.classes[c] for c in order[:count]]
 
 
-def explain(model: Model, row: Any) -> Explanation:
-    """`row` is a text, a mapping from columns to values, or anything else that `predict` takes."""
+def explain(model: Model, row: Any, background: pd.DataFrame | None = None) -> Explanation:
+    """`row` is a text, a mapping from columns to values, or anything else that `predict` takes.
+
+    Part of a number's or a category's contribution is a constant that could as well sit in the
+    bias. Given typical rows as `background`, each is measured from its mean over them instead.
+    """
     row = pd.DataFrame([row]) if isinstance(row, dict | pd.Series) else row
     inputs = take(conform(row, model.features.roles), np.zeros(1, int))
     features, design = model.features, model.features.transform(inputs)
@@ -53,7 +59,7 @@ def explain(model: Model, row: Any) -> Explanation:
 
     # Each part owns a share of some features; for every feature in the row the shares sum to 1.
     parts: list[str] = []
-    shares = []
+    shares, centred = [], {}
     for block, span in features.spans.items():
         if isinstance(block, TextBlock):
             names, own = _shares_of_words(block, joined_text(inputs, list(block.columns))[0])
@@ -65,6 +71,8 @@ def explain(model: Model, row: Any) -> Explanation:
             )
         else:
             names, own = [block.describe(inputs)], csr_array(np.ones((1, block.width)))
+        if isinstance(block, NumberBlock | CategoryBlock):
+            centred[len(parts)] = block
         parts += names
         shares.append(
             csr_array((own.data, own.indices + span.start, own.indptr), (len(names), len(values)))
@@ -75,8 +83,15 @@ def explain(model: Model, row: Any) -> Explanation:
     credited = vstack(shares, format="csr")[:, used].multiply(values[used]).tocsr()
     weights = model.weights[used].astype(float)
     mean = np.zeros_like(weights) if model.prior_mean is None else model.prior_mean[used]
-    split = (credited @ weights, credited @ mean, credited @ (weights - mean))
-    return Explanation([*parts, "(bias)"], *split, model.predict(inputs))
+    total, prior = credited @ weights, credited @ mean
+    for place, block in centred.items() if background is not None else ():
+        usual, span = block.transform(background).mean(axis=0), features.spans[block]
+        for shares_of, matrix in ((total, model.weights), (prior, model.prior_mean)):
+            constant = 0 if matrix is None else usual @ matrix[span].astype(float)
+            shares_of[place] -= constant
+            shares_of[-1] += constant
+    rest = "(bias and an average row)" if centred and background is not None else "(bias)"
+    return Explanation([*parts, rest], total, prior, total - prior, model.predict(inputs))
 
 
 def _shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:

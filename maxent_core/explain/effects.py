@@ -53,7 +53,13 @@ def number_block(model: Model, column: str) -> NumberBlock:
 def span_to_show(numbers: pd.Series) -> tuple[float, float]:
     """The whole range, unless a few outliers would squeeze everything else into a sliver."""
     low, lower, upper, high = numbers.dropna().quantile([0, 0.002, 0.998, 1]).fillna(0)
-    return (lower, upper) if 0 < upper - lower < (high - low) / 4 else (low, high)
+    if 0 < upper - lower < (high - low) / 4:
+        return lower, upper
+    # A code such as 99999 may be frequent, and still lie beyond a gap of half the range.
+    distinct = np.unique(numbers.dropna())
+    if len(distinct) > 20 and distinct[-1] - distinct[-2] > (high - low) / 2:
+        return low, distinct[-2]
+    return low, high
 
 
 def column_effect(model: Model, column: str, rows: pd.DataFrame) -> Effect:
@@ -129,7 +135,7 @@ def describe_effect(effect: Effect, label: str) -> str:
         return f"{effect.column} hardly moves the probability of {label}: by under half a point."
     sentence = (
         f"The probability of {label} is highest, {curve[high]:.0%}, at {effect.column} = "
-        f"{effect.values[high]:.4g}, and lowest, {curve[low]:.0%}, at {effect.values[low]:.4g}."
+        f"{effect.values[high]:.5g}, and lowest, {curve[low]:.0%}, at {effect.values[low]:.5g}."
     )
     # How far the curve travels beyond the way from its one end to its other.
     detour = np.abs(np.diff(curve)).sum() - abs(curve[-1] - curve[0])

@@ -77,7 +77,11 @@ def upkeep_tab(space: Workspace) -> None:
     st.text(f"Runs, grids and their data take {store.disk_bytes / 1e6:.1f} MB of disk.")
     percent = dict.fromkeys(("dev", "test"), run_details.PERCENT)
     st.dataframe(
-        run_details.table(list(runs.values())), hide_index=True, column_config=percent, height=220
+        run_details.table(list(runs.values())),
+        hide_index=True,
+        column_config=percent,
+        placeholder="–",
+        height=220,
     )
 
     left, right = st.columns(2)

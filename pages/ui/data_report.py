@@ -21,7 +21,9 @@ def summary(dataset: Dataset) -> str:
 
 def show_rows(frame: pd.DataFrame, height: int = 300) -> None:
     st.dataframe(
-        frame.iloc[:_ROWS_SHOWN].rename_axis("row"), height=min(height, 35 * len(frame) + 38)
+        frame.iloc[:_ROWS_SHOWN].rename_axis("row"),
+        placeholder="",
+        height=min(height, 35 * len(frame) + 38),
     )
 
 

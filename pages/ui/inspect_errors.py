@@ -92,7 +92,7 @@ def errors_tab(space: Workspace, fit: Fit) -> None:
     if len(rows):
         row = rows.inputs.iloc[picked["selection"]["rows"] or [0]]
         st.markdown(f"**Why row {row.index[0]} gets its prediction**")
-        show_explanation(fit.model, row, "explanation", chosen[0])
+        show_explanation(space, fit.model, row, chosen[0])
     st.markdown("**Per class, the weakest first**")
     percent = dict.fromkeys(
         ("precision", "recall", "F1"), st.column_config.NumberColumn(format="percent")

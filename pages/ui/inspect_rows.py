@@ -16,9 +16,11 @@ from pages.ui.workspace import Workspace
 _MOST_COLUMNS_EDITED = 40
 
 
-def show_explanation(model: Model, row: Any, key: str, label: str | None = None) -> None:
+def show_explanation(space: Workspace, model: Model, row: Any, label: str | None = None) -> None:
     """The likeliest class against `label`, or else against the runner-up."""
-    explanation = contributions.explain(model, row)
+    training = space.dataset.rows("train")
+    typical = space.dataset.inputs.iloc[training[:: len(training) // 2000 + 1]]
+    explanation = contributions.explain(model, row, typical)
     best, second = explanation.likeliest(2)
     against = label if label in model.classes and label != best else second
     made = explanation.prediction
@@ -33,7 +35,7 @@ def show_explanation(model: Model, row: Any, key: str, label: str | None = None)
             text.warning("; ".join(made.flags[0]))
     chart(
         inspection.explanation_bars(explanation, best, against),
-        key,
+        "explanation",
         "Probabilities and contributions",
         best,
     )
@@ -84,7 +86,7 @@ def try_tab(space: Workspace, fit: Fit) -> None:
             args=({"example": turn + 1},),
             width="stretch",
         )
-    show_explanation(fit.model, row, "explanation")
+    show_explanation(space, fit.model, row)
 
 
 def features_tab(space: Workspace, fit: Fit) -> None:

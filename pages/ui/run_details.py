@@ -30,7 +30,7 @@ def headline(run: Run) -> None:
         f"{passes} of {report.solver}": f"{report.seconds['fit']:.2f} s",
     }
     # Not st.metric, whose script brings a whole charting library and shows seconds later.
-    with st.container(horizontal=True, key="headline"):
+    with st.container(horizontal=True, key="headline", gap="large"):
         for label, value in figures.items():
             st.markdown(f":small[{label}]  \n**{value}**")
     st.text(wording.summary(report), width="stretch")

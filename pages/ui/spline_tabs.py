@@ -87,6 +87,8 @@ def curves_tab(space: Workspace) -> None:
     )
     chart(figure, "effects", f"How {column} acts", (column, labels), editor.add, editor.move)
     sentence = effects.describe_effect(next(iter(curves.effects.values())), labels[0])
+    if effects.span_to_show(rows[column]) != (rows[column].min(), rows[column].max()):
+        sentence += " Outlying values are left off the axis."
     if scores := [
         f"{name} {value:.1%}" for name, value in curves.accuracy.items() if value is not None
     ]:
