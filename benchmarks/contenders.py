@@ -27,6 +27,7 @@ def _scikit_learn(is_svm: bool, rows: Dataset, strength: float) -> Predictor:
     from sklearn.preprocessing import OneHotEncoder, SplineTransformer
     from sklearn.svm import LinearSVC
 
+    parts: list[tuple[Any, Any]]
     if rows.columns("text"):
         # As an expert would for Chinese, whose words are one or two characters long.
         is_unspaced = rows.inputs["text"].str.contains(" ").mean() < 0.5
