@@ -50,6 +50,17 @@ def test_a_sparse_matrix_is_used_as_it_is(calls):
     )
 
 
+def test_a_default_fit_converges_on_features_of_a_large_scale():
+    rng = np.random.default_rng(0)
+    features = sparse.random(1500, 200, 0.05, random_state=0, format="csr")
+    labels = (features @ rng.normal(size=(200, 4)) + rng.gumbel(size=(1500, 4))).argmax(axis=1)
+    default, tight = (
+        MaxEntClassifier(tol=t).fit(100 * features, labels).report_ for t in (None, 1e-9)
+    )
+    assert default.stop == "converged"
+    assert default.objective <= 1.001 * tight.objective
+
+
 def test_a_weighted_row_equals_a_repeated_one_in_text_and_tables():
     frame = pd.DataFrame(
         {

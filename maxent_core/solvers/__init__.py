@@ -16,6 +16,8 @@ SOLVERS: dict[str, Solver] = {
 # Up to this many multiplications a pass, solving to the last digit takes no time to speak of.
 _TINY = 100_000
 _TINY_TOLERANCE = 1e-20
+# The dual's passes grow with σ²‖x‖², and past this lbfgs is the safer choice.
+_DUAL_REACH = 10_000
 
 
 def resolve(problem: Problem, config: Config) -> Config:
@@ -30,7 +32,8 @@ def resolve(problem: Problem, config: Config) -> Config:
     starts_at_mean = config.start == config.prior_mean or (
         config.start == "flat" and (config.prior_mean == "zero" or not config.early_stopping)
     )
-    # The dual crawls when rows far outnumber features.
+    # The dual crawls when rows far outnumber features, or the prior hardly holds the weights.
     is_wide = design.sparse_width > len(design) / 10
-    suits_dual = problem.has_prior and starts_at_mean and is_wide
+    is_held = config.sigma2 * design.squared_lengths().mean() <= _DUAL_REACH
+    suits_dual = starts_at_mean and is_wide and is_held
     return config.replace(solver="dual" if suits_dual else "lbfgs")

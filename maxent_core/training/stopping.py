@@ -10,6 +10,8 @@ from maxent_core.training.results import Point
 
 # Wang and Acero's rule for the mean training log probability. Tolerances below 1e-3 tighten it.
 _STILL = 1e-7
+# Past this σ², the gap is too loose a bound to wait for.
+_LOOSE_PRIOR = 1e5
 # With every row right and no prior, the loss only falls because the weights grow.
 _SEPARATED_LOSS = 1e-4
 
@@ -31,7 +33,7 @@ class Stopper:
     def __init__(self, config: Config, creeps: bool) -> None:
         self._config = config
         self._has_prior = math.isfinite(config.sigma2)
-        self._stops_when_still = creeps or not self._has_prior
+        self._stops_when_still = creeps or config.sigma2 > _LOOSE_PRIOR
         self._last_loss = math.inf
         self._best_loss = math.inf
         self.best_step = 0
