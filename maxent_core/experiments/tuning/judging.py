@@ -19,8 +19,6 @@ from maxent_core.training import FeatureCache, Fit, train
 METRICS = ("accuracy", "macro_f1", "log_loss")
 # Folds are added until about this many rows are held out in all.
 _ENOUGH_ROWS = 4000
-# A corpus below this size fits quickly, and gets thrice the rows, which resolves smaller gains.
-_QUICK_CHARACTERS = 1_500_000
 _RESAMPLES = 200
 
 
@@ -52,11 +50,10 @@ class Judge:
     def __init__(self, dataset: Dataset, seed: int, folds: int | None, workers: int | None) -> None:
         data = dataset.subset(np.flatnonzero(dataset.split != "test"))
         dev, training = len(data.rows("dev")), len(data.rows("train"))
-        characters = sum(data.inputs[column].str.len().sum() for column in data.columns("text"))
-        is_quick = 0 < characters < _QUICK_CHARACTERS and not data.columns("number")
-        enough = _ENOUGH_ROWS * (3 if is_quick else 1)
-        count = folds or (5 if dev or training < 2 * enough else 10)
-        wanted = folds or (0 if dev >= enough / 2 else math.ceil((enough - dev) * count / training))
+        count = folds or (5 if dev or training < 2 * _ENOUGH_ROWS else 10)
+        wanted = count if folds else math.ceil(max(_ENOUGH_ROWS - dev, 0) * count / training)
+        if dev >= _ENOUGH_ROWS / 2 and not folds:
+            wanted = 0
         drawn = (Draw(seed, fold=fold, folds=count).of(data) for fold in range(min(wanted, count)))
         usable = [
             d for d in drawn if len(d.rows("test")) and len(set(d.labels[d.rows("train")])) > 1
