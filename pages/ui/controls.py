@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 import streamlit as st
@@ -44,6 +45,8 @@ SIGMA2_STOPS = (
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
 _SLIDERS: dict[str, tuple[Any, Any, Any]] = {"knots": (2, 20, 1), "abstain_below": (0.0, 1.0, 0.01)}
 _NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
+_SIDEBAR_KEYS = ("set_", "slide_", "choose_", "paper_setting")
+_ECHO_SECONDS = 1.5
 _FOLDED = {
     "Oracle": "Oracle",
     "Training": "Solver and stopping",
@@ -54,9 +57,19 @@ _FOLDED = {
 
 def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and report a new one to `on_change`."""
+    state = st.session_state
+    if key.startswith(_SIDEBAR_KEYS) and state.get(key, value) != value:
+        state[f"replaced_{key}"] = state[key], monotonic()
     # On every run: a browser that missed an interrupted run would otherwise report the default.
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    state[key] = value
+
+    def changed() -> None:
+        # A rerun that was under way when a preset replaced the value still carries the old one.
+        old, when = state.get(f"replaced_{key}", (None, -math.inf))
+        if state[key] != old or monotonic() - when > _ECHO_SECONDS:
+            on_change(state[key])
+
+    return {"key": key, "on_change": changed}
 
 
 def _title(choice: str) -> str:
