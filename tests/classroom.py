@@ -40,7 +40,7 @@ class Student:
                 assert kind != "alert" or element.format != element.ERROR, element.body
                 words += [getattr(element, "body", ""), *map(str, getattr(element, "options", ()))]
                 if identity := getattr(element, "id", ""):
-                    self.widgets[identity.split("-", 2)[-1]] = identity
+                    self.widgets[identity.split("-", 2)[-1].split("--")[0]] = identity
             if (
                 reply.HasField("script_finished")
                 and reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN

@@ -41,8 +41,12 @@ class Dashboard:
         self.app.switch_page(f"pages/{page}.py")
         return self.run()
 
-    def set(self, key, value):
-        self.app.get_by_key(key).set_value(value)
+    def widget(self, name):
+        version = self.app.session_state.get("widget_versions", {}).get(name)
+        return self.app.get_by_key(name if version is None else f"{name}--{version}")
+
+    def set(self, name, value):
+        self.widget(name).set_value(value)
         return self.run()
 
     def press(self, key):

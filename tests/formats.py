@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 
 import pandas as pd
@@ -17,11 +18,22 @@ def _binary(write):
 
 def zipped(files):
     def write(file):
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with zipfile.ZipFile(file, "w") as archive:
             for name, content in files.items():
-                archive.writestr(name, content)
+                # Without a date of its own, a member is stamped 1980 and not now.
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
     return _binary(write)
+
+
+def _workbook(frame):
+    """The same bytes at any time of day, as seeded tests that damage them need."""
+    saved = _binary(lambda file: frame.to_excel(file, index=False))
+    with zipfile.ZipFile(io.BytesIO(saved)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    dates = rb"\d{4}-\d\d-\d\dT[\d:]{8}"
+    parts["docProps/core.xml"] = re.sub(dates, b"2020-01-01T00:00:00", parts["docProps/core.xml"])
+    return zipped(parts)
 
 
 def _arff(frame):
@@ -52,13 +64,13 @@ def _libsvm(frame):
 # Any table.
 TABLES = {
     "a.csv": lambda f: f.to_csv(index=False).encode(),
-    "a.tsv.gz": lambda f: gzip.compress(f.to_csv(index=False, sep="\t").encode()),
+    "a.tsv.gz": lambda f: gzip.compress(f.to_csv(index=False, sep="\t").encode(), mtime=0),
     "excel.csv": lambda f: f.to_csv(
         index=False, sep=";", decimal=",", lineterminator="\r\n"
     ).encode("utf-16"),
     "pipes.txt": lambda f: f.to_csv(index=False, sep="|").encode(),
     "csv.zip": lambda f: zipped({"a.csv": f.to_csv(index=False)}),
-    "a.xlsx": lambda f: _binary(lambda file: f.to_excel(file, index=False)),
+    "a.xlsx": _workbook,
     "a.parquet": lambda f: f.to_parquet(),
     "a.jsonl": lambda f: f.to_json(orient="records", lines=True).encode(),
     "records.json": lambda f: f.to_json(orient="records", indent=2).encode(),

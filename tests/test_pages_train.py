@@ -17,9 +17,9 @@ def test_the_papers_buttons_set_the_controls_and_the_address(dashboard):
     )
     expected = Config.preset("paper", start="ngram", prior_mean="ngram", scale="none")
     assert board.space.store.runs()[0].config == expected
-    assert board.app.get_by_key("choose_scale").value == "none"
+    assert board.widget("choose_scale").value == "none"
     again = dashboard(**board.app.query_params)
-    assert again.app.get_by_key("paper_setting").value == "mean"
+    assert again.widget("paper_setting").value == "mean"
 
 
 def test_a_control_without_effect_says_why(dashboard):
@@ -110,3 +110,16 @@ def test_a_separate_test_file_can_be_uploaded(dashboard):
         .upload("test.csv", "NOTE,Text,label\nn1,word1,a\n", "upload_test")
     )
     assert board.space.dataset.sizes() == {"train": 60, "dev": 0, "test": 1}
+
+
+def test_a_value_from_before_a_preset_does_not_undo_it(dashboard):
+    board = dashboard()
+    solver = board.widget("set_solver")
+    # What a poll that crossed the preset on its way would send.
+    stale = solver._widget_state
+    board.set("preset", "paper")
+    states = board.app._tree.get_widget_states()
+    others = [state for state in states.widgets if state.id != stale.id]
+    board.app._run(type(states)(widgets=[*others, stale]))
+    assert board.widget("set_solver").value == "sga"
+    assert "solver" not in board.app.query_params

@@ -1,9 +1,7 @@
 """Widgets for the settings, derived from `Config`."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
-from time import monotonic
 from typing import Any
 
 import streamlit as st
@@ -24,6 +22,7 @@ from maxent_core.errors import InputError
 from maxent_core.experiments.wording import shown
 from maxent_core.features import onnx_encoder
 from pages.ui import server, settings
+from pages.ui.binding import bound
 
 SIGMA2_STOPS = (
     0.01,
@@ -45,31 +44,12 @@ SIGMA2_STOPS = (
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
 _SLIDERS: dict[str, tuple[Any, Any, Any]] = {"knots": (2, 20, 1), "abstain_below": (0.0, 1.0, 0.01)}
 _NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
-_SIDEBAR_KEYS = ("set_", "slide_", "choose_", "paper_setting")
-_ECHO_SECONDS = 1.5
 _FOLDED = {
     "Oracle": "Oracle",
     "Training": "Solver and stopping",
     "Text": "Text features",
     "Numbers": "Number features",
 }
-
-
-def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments that make a widget show `value`, and report a new one to `on_change`."""
-    state = st.session_state
-    if key.startswith(_SIDEBAR_KEYS) and state.get(key, value) != value:
-        state[f"replaced_{key}"] = state[key], monotonic()
-    # On every run: a browser that missed an interrupted run would otherwise report the default.
-    state[key] = value
-
-    def changed() -> None:
-        # A rerun that was under way when a preset replaced the value still carries the old one.
-        old, when = state.get(f"replaced_{key}", (None, -math.inf))
-        if state[key] != old or monotonic() - when > _ECHO_SECONDS:
-            on_change(state[key])
-
-    return {"key": key, "on_change": changed}
 
 
 def _title(choice: str) -> str:

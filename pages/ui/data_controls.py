@@ -15,7 +15,7 @@ from maxent_core.data.samples import SAMPLES
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table
 from pages.ui import settings
-from pages.ui.controls import bound
+from pages.ui.binding import bound
 from pages.ui.draft import Draft
 from pages.ui.text import code_span
 from pages.ui.workspace import Workspace

@@ -12,6 +12,7 @@ from maxent_core.plots import inspection
 from maxent_core.training import Fit
 from maxent_core.training.preparing import training_data
 from pages.ui import controls, settings
+from pages.ui.binding import bound
 from pages.ui.chart import chart
 from pages.ui.data_report import show_rows
 from pages.ui.inspect_rows import show_explanation
@@ -77,7 +78,7 @@ def errors_tab(space: Workspace, fit: Fit) -> None:
             format_func=lambda p: (
                 f"{p[0]} taken for {p[1]} ({performance.confusion.loc[p[0], p[1]]})"
             ),
-            **controls.bound("pair", chosen, lambda pair: state.update(cell=pair)),
+            **bound("pair", chosen, lambda pair: state.update(cell=pair)),
         )
         rows = performance.cell(*chosen)
         shown = rows.inputs.iloc[:_MOST_LISTED].rename_axis("row")

@@ -8,7 +8,7 @@ import streamlit as st
 from maxent_core.config import ColumnSetting, Config
 from maxent_core.errors import InputError
 from pages.ui import settings, text
-from pages.ui.controls import bound
+from pages.ui.binding import bound
 
 
 def _short(knots: Sequence[float]) -> list[str]:

@@ -10,8 +10,8 @@ from maxent_core.experiments.wording import describe
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import Curve, training_curves
 from pages.ui import settings
+from pages.ui.binding import bound
 from pages.ui.chart import chart
-from pages.ui.controls import bound
 from pages.ui.waiting import POLL_SECONDS, status
 from pages.ui.workspace import Training, Workspace
 

@@ -14,8 +14,8 @@ from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots import splines
 from maxent_core.training import Fit
 from pages.ui import grid_panel, settings
+from pages.ui.binding import bound
 from pages.ui.chart import chart
-from pages.ui.controls import bound
 from pages.ui.jobs import Job
 from pages.ui.knot_editor import KnotEditor
 from pages.ui.waiting import result_of
