@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count, repeat
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ class Sequences:
         """Counts, with a column per distinct item or per entry of `vocabulary`."""
         ids, starts = self.ids.copy(), self.starts.copy()
         if vocabulary is not None:
-            ids = np.array([vocabulary.get(item, -1) for item in self.distinct], np.int32)[ids]
+            ids = np.fromiter(map(vocabulary.get, self.distinct, repeat(-1)), np.int32)[ids]
             starts = np.concatenate([[0], np.cumsum(ids >= 0)])[starts].astype(np.int32)
             ids = ids[ids >= 0]
         shape = (len(starts) - 1, len(self.distinct if vocabulary is None else vocabulary))
@@ -63,30 +63,46 @@ def word_ngrams(chunks: Sequences, lengths: tuple[int, int] | None) -> Sequences
     if lengths is None:
         return Sequences(chunks.ids[:0], np.zeros_like(chunks.starts), [])
     words = chunks.expand(Sequences.of(map(tokens.words, chunks.distinct)))
-    text_of = np.repeat(np.arange(len(words.starts) - 1), np.diff(words.starts))
-    # Each n-gram is an (n − 1)-gram and the word after it.
-    places, ids, names = np.arange(len(words.ids)), words.ids.astype(np.int64), words.distinct
-    found_texts, found_ids = [], []
-    terms: list[str] = []
-    for n in range(1, lengths[1] + 1):
-        if n > 1:
-            fits = places + n <= words.starts[text_of[places] + 1]
-            places, base = places[fits], len(words.distinct) or 1
-            ids, pairs = pd.factorize(ids[fits] * base + words.ids[places + n - 1])
-            heads, tails = (part.tolist() for part in np.divmod(pairs, base))
-            names = [f"{names[h]} {words.distinct[t]}" for h, t in zip(heads, tails, strict=True)]
-        if n >= lengths[0]:
-            found_texts.append(text_of[places])
-            found_ids.append(ids + len(terms))
-            terms += names
-    texts = np.concatenate(found_texts)
-    order = np.argsort(texts, kind="stable")
-    starts = np.searchsorted(texts[order], np.arange(len(words.starts)))
-    return Sequences(
-        np.concatenate(found_ids)[order].astype(np.int32), starts.astype(np.int32), terms
-    )
+    return _ngrams(words, np.tile(lengths, (len(chunks.starts) - 1, 1)), " ")
 
 
 def character_ngrams(chunks: Sequences, lengths: tuple[int, int] | None) -> Sequences:
-    """The character n-grams of each distinct chunk."""
-    return Sequences.of(tokens.character_ngrams(chunk, lengths) for chunk in chunks.distinct)
+    """The character n-grams of each distinct chunk, with a space at either end of the chunk."""
+    ranges = [tokens.ngram_lengths(chunk, lengths) or (1, 0) for chunk in chunks.distinct]
+    padded = [f" {chunk} " for chunk in chunks.distinct]
+    points = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), "<u4")
+    ids, distinct = pd.factorize(points)
+    letters = Sequences(ids, np.cumsum([0, *map(len, padded)]), list(map(chr, distinct.tolist())))
+    return _ngrams(letters, np.array(ranges, int).reshape(-1, 2), "")
+
+
+def _ngrams(items: Sequences, lengths: Ints, separator: str) -> Sequences:
+    """`lengths` has each list's shortest and longest. A space alone is no n-gram."""
+    list_of = np.repeat(np.arange(len(lengths), dtype=np.int32), np.diff(items.starts))
+    shortest, longest = lengths.T
+    # Each n-gram is an (n − 1)-gram and the item after it.
+    places, ids, names = np.arange(len(items.ids)), items.ids.astype(np.int64), items.distinct
+    endings, base = [separator + name for name in names], len(names) or 1
+    found_lists, found_ids = [list_of[:0]], [ids[:0]]
+    terms: list[str] = []
+    for n in range(1, longest.max(initial=0) + 1):
+        ends = np.where(n <= longest, items.starts[1:], 0)
+        fits = places + n <= ends[list_of[places]]
+        places, ids = places[fits], ids[fits]
+        if n > 1:
+            ids, pairs = pd.factorize(ids * base + items.ids[places + n - 1])
+            heads, tails = (part.tolist() for part in np.divmod(pairs, base))
+            names = [names[h] + endings[t] for h, t in zip(heads, tails, strict=True)]
+        wanted = (n >= shortest)[list_of[places]]
+        if n == 1 and " " in names:
+            wanted &= ids != names.index(" ")
+        is_used = np.bincount(ids[wanted], minlength=len(names)) > 0
+        found_lists.append(list_of[places[wanted]])
+        found_ids.append((np.cumsum(is_used) - 1 + len(terms))[ids[wanted]])
+        terms += compress(names, is_used.tolist())
+    lists = np.concatenate(found_lists)
+    order = np.argsort(lists, kind="stable")
+    starts = np.searchsorted(lists[order], np.arange(len(items.starts)))
+    return Sequences(
+        np.concatenate(found_ids)[order].astype(np.int32), starts.astype(np.int32), terms
+    )

@@ -1,4 +1,4 @@
-"""Words and character n-grams of one chunk: a run of text between spaces."""
+"""The words of one chunk: a run of text between spaces."""
 
 import unicodedata
 
@@ -29,19 +29,6 @@ def words(chunk: str) -> list[str]:
 
 def ngram_lengths(chunk: str, chosen: tuple[int, int] | None) -> tuple[int, int] | None:
     return UNSPACED_NGRAMS if not chunk.isascii() and _UNSPACED.search(chunk) else chosen
-
-
-def character_ngrams(chunk: str, chosen: tuple[int, int] | None) -> list[str]:
-    lengths = ngram_lengths(chunk, chosen)
-    if lengths is None or not chunk:
-        return []
-    padded = f" {chunk} "
-    grams = [
-        padded[start : start + n]
-        for n in range(lengths[0], lengths[1] + 1)
-        for start in range(len(padded) - n + 1)
-    ]
-    return grams if lengths[0] > 1 else [gram for gram in grams if gram != " "]
 
 
 def is_meaningful(term: str) -> bool:
