@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, special
+from scipy import optimize, sparse, special
 from sklearn.linear_model import LogisticRegression
 
 from maxent_core import Config
+from maxent_core.features.design import Design
+from maxent_core.objective import Problem
 from maxent_core.solvers import SOLVERS, dual_kernels, kernels, sga_kernels
+from maxent_core.solvers.dual_twins import Twins
 from tests.helpers import random_problem
 
 # Passes, and how near the weights must then be. The slow ones converge like 1/t at best.
@@ -47,6 +50,23 @@ def test_every_solver_reaches_the_same_optimum(name, classes, with_mean):
     optimum, weights = scipy_optimum(problem), solve(name, problem, start)
     np.testing.assert_allclose(weights, optimum, atol=EFFORT[name][1])
     assert problem.value(weights) == pytest.approx(problem.value(optimum), rel=1e-4)
+
+
+def test_equal_rows_with_different_labels_do_not_slow_the_dual_down():
+    rng = np.random.default_rng(0)
+    distinct = Design(sparse.csr_array(rng.poisson(0.3, (20, 200)) / 8), np.full((20, 1), 0.2))
+    design, labels = distinct.rows(rng.integers(0, 20, 60)), rng.integers(0, 3, 60)
+    problem = Problem(design, labels, rng.uniform(0.5, 2, 60), 3, 1e4)
+    *_, last = islice(SOLVERS["dual"].steps(problem, None, Config(tol=1e-12)), 10)
+    best = problem.value(solve("lbfgs", problem))
+    assert problem.value(last.weights) == pytest.approx(best, rel=1e-4)
+    assert last.gap < 1e-4 * best
+
+
+def test_rows_that_differ_by_less_than_rounding_are_no_twins():
+    rows = sparse.csr_array(np.array([[1e12, 0], [1e12, 1], [1e12, 0]], np.float32))
+    twins = Twins(Design(rows, np.ones((3, 1), np.float32)), np.ones(3))
+    assert (twins.leaders.tolist(), twins.weights.tolist()) == ([0, 1], [2, 1, 0])
 
 
 @pytest.mark.parametrize("classes", [2, 4])

@@ -19,6 +19,7 @@ from maxent_core.config import Config
 from maxent_core.objective import Problem, softmax_and_loss
 from maxent_core.solvers.base import Solver, Step, precision_for_tolerance
 from maxent_core.solvers.dual_dense import NarrowedDense
+from maxent_core.solvers.dual_twins import Twins
 
 # Understating q makes each update overshoot, as in over-relaxation. Above 0.5 the dual still rises.
 _RELAXATION = 0.65
@@ -56,7 +57,9 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
         duals[np.arange(size), problem.labels] = 1
         if problem.mean is not None:
             weights[:] = problem.mean
-    reach = problem.sigma2 * problem.row_weights
+    twins = Twins(problem.design, problem.row_weights)
+    twins.pool(duals)
+    leaders, reach = twins.leaders, problem.sigma2 * twins.weights
     exact_q = np.maximum(reach * dense.squared_lengths, 1e-14)
     relaxed_q = _RELAXATION * exact_q
     distances, unrest = np.zeros(size), np.zeros(size)
@@ -73,11 +76,12 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
     shortfall = None
     for done in count():
         dense.enter(weights, shortfall)
-        visit(np.arange(size), relaxed_q if done else exact_q)
+        visit(leaders, relaxed_q if done else exact_q)
         for share in _REVISITS:
-            cut = int(size * (1 - share))
+            cut, own = int(len(leaders) * (1 - share)), unrest[leaders]
             # Not the partition's own order, which differs between processors.
-            visit(np.flatnonzero(unrest >= np.partition(unrest, cut)[cut])[: size - cut], relaxed_q)
+            visit(leaders[own >= np.partition(own, cut)[cut]][: len(own) - cut], relaxed_q)
+        twins.follow(duals)
         # The first pass is hardly ever the last, so its gap is not worth computing.
         if done:
             dual_kernels.all_scores(rows, padded_weights, scores)
