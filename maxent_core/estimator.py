@@ -57,6 +57,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         calibrate: bool | None = None,
         abstain_below: float | None = None,
         weighting: str | None = None,
+        contrast: float | None = None,
         word_ngrams: str | tuple[int, int] | None = None,
         char_ngrams: str | tuple[int, int] | None = None,
         min_count: int | None = None,

@@ -4,14 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.naive_bayes import MultinomialNB
 
 from maxent_core import Config
 from maxent_core.features import tokens
 from maxent_core.features.text import TextBlock
 
 
-def fit(texts, config):
-    return TextBlock.fit(pd.DataFrame({"t": texts}), ["t"], np.ones(len(texts)), config)
+def fit(texts, config, labels=None):
+    labels = np.zeros(len(texts), int) if labels is None else labels
+    return TextBlock.fit(pd.DataFrame({"t": texts}), ["t"], labels, np.ones(len(texts)), config)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +44,13 @@ def test_counts_equal_scikit_learns(texts, lengths):
     assert block.word_terms == list(peer.get_feature_names_out())
 
 
+def test_each_chunk_gets_the_character_lengths_of_its_own_script():
+    block, counts = fit(["ab 订票 订票"], Config(weighting="counts", char_ngrams="3-4"))
+    found = dict(zip(block.char_terms, counts.toarray()[0, len(block.word_terms) :], strict=True))
+    unspaced = ["订", "票", " 订", "订票", "票 ", " 订票", "订票 "]
+    assert found == dict.fromkeys([" ab", "ab ", " ab "], 1) | dict.fromkeys(unspaced, 2)
+
+
 def test_weighted_features_equal_scikit_learns(calls):
     texts = calls.inputs["text"].str.replace("[^a-zA-Z ]", "", regex=True).tolist()
     block, _ = fit(texts[:300], Config())
@@ -52,6 +61,24 @@ def test_weighted_features_equal_scikit_learns(calls):
     )
     theirs = np.hstack([peer.fit(texts[:300]).transform(texts[300:]).toarray() for peer in peers])
     np.testing.assert_allclose(ours, theirs / np.sqrt(2), atol=1e-6)
+
+
+@pytest.mark.parametrize("classes", [2, 12])
+def test_contrast_multiplies_the_idf_by_what_naive_bayes_finds(calls, classes):
+    texts = calls.inputs["text"].str.replace("[^a-zA-Z ]", "", regex=True).tolist()
+    labels = pd.factorize(calls.labels)[0] % classes
+    plain, favouring = (
+        fit(texts, Config(char_ngrams=None, contrast=power), labels)[0] for power in (0, 0.5)
+    )
+    present = CountVectorizer(token_pattern=r"\w+", ngram_range=(1, 2), binary=True)
+    logs = MultinomialNB().fit(present.fit_transform(texts), labels).feature_log_prob_
+    expected = np.sqrt(logs.max(axis=0) - logs.mean(axis=0))
+    np.testing.assert_allclose(favouring.idf / plain.idf, expected, atol=2e-3)
+
+
+def test_a_text_of_even_handed_terms_keeps_its_length():
+    _, features = fit(["same", "same"], Config(contrast=2), np.arange(2))
+    np.testing.assert_allclose(np.linalg.norm(features.toarray(), axis=1), 1, rtol=1e-5)
 
 
 def test_minimum_count_and_case():

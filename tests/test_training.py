@@ -126,6 +126,8 @@ def test_balanced_classes_count_the_same():
     assert train(data).model.predict(["same"]).probabilities[0, 0] == pytest.approx(0.9, abs=0.01)
     balanced = train(data, Config(class_weight="balanced")).model
     assert balanced.predict(["same"]).probabilities[0, 0] == pytest.approx(0.5)
+    halfway = train(data, Config(class_weight="sqrt")).model
+    assert halfway.predict(["same"]).probabilities[0, 0] == pytest.approx(3 / 4, abs=0.01)
 
 
 @pytest.mark.parametrize("sigma2", [1e-12, 1e-3, 1e12])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
-from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, tune
+from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, judging, search, tune
 from maxent_core.explain.effects import strongest_interactions
 from maxent_core.training import FeatureCache
 from tests.helpers import maxent
@@ -43,6 +43,29 @@ def test_a_gain_within_noise_is_not_kept():
     noisy = [trial for trial in trials if 0 < trial.gain <= trial.error]
     assert noisy
     assert not any(trial.is_kept for trial in noisy)
+
+
+def test_a_close_call_is_settled_on_further_rows(monkeypatch):
+    monkeypatch.setattr(judging, "_FIRST_ROWS", 300)
+    data = load_dataset("known_curves")
+    start, *trials = tune(data).trials
+    again = [trial for trial in trials if trial.rows > start.rows]
+    assert {trial.rows for trial in again} == {len(data) - len(data.rows("test"))}
+    assert any(not trial.is_kept for trial in again)
+    assert all(t in again or t.gain > 3 * t.error for t in trials if t.is_kept)
+
+
+def test_a_trial_that_overruns_the_budget_is_cut_off(monkeypatch, calls):
+    now, looks = [0.0], []
+    monkeypatch.setattr(search, "perf_counter", lambda: now[0])
+
+    def watch(tuning):
+        # The clock jumps in the middle of the second trial.
+        looks.append(len(tuning.trials))
+        now[0] = 1000.0 * (looks.count(1) > 4)
+
+    tuning = tune(calls, workers=1, watch=watch)
+    assert (len(tuning.trials), tuning.skipped[0], tuning.is_finished) == (1, "σ²", True)
 
 
 def test_given_flags_stay_fixed_and_auto_tunes_sigma2_alone(calls):

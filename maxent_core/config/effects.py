@@ -29,6 +29,8 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
             return "it belongs to the other oracle."
         case "idf_over" if config.weighting == "tfidf":
             return "weighted features bring their own IDF."
+        case "contrast" if config.weighting == "counts":
+            return "plain counts are not weighted."
         case "patience" if not config.early_stopping:
             return "training does not stop early."
         case "learning_rate" if config.solver != "sga":

@@ -140,8 +140,9 @@ class Config:
         "none",
         "Class weights",
         "Training",
-        "With balanced, every class counts the same in the objective, whatever its size.",
-        ("none", "balanced"),
+        "With balanced, every class counts the same in the objective, whatever its size. "
+        "With sqrt, it counts as the square root of its size.",
+        ("none", "sqrt", "balanced"),
     )
     seed: int = _setting(
         0,
@@ -170,6 +171,13 @@ class Config:
         "Text",
         "Plain counts, or log counts times IDF with each text scaled to length 1.",
         ("counts", "tfidf"),
+    )
+    contrast: float = _setting(
+        0.0,
+        "Favour telling terms (contrast)",
+        "Text",
+        "Above 0, a term weighs more the more unevenly the classes use it. Try 0.5.",
+        parsers.number(0, 2),
     )
     word_ngrams: tuple[int, int] | None = _setting(
         (1, 2),

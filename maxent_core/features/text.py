@@ -8,12 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from maxent_core import limits
-from maxent_core.arrays import Floats, Mask
+from maxent_core.arrays import Floats, Ints, Mask
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.errors import InputError
 from maxent_core.features import counting, tokens
 from maxent_core.features.block import Block
+from maxent_core.features.contrast import contrast_factors
 from maxent_core.features.counting import Sequences
 
 # An encoder's vectors have length 1 and know more, so the n-grams beside them weigh less.
@@ -31,6 +32,7 @@ class TextBlock(Block):
     char_ngrams: tuple[int, int] | None
     word_terms: Sequence[str]
     char_terms: Sequence[str]
+    # With the contrast's factor in it, if there is one.
     idf: Floats | None
     # Of a weighted row.
     length: float
@@ -40,6 +42,7 @@ class TextBlock(Block):
         cls,
         inputs: Inputs,
         columns: list[str],
+        labels: Ints,
         weights: Floats,
         config: Config,
         most: limits.Limit = limits.WEIGHTS,
@@ -68,8 +71,7 @@ class TextBlock(Block):
         )
         parts = block._count(chunks, words, characters)
         if config.weighting == "tfidf":
-            with_term = np.concatenate([_pattern(part).T @ weights for part in parts])
-            idf = 1 + np.log((1 + weights.sum()) / (1 + with_term))
+            idf = np.concatenate([_idf(part, labels, weights, config.contrast) for part in parts])
             block = replace(block, idf=idf.astype(np.float32))
         return block, block._weigh(parts)
 
@@ -142,5 +144,7 @@ def _frequent(sequences: Sequences, weights: Floats, min_count: int) -> list[str
     return sorted(t for t, n in zip(sequences.distinct, occurrences, strict=True) if n >= min_count)
 
 
-def _pattern(counts: csr_array) -> csr_array:
-    return csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape)
+def _idf(counts: csr_array, labels: Ints, weights: Floats, contrast: float) -> Floats:
+    present = csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape)
+    idf = 1 + np.log((1 + weights.sum()) / (1 + present.T @ weights))
+    return idf * contrast_factors(present, labels, weights, contrast) if contrast else idf

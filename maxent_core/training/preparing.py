@@ -56,7 +56,9 @@ class Prepared:
             if not (columns := dataset.columns("text")) or is_encoder_alone:
                 return _Text(None, {})
             most = limits.WEIGHTS.divided(classes, f"features, with {classes:,} classes")
-            block, train = TextBlock.fit(inputs["train"], columns, self.row_weights(), config, most)
+            block, train = TextBlock.fit(
+                inputs["train"], columns, self.labels["train"], self.row_weights(), config, most
+            )
             return _Text(
                 block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
             )
@@ -85,7 +87,9 @@ class Prepared:
         if class_weight == "none":
             return weights
         sizes = np.bincount(self.labels["train"], weights)
-        return weights * (sizes.mean() / sizes)[self.labels["train"]]
+        totals = np.sqrt(sizes) if class_weight == "sqrt" else np.ones_like(sizes)
+        # The sum of the weights stays the same, so that σ² means the same.
+        return weights * (totals / totals.sum() * sizes.sum() / sizes)[self.labels["train"]]
 
     def oracle(self, config: Config) -> Oracle:
         if (text := self.features.text) is None:

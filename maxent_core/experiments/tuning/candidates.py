@@ -15,6 +15,8 @@ from maxent_core.features.interaction import centred_ranks, ranks_of
 Changes = dict[str, Any]
 # Ascending, which is the direction in which a dual solution carries over.
 _SIGMA2S = (0.1, 1, 10, 30, 100, 300, 1000)
+# The ratio of the largest class to the smallest.
+_EVEN_ENOUGH = 1.5
 _MOST_INTERACTIONS = 256
 _MOST_SCREENED_COLUMNS = 100
 
@@ -35,6 +37,15 @@ def _among(title: str, setting: str, *values: Any) -> Choice:
 def _near_sigma2(config: Config) -> list[Changes]:
     near = [value for value in _SIGMA2S if config.sigma2 / 10 <= value <= config.sigma2 * 10]
     return [{"sigma2": value} for value in near]
+
+
+def _is_uneven(dataset: Dataset) -> bool:
+    _, sizes = np.unique(dataset.labels[dataset.rows("train")], return_counts=True)
+    return sizes.max() > _EVEN_ENOUGH * sizes.min()
+
+
+def _contrasts(config: Config) -> list[Changes]:
+    return [{"contrast": power} for power in (0, 0.25, 0.5, 1) if config.weighting == "tfidf"]
 
 
 def _priors(config: Config) -> list[Changes]:
@@ -70,11 +81,13 @@ def choices(dataset: Dataset, judge: Judge, metric: str) -> Iterator[Choice]:
     numbers, has_text = len(dataset.columns("number")), bool(dataset.columns("text"))
     pairs = Choice("interactions", "interaction", lambda config: _strongest_pairs(judge, config))
     yield _among("σ²", "sigma2", *_SIGMA2S)
-    if metric == "macro_f1":
-        yield _among("class weights", "class_weight", "none", "balanced")
     if numbers > 1 and not has_text:
         yield pairs
+    # Weights bend the probabilities away from the classes' true shares.
+    if metric != "log_loss" and _is_uneven(dataset):
+        yield _among("class weights", "class_weight", "none", "sqrt", "balanced")
     if has_text:
+        yield Choice("contrast", "contrast", _contrasts)
         yield Choice("oracle prior", "prior_mean", _priors)
         yield _among("word n-grams", "word_ngrams", "1", "1-2", "1-3")
         yield _among("character n-grams", "char_ngrams", "none", "1-4", "2-5", "3-6")

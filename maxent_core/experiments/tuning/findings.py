@@ -33,6 +33,7 @@ def analyse(tuning: Tuning) -> Analysis:
             "score": abs(score(trial.outcomes, metric)),
             "gain": trial.gain,
             "standard_error": trial.error,
+            "rows": trial.rows,
             "kept": trial.is_kept,
             "seconds": trial.seconds,
         }
@@ -44,11 +45,14 @@ def analyse(tuning: Tuning) -> Analysis:
             changed(t),
             f"{abs(score(t.outcomes, metric)) * factor:.{digits}f}",
             gained(t),
+            f"{t.rows:,}",
             "yes" * t.is_kept,
         ]
         for t in trials
     ]
-    table = pd.DataFrame(rows, columns=["choice", "tried", name, "gain ± standard error", "kept"])
+    table = pd.DataFrame(
+        rows, columns=["choice", "tried", name, "gain ± standard error", "on rows", "kept"]
+    )
     sentences = []
     if tuning.is_finished:
         kept = [trial for trial in trials[1:] if trial.is_kept]

@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from maxent_core.experiments.runs import Draw
 from maxent_core.training import FeatureCache, Fit, train
 
 METRICS = ("accuracy", "macro_f1", "log_loss")
-# Folds are added until about this many rows are held out in all.
-_ENOUGH_ROWS = 4000
+# Every setting is tried on about this many held-out rows. A close call on the larger number.
+_FIRST_ROWS = 4000
+_ALL_ROWS = 12_000
+_FOLDS = 5
 _RESAMPLES = 200
 
 
@@ -36,12 +38,31 @@ def gain(old: Outcomes, new: Outcomes, metric: str) -> tuple[float, float]:
     return score(new, metric) - score(old, metric), float(spread)
 
 
-@dataclass(frozen=True, eq=False)
+def joined(parts: Sequence[Outcomes]) -> Outcomes:
+    columns = ((part.labels, part.predicted, part.losses) for part in parts)
+    return Outcomes(*map(np.concatenate, zip(*columns, strict=True)))
+
+
+@dataclass(eq=False)
 class _Part:
     data: Dataset
     # The split whose rows are judged. In a fold, the held-out training rows are called test.
     split: str
-    cache: FeatureCache
+    cache: FeatureCache = field(default_factory=lambda: FeatureCache(2))
+    latest: Fit | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.data.rows(self.split))
+
+
+def _parts(data: Dataset, seed: int, folds: int) -> Iterator[_Part]:
+    if len(data.rows("dev")):
+        yield _Part(data, "dev")
+    for fold in range(folds):
+        drawn = Draw(seed, fold=fold, folds=folds).of(data)
+        if len(drawn.rows("test")) and len(set(drawn.labels[drawn.rows("train")])) > 1:
+            yield _Part(drawn, "test")
 
 
 class Judge:
@@ -49,60 +70,67 @@ class Judge:
 
     def __init__(self, dataset: Dataset, seed: int, folds: int | None, workers: int | None) -> None:
         data = dataset.subset(np.flatnonzero(dataset.split != "test"))
-        dev, training = len(data.rows("dev")), len(data.rows("train"))
-        count = folds or (5 if dev or training < 2 * _ENOUGH_ROWS else 10)
-        wanted = count if folds else math.ceil(max(_ENOUGH_ROWS - dev, 0) * count / training)
-        if dev >= _ENOUGH_ROWS / 2 and not folds:
-            wanted = 0
-        drawn = (Draw(seed, fold=fold, folds=count).of(data) for fold in range(min(wanted, count)))
-        usable = [
-            d for d in drawn if len(d.rows("test")) and len(set(d.labels[d.rows("train")])) > 1
-        ]
-        self._parts = [_Part(data, "dev", FeatureCache(2))] * bool(dev)
-        self._parts += [_Part(fold, "test", FeatureCache(2)) for fold in usable]
-        if not self._parts:
+        self._first: list[_Part] = []
+        self._further: list[_Part] = []
+        rows = 0
+        for part in _parts(data, seed, folds or _FOLDS):
+            (self._first if folds or rows < _FIRST_ROWS else self._further).append(part)
+            rows += part.size
+            if rows >= _ALL_ROWS and not folds:
+                break
+        if not self._first:
             raise InputError(
                 "There are too few rows to tune on. Add rows, or give dev rows (--dev)."
             )
-        self._classes = sorted(set(data.labels))
-        self._workers = min(workers or os.cpu_count() or 1, len(self._parts))
-        self._latest: list[Fit | None] = [None] * len(self._parts)
-        held_out = sum(len(fold.rows("test")) for fold in usable)
-        sources = [counted(dev, "dev row")] * bool(dev)
-        sources += [
-            f"{held_out:,} training rows, set aside in {len(usable)} of {count} folds"
-        ] * bool(usable)
-        self.description = " and ".join(sources)
+        self._classes = np.array(sorted(set(data.labels)), object)
+        self._workers = workers or os.cpu_count() or 1
 
-    def outcomes(self, config: Config, look_up: Callable[[], object]) -> Outcomes:
-        """Of all the held-out rows together. Each fit starts from the one before, where it can."""
+    @property
+    def description(self) -> str:
+        dev, held_out, further = (
+            sum(part.size for part in parts if part.split == split)
+            for parts, split in (
+                (self._first, "dev"),
+                (self._first, "test"),
+                (self._further, "test"),
+            )
+        )
+        sources = [counted(dev, "dev row")] * bool(dev)
+        sources += [counted(held_out, "held-out training row")] * bool(held_out)
+        return " and ".join(sources) + f" (close calls on {further:,} more)" * bool(further)
+
+    @property
+    def further_cost(self) -> float:
+        """The time that the further rows take, as a multiple of the first rows'. 0 for none."""
+        first, further = (math.ceil(len(p) / self._workers) for p in (self._first, self._further))
+        return further / first
+
+    def outcomes(
+        self, config: Config, look_up: Callable[[], object], further: bool = False
+    ) -> Outcomes:
+        """Of the first rows, or the further. Each fit starts from the one before, where it can."""
+        # Calibrating would fit to the very rows that judge.
+        config = config.replace(calibrate=False)
 
         def watch(progress: object) -> None:
             look_up()
 
-        def fit(part: _Part, earlier: Fit | None) -> Fit:
-            return train(
-                part.data, config, cache=part.cache, watch=watch, curves=False, after=earlier
+        def judged(part: _Part) -> Outcomes:
+            part.latest = train(
+                part.data, config, cache=part.cache, watch=watch, curves=False, after=part.latest
             )
+            report = part.latest.report
+            own = report.outcomes[part.split]
+            # A fold may lack a class, so its codes are put on one footing; −1 stays −1.
+            codes = np.append(np.searchsorted(self._classes, report.classes), -1)
+            return Outcomes(codes[own.labels], codes[own.predicted], own.losses)
 
         with ThreadPoolExecutor(self._workers) as pool:
-            fits = list(pool.map(fit, self._parts, self._latest))
-        self._latest = list(fits)
-        labels, predicted, losses = [], [], []
-        for part, made in zip(self._parts, fits, strict=True):
-            own = made.report.outcomes[part.split]
-            # A fold may lack a class, so its codes are put on one footing; −1 stays −1.
-            codes = np.append(
-                np.searchsorted(np.array(self._classes, object), made.report.classes), -1
-            )
-            labels.append(codes[own.labels])
-            predicted.append(codes[own.predicted])
-            losses.append(own.losses)
-        return Outcomes(np.concatenate(labels), np.concatenate(predicted), np.concatenate(losses))
+            return joined(list(pool.map(judged, self._further if further else self._first)))
 
     def residuals(self, config: Config) -> tuple[Dataset, Floats]:
         """Training rows, and onehot(y) − p for each: what these settings leave unexplained."""
-        part = self._parts[0]
+        part = self._first[0]
         model = train(part.data, config, cache=part.cache, curves=False).model
         rows = part.data.subset(part.data.rows("train")[:20_000])
         is_label = rows.labels[:, None] == np.array(model.classes, dtype=object)

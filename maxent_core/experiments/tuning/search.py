@@ -1,7 +1,8 @@
 """One choice at a time, each taken only if its gain is more than noise."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 
@@ -9,17 +10,23 @@ from maxent_core.config import SETTINGS, Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.errors import InputError, counted, quoted
 from maxent_core.evaluation import Outcomes
-from maxent_core.experiments.tuning.candidates import choices
-from maxent_core.experiments.tuning.judging import METRICS, Judge, gain, score
+from maxent_core.experiments.tuning.candidates import Choice, choices
+from maxent_core.experiments.tuning.judging import METRICS, Judge, gain, joined
 
 # A change must gain more than this many standard errors.
 _NOISE = 1.0
+# Of many settings tried, some gain a little by luck. Short of this many standard errors, the best
+# few of a choice are judged again with further rows.
+_DECISIVE = 3.0
+_CLOSE_CALLS = 2
+# A trial is begun only if this many times the best one's seconds are left.
+_SPARE_TIME = 1.5
 
 
 @dataclass(frozen=True)
 class Goal:
     metric: str = "accuracy"
-    # The search ends before a trial that would run past this. The final fit comes on top.
+    # A trial that would run past this is left out or cut off. The final fit comes on top.
     seconds: float = 120.0
     # Cross-validate on this many folds, rather than on as few rows as are enough.
     folds: int | None = None
@@ -48,6 +55,10 @@ class Trial:
     gain: float = 0.0
     error: float = 0.0
     is_kept: bool = False
+    # Of the first rows and the further ones, if it was in a close call.
+    all_outcomes: Outcomes | None = None
+    # How many rows its gain was measured on.
+    rows: int = 0
 
 
 @dataclass(eq=False)
@@ -85,54 +96,99 @@ def tune(
     watch: Callable[[Tuning], object] = lambda tuning: None,
 ) -> Tuning:
     """Search from `config`; then train with the result's `config`. `watch` may raise to cancel."""
-    config, goal, began = config or Config(), goal or Goal(), perf_counter()
-    judge = Judge(dataset, config.seed, goal.folds, workers)
-    tuning = Tuning(goal, judge.description)
-
-    def attempt(choice: str, settings: Config) -> Trial:
-        started = perf_counter()
-        # Calibrating would fit to the very rows that judge.
-        outcomes = judge.outcomes(settings.replace(calibrate=False), lambda: watch(tuning))
-        tuning.seconds = perf_counter() - began
-        return Trial(
-            choice, settings, outcomes, perf_counter() - started, is_kept=not tuning.trials
-        )
-
-    def has_time() -> bool:
-        return perf_counter() - began + 1.5 * tuning.best.seconds < goal.seconds
-
-    tuning.trials.append(attempt("start", config))
-    for choice in choices(dataset, judge, goal.metric):
-        if choice.setting in goal.fixed:
-            continue
-        incumbent, tried = tuning.best, []
-        candidates = choice.candidates(incumbent.config) if has_time() else [{}]
-        for changes in candidates:
-            settings = incumbent.config.replace(
-                **{n: v for n, v in changes.items() if n not in goal.fixed}
-            )
-            if not has_time():
-                tuning.skipped.append(choice.title)
-                break
-            if all(settings != trial.config for trial in tuning.trials):
-                trial = attempt(choice.title, settings)
-                trial.gain, trial.error = gain(incumbent.outcomes, trial.outcomes, goal.metric)
-                tried.append(trial)
-                tuning.trials.append(trial)
-                watch(tuning)
-        if winner := _winner(tried, goal.metric):
-            winner.is_kept = True
-    tuning.seconds, tuning.is_finished = perf_counter() - began, True
-    return tuning
+    config, goal = config or Config(), goal or Goal()
+    search = _Search(Judge(dataset, config.seed, goal.folds, workers), goal, watch)
+    return search.run(dataset, config)
 
 
-def _winner(tried: list[Trial], metric: str) -> Trial | None:
-    """Of those that clearly gain, the simplest that the best of them does not clearly beat."""
-    gaining = [trial for trial in tried if trial.gain > _NOISE * trial.error]
-    best = max(gaining, key=lambda trial: score(trial.outcomes, metric), default=None)
+class _OutOfTime(Exception):
+    """Unwinds a trial that is slower than those before it promised."""
+
+
+class _Search:
+    def __init__(self, judge: Judge, goal: Goal, watch: Callable[[Tuning], object]) -> None:
+        self.judge, self.goal, self.watch = judge, goal, watch
+        self.tuning = Tuning(goal, judge.description)
+        self.began = perf_counter()
+
+    def run(self, dataset: Dataset, config: Config) -> Tuning:
+        self._attempt("start", config)
+        for choice in choices(dataset, self.judge, self.goal.metric):
+            if choice.setting not in self.goal.fixed and (winner := self._decide(choice)):
+                winner.is_kept = True
+        self._report()
+        self.tuning.is_finished = True
+        return self.tuning
+
+    def _report(self) -> None:
+        self.tuning.seconds = perf_counter() - self.began
+        self.watch(self.tuning)
+
+    def _check_time(self, trials: float = 0) -> None:
+        """That there is time for so many more trials. The start is judged however long it takes."""
+        self._report()
+        if self.tuning.trials:
+            needed = _SPARE_TIME * trials * self.tuning.best.seconds
+            if self.tuning.seconds + needed >= self.goal.seconds:
+                raise _OutOfTime
+
+    @contextmanager
+    def _while_time_lasts(self, choice: Choice) -> Iterator[None]:
+        try:
+            yield
+        except _OutOfTime:
+            if choice.title not in self.tuning.skipped:
+                self.tuning.skipped.append(choice.title)
+
+    def _attempt(self, title: str, config: Config) -> Trial:
+        self._check_time(1)
+        started, trials = perf_counter(), self.tuning.trials
+        outcomes = self.judge.outcomes(config, self._check_time)
+        trial = Trial(title, config, outcomes, perf_counter() - started, is_kept=not trials)
+        self._measure(trial, self.tuning.best.outcomes if trials else outcomes, outcomes)
+        trials.append(trial)
+        return trial
+
+    def _measure(self, trial: Trial, old: Outcomes, new: Outcomes) -> None:
+        trial.gain, trial.error = gain(old, new, self.goal.metric)
+        trial.rows = len(new.labels)
+
+    def _on_all_rows(self, trial: Trial) -> Outcomes:
+        if trial.all_outcomes is None:
+            self._check_time(self.judge.further_cost)
+            further = self.judge.outcomes(trial.config, self._check_time, further=True)
+            trial.all_outcomes = joined([trial.outcomes, further])
+        return trial.all_outcomes
+
+    def _decide(self, choice: Choice) -> Trial | None:
+        incumbent, tried = self.tuning.best, {}
+        with self._while_time_lasts(choice):
+            self._check_time(1)
+            for changes in choice.candidates(incumbent.config):
+                free = {n: value for n, value in changes.items() if n not in self.goal.fixed}
+                config = incumbent.config.replace(**free)
+                if all(config != trial.config for trial in self.tuning.trials):
+                    trial = self._attempt(choice.title, config)
+                    tried[trial] = trial.outcomes
+        if not self.judge.further_cost:
+            return _winner(tried, _NOISE, self.goal.metric)
+        if winner := _winner(tried, _DECISIVE, self.goal.metric):
+            return winner
+
+        leaders, close = sorted(tried, key=lambda trial: -trial.gain)[:_CLOSE_CALLS], {}
+        with self._while_time_lasts(choice):
+            for trial in [trial for trial in tried if trial in leaders and trial.gain > 0]:
+                old, close[trial] = self._on_all_rows(incumbent), self._on_all_rows(trial)
+                self._measure(trial, old, close[trial])
+        return _winner(close, _NOISE, self.goal.metric)
+
+
+def _winner(outcomes: dict[Trial, Outcomes], errors: float, metric: str) -> Trial | None:
+    """Of those that gain by so many errors, the simplest that their best does not clearly beat."""
+    gaining = [trial for trial in outcomes if trial.gain > errors * trial.error]
     for trial in gaining:
-        assert best is not None
-        lead, error = gain(trial.outcomes, best.outcomes, metric)
+        best = max(gaining, key=lambda each: each.gain)
+        lead, error = gain(outcomes[trial], outcomes[best], metric)
         if lead <= _NOISE * error:
             return trial
     return None
