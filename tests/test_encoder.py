@@ -75,4 +75,4 @@ def test_without_the_extra_the_flag_and_the_switch_say_how_to_install_it(monkeyp
     assert (refused.code, ".[encoder]" in refused.err) == (2, True)
     board = dashboard()
     assert ".[encoder]" in board.words
-    assert board.app.toggle(key="use_encoder").disabled
+    assert board.widget("use_encoder").disabled

@@ -16,6 +16,8 @@ def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, 
     versions = state.setdefault("widget_versions", {})
     version = versions.setdefault(name, 0)
     if state.get(f"{name}--{version}", value) != value:
+        # Streamlit leaves the old widget standing beside the new one until the page has run.
+        st.html(f"<style>.st-key-{name}--{version} {{ display: none }}</style>")
         version = versions[name] = version + 1
     key = f"{name}--{version}"
     # On every run: a browser that missed an interrupted run would otherwise report the default.

@@ -41,6 +41,7 @@ class Job(Generic[T]):
         self._is_cancelled = False
         # How many more steps it may take before it pauses; None for no end.
         self._steps = steps
+        self._is_held = False
         self._queue = queue
         self._turn_began = 0.0
         self._done = threading.Event()
@@ -55,6 +56,12 @@ class Job(Generic[T]):
     @property
     def is_paused(self) -> bool:
         return self.is_active and self._steps is not None
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Paused with no step left to take, so its progress won't change."""
+        with self._queue.changed:
+            return self._is_held and self._steps == 0
 
     @property
     def place(self) -> int:
@@ -95,8 +102,10 @@ class Job(Generic[T]):
             has_had_turn = monotonic() - self._turn_began > _TURN_SECONDS
             if must_pause or rest or (has_had_turn and len(queue.line) > queue.slots):
                 self._leave()
+                self._is_held = is_step
                 queue.changed.wait_for(lambda: self.is_stopping or self._is_cancelled, rest)
                 queue.changed.wait_for(lambda: not is_step or self._steps != 0)
+                self._is_held = False
                 queue.line.append(self)
                 self._await_turn()
             if is_step and self._steps:

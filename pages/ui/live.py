@@ -106,11 +106,14 @@ def curves(view: View) -> None:
     earlier = [Curve.of(r.report, f"#{r.id}", run_colour(r.id)) for r in reversed(view.earlier)]
     by_seconds = st.session_state.get("clock") == "seconds"
 
-    @st.fragment(run_every=POLL_SECONDS if active else None)
+    # A run at rest is not polled: a poll that crosses a click on Step delivers the click twice.
+    is_moving = active is not None and not active.job.is_at_rest
+
+    @st.fragment(run_every=POLL_SECONDS if is_moving else None)
     def draw() -> None:
         current, caption = None, "Press Start to train."
         if active:
-            if not active.job.is_active:
+            if not active.job.is_active or (is_moving and active.job.is_at_rest):
                 st.rerun()
             paused = "Paused. " if active.job.is_paused else ""
             caption = f"#{active.number} {describe(active.config)} · {paused}{status(active.job)}"

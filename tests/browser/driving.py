@@ -109,7 +109,7 @@ class Visitor:
         self.settle()
 
     def widget(self, key):
-        return self.page.locator(f'.st-key-{key}, [class*="st-key-{key}--"]')
+        return self.page.locator(f'.st-key-{key}, [class*="st-key-{key}--"]:visible')
 
     def choose(self, key, option):
         self.widget(key).get_by_text(option, exact=True).click()
