@@ -2,24 +2,25 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from maxent_core import Dataset
+from benchmarks.common import TABLES, TEXTS
+from maxent_core import Config, Dataset, train
 
 Predictor = Callable[[pd.DataFrame], Any]
+Settings = dict[str, Any]
 
 
-def maxent(rows: Dataset, setting: None) -> Predictor:
-    from maxent_core import train
-
-    model = train(rows, curves=False).model
+def maxent(rows: Dataset, settings: Settings) -> Predictor:
+    model = train(rows, Config.from_dict(settings), curves=False).model
     return lambda inputs: model.predict(inputs).labels
 
 
-def _scikit_learn(is_svm: bool, rows: Dataset, strength: float) -> Predictor:
+def _scikit_learn(is_svm: bool, rows: Dataset, settings: Settings) -> Predictor:
     from sklearn.compose import make_column_transformer
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -45,9 +46,9 @@ def _scikit_learn(is_svm: bool, rows: Dataset, strength: float) -> Predictor:
             (categories, rows.columns("category")),
         ]
     classifier = (
-        LinearSVC(C=strength, random_state=0)
+        LinearSVC(random_state=0, **settings)
         if is_svm
-        else LogisticRegression(C=strength, max_iter=300)
+        else LogisticRegression(max_iter=300, **settings)
     )
     return (
         make_pipeline(make_column_transformer(*parts), classifier)
@@ -56,7 +57,7 @@ def _scikit_learn(is_svm: bool, rows: Dataset, strength: float) -> Predictor:
     )
 
 
-def fast_text(rows: Dataset, setting: dict[str, Any]) -> Predictor:
+def fast_text(rows: Dataset, settings: Settings) -> Predictor:
     import fasttext
 
     def lines(inputs: pd.DataFrame) -> list[str]:
@@ -68,31 +69,52 @@ def fast_text(rows: Dataset, setting: dict[str, Any]) -> Predictor:
         file.writelines(f"__label__{label} {text}\n" for label, text in examples.items())
         file.flush()
         model = fasttext.train_supervised(
-            file.name, epoch=25, lr=1.0, thread=1, verbose=0, bucket=200_000, **setting
+            file.name, thread=1, verbose=0, bucket=500_000, **settings
         )
     return lambda inputs: [
         best[0].removeprefix("__label__") for best in model.predict(lines(inputs))[0]
     ]
 
 
-def ebm(rows: Dataset, setting: None) -> Predictor:
+def ebm(rows: Dataset, settings: Settings) -> Predictor:
     from interpret.glassbox import ExplainableBoostingClassifier
 
     def plain(inputs: pd.DataFrame) -> pd.DataFrame:
         return inputs.astype(dict.fromkeys(rows.columns("category"), object))
 
     model = ExplainableBoostingClassifier(
-        interactions=0, outer_bags=1, learning_rate=0.04, n_jobs=1, random_state=0
+        outer_bags=1, learning_rate=0.04, n_jobs=1, random_state=0, **settings
     )
     model.fit(plain(rows.inputs), rows.labels)
     return lambda inputs: model.predict(plain(inputs))
 
 
-# Name: how it is fitted, the settings that it may choose from, and the kinds of data that it takes.
-CONTENDERS: dict[str, tuple[Callable[[Dataset, Any], Predictor], list[Any], tuple[str, ...]]] = {
-    "MaxEnt Lab": (maxent, [None], ("text", "table")),
-    "LinearSVC": (partial(_scikit_learn, True), [0.3, 1, 3], ("text", "table")),
-    "Logistic": (partial(_scikit_learn, False), [10, 100], ("text", "table")),
-    "fastText": (fast_text, [{"wordNgrams": 1}, {"wordNgrams": 2}], ("text",)),
-    "EBM": (ebm, [None], ("table",)),
+@dataclass(frozen=True)
+class Contender:
+    fit: Callable[[Dataset, Settings], Predictor]
+    # The best of these on dev rows is measured.
+    choices: list[Settings]
+    sets: tuple[str, ...] = (*TEXTS, *TABLES)
+
+
+TUNED = "MaxEnt Lab, tuned"
+CONTENDERS = {
+    "MaxEnt Lab": Contender(maxent, [{}]),
+    # Its settings come from its own search.
+    TUNED: Contender(maxent, [{}]),
+    "LinearSVC": Contender(
+        partial(_scikit_learn, True),
+        [{"C": c, "class_weight": w} for w in (None, "balanced") for c in (0.1, 0.3, 1, 3, 10)],
+    ),
+    "Logistic": Contender(partial(_scikit_learn, False), [{"C": c} for c in (1, 10, 100, 1000)]),
+    "fastText": Contender(
+        fast_text,
+        [
+            {"wordNgrams": n, "epoch": epochs, "lr": rate}
+            for n in (1, 2)
+            for epochs, rate in ((10, 0.5), (25, 1.0), (50, 0.5))
+        ],
+        TEXTS,
+    ),
+    "EBM": Contender(ebm, [{"interactions": 0}, {"interactions": "3x"}], TABLES),
 }

@@ -1,7 +1,7 @@
 """Accuracy, time and peak memory beside scikit-learn, fastText and EBM, on one thread each.
 
-Each peer's setting is chosen on dev rows. Then, one at a time and in a process of its own, each
-is timed from raw training rows to a fitted model. Ours has its default settings.
+Each peer's settings are chosen on dev rows, and ours by `maxent tune`. Then, one at a time and in a
+process of its own, each is timed from raw training rows to a fitted model.
 """
 
 import json
@@ -15,62 +15,89 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import TABLES, TEXTS, arguments, load, publish, run_process, timed
-from benchmarks.contenders import CONTENDERS
+from benchmarks.contenders import CONTENDERS, TUNED, Settings
 from maxent_core import Dataset
 from maxent_core.data.splits import with_dev_rows
+from maxent_core.experiments.tuning import tune
+from maxent_core.experiments.wording import describe
+
+SETS = (*TEXTS, *TABLES)
+# A set and a contender.
+Pair = tuple[str, str]
 
 
 def fit_and_score(
-    dataset: Dataset, contender: str, setting: int, split: str
+    dataset: Dataset, contender: str, settings: Settings, split: str
 ) -> tuple[float, float]:
-    fit, settings, _ = CONTENDERS[contender]
+    fit = CONTENDERS[contender].fit
     train, held_out = (dataset.subset(dataset.rows(part)) for part in ("train", split))
     warnings.simplefilter("ignore")
     with threadpool_limits(1):
-        # A small fit first, so that importing and loading compiled code are not timed.
-        fit(train.subset(np.random.default_rng(0).permutation(len(train))[:300]), settings[setting])
-        predict, seconds = timed(lambda: fit(train, settings[setting]))
+        if split == "test":
+            # A small fit first, so that importing and loading compiled code are not timed.
+            fit(train.subset(np.random.default_rng(0).permutation(len(train))[:300]), settings)
+        predict, seconds = timed(lambda: fit(train, settings))
     return float(np.mean(np.asarray(predict(held_out.inputs)) == held_out.labels)), seconds
 
 
-def best_setting(name: str, contender: str, folder: Path | None) -> int:
-    if (count := len(CONTENDERS[contender][1])) == 1:
-        return 0
+def best_settings(pair: Pair, folder: Path | None) -> Settings:
+    name, contender = pair
+    if len(choices := CONTENDERS[contender].choices) == 1:
+        return choices[0]
     dataset = with_dev_rows(load(name, folder), 0)
-    return max(range(count), key=lambda n: fit_and_score(dataset, contender, n, "dev")[0])
+    best = max(choices, key=lambda choice: fit_and_score(dataset, contender, choice, "dev")[0])
+    print("chosen:", *pair, best, flush=True)
+    return best
+
+
+def measure(pair: Pair, settings: Settings, folder: Path | None) -> tuple[float, str]:
+    """The test accuracy, and the table's cell."""
+    ran = run_process("-m", "benchmarks.peers", "one", *pair, json.dumps(settings), folder or "")
+    if ran.code:
+        raise SystemExit(ran.output)
+    accuracy, seconds = json.loads(ran.output.splitlines()[-1])
+    cell = f"{accuracy:.2%}, {seconds:.2f} s, {ran.megabytes:.0f} MB"
+    print(*pair, cell, flush=True)
+    return accuracy, cell
 
 
 def main() -> None:
     options = arguments(__doc__)
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-    pairs = [
-        (name, contender)
-        for name in (*TEXTS, *TABLES)
-        for contender, (_, _, kinds) in CONTENDERS.items()
-        if ("text" if name in TEXTS else "table") in kinds
-    ]
+    # The slowest, which come last in the table, are begun first.
+    pairs = [(s, name) for s in SETS for name, c in CONTENDERS.items() if s in c.sets][::-1]
     with ProcessPoolExecutor() as pool:
-        chosen = list(
-            pool.map(best_setting, *zip(*pairs, strict=True), [options.data] * len(pairs))
+        found = pool.map(best_settings, pairs, [options.data] * len(pairs))
+        chosen = dict(zip(pairs, found, strict=True))
+
+    searches = []
+    for name in SETS:
+        tuning = tune(load(name, options.data))
+        chosen[name, TUNED] = tuning.config.to_dict()
+        searches.append(
+            [name, f"{tuning.seconds:.0f}", describe(tuning.config).replace("*", r"\*")]
         )
-    cells = {}
-    for (name, contender), setting in zip(pairs, chosen, strict=True):
-        ran = run_process(
-            "-m", "benchmarks.peers", "one", name, contender, setting, options.data or ""
-        )
-        if ran.code:
-            raise SystemExit(ran.output)
-        accuracy, seconds = json.loads(ran.output.splitlines()[-1])
-        cells[name, contender] = f"{accuracy:.2%}, {seconds:.2f} s, {ran.megabytes:.0f} MB"
-        print(name, contender, cells[name, contender], flush=True)
-    rows = [[name, *(cells.get((name, c), "–") for c in CONTENDERS)] for name in (*TEXTS, *TABLES)]
+        print("tuned:", *searches[-1], flush=True)
+
+    results = {pair: measure(pair, chosen[pair], options.data) for pair in pairs}
+    rows = [
+        [s, *(results[s, c][1] if (s, c) in results else "–" for c in CONTENDERS)] for s in SETS
+    ]
+    means = [
+        f"{np.mean([results[name, c][0] for name in TEXTS]):.2%}"
+        if (TEXTS[0], c) in results
+        else "–"
+        for c in CONTENDERS
+    ]
+    rows.insert(len(TEXTS), ["**mean of these**", *means])
     publish("peers", ["Set", *CONTENDERS], rows, options.write)
+    publish("tuning", ["Set", "Search, s", "Chosen"], searches, options.write)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["one"]:
-        name, contender, setting, folder = sys.argv[2:]
+        name, contender, settings, folder = sys.argv[2:]
         dataset = load(name, Path(folder) if folder else None)
-        print(json.dumps(fit_and_score(dataset, contender, int(setting), "test")))
+        print(json.dumps(fit_and_score(dataset, contender, json.loads(settings), "test")))
     else:
         main()
