@@ -1,13 +1,15 @@
 """For each limit, a file just past it. The benchmarks time the refusals."""
 
 import gzip
+import io
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tests.formats import zipped
+from tests.formats import SMALL, TABLES, zipped
 
 
 def _hollow(path):
@@ -23,6 +25,14 @@ def _one_text_in_every_row(path):
 def _many_words(path):
     rows = (" ".join(f"w{row}x{n}" for n in range(20)) + f",c{row % 2000}\n" for row in range(6000))
     path.write_text("text,label\n" + "".join(rows))
+
+
+def _long_sheet(path):
+    with zipfile.ZipFile(io.BytesIO(TABLES["a.xlsx"](SMALL))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    sheet, end = "xl/worksheets/sheet1.xml", b"</sheetData>"
+    parts[sheet] = parts[sheet].replace(end, b"<row><c><v>1</v></c></row>" * 1_000_200 + end)
+    path.write_bytes(zipped(parts))
 
 
 def _writing(make):
@@ -69,6 +79,7 @@ OVERSIZED = {
         "1,000,000 rows",
         lambda path: pd.DataFrame({"x": np.zeros(1_000_001)}).to_parquet(path),
     ),
+    "rows.xlsx": ("1,000,000 rows", _long_sheet),
     "columns.csv": ("5,000 columns", _writing(lambda: ("1," * 5000 + "1\n") * 3)),
     "cells.csv": ("cells (rows × columns)", _writing(lambda: ("1," * 999 + "1\n") * 30_100)),
     "text.csv": (

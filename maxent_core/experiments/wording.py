@@ -35,8 +35,7 @@ def describe(config: Config) -> str:
 
 def summary(report: Report) -> str:
     """One sentence on what the result shows."""
-    metrics = report.metrics
-    split = next(split for split in ("test", "dev", "train") if split in metrics)
+    metrics, split = report.metrics, report.headline_split
     result, (low, high) = metrics[split], metrics[split].interval
     right = f"{round(result.accuracy * result.rows):,} of {result.rows:,} {split} rows are right"
     if split == "train":

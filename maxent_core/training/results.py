@@ -82,6 +82,11 @@ class Report:
     notices: tuple[str, ...]
 
     @property
+    def headline_split(self) -> str:
+        """Of the splits that have rows, the one that says most about new rows."""
+        return next(split for split in ("test", "dev", "train") if split in self.metrics)
+
+    @property
     def accuracy(self) -> float | None:
         """On the test rows, if there are any."""
         return self.metrics["test"].accuracy if "test" in self.metrics else None

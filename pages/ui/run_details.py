@@ -18,7 +18,7 @@ PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 
 def headline(run: Run) -> None:
     report = run.report
-    split = next(split for split in ("test", "dev", "train") if split in report.metrics)
+    split = report.headline_split
     metrics = report.metrics[split]
     low, high = metrics.interval
     passes = counted(report.passes, "pass", "passes")

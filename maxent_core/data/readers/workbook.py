@@ -17,6 +17,8 @@ from maxent_core.errors import InputError, quoted, quoted_listing
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _SIZING_ROWS = 2000
+# Room for a title and a header above the data.
+_TITLE_ROWS = 100
 
 
 def recognises(source: Source, start: str) -> bool:
@@ -42,6 +44,7 @@ def read(source: Source, options: DataOptions) -> Table:
         book = openpyxl.load_workbook(io.BytesIO(source.read()), read_only=True, data_only=True)
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         title, notices = _choose(name, sheets, options.sheet)
+        _refuse_too_many_rows(sheets[title])
         table = whole_table(source.name, _rows(sheets[title]), GridHints(options.header, None))
     except InputError:
         raise
@@ -53,11 +56,18 @@ def read(source: Source, options: DataOptions) -> Table:
     return replace(table, decimal="point", sheets=tuple(sheets), notices=(*notices, *table.notices))
 
 
+def _refuse_too_many_rows(sheet: Any) -> None:
+    """Counting tags takes a fraction of the time that openpyxl needs to reach the limit."""
+    with sheet._get_source() as xml:
+        rows = sum(part.count(b"</row>") for part in iter(lambda: xml.read(1 << 22), b""))
+    limits.ROWS.check(rows - _TITLE_ROWS, f"The sheet {quoted(sheet.title)}")
+
+
 def _rows(sheet: Any) -> Iterator[Row]:
     # The size that a sheet declares is often wrong, and would cut rows off or pad them.
     sheet.reset_dimensions()
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        limits.ROWS.check(number - 100, f"The sheet {quoted(sheet.title)}")
+        limits.ROWS.check(number - _TITLE_ROWS, f"The sheet {quoted(sheet.title)}")
         yield (
             number,
             [cell_text(value) for value in values] if any(v is not None for v in values) else [],
