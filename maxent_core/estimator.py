@@ -84,6 +84,10 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("MaxEntClassifier requires y to be passed, but the target y is None.")
         rows = self._validated(X, reset=True)
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        if (unlabelled := pd.isna(y)).any():
+            raise InputError(
+                f"y has no label at position {unlabelled.argmax()}. Leave such rows out."
+            )
         check_classification_targets(y)
         check_consistent_length(rows, y)
         self.classes_, codes = np.unique(y, return_inverse=True)

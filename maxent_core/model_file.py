@@ -87,7 +87,7 @@ def load_model(path: str | Path) -> Model:
         cause = f" ({error})" if isinstance(error, InputError) else ""
         raise InputError(
             f"{name} is damaged, or is not a MaxEnt Lab model file{cause}. "
-            "Copy it again, or make a new one with maxent train --out."
+            "Check the name, copy it again, or make a new one with maxent train --out."
         ) from error
     raise InputError(f"{name} was saved by a newer MaxEnt Lab. Upgrade to open it.")
 

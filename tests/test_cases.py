@@ -157,3 +157,10 @@ def test_separable_data_without_a_prior_gives_finite_weights_and_says_why(solver
     fit = train(data, Config(sigma2="inf", solver=solver))
     assert np.isfinite(fit.model.weights).all()
     assert "separable" in fit.report.stop_reason
+
+
+def test_postcodes_stay_codes_and_rare_categories_are_reported():
+    rows = "".join(f"{n % 3:05},k{n * 7 % 150}x,{n % 2}\n" for n in range(200))
+    data = read("zip,shop,label\n" + rows, category=("shop",))
+    assert data.inputs["zip"].iloc[1] == "00001"
+    assert ['"shop"' in notice for notice in data.notices if "memorise" in notice] == [True]

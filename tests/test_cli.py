@@ -121,3 +121,27 @@ def test_help_imports_nothing_heavy():
     imported = {line.split("|")[-1].strip() for line in ran.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "pandas", "scipy", "numba", "sklearn", "streamlit"}
+
+
+def test_an_output_never_replaces_an_input(tmp_path):
+    data, model = tmp_path / "rows.csv", tmp_path / "model"
+    data.write_text("text,label\n" + "".join(f"word {n},{n % 2}\n" for n in range(20)))
+    assert maxent("train", data, "--out", model).code == 0
+    before = data.read_bytes(), model.read_bytes()
+    for command in (
+        ("train", data, "--out", tmp_path / "." / "rows.csv"),
+        ("tune", "reviews", "--test", data, "--out", data),
+        ("table", data, "--report", data),
+        ("compare", data, "--sweep", "sigma2=1,2", "--report", data),
+        ("export", model, "--out", model, "--format", "csv"),
+    ):
+        assert "is an input" in maxent(*command).err
+    assert "--format" in maxent("export", model, "--out", tmp_path / "model.onnx").err
+    assert (data.read_bytes(), model.read_bytes()) == before
+
+
+def test_a_flag_without_effect_gets_a_note():
+    assert (
+        "--contrast has no effect: this data has no text"
+        in maxent("train", "wine", "--contrast", 1).err
+    )

@@ -41,7 +41,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Compare stored runs; or settings on DATA, by cross-validation, learning curves or a sweep."""
-    grids.check_reports(reports)
+    grids.check_reports(reports, flags.files(subjects[0]))
     if (
         all(subject.lstrip("#").isdecimal() for subject in subjects)
         and not Path(subjects[0]).exists()

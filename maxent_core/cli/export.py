@@ -6,10 +6,13 @@ from typing import Annotated
 
 import typer
 
+from maxent_core.cli import console
 from maxent_core.cli.predict import ModelFile
 from maxent_core.cli.train import check_writable
 from maxent_core.errors import InputError, quoted
 from maxent_core.paths import atomic_write
+
+_BY_SUFFIX = {".py": "python", ".csv": "csv"}
 
 
 def command(
@@ -20,7 +23,7 @@ def command(
             "--format",
             metavar="python|csv|script",
             help="A predictor that needs only the standard library, the weights, or a script that "
-            "repeats the run. [csv if --out ends in .csv, else python]",
+            "repeats the run. [as --out ends, .py or .csv; else python]",
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="[standard output]")] = None,
@@ -29,13 +32,17 @@ def command(
     from maxent_core.export import EXPORTS
     from maxent_core.model_file import load_model
 
-    kind = kind or ("csv" if out and out.suffix.lower() == ".csv" else "python")
+    check_writable(out, [model])
+    if not (kind := kind or _BY_SUFFIX.get(out.suffix.lower() if out else ".py")):
+        raise InputError(
+            f"The name {out} ends in neither .py nor .csv. Say what to write (--format)."
+        )
     if kind not in EXPORTS:
         raise InputError(f"--format must be one of {', '.join(EXPORTS)}, not {quoted(kind)}.")
-    check_writable(out)
     text = EXPORTS[kind](load_model(model))
     if out is None:
         sys.stdout.write(text)
         return
     with atomic_write(out) as file:
         file.write(text.encode())
+    console.say(f"Wrote {out}.")

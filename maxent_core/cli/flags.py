@@ -1,7 +1,7 @@
 """Flags derived from `Config` and `DataOptions`, for the commands that share them."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text, flag
+from maxent_core.config.effects import why_no_effect
 from maxent_core.data.options import READING, DataOptions
 
 if TYPE_CHECKING:
@@ -41,6 +42,13 @@ class Flags:
         return Flags(
             {n: value for n, value in self.given.items() if not (is_auto and n == "sigma2")}
         )
+
+    def files(self, data: str) -> list[str]:
+        return [data, *(self.given[part] for part in ("dev", "test") if part in self.given)]
+
+    def without_effect(self, config: Config, roles: Collection[str]) -> list[str]:
+        reasons = {n: why_no_effect(n, config, roles) for n in self.given if n in SETTINGS}
+        return [f"{flag(name)} has no effect: {why}" for name, why in reasons.items() if why]
 
     def load(self, data: str) -> "Dataset":
         from maxent_core.cli.console import working

@@ -1,5 +1,6 @@
 """What `maxent table` and `maxent compare` share: running a grid, and printing its analysis."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Annotated, Any
@@ -29,11 +30,11 @@ Reports = Annotated[
 ]
 
 
-def check_reports(reports: list[Path] | None) -> None:
+def check_reports(reports: list[Path] | None, inputs: Sequence[str] = ()) -> None:
     for path in reports or ():
         from maxent_core.plots.report import FORMATS
 
-        check_writable(path, "--report")
+        check_writable(path, inputs, "--report")
         if path.suffix.lower()[1:] not in FORMATS:
             raise InputError(f"The name {path} must end in .{', .'.join(FORMATS)} (--report).")
 

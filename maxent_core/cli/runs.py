@@ -125,7 +125,9 @@ def export(file: Path, run_ids: RunIds = None, grid_ids: GridIds = None) -> None
     """Write runs and grids, with their data, to FILE. Without numbers, all of them."""
     from maxent_core.experiments.transfer import export_runs
 
-    content = export_runs(_store(), run_ids or (), grid_ids or ())
+    store = _store()
+    train.check_writable(file, [store.database.path], "FILE")
+    content = export_runs(store, run_ids or (), grid_ids or ())
     with atomic_write(file) as opened:
         opened.write(content)
     console.say(f"Wrote {file} ({len(content) / 1e6:.1f} MB).")

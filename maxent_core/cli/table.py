@@ -26,7 +26,7 @@ def command(
     from maxent_core.experiments import paper_table
 
     config = flags.config("paper")
-    grids.check_reports(reports)
+    grids.check_reports(reports, flags.files(data))
     dataset = flags.load(data)
     plan = paper_table.plan(dataset, config, oracle, seeds)
     grids.show(*grids.run(dataset, plan, workers, scheduler), reports, as_json)

@@ -1,5 +1,6 @@
 """`maxent train`"""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from time import perf_counter
@@ -34,7 +35,7 @@ def command(
 ) -> None:
     """Train a model, and measure it on the test rows."""
     config, goal = flags.without_auto().config(), None
-    check_writable(out)
+    check_writable(out, flags.files(data))
     if flags != flags.without_auto():
         from maxent_core.experiments.tuning import ONLY_SIGMA2
 
@@ -56,6 +57,7 @@ def run(
     began = perf_counter()
     dataset = flags.load(data)
     seconds = {"read": perf_counter() - began}
+    console.notify(flags.without_effect(config, set(dataset.roles.values())))
     if goal is None:
         finish(dataset, train_with_bar(dataset, config), output, seconds)
         return
@@ -74,8 +76,12 @@ def run(
     finish(dataset, fit, output, seconds | {"tune": tuning.seconds}, found)
 
 
-def check_writable(out: Path | None, flag: str = "--out") -> None:
+def check_writable(
+    out: Path | None, inputs: Iterable[str | Path] = (), flag: str = "--out"
+) -> None:
     """Before the work, rather than after it."""
+    if out and out.exists() and any(Path(i).exists() and out.samefile(i) for i in inputs):
+        raise InputError(f"{out} is an input, and would be lost. Name another file ({flag}).")
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise InputError(f"Can't write {out}: name a file in a folder that exists ({flag}).")
 

@@ -30,5 +30,5 @@ def command(
 
     config, flags = flags.without_auto().config(), flags.without_auto()
     goal = Goal(metric.replace("-", "_"), budget, folds, set(flags.given) & set(SETTINGS))
-    train.check_writable(out)
+    train.check_writable(out, flags.files(data))
     train.run(flags, data, config, train.Output(out, store, as_json), goal, workers)

@@ -27,6 +27,7 @@ CHECKS = (
     "Conflicting labels",
     "Tiny classes",
     "Labels not in train",
+    "Rare categories",
     "Test rows also in train",
     "Columns that leak the label",
 )
@@ -39,7 +40,13 @@ def text_keys(dataset: Dataset) -> pd.Series:
 
 
 def check_health(dataset: Dataset) -> list[Finding]:
-    return [*_blanks(dataset), *_copies(dataset), *_classes(dataset), *_leaks(dataset)]
+    return [
+        *_blanks(dataset),
+        *_copies(dataset),
+        *_classes(dataset),
+        *_rare(dataset),
+        *_leaks(dataset),
+    ]
 
 
 def _first_rows(dataset: Dataset, marked: Mask) -> str:
@@ -126,6 +133,19 @@ def _classes(dataset: Dataset) -> Iterator[Finding]:
             f"with it count as errors: {_first_rows(dataset, marked)}.",
             np.flatnonzero(marked),
         )
+
+
+def _rare(dataset: Dataset) -> Iterator[Finding]:
+    rows = dataset.rows("train")
+    for column in dataset.columns("category"):
+        alone = ~dataset.inputs[column].iloc[rows].duplicated(keep=False).to_numpy()
+        if alone.sum() > max(len(rows) / 4, 20):
+            yield Finding(
+                "Rare categories",
+                f"In column {quoted(column)}, {alone.sum():,} training rows have a value that no "
+                "other has, so the model can memorise them. Try leaving it out (--ignore).",
+                rows[alone],
+            )
 
 
 def _leaks(dataset: Dataset) -> Iterator[Finding]:

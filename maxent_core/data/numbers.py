@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.arrays import Floats
+from maxent_core.data import dates
 from maxent_core.errors import InputError, counted, quoted
 
 MISSING = frozenset(
@@ -70,7 +71,10 @@ def parse_numbers(cells: pd.Series, decimal: str | None) -> Floats:
     """A column's values, NaN where missing. `decimal` settles only cells such as 1,234."""
     values = np.full(len(cells), np.nan)
     missing = is_missing(cells).to_numpy()
-    if decimal == "point" and cells[~missing].str.fullmatch(_PLAIN).all():
+    wanted = "a finite number"
+    if dates.are_dates(cells[~missing]):
+        values, wanted = dates.as_years(cells), "a date such as 2024-02-05"
+    elif decimal == "point" and cells[~missing].str.fullmatch(_PLAIN).all():
         values[~missing] = cells[~missing].astype(float)
     else:
         point, comma = (_read(_without_ornament(cells), mark) for mark in _MARKS)
@@ -84,8 +88,9 @@ def parse_numbers(cells: pd.Series, decimal: str | None) -> Floats:
         values = np.where(np.isnan(first), second, first)
     if (bad := ~np.isfinite(values) & ~missing).any():
         raise InputError(
-            f"{_place(cells, bad)}, which is not a finite number ({counted(bad.sum(), 'such row')}"
-            "). Correct or empty the cell, or give the column another role (--category, --ignore)."
+            f"{_place(cells, bad)}, which is not {wanted} ({counted(bad.sum(), 'such row')}). "
+            "Correct or empty the cell, or train with the column in another role "
+            "(--category, --ignore)."
         )
     return values
 

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from maxent_core.data.columns import aligned
 from maxent_core.data.dataset import Inputs
+from maxent_core.data.dates import are_dates
 from maxent_core.data.names import TEXT_NAMES
 from maxent_core.data.numbers import parse_numbers
 from maxent_core.data.roles import is_free_text
@@ -70,11 +71,14 @@ def _as_frame(rows: Any) -> pd.DataFrame:
 def _role(column: pd.Series) -> str:
     if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
         return "category"
-    if pd.api.types.is_numeric_dtype(column):
+    if pd.api.types.is_numeric_dtype(column) or column.dtype.kind == "M":
         return "number"
-    if column.dtype.kind in "mM":
-        raise InputError(f"Column {quoted(column.name)} holds times. Turn them into numbers.")
-    is_text = name_key(str(column.name)) in TEXT_NAMES or is_free_text(_strings(column))
+    if column.dtype.kind == "m":
+        raise InputError(f"Column {quoted(column.name)} holds durations. Turn them into numbers.")
+    strings = _strings(column)
+    if are_dates(strings[strings != ""]):
+        return "number"
+    is_text = name_key(str(column.name)) in TEXT_NAMES or is_free_text(strings)
     return "text" if is_text else "category"
 
 

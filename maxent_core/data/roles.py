@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 import regex
 
+from maxent_core.data import dates
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME, SPLIT_WORDS, TEXT_NAMES
 from maxent_core.data.numbers import is_missing, looks_numeric
@@ -17,7 +18,11 @@ _UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _ID_NAME = regex.compile(
     r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+|__index_level_0__)|.*[a-z]I[Dd]"
 )
+# Known by name alone, since some files pad real quantities with zeros.
+_POSTCODE_NAME = regex.compile(r"zip|plz|.*(zip|post|postal)code")
 _SAMPLE_ROWS = 5000
+# So few distinct dates serve as categories.
+_FEW_DATES = 20
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,11 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
         for column, reason in useless.items()
     ]
     roles |= guessed | dict.fromkeys(useless, "ignored")
+    notices += [
+        f"The dates in column {quoted(column)} are read as years: 2024.5 is the middle of 2024."
+        for column, role in roles.items()
+        if role == "number" and dates.are_dates(cells[column][~is_missing(cells[column])])
+    ]
     return Roles({column: roles[column] for column in table.columns}, tuple(notices))
 
 
@@ -97,7 +107,7 @@ def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
     if not possible or len(free) == len(table.columns) == 1:
         raise InputError(
             f"{quoted(table.name)} has no label column. Its columns are "
-            f"{quoted_listing(table.columns, 20)}. Add one, or name it with --label."
+            f"{quoted_listing(table.columns, 20)}. Add one, or name it (--label)."
         )
     if named or len(possible) == 1:
         label = possible[0]
@@ -106,7 +116,7 @@ def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
     else:
         raise InputError(
             f"Which column of {quoted(table.name)} is the label? It could be "
-            f"{quoted_listing(possible, 8)}. Name it with --label."
+            f"{quoted_listing(possible, 8)}. Name it (--label)."
         )
     notices.append(f"Column {quoted(label)} is taken as the label. If not, name it (--label).")
     return label
@@ -135,6 +145,10 @@ def guess_kind(cells: pd.Series) -> str:
     values = values.iloc[:: len(values) // _SAMPLE_ROWS + 1].str.strip()
     if values.empty:
         return "category"
+    if dates.are_dates(values):
+        return "number"
+    if _POSTCODE_NAME.fullmatch(name_key(str(cells.name))):
+        return "category"
     numeric = looks_numeric(values)
     # A few words among numbers are mistakes to report, unless they recur, as "5+" does in 1…4, 5+.
     words_recur = numeric.mean() < 0.95 and values[~numeric].duplicated().any()
@@ -161,6 +175,8 @@ def _why_useless(cells: pd.Series, kind: str, labels: pd.Series) -> str | None:
     distinct = cells.nunique()
     if distinct == 1:
         return "it is the same in every row"
+    if kind != "number" and distinct > _FEW_DATES and dates.are_other_dates(cells[cells != ""]):
+        return "its dates can be read only if written as 2024-02-05"
     if _is_row_id(cells, kind, distinct):
         return "it looks like a row id"
     labels = labels.str.strip().str.lower()

@@ -125,5 +125,5 @@ class Source:
     def _undecodable(self, encoding: str) -> InputError:
         return InputError(
             f"{quoted(self.name)} is not text in the encoding {quoted(encoding)}. "
-            "Name its encoding with --encoding, or save it as UTF-8."
+            "Name its encoding (--encoding), or save it as UTF-8."
         )

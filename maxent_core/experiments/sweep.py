@@ -95,7 +95,9 @@ def _sentences(best: dict[str, Any], names: list[str], runs: list[Run]) -> list[
         pairs = len(runs) * (len(runs) - 1) / 2
         worse = sum(compare_rows(other, top).p_value * pairs < LEVEL for other in right.values())
         sentences.append(
-            f"Of the other settings, {counted(len(top), 'dev row')} show {worse} to be worse, and "
-            f"can't tell {len(right) - worse} from it."
+            f"On {counted(len(top), 'dev row')}, it is clearly better than {worse} of the "
+            f"{counted(len(right), 'other setting')}."
+            + " The rest are within noise of it."
+            * (worse < len(right))
         )
     return sentences

@@ -90,7 +90,7 @@ def explain(model: Model, row: Any, background: pd.DataFrame | None = None) -> E
             constant = 0 if matrix is None else usual @ matrix[span].astype(float)
             shares_of[place] -= constant
             shares_of[-1] += constant
-    rest = "(bias and an average row)" if centred and background is not None else "(bias)"
+    rest = "(average row)" if centred and background is not None else "(bias)"
     return Explanation([*parts, rest], total, prior, total - prior, model.predict(inputs))
 
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import regex
 
+from maxent_core.data import dates
 from maxent_core.data.numbers import MISSING
 from maxent_core.data.roles import UNSPACED_SCRIPTS
 from maxent_core.errors import InputError
@@ -51,6 +52,8 @@ def standalone_predictor(model: Model) -> str:
         "abstain_below": model.config.abstain_below,
         "weight_type": weights.dtype.char,
         "missing": sorted(MISSING),
+        "date": dates.YEAR_FIRST,
+        "seconds_a_year": dates.SECONDS_A_YEAR,
         "plain_marks": tokens.PLAIN_MARKS,
         "unspaced_ngrams": tokens.UNSPACED_NGRAMS,
         "characters": _character_classes(),

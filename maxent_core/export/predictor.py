@@ -4,7 +4,7 @@ import predictor
 predictor.predict("a text")                 # or a row: {"age": 39, "job": "clerk"}
 # {"label": ..., "probabilities": {...}, "abstain": False}
 
-python predictor.py rows.csv                # UTF-8 CSV with a header in, JSON Lines out
+python predictor.py rows.csv                # UTF-8, commas and a header in; JSON Lines out
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
+from datetime import datetime, timedelta, timezone
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -148,7 +149,7 @@ def _typed(row: str | Row) -> Row:
     typed: dict[str, Any] = {}
     for name, role in about["roles"].items():
         if key(name) not in loosely:
-            raise ValueError(f"The row has no column {name!r}, which the model needs.")
+            raise ValueError(f"The row has no column {name!r}. It has {list(given)}.")
         value = given.get(name, loosely[key(name)])
         if isinstance(value, float):
             value = None if math.isnan(value) else repr(float(value)).removesuffix(".0")
@@ -159,6 +160,10 @@ def _typed(row: str | Row) -> Row:
             typed[name] = None
         elif re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
             typed[name] = float(text)
+        elif re.fullmatch(about["date"], text):
+            time = datetime.fromisoformat(text.replace("Z", "+00:00"))
+            seconds = time.replace(tzinfo=time.tzinfo or timezone(timedelta())).timestamp()
+            typed[name] = 1970 + seconds / about["seconds_a_year"]
         else:
             raise ValueError(
                 f"Column {name!r} has {text!r}, which is not a plain number such as 1234.5."

@@ -91,7 +91,7 @@ class NumberBlock(Block):
         return cardinal_splines(self.size)
 
     def names(self) -> list[str]:
-        knots = [f"{knot:.4g}" for knot in self.knots()]
+        knots = [f"{knot:.6g}" for knot in self.knots()]
         if self.treatment == "bucket":
             names = [f"{self.column} {knots[n]} to {knots[n + 1]}" for n in range(self.size)]
         else:

@@ -175,7 +175,7 @@ def _tuning(analysis: Analysis) -> Figure:
         traces,
         "Each trial against the best before it, ± one standard error",
         360,
-        xaxis=style.category_axis([trial["change"] for trial in trials], longest=22),
+        xaxis=style.category_axis([trial["change"] for trial in trials], longest=26, tickangle=-35),
         yaxis=axis(f"gain ({unit})", autorangeoptions={"clipmin": -reach}),
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
     )

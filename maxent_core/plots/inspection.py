@@ -122,7 +122,7 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
         "hoverinfo": "text",
         "marker": {
             "symbol": "square",
-            "size": float(np.clip(290 / len(classes), 4, 60)),
+            "size": float(np.clip(290 / len(classes), 4, 140)),
             "color": [
                 style.tinted(GREY, 0.18)
                 if r == c

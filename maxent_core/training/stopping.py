@@ -51,8 +51,8 @@ class Stopper:
         if point and (stop := self._check_early(point, weights)):
             return stop
         if relative_gap <= config.tol:
-            margin = f"{max(config.tol, 1e-12) * 100:.3g}%"
-            return Stop("converged", f"Converged: the objective is within {margin} of its optimum.")
+            near = f"within {config.tol * 100:.3g}% of" if config.tol > 1e-12 else "at"
+            return Stop("converged", f"Converged: the objective is {near} its optimum.")
         if point and self._stops_when_still and (stop := self._check_still(point)):
             return stop
         if step >= config.max_passes:

@@ -44,7 +44,7 @@ def health(space: Workspace, dataset: Dataset) -> None:
         return
     for finding in findings:
         with st.container(border=True, gap="xsmall"):
-            st.text(f"⚠ {finding.check}. {finding.message}", width="stretch")
+            st.text(f"⚠ {finding.check}. {text.without_flags(finding.message)}", width="stretch")
             if len(finding.rows):
                 with st.expander("Show the rows", type="compact"):
                     show_rows(dataset.frame(finding.rows[:_ROWS_SHOWN]), 250)

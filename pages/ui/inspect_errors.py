@@ -85,6 +85,7 @@ def errors_tab(space: Workspace, fit: Fit) -> None:
         st.caption("Tick a row to have it explained below.")
         picked = st.dataframe(
             shown,
+            placeholder="",
             height=min(340, 35 * len(shown) + 38),
             key=f"cell_rows_{abs(hash((chosen, split, fit.report)))}",
             on_select="rerun",
@@ -112,11 +113,11 @@ def suspects_tab(space: Workspace) -> None:
     if table is None:
         return
     st.text(
-        "Models that never saw them prefer another class for "
-        f"{counted(len(table), 'training row')}, "
-        f"by odds of over 100 for {(table['odds'] > 100).sum():,}. Those at the top are "
-        "the likeliest to "
-        "be mislabelled; further down, most are merely hard.",
+        f"For {counted(len(table), 'training row')}, a model that never saw the row "
+        "prefers another "
+        "class. Those at the top are the likeliest to be mislabelled; further down, "
+        "most are merely "
+        "hard.",
         width="stretch",
     )
     show_rows(table.round({"odds": 1}), 400)

@@ -11,6 +11,13 @@ import streamlit as st
 
 from maxent_core.errors import counted
 
+# A message's pointer to the command line, such as " (--text, --number)", is no help on a page.
+_FLAGS = re.compile(r" \(--[a-z][a-z0-9 ,-]*\)(?=[.,]( |$))")
+
+
+def without_flags(message: str) -> str:
+    return _FLAGS.sub("", message)
+
 
 def code_span(text: object) -> str:
     flat = " ".join(str(text).splitlines())
@@ -19,7 +26,7 @@ def code_span(text: object) -> str:
 
 
 def error(message: str) -> None:
-    st.error(code_span(message), icon=":material/error:")
+    st.error(code_span(without_flags(message)), icon=":material/error:")
 
 
 def warning(message: str) -> None:
@@ -38,4 +45,4 @@ def notices(messages: Sequence[str]) -> None:
     if messages:
         with st.expander(counted(len(messages), "notice"), icon=":material/info:"):
             for message in messages:
-                st.text(f"• {message}", width="stretch")
+                st.text(f"• {without_flags(message)}", width="stretch")

@@ -157,7 +157,7 @@ def _fit_rows(
                 raise InputError(
                     f"Row {number} of {quoted(name)} has {_width(cells)} cells where the table has "
                     f"{width}: it ends in {quoted(cells[_width(cells) - 1])}. Put quotation marks "
-                    "around a cell that holds the separator, or name it with --separator."
+                    "around a cell that holds the separator, or name it (--separator)."
                 )
             if len(cells) < width:
                 short.append(number)

@@ -19,6 +19,8 @@ def analyse(tuning: Tuning) -> Analysis:
         if not kept:
             return describe(trial.config)
         changes = trial.config.changes_from(kept[-1].config)
+        if len(pairs := changes.get("interaction", ())) > 1:
+            return counted(len(pairs), "interaction")
         return ", ".join(
             f"{short_name(setting)} {shown(value)}" for setting, value in changes.items()
         )
@@ -57,17 +59,18 @@ def analyse(tuning: Tuning) -> Analysis:
     if tuning.is_finished:
         kept = [trial for trial in trials[1:] if trial.is_kept]
         idle = dict.fromkeys(
-            t.choice for t in trials[1:] if all(t.choice != k.choice for k in kept)
+            t.choice
+            for t in trials[1:]
+            if t.choice not in (*tuning.skipped, *(k.choice for k in kept))
         )
         sentences = [
-            f"Best: {describe(tuning.config)}. {counted(len(trials), 'setting')} were "
-            f"judged on {tuning.judged_on}."
+            f"The best of {counted(len(trials), 'setting')}: {describe(tuning.config)}.",
+            f"They were judged on {tuning.judged_on}. A change had to gain more than its standard "
+            "error, and among equals the simplest won.",
         ]
         sentences += [f"What mattered: {changed(t)} gained {gained(t)}{unit}." for t in kept]
         if idle:
-            sentences.append(
-                f"No gain beyond one standard error, so left alone: {listing(idle, 20)}."
-            )
+            sentences.append(f"No such gain, so left alone: {listing(idle, 20)}.")
         if tuning.skipped:
             sentences.append(f"The time ran out before all of: {listing(tuning.skipped, 20)}.")
         if kept:
