@@ -20,7 +20,7 @@ def signups(written):
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.parquet"])
 def test_dates_become_years_and_get_a_curve(name):
     data = read(formats.TABLES[name](signups(DAYS)), name)
-    years = DAYS.dt.year + (DAYS.dt.dayofyear - 1) / 365.25
+    years = DAYS.dt.year + (DAYS.dt.day_of_year - 1) / 365.25
     np.testing.assert_allclose(data.inputs["joined"], years, atol=2 / 365)
     assert any("read as years" in notice for notice in data.notices)
     assert train(data).report.accuracy > 0.9
