@@ -84,10 +84,6 @@ class RunStore:
             row = connection.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
         return row and row[0]
 
-    def set_note(self, name: str, value: str) -> None:
-        with self.database.transaction(write=True) as connection:
-            connection.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
-
     def set_current(self, dataset: Dataset) -> None:
         with self.database.transaction(write=True) as connection:
             insert_dataset(connection, dataset)
