@@ -10,7 +10,6 @@ from pages.ui.tabs import open_tab
 
 space = workspace()
 dataset = space.dataset
-controls.sidebar(dataset)
 config: Config | None
 try:
     config, problem = settings.config(), None
@@ -28,6 +27,8 @@ with st.container():
     elif view.run and not view.is_current:
         st.caption("The settings have changed since this run. Press Start to train with them.")
 live.curves(view)
+# After the chart, so that a new run's first point need not wait for thirty widgets.
+controls.sidebar(dataset)
 
 if run := view.run:
     run_details.headline(run)

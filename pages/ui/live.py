@@ -16,6 +16,7 @@ from pages.ui.waiting import POLL_SECONDS, status
 from pages.ui.workspace import Training, Workspace
 
 _EARLIER_SHOWN = 4
+_FIRST_POINT_LOOKS = 25
 
 
 @dataclass(frozen=True)
@@ -101,11 +102,21 @@ def transport(space: Workspace, view: View, can_start: bool) -> None:
     )
 
 
+def _await_first_point(training: Training) -> None:
+    """It usually comes within moments, and would otherwise wait for a poll and a second drawing."""
+    job = training.job
+    for _ in range(_FIRST_POINT_LOOKS):
+        if (job.progress and job.progress.history) or job.wait(0.01):
+            return
+
+
 def curves(view: View) -> None:
     active, run = view.active, view.run
     earlier = [Curve.of(r.report, f"#{r.id}", run_colour(r.id)) for r in reversed(view.earlier)]
     by_seconds = st.session_state.get("clock") == "seconds"
 
+    if active:
+        _await_first_point(active)
     # A run at rest is not polled: a poll that crosses a click on Step delivers the click twice.
     is_moving = active is not None and not active.job.is_at_rest
 
