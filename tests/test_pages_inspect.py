@@ -16,7 +16,7 @@ def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
         "Try it": " leads ",
         "Features": "prior mean is zero",
         "Errors": "Why row",
-        "Suspect labels": "prefer another",
+        "Suspect labels": "prefers another",
         "Trust": "calibration error",
         "Take it away": "standard library",
     }
