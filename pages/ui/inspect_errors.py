@@ -113,14 +113,13 @@ def suspects_tab(space: Workspace) -> None:
     if table is None:
         return
     st.text(
-        f"For {counted(len(table), 'training row')}, a model that never saw the row "
-        "prefers another "
-        "class. Those at the top are the likeliest to be mislabelled; further down, "
-        "most are merely "
-        "hard.",
+        f"For {counted(len(table), 'training row')}, a model that never saw the row prefers "
+        "another class. Those at the top are the likeliest to be mislabelled; further down, most "
+        "are merely hard.",
         width="stretch",
     )
-    show_rows(table.round({"odds": 1}), 400)
+    # Odds can be too large for the table's number cells.
+    show_rows(table.assign(odds=table["odds"].map("{:.3g}".format)), 400)
     content = partial(
         spreadsheet.to_csv, table.reset_index(names="file row", allow_duplicates=True)
     )
