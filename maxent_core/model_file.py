@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core import limits
+from maxent_core.array_file import read_array
 from maxent_core.config import Config
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.data.options import Origin
@@ -96,9 +97,7 @@ def _build(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     def restored(value: Any) -> Any:
         if not isinstance(value, dict):
             return tuple(value) if isinstance(value, list) else value
-        with archive.open(value["array"]) as member:
-            array = np.lib.format.read_array(member, allow_pickle=False)
-            member.read()  # the checksum is verified at the member's end
+        array = read_array(archive, value["array"])
         if array.dtype.kind != "f" or not np.isfinite(array).all():
             raise ValueError("not an array of finite numbers")
         return array

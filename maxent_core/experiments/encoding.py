@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 import zlib
 from dataclasses import asdict, fields
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core import limits
+from maxent_core.array_file import read_array
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import Origin
@@ -38,9 +40,11 @@ def encode_report(report: Report) -> tuple[str, bytes]:
 
 def decode_report(text: str, packed: bytes) -> Report:
     plain = json.loads(text)
-    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         outcomes = {
-            split: Outcomes(*(arrays[f"{split}_{field.name}"] for field in fields(Outcomes)))
+            split: Outcomes(
+                *(read_array(archive, f"{split}_{field.name}.npy") for field in fields(Outcomes))
+            )
             for split in plain["outcomes"]
         }
     return Report(
