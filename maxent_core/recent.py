@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from maxent_core import progress
+
 T = TypeVar("T")
 
 
@@ -23,7 +25,7 @@ class Recent:
         with self._lock:
             slot = self._slots.pop(key, None) or (threading.Lock(), [])
             self._slots[key] = lock, value = slot
-        with lock:
+        with progress.holding(lock, "Waiting for work that is already under way"):
             if not value:
                 value.append(compute())
         with self._lock:

@@ -1,5 +1,4 @@
 import os
-import threading
 import time
 
 import numpy as np
@@ -10,37 +9,10 @@ from maxent_core.experiments.store import RunStore
 from maxent_core.features import onnx_encoder
 from maxent_core.recent import Recent
 from pages.ui import sharing
-from pages.ui.jobs import Job, Queue
+from pages.ui.jobs import Queue
 from pages.ui.workspace import Caps, Workspace
 from tests.browser.driving import serve
 from tests.classroom import hold_class
-
-
-def test_jobs_wait_in_order_and_know_their_place():
-    queue, gate, order = Queue(1), threading.Event(), []
-    jobs = [Job(queue, lambda job, n=n: gate.wait() and order.append(n)) for n in range(4)]
-    assert [job.place for job in jobs] == [0, 1, 2, 3]
-    jobs[1].cancel()
-    assert jobs[1].wait(60)
-    assert jobs[3].place == 2
-    gate.set()
-    assert all(job.wait(60) for job in jobs)
-    assert order == [0, 2, 3]
-
-
-def test_a_long_or_a_paused_job_lets_others_take_a_turn():
-    def endless(job):
-        while not job.is_stopping:
-            job.checkpoint(is_step=True)
-            time.sleep(0.01)
-
-    queue = Queue(1)
-    others = [Job(queue, endless, steps=0), Job(queue, endless)]
-    assert Job(queue, lambda job: None).wait(60)
-    assert [job.is_active for job in others] == [True, True]
-    for job in others:
-        job.stop()
-        assert job.wait(60)
 
 
 def test_idle_workspaces_expire_and_no_token_reaches_the_disk(tmp_path):

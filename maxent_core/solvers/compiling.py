@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from maxent_core import progress
 from maxent_core.config import Config
 from maxent_core.features.design import Design
 from maxent_core.objective import Problem
@@ -29,7 +30,7 @@ def make_ready(config: Config, announce: Callable[[], object] = lambda: None) ->
     if not solver.compiled or key in _ready:
         return
     # Importing belongs under the lock too: two threads that import numba at once can deadlock.
-    with _lock:
+    with progress.holding(_lock, "Loading the solver"):
         try:
             _run_once(config, announce)
         finally:

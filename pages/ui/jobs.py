@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any, Generic, TypeVar
 
 from maxent_core.errors import InputError
+from maxent_core.progress import listening
 
 T = TypeVar("T")
 # While others wait, a job gives up its turn after this many seconds and queues again.
@@ -95,17 +96,25 @@ class Job(Generic[T]):
             self._queue.changed.notify_all()
 
     def checkpoint(self, is_step: bool = False, rest: float = 0.0) -> None:
-        """Wait here while paused, for `rest` seconds, or for a turn. Only steps can be paused."""
+        """Wait here while paused, for `rest` seconds, or for a turn.
+
+        Only steps can be paused or rest, and one thread takes them. Any may wait for a turn.
+        """
         queue = self._queue
         with queue.changed:
-            must_pause = is_step and self._steps == 0
             has_had_turn = monotonic() - self._turn_began > _TURN_SECONDS
-            if must_pause or rest or (has_had_turn and len(queue.line) > queue.slots):
+            if rest or (is_step and self._steps == 0):
                 self._leave()
-                self._is_held = is_step
+                self._is_held = True
                 queue.changed.wait_for(lambda: self.is_stopping or self._is_cancelled, rest)
-                queue.changed.wait_for(lambda: not is_step or self._steps != 0)
+                queue.changed.wait_for(lambda: self._steps != 0)
                 self._is_held = False
+                queue.line.append(self)
+                self._await_turn()
+            elif self.place:
+                self._await_turn()
+            elif has_had_turn and len(queue.line) > queue.slots:
+                self._leave()
                 queue.line.append(self)
                 self._await_turn()
             if is_step and self._steps:
@@ -127,7 +136,8 @@ class Job(Generic[T]):
         try:
             self._await_turn()
             self.checkpoint()
-            self.result = work(self)
+            with listening(lambda doing: self.checkpoint()):
+                self.result = work(self)
         except Cancelled:
             pass
         except InputError as error:

@@ -112,12 +112,13 @@ class Workspace:
             number = stored.id if stored else self.store.next_id()
             self.training = Training(key, config, number, Job(self.queue, work, steps))
 
-    def fit(self, dataset: Dataset, config: Config, job: Job[Any] | None = None) -> Fit:
+    def fit(self, dataset: Dataset, config: Config, job: Job[Any]) -> Fit:
         """The store keeps no weights: a run's model is trained again if it has left memory."""
 
         def retrain() -> Fit:
-            watch = (lambda progress: job.checkpoint()) if job else None
-            return train(dataset, config, cache=self.cache, watch=watch, curves=False)
+            return train(
+                dataset, config, cache=self.cache, watch=lambda _: job.checkpoint(), curves=False
+            )
 
         return self._fits.get(run_key(dataset.fingerprint, config), retrain)
 

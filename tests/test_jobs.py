@@ -1,0 +1,62 @@
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from maxent_core import Config
+from pages.ui import jobs as jobs_module
+from pages.ui.jobs import Job, Queue
+from pages.ui.workspace import Workspace
+
+
+def test_jobs_wait_in_order_and_know_their_place():
+    queue, gate, order = Queue(1), threading.Event(), []
+    jobs = [Job(queue, lambda job, n=n: gate.wait() and order.append(n)) for n in range(4)]
+    assert [job.place for job in jobs] == [0, 1, 2, 3]
+    jobs[1].cancel()
+    assert jobs[1].wait(60)
+    assert jobs[3].place == 2
+    gate.set()
+    assert all(job.wait(60) for job in jobs)
+    assert order == [0, 2, 3]
+
+
+def test_a_long_or_a_paused_job_lets_others_take_a_turn():
+    def endless(job):
+        while not job.is_stopping:
+            job.checkpoint(is_step=True)
+            time.sleep(0.01)
+
+    queue = Queue(1)
+    others = [Job(queue, endless, steps=0), Job(queue, endless)]
+    assert Job(queue, lambda job: None).wait(60)
+    assert [job.is_active for job in others] == [True, True]
+    for job in others:
+        job.stop()
+        assert job.wait(60)
+
+
+def test_a_job_that_waits_for_anothers_work_lets_that_one_finish(monkeypatch, tmp_path, calls):
+    monkeypatch.setattr(jobs_module, "_TURN_SECONDS", 0)
+    space = Workspace(tmp_path, Queue(1))
+    with space.queue.changed:
+        both = [Job(space.queue, lambda job: space.fit(calls, Config(), job)) for _ in range(2)]
+    assert all(job.wait(60) for job in both)
+    assert both[0].result is both[1].result is not None
+
+
+def test_a_job_may_work_in_several_threads(monkeypatch, request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-6)
+    monkeypatch.setattr(jobs_module, "_TURN_SECONDS", 0)
+
+    def work(job):
+        with ThreadPoolExecutor(4) as pool:
+            return len(list(pool.map(lambda _: job.checkpoint(), range(400))))
+
+    queue = Queue(1)
+    with queue.changed:
+        jobs = [Job(queue, work) for _ in range(3)]
+    assert [job.wait(60) and (job.error or job.result) for job in jobs] == [400] * 3
+    assert not queue.line
