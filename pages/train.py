@@ -48,13 +48,7 @@ if run := view.run:
     with scale:
         run_details.scale(run)
     with earlier:
-        percent = dict.fromkeys(("dev", "test"), run_details.PERCENT)
-        st.dataframe(
-            run_details.table([run, *view.earlier]),
-            hide_index=True,
-            column_config=percent,
-            placeholder="–",
-        )
+        run_details.table([run, *view.earlier])
     with repeat:
         run_details.repeat(run, dataset)
     text.notices(run.report.notices)

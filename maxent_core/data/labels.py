@@ -41,9 +41,8 @@ def clean_labels(cells: pd.Series, options: DataOptions, notices: list[str]) -> 
         return cells
     spellings: dict[str, list[str]] = {}
     for spelling in cells.value_counts().index:
-        spellings.setdefault(unicodedata.normalize("NFKC", spelling).strip().casefold(), []).append(
-            spelling
-        )
+        plain = unicodedata.normalize("NFKC", spelling).strip().casefold()
+        spellings.setdefault(plain, []).append(spelling)
     merged = [group for group in spellings.values() if len(group) > 1]
     if merged:
         groups = listing(" = ".join(map(quoted, group)) for group in merged)

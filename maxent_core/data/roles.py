@@ -14,7 +14,7 @@ from maxent_core.data.table import Table, name_key
 from maxent_core.errors import InputError, quoted, quoted_listing
 
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
+UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _ID_NAME = regex.compile(
     r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+|__index_level_0__)|.*[a-z]I[Dd]"
 )
@@ -160,7 +160,7 @@ def guess_kind(cells: pd.Series) -> str:
 def is_free_text(values: pd.Series) -> bool:
     distinct = values[values != ""].drop_duplicates()
     sample = distinct.iloc[:500].tolist()
-    words = sum(len(v.split()) + len(_UNSPACED.findall(v)) / 2 for v in sample) / (len(sample) or 1)
+    words = sum(len(v.split()) + len(UNSPACED.findall(v)) / 2 for v in sample) / (len(sample) or 1)
     letters = sum(c.isalpha() for v in sample for c in v[:50])
     if letters < sum(c.isdigit() for v in sample for c in v[:50]):
         return False

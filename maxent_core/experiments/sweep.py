@@ -94,10 +94,9 @@ def _sentences(best: dict[str, Any], names: list[str], runs: list[Run]) -> list[
         # The best was picked from all, so in effect every pair was compared.
         pairs = len(runs) * (len(runs) - 1) / 2
         worse = sum(compare_rows(other, top).p_value * pairs < LEVEL for other in right.values())
+        rest = " The rest are within noise of it." if worse < len(right) else ""
         sentences.append(
             f"On {counted(len(top), 'dev row')}, it is clearly better than {worse} of the "
-            f"{counted(len(right), 'other setting')}."
-            + " The rest are within noise of it."
-            * (worse < len(right))
+            f"{counted(len(right), 'other setting')}.{rest}"
         )
     return sentences

@@ -115,17 +115,16 @@ def decision_regions(model: Model, x: str, y: str, rows: pd.DataFrame) -> Region
         np.linspace(*span_to_show(rows[number_block(model, c).column]), _REGION_POINTS)
         for c in (x, y)
     )
-    usual = {
-        name: rows[name].median()
-        if role == "number"
-        else ""
-        if role == "text"
-        else rows[name].mode()[0]
-        for name, role in model.features.roles.items()
-    }
+    usual = {name: _usual_value(rows[name], role) for name, role in model.features.roles.items()}
     plane = pd.DataFrame(usual | {x: np.tile(xs, len(ys)), y: np.repeat(ys, len(xs))})
     probabilities = model.predict(plane).probabilities.reshape(len(ys), len(xs), -1)
     return Regions(model.classes, xs, ys, probabilities.argmax(axis=2), probabilities.max(axis=2))
+
+
+def _usual_value(values: pd.Series, role: str) -> object:
+    if role == "text":
+        return ""
+    return values.median() if role == "number" else values.mode()[0]
 
 
 def describe_effect(effect: Effect, label: str) -> str:

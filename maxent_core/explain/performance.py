@@ -43,10 +43,8 @@ class Performance:
         return counts.reindex(index=labels, columns=labels, fill_value=0)
 
     def confused_pairs(self) -> pd.DataFrame:
-        wrong = pd.DataFrame({"label": self.rows.labels, "predicted": self.predicted})[
-            ~self.correct
-        ]
-        counts = wrong.groupby(["label", "predicted"]).size().rename("rows")
+        pairs = pd.DataFrame({"label": self.rows.labels, "predicted": self.predicted})
+        counts = pairs[~self.correct].groupby(["label", "predicted"]).size().rename("rows")
         return counts.sort_values(ascending=False, kind="stable").reset_index()
 
     def most_confused(self, count: int) -> list[str]:
@@ -74,9 +72,8 @@ class Performance:
     def reliability(self) -> pd.DataFrame:
         """For each of 15 equal bins of confidence that holds rows: their number and two means."""
         bins = np.minimum((self.confidence * _BINS).astype(int), _BINS - 1)
-        grouped = pd.DataFrame({"confidence": self.confidence, "accuracy": self.correct}).groupby(
-            bins
-        )
+        rows = pd.DataFrame({"confidence": self.confidence, "accuracy": self.correct})
+        grouped = rows.groupby(bins)
         return grouped.mean().assign(rows=grouped.size())
 
     @property

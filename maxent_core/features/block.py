@@ -11,6 +11,9 @@ from scipy.sparse import csr_array
 from maxent_core.arrays import Floats, Mask
 from maxent_core.data.dataset import Inputs
 
+# A block this narrow joins the dense part, where the preconditioner sees how its columns correlate.
+WIDEST_DENSE = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Block(ABC):

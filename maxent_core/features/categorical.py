@@ -9,11 +9,8 @@ from scipy.sparse import csr_array
 
 from maxent_core.arrays import Floats, Ints, Mask
 from maxent_core.data.dataset import Inputs
-from maxent_core.features.block import Block
+from maxent_core.features.block import WIDEST_DENSE, Block
 from maxent_core.features.tokens import normalise
-
-# Up to here the columns join the dense part, where the preconditioner sees how they correlate.
-_MOST_DENSE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +27,7 @@ class CategoryBlock(Block):
 
     @property
     def is_sparse(self) -> bool:
-        return len(self.levels) > _MOST_DENSE
+        return len(self.levels) > WIDEST_DENSE
 
     @property
     def inputs_used(self) -> list[str]:

@@ -66,8 +66,7 @@ def fit_interactions(train: Dataset, wanted: Sequence[str]) -> list[InteractionB
         if stray := [name for name in wanted if name not in known]:
             raise InputError(
                 f"{quoted(stray[0])} is not two number columns with * between them "
-                "(--interaction). "
-                f"The number columns are {quoted_listing(numbers, 20) or 'none'}."
+                f"(--interaction). The number columns are {quoted_listing(numbers, 20) or 'none'}."
             )
         pairs = list(dict.fromkeys(known[name] for name in wanted))
     limits.MATRIX_CELLS.check(len(pairs) * max(len(train), 20_000), f"{len(pairs):,} interactions")

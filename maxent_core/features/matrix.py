@@ -7,10 +7,7 @@ from scipy.sparse import csr_array, issparse
 from maxent_core.arrays import Floats
 from maxent_core.data.dataset import Inputs
 from maxent_core.errors import InputError
-from maxent_core.features.block import Block
-
-# A narrow matrix joins the dense part, where the preconditioner sees how its columns correlate.
-_MOST_DENSE = 64
+from maxent_core.features.block import WIDEST_DENSE, Block
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +17,7 @@ class MatrixBlock(Block):
 
     @property
     def is_sparse(self) -> bool:
-        return self.size > _MOST_DENSE
+        return self.size > WIDEST_DENSE
 
     @property
     def inputs_used(self) -> list[str]:

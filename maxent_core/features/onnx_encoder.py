@@ -98,8 +98,8 @@ def load_encoder(name: str) -> Encoder:
     if model_file is None or not (folder / "tokenizer.json").is_file():
         raise InputError(
             f"The encoder {quoted(name, 200)} needs tokenizer.json and "
-            f"{' or '.join(_MODEL_FILES)}. "
-            f"Choose one that is exported to ONNX, such as {USUAL_ENCODER}."
+            f"{' or '.join(_MODEL_FILES)}. Choose one that is exported to ONNX, such as "
+            f"{USUAL_ENCODER}."
         )
     try:
         encoder = Encoder(folder, model_file)

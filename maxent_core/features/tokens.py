@@ -4,13 +4,12 @@ import unicodedata
 
 import regex
 
-from maxent_core.data.roles import UNSPACED_SCRIPTS
+from maxent_core.data.roles import UNSPACED, UNSPACED_SCRIPTS
 
 # In a script without spaces each character is a word. Any other symbol or emoji is one too.
 _TOKEN = regex.compile(
     rf"(?V1)[{UNSPACED_SCRIPTS}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]+|\S"
 )
-_UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 UNSPACED_NGRAMS = (1, 3)
 # Typographic marks become their plain twins; invisible ones go.
 PLAIN_MARKS = {"’": "'", "‘": "'", "“": '"', "”": '"', "\ufe0f": "", "\u200b": "", "\0": ""}
@@ -28,7 +27,7 @@ def words(chunk: str) -> list[str]:
 
 
 def ngram_lengths(chunk: str, chosen: tuple[int, int] | None) -> tuple[int, int] | None:
-    return UNSPACED_NGRAMS if not chunk.isascii() and _UNSPACED.search(chunk) else chosen
+    return UNSPACED_NGRAMS if not chunk.isascii() and UNSPACED.search(chunk) else chosen
 
 
 def is_meaningful(term: str) -> bool:

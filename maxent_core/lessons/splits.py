@@ -38,7 +38,6 @@ def describe(rival: str, seed: int) -> str:
     return (
         f"On split {seed}, only {rival} is right on {own.wins} rows, and only σ² = 100 on "
         f"{own.losses}. {verdict('σ² = 100', rival, own)} Over all {SPLITS} splits "
-        f"{rival} is ahead on "
-        f"{ahead} and behind on {behind}, and the test sees a real difference on "
-        f"{sum(d.p_value < LEVEL for d in every)}."
+        f"{rival} is ahead on {ahead} and behind on {behind}, and the test sees a real difference "
+        f"on {sum(d.p_value < LEVEL for d in every)}."
     )

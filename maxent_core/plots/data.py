@@ -31,12 +31,11 @@ def class_balance(dataset: Dataset) -> Figure:
             "classes, largest first (point at a bar for its name)", showticklabels=False
         )
     more = f", the largest {len(shown)} of {len(counts):,}" if len(counts) > len(shown) else ""
-    legend = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
     return style.figure(
         traces,
         f"Rows per class{more}",
         barmode="stack",
         xaxis=classes,
         yaxis=style.axis("rows"),
-        legend=legend | {"traceorder": "normal"},
+        legend=style.LEGEND_ABOVE | {"traceorder": "normal"},
     )

@@ -10,11 +10,10 @@ from maxent_core.experiments.runs import Run
 from maxent_core.experiments.wording import short_name, shown
 from maxent_core.plots import style
 from maxent_core.plots.splines import TREATMENT_COLOURS
-from maxent_core.plots.style import GREY, Figure, Spec, axis, line, literal, on_panel
+from maxent_core.plots.style import GREY, PERCENT, Figure, Spec, axis, line, literal, on_panel
 from maxent_core.plots.training import Curve, overlaid_curves
 
 Records = list[dict[str, Any]]
-_PERCENT: Spec = {"tickformat": ".1~%"}
 _STAR: Spec = {
     "mode": "markers",
     "marker": {"symbol": "star", "size": 17, "color": style.PALETTE[1]},
@@ -56,7 +55,7 @@ def _table(analysis: Analysis) -> Figure:
     x_axis = style.category_axis(
         [shown(sigma2) for sigma2 in SIGMA2S], "variance σ²", range=[-0.2, 4.2]
     )
-    y_axis = axis("test rows right", **_PERCENT)
+    y_axis = axis("test rows right", **PERCENT)
     return style.figure(traces, "Test accuracy by setting", 300, xaxis=x_axis, yaxis=y_axis)
 
 
@@ -84,7 +83,7 @@ def _sweep(analysis: Analysis) -> Figure:
                 ("test", "test (only reported)", GREY, "dot"),
             )
         ]
-        y_axis, best_y = axis("rows right", **_PERCENT), best and best["dev_accuracy"]
+        y_axis, best_y = axis("rows right", **PERCENT), best and best["dev_accuracy"]
     else:
         heat = {"type": "heatmap", "x": x, "y": [place(r, y_names[0]) for r in records]}
         z = [record["dev_accuracy"] for record in records]
@@ -92,7 +91,7 @@ def _sweep(analysis: Analysis) -> Figure:
             "colorscale": [[0, style.SEQUENTIAL[0][1]], [1, style.tinted(style.PALETTE[0], 0.6)]],
             "texttemplate": "%{z:.1%}",
         }
-        traces = [heat | look | {"z": z, "colorbar": _PERCENT, "hoverinfo": "skip"}]
+        traces = [heat | look | {"z": z, "colorbar": PERCENT, "hoverinfo": "skip"}]
         y_axis = style.category_axis(axes[y_names[0]], short_name(y_names[0]))
         best_y = best and place(best, y_names[0]) + 0.3
     if best:
@@ -114,7 +113,7 @@ def _folds(analysis: Analysis) -> Figure:
         line(x, means, "mean", style.PALETTE[0], mode="lines+markers", width=4, marker={"size": 11})
     )
     x_axis = style.category_axis(_settings(analysis), range=[-0.4, len(x) - 0.6])
-    y_axis = axis("held-out rows right", **_PERCENT)
+    y_axis = axis("held-out rows right", **PERCENT)
     return style.figure(traces, "Accuracy on each fold", xaxis=x_axis, yaxis=y_axis)
 
 
@@ -126,7 +125,7 @@ def _curve(analysis: Analysis) -> Figure:
         traces += _with_band(x, own, "accuracy", setting, style.colour(n), dash=dash)
     ticks = sorted({record["shots"] for record in analysis.records})
     x_axis = axis("training examples per class", type="log", tickvals=ticks)
-    y_axis = axis("test rows right", **_PERCENT)
+    y_axis = axis("test rows right", **PERCENT)
     return style.figure(traces, "Learning curves", xaxis=x_axis, yaxis=y_axis, showlegend=True)
 
 
@@ -147,7 +146,7 @@ def _knots(analysis: Analysis) -> Figure:
             ]
     x_axis = axis("knots or buckets K", tickvals=ticks)
     layout = style.panels(
-        ("Accuracy", x_axis, axis("held-out rows right", **_PERCENT)),
+        ("Accuracy", x_axis, axis("held-out rows right", **PERCENT)),
         ("Log loss", x_axis, axis("nats per row")),
         gap=0.1,
     )
@@ -177,7 +176,7 @@ def _tuning(analysis: Analysis) -> Figure:
         360,
         xaxis=style.category_axis([trial["change"] for trial in trials], longest=26, tickangle=-35),
         yaxis=axis(f"gain ({unit})", autorangeoptions={"clipmin": -reach}),
-        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        legend=style.LEGEND_ABOVE,
     )
 
 

@@ -8,12 +8,21 @@ import pandas as pd
 from maxent_core.explain.contributions import Explanation
 from maxent_core.explain.performance import Performance
 from maxent_core.plots import style
-from maxent_core.plots.style import GREY, PALETTE, Figure, Spec, axis, line, literal, on_panel
+from maxent_core.plots.style import (
+    GREY,
+    PALETTE,
+    PERCENT,
+    Figure,
+    Spec,
+    axis,
+    line,
+    literal,
+    on_panel,
+)
 
 _MOST_PARTS = 14
 _MOST_DOTS = 600
 _MOST_NAMED = 30
-_PERCENT: Spec = {"tickformat": ".1~%"}
 
 
 def _bars(values: pd.Series, name: str, colour: str) -> Spec:
@@ -53,7 +62,7 @@ def explanation_bars(explanation: Explanation, label: str, against: str) -> Figu
     traces = [_bars(chances, "probability", style.tinted(PALETTE[2], 0.7)) | written]
     traces += [on_panel(1, bars) for bars in _prior_and_learned(table)]
     layout = style.panels(
-        ("Probabilities", axis("", range=[0, 1], **_PERCENT), _top_down(likeliest)),
+        ("Probabilities", axis("", range=[0, 1], **PERCENT), _top_down(likeliest)),
         (
             "Contributions",
             axis(f"← {literal(against)}   score   {literal(label)} →"),
@@ -162,7 +171,7 @@ def reliability_diagram(performance: Performance, split: str) -> Figure:
             **look,
         ),
     ]
-    axes = {"xaxis": axis("confidence", **_PERCENT), "yaxis": axis("rows right", **_PERCENT)}
+    axes = {"xaxis": axis("confidence", **PERCENT), "yaxis": axis("rows right", **PERCENT)}
     return style.figure(traces, f"Reliability, on the {split} rows", 330, **axes)
 
 
@@ -182,7 +191,7 @@ def coverage_curve(performance: Performance, threshold: float, split: str) -> Fi
         ),
     ]
     axes = {
-        "xaxis": axis("rows answered", **_PERCENT),
-        "yaxis": axis("of those, right", **_PERCENT),
+        "xaxis": axis("rows answered", **PERCENT),
+        "yaxis": axis("of those, right", **PERCENT),
     }
     return style.figure(traces, f"Accuracy against coverage, on the {split} rows", 330, **axes)

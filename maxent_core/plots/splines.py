@@ -55,7 +55,7 @@ def effect_curves(
     low, high = main.values[0], main.values[-1]
     x = axis(literal(main.column), range=[low - (high - low) / 40, high + (high - low) / 40])
     layout = style.panels(*((title, x, axis(unit)) for _, title, unit in _PANELS), gap=0.08)
-    layout["yaxis3"]["tickformat"] = ".1~%"
+    layout["yaxis3"] |= style.PERCENT
     counts, edges = np.histogram(numbers.dropna(), 40, (low, high))
     for panel, suffix in enumerate(("", "2", "3")):
         layout[f"yaxis{suffix}"]["domain"] = [0.16, 1]

@@ -88,7 +88,7 @@ def _layout(traces: Sequence[Spec], by_seconds: bool, rows: str = "") -> Spec:
     x = axis("seconds" if by_seconds else "pass", rangemode="tozero")
     objective = axis("nats (log scale)", type="log", minorloglabels="complete", nticks=5)
     loss = axis("nats per row", rangemode="tozero", autorangeoptions=loss_clip)
-    accuracy = axis("rows right", tickformat=".1~%", autorangeoptions=accuracy_clip)
+    accuracy = axis("rows right", autorangeoptions=accuracy_clip, **style.PERCENT)
     return style.panels(
         ("Objective J", x, objective),
         (f"Log loss{rows}", x, loss),

@@ -97,9 +97,8 @@ def _certified(
     # log a − log p, where log p = z − z[y] − loss.
     ratios = np.log(duals + np.finfo(duals.dtype).tiny)
     ratios -= scores
-    ratios += (scores[np.arange(len(scores)), problem.labels] + losses).astype(scores.dtype)[
-        :, None
-    ]
+    log_totals = scores[np.arange(len(scores)), problem.labels] + losses
+    ratios += log_totals.astype(scores.dtype)[:, None]
     gap = float(problem.row_weights @ np.einsum("ij,ij->i", duals, ratios))
     gap += float(np.vdot(shortfall, shortfall)) / (2 * problem.sigma2)
     objective = float(problem.row_weights @ losses) + problem.penalty(weights)

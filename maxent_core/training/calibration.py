@@ -20,10 +20,8 @@ def calibrated(model: Model, prepared: Prepared) -> tuple[Model, str]:
     )
     smoothed = ""
     if (k := problem.best()) is None:
-        k, smoothed = (
-            replace(problem, smoothing=SMOOTHING).best(),
-            " All are right, so the targets were smoothed.",
-        )
+        k = replace(problem, smoothing=SMOOTHING).best()
+        smoothed = " All are right, so the targets were smoothed."
     temperature = 1 / max(k or 0.0, _LEAST_SCALE)
     notice = (
         f"Calibrated on {known.sum():,} dev rows: the temperature is {temperature:.3g}.{smoothed}"

@@ -5,7 +5,7 @@ import streamlit as st
 from maxent_core.config import SETTINGS, Config
 from maxent_core.experiments import contenders, cross_validation, learning_curve, paper_table, sweep
 from maxent_core.experiments.plan import Plan
-from pages.ui import grid_panel, settings
+from pages.ui import controls, grid_panel, settings
 from pages.ui.workspace import Workspace
 
 state = st.session_state
@@ -52,15 +52,7 @@ def table_tab(space: Workspace) -> None:
         return paper_table.plan(space.dataset, config, state.table_oracle, state.table_seeds)
 
     with _row():
-        titles = {"tfidf": r"TF\*IDF", "ngram": "n-gram"}
-        st.segmented_control(
-            "Oracle",
-            titles,
-            default="tfidf",
-            format_func=titles.__getitem__,
-            required=True,
-            key="table_oracle",
-        )
+        controls.oracle_switch("table_oracle")
         bases = ("the paper's", "the sidebar's")
         st.segmented_control(
             "Other settings", bases, default=bases[0], required=True, key="table_base"

@@ -75,14 +75,7 @@ def upkeep_tab(space: Workspace) -> None:
     if message:
         show(message)
     st.text(f"Runs, grids and their data take {store.disk_bytes / 1e6:.1f} MB of disk.")
-    percent = dict.fromkeys(("dev", "test"), run_details.PERCENT)
-    st.dataframe(
-        run_details.table(list(runs.values())),
-        hide_index=True,
-        column_config=percent,
-        placeholder="–",
-        height=220,
-    )
+    run_details.table(list(runs.values()), height=220)
 
     left, right = st.columns(2)
     run_ids = left.multiselect("Runs", runs, format_func=_titles(runs), key="kept_runs")
@@ -94,9 +87,8 @@ def upkeep_tab(space: Workspace) -> None:
     )
 
     def delete() -> str:
-        space.training = (
-            None if space.training and not space.training.job.is_active else space.training
-        )
+        if space.training and not space.training.job.is_active:
+            space.training = None
         store.delete(run_ids)
         for grid_id in grid_ids:
             grids.delete(grid_id)

@@ -24,23 +24,7 @@ from maxent_core.features import onnx_encoder
 from pages.ui import server, settings
 from pages.ui.binding import bound
 
-SIGMA2_STOPS = (
-    0.01,
-    0.03,
-    0.1,
-    0.3,
-    1.0,
-    3.0,
-    10.0,
-    20.0,
-    30.0,
-    40.0,
-    100.0,
-    300.0,
-    1e3,
-    1e4,
-    math.inf,
-)
+_SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
 _SLIDERS: dict[str, tuple[Any, Any, Any]] = {"knots": (2, 20, 1), "abstain_below": (0.0, 1.0, 0.01)}
 _NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
@@ -98,13 +82,17 @@ def control(name: str) -> None:
         st.text_input(**showing(settings.text_of(name)))
 
 
+def oracle_switch(key: str) -> str:
+    return st.segmented_control(
+        "Oracle", ORACLE_TITLES, default="tfidf", format_func=_title, required=True, key=key
+    )
+
+
 def _encoder_switch() -> None:
     name, is_installed = _value("encoder"), onnx_encoder.is_installed()
     st.toggle(
         "Add a sentence encoder",
-        help=(
-            "A pretrained encoder's vector joins the features. The first use downloads it (90 MB)."
-        ),
+        help="A pretrained encoder's vector joins the features. Its first use downloads 90 MB.",
         disabled=not (is_installed or name),
         **bound(
             "use_encoder",
@@ -126,7 +114,7 @@ def sigma2_control() -> None:
     slider, box = st.columns([5, 2], vertical_alignment="bottom", gap="small")
     slider.select_slider(
         setting.label,
-        sorted({*SIGMA2_STOPS, value}),
+        sorted({*map(float, _SIGMA2_STOPS), value}),
         format_func=shown,
         label_visibility="collapsed",
         **bound("slide_sigma2", value, lambda new: settings.change(sigma2=new)),

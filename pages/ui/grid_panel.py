@@ -12,10 +12,8 @@ from maxent_core.experiments.plan import Grid, Plan
 from maxent_core.plots.experiments import experiment_figure
 from pages.ui import results, text
 from pages.ui.jobs import Job
-from pages.ui.waiting import status
+from pages.ui.waiting import poll, status
 from pages.ui.workspace import Workspace
-
-_POLL_SECONDS = 0.4
 
 
 def _start(space: Workspace, kind: str, make_plan: Callable[[], Plan]) -> None:
@@ -56,7 +54,7 @@ def button(space: Workspace, kind: str, label: str, make_plan: Callable[[], Plan
 
 def show(space: Workspace, kind: str, invitation: str) -> None:
     grids, job = GridStore(space.store), space.job_for_data(f"grid {kind}")
-    is_active = bool(job and job.is_active)
+    running = job if job and job.is_active else None
     entries = {
         e.id: e for e in grids.entries() if e.kind == kind and e.data == space.dataset.fingerprint
     }
@@ -64,7 +62,7 @@ def show(space: Workspace, kind: str, invitation: str) -> None:
         if message := st.session_state.get(f"refused_{kind}") or (job and job.error):
             text.error(message)
         chosen = next(iter(entries), None)
-        if len(entries) > 1 and not is_active:
+        if len(entries) > 1 and not running:
             chosen = st.selectbox(
                 "Stored results",
                 entries,
@@ -72,18 +70,15 @@ def show(space: Workspace, kind: str, invitation: str) -> None:
                 key=f"shown_{kind}",
                 label_visibility="collapsed",
             )
-    if not is_active and chosen is None:
+    if not running and chosen is None:
         st.caption(invitation)
         return
 
-    @st.fragment(run_every=_POLL_SECONDS if is_active else None)
     def draw() -> None:
-        if job and is_active and not job.is_active:
-            st.rerun()
-        grid = job.progress if job and is_active else grids.grid(chosen or 0)
+        grid = running.progress if running else grids.grid(chosen or 0)
         with st.container(horizontal=True, vertical_alignment="center"):
-            if job and is_active:
-                st.progress(len(grid.runs) / len(grid.plan.cells) if grid else 0, status(job))
+            if running:
+                st.progress(len(grid.runs) / len(grid.plan.cells) if grid else 0, status(running))
             elif not grid.is_complete:
                 st.text(f"Interrupted: {grid.describe()}.")
                 if st.button("Resume", key=f"resume_{kind}"):
@@ -95,7 +90,7 @@ def show(space: Workspace, kind: str, invitation: str) -> None:
             analysis = analyse(grid)
             figure = experiment_figure(analysis)
             results.show(analysis, figure, kind)
-            if not is_active:
+            if not running:
                 results.downloads(analysis, figure, grid.data_name, kind)
 
-    draw()
+    poll(running, draw)

@@ -44,6 +44,7 @@ class Job(Generic[T]):
         self._steps = steps
         self._is_held = False
         self._queue = queue
+        self._created = monotonic()
         self._turn_began = 0.0
         self._done = threading.Event()
         with queue.changed:
@@ -53,6 +54,11 @@ class Job(Generic[T]):
     @property
     def is_active(self) -> bool:
         return not self._done.is_set()
+
+    @property
+    def age(self) -> float:
+        """In seconds."""
+        return monotonic() - self._created
 
     @property
     def is_paused(self) -> bool:

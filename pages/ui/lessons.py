@@ -18,6 +18,7 @@ from maxent_core.plots.splines import effect_curves
 from maxent_core.plots.training import scale_curve
 from pages.ui import settings
 from pages.ui.chart import chart
+from pages.ui.controls import oracle_switch
 from pages.ui.draft import Draft
 from pages.ui.workspace import Workspace
 
@@ -125,15 +126,7 @@ def spring() -> Shown:
     ),
 )
 def oracles() -> Shown:
-    titles = {"tfidf": r"TF\*IDF", "ngram": "n-gram"}
-    oracle = st.segmented_control(
-        "Oracle",
-        titles,
-        default="tfidf",
-        format_func=titles.__getitem__,
-        required=True,
-        key="lesson_oracle",
-    )
+    oracle = oracle_switch("lesson_oracle")
     k = st.slider("Scale k", 0.25, 8.0, 1.0, 0.25, key="lesson_k")
     st.caption(
         "A weight is count × IDF², over the length of the class's count × IDF."

@@ -12,11 +12,12 @@ from maxent_core.plots.training import Curve, training_curves
 from pages.ui import settings
 from pages.ui.binding import bound
 from pages.ui.chart import chart
-from pages.ui.waiting import POLL_SECONDS, status
+from pages.ui.waiting import poll, status
 from pages.ui.workspace import Training, Workspace
 
 _EARLIER_SHOWN = 4
-_FIRST_POINT_LOOKS = 25
+_POLL_SECONDS = 0.15
+_FIRST_POINT_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def transport(space: Workspace, view: View, can_start: bool) -> None:
 def _await_first_point(training: Training) -> None:
     """It usually comes within moments, and would otherwise wait for a poll and a second drawing."""
     job = training.job
-    for _ in range(_FIRST_POINT_LOOKS):
+    while job.age < _FIRST_POINT_SECONDS:
         if (job.progress and job.progress.history) or job.wait(0.01):
             return
 
@@ -118,13 +119,12 @@ def curves(view: View) -> None:
     if active:
         _await_first_point(active)
     # A run at rest is not polled: a poll that crosses a click on Step delivers the click twice.
-    is_moving = active is not None and not active.job.is_at_rest
+    moving = active.job if active and not active.job.is_at_rest else None
 
-    @st.fragment(run_every=POLL_SECONDS if is_moving else None)
     def draw() -> None:
         current, caption = None, "Press Start to train."
         if active:
-            if not active.job.is_active or (is_moving and active.job.is_at_rest):
+            if moving and moving.is_at_rest:
                 st.rerun()
             paused = "Paused. " if active.job.is_paused else ""
             caption = f"#{active.number} {describe(active.config)} · {paused}{status(active.job)}"
@@ -137,4 +137,4 @@ def curves(view: View) -> None:
         figure = training_curves(current, earlier, by_seconds)
         chart(figure, "curves", "Objective, log loss and accuracy during training", by_seconds)
 
-    draw()
+    poll(moving, draw, _POLL_SECONDS)

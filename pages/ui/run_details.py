@@ -1,6 +1,7 @@
 """A run's figures, and the ways to repeat it."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -13,7 +14,7 @@ from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve
 from pages.ui.chart import chart
 
-PERCENT = st.column_config.NumberColumn(format="%.2f%%")
+_PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 
 
 def headline(run: Run) -> None:
@@ -45,12 +46,12 @@ def scale(run: Run) -> None:
     st.text(wording.scale_summary(oracle), width="stretch")
 
 
-def table(runs: Sequence[Run]) -> pd.DataFrame:
+def table(runs: Sequence[Run], height: int | Literal["auto"] = "auto") -> None:
     def percent(run: Run, split: str) -> float | None:
         metrics = run.report.metrics.get(split)
         return None if metrics is None else 100 * metrics.accuracy
 
-    return pd.DataFrame(
+    frame = pd.DataFrame(
         {
             "run": [run.id for run in runs],
             "name": [run.name for run in runs],
@@ -61,6 +62,8 @@ def table(runs: Sequence[Run]) -> pd.DataFrame:
             "seconds": [round(run.report.seconds["fit"], 3) for run in runs],
         }
     )
+    formats = dict.fromkeys(("dev", "test"), _PERCENT)
+    st.dataframe(frame, hide_index=True, column_config=formats, placeholder="–", height=height)
 
 
 def repeat(run: Run, dataset: Dataset) -> None:

@@ -21,8 +21,8 @@ _MOST_RESIDENT = 60
 _MOST_STORED = 500
 TERMS = (
     "This workspace is private to this browser. It holds up to "
-    f"{CAPS.disk_bytes // 10**6} MB, and is "
-    f"deleted after {IDLE_HOURS} hours without a visit: export the runs that you want to keep."
+    f"{CAPS.disk_bytes // 10**6} MB, and is deleted after {IDLE_HOURS} hours without a visit: "
+    "export the runs that you want to keep."
 )
 
 

@@ -165,8 +165,7 @@ def interactions_tab(space: Workspace, fit: Fit) -> None:
     chart(splines.interaction_surfaces(surfaces), "surfaces", "The strongest interactions", label)
     top = surfaces[0]
     st.text(
-        f"For {label}, the strongest pair is {' × '.join(top.columns)}, which moves the "
-        "score by up "
-        f"to {abs(top.contribution).max():.1f} beyond what the two do alone.",
+        f"For {label}, the strongest pair is {' × '.join(top.columns)}, which moves the score "
+        f"by up to {abs(top.contribution).max():.1f} beyond what the two do alone.",
         width="stretch",
     )

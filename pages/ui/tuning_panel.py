@@ -8,7 +8,7 @@ from maxent_core.experiments.tuning.judging import METRICS
 from maxent_core.plots.experiments import experiment_figure
 from pages.ui import results, settings, text
 from pages.ui.jobs import Job
-from pages.ui.waiting import status
+from pages.ui.waiting import poll, status
 from pages.ui.workspace import Workspace
 
 TAB = "Best settings"
@@ -35,7 +35,7 @@ def start(space: Workspace) -> None:
 
 
 def tab(space: Workspace) -> None:
-    settings.config()
+    settings.config()  # raises, and so shows, what is wrong with them
     job = space.job_for_data("tuning")
     is_active = bool(job and job.is_active)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -63,27 +63,17 @@ def tab(space: Workspace) -> None:
             settings.adopt(job.result.config)
             st.switch_page("pages/train.py")
     if job is None:
-        st.caption(
-            "Searches from the sidebar's settings, on dev rows or folds, and never on the "
-            "test rows."
-        )
+        st.caption("Searches from the sidebar's settings, on dev rows or folds, never on test.")
         return
     if job.error:
         text.error(job.error)
         return
 
-    @st.fragment(run_every=0.5 if is_active else None)
     def draw() -> None:
-        if is_active and not job.is_active:
-            st.rerun()
         with st.container():
             if is_active:
-                st.progress(
-                    min(job.progress.seconds / job.progress.goal.seconds, 1.0)
-                    if job.progress
-                    else 0,
-                    status(job),
-                )
+                spent = job.progress.seconds / job.progress.goal.seconds if job.progress else 0.0
+                st.progress(min(spent, 1.0), status(job))
         if job.progress and job.progress.trials:
             analysis = findings.analyse(job.progress)
             figure = experiment_figure(analysis)
@@ -91,4 +81,4 @@ def tab(space: Workspace) -> None:
             if not is_active:
                 results.downloads(analysis, figure, space.dataset.name, "tuning")
 
-    draw()
+    poll(job if is_active else None, draw)

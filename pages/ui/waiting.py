@@ -1,5 +1,6 @@
 """Show a background job's state until it has a result."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -8,8 +9,6 @@ from maxent_core.errors import InputError
 from maxent_core.solvers.compiling import is_compiling
 from maxent_core.training import Progress
 from pages.ui.jobs import Job
-
-POLL_SECONDS = 0.15
 
 
 def status(job: Job[Any], doing: str = "Starting") -> str:
@@ -21,18 +20,23 @@ def status(job: Job[Any], doing: str = "Starting") -> str:
     return progress.describe() if hasattr(progress, "describe") else f"{doing}…"
 
 
+def poll(job: Job[Any] | None, draw: Callable[[], object], seconds: float = 0.4) -> None:
+    """Draw once, or, given a job, again and again; when the job ends, the whole page runs."""
+
+    @st.fragment(run_every=seconds if job else None)
+    def look() -> None:
+        if job and not job.is_active:
+            st.rerun()
+        draw()
+
+    look()
+
+
 def result_of(job: Job[Any], doing: str, patience: float = 1.0) -> Any:
     """The job's result; or None, having drawn a status line that reruns the page when it is in."""
-    if job.wait(patience):
-        if job.error:
-            raise InputError(job.error)
-        return job.result
-
-    @st.fragment(run_every=2 * POLL_SECONDS)
-    def watch() -> None:
-        if not job.is_active:
-            st.rerun()
-        st.text(f"⏳ {status(job, doing)}")
-
-    watch()
-    return None
+    if not job.wait(patience):
+        poll(job, lambda: st.text(f"⏳ {status(job, doing)}"), seconds=0.3)
+        return None
+    if job.error:
+        raise InputError(job.error)
+    return job.result

@@ -76,10 +76,10 @@ class Workspace:
         return job if data == self.dataset.fingerprint else None
 
     def close(self) -> None:
-        for job in [job for _, job in self.jobs.values()] + (
-            [self.training.job] if self.training else []
-        ):
+        for _, job in list(self.jobs.values()):
             job.cancel()
+        if self.training:
+            self.training.job.cancel()
 
     def use(self, dataset: Dataset) -> None:
         with self._lock:

@@ -77,10 +77,8 @@ def _guess_separator(sample: list[str], expected: Sequence[str]) -> str:
     if not lines or name_key(lines[0].strip().strip('"').replace("\t", ",")) in known:
         return _ONE_COLUMN
 
-    if (
-        widest := max(lines[0].count(s) for s in ",;\t|")
-    ) > limits.COLUMNS.most and '"' not in lines[0]:
-        limits.COLUMNS.check(widest, "The first row")
+    if '"' not in lines[0]:
+        limits.COLUMNS.check(max(lines[0].count(s) for s in ",;\t|"), "The first row")
 
     def merit(separator: str) -> float:
         """The share of rows with the usual number of cells, and a bonus for a known header."""

@@ -49,9 +49,8 @@ def _check_shape(text: str, name: str) -> None:
     """The loader recurses, and an alias can repeat a block without end; the parser does neither."""
     depth = 0
     for event in yaml.parse(text, _LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
-            event, yaml.CollectionEndEvent
-        )
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
         limits.NESTING.check(depth, f"The file {name}")
         if isinstance(event, yaml.AliasEvent):
             raise InputError(
