@@ -70,6 +70,18 @@ def test_a_version_1_store_still_opens(tmp_path):
     assert analyse(GridStore(store).grid(entry.id)).facts["best"]
 
 
+def test_a_grid_from_before_a_setting_existed_is_shown_and_not_run_again():
+    path = RunStore().database.path
+    shutil.copy(FIXTURE, path)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        older = """UPDATE grids SET key = 'older', plan = replace(plan, '"patience": 3, ', '')
+                   WHERE plan LIKE '%patience%'"""
+        assert connection.execute(older).rowcount == 1
+    [entry] = GridStore(RunStore()).entries()
+    assert f"Reusing {entry.cells} fits" in maxent("runs", "grid", entry.id).err
+    assert GridStore(RunStore()).entries() == [entry]
+
+
 def newer(path):
     with closing(sqlite3.connect(path)) as connection:
         connection.execute("PRAGMA user_version = 99")

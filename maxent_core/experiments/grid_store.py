@@ -36,16 +36,15 @@ class GridStore:
 
     def open(self, dataset: Dataset, plan: Plan) -> Grid:
         """The stored grid of this plan on this data, or else a new one."""
-        text = plan.to_json()
-        key = digest([dataset.fingerprint, text])
         with self._database.transaction(write=True) as connection:
             insert_dataset(connection, dataset)
-            query = "UPDATE grids SET created = ? WHERE key = ?"
-            if not connection.execute(query, (now(), key)).rowcount:
-                row = (key, now(), dataset.fingerprint, text)
-                connection.execute("INSERT INTO grids VALUES (NULL, ?, ?, ?, ?)", row)
-            found = connection.execute("SELECT id FROM grids WHERE key = ?", (key,)).fetchone()
-            return _load(connection, found[0])
+            if grid_id := _find(connection, dataset.fingerprint, plan):
+                connection.execute("UPDATE grids SET created = ? WHERE id = ?", (now(), grid_id))
+                return _load(connection, grid_id)
+            text = plan.to_json()
+            row = (digest([dataset.fingerprint, text]), now(), dataset.fingerprint, text)
+            inserted = connection.execute("INSERT INTO grids VALUES (NULL, ?, ?, ?, ?)", row)
+            return _load(connection, inserted.lastrowid or 0)
 
     def grid(self, grid_id: int) -> Grid:
         with self._database.transaction() as connection:
@@ -79,6 +78,15 @@ class GridStore:
 
 def _no_such(grid_id: int) -> InputError:
     return InputError(f"There is no grid {grid_id}. See which there are with maxent runs.")
+
+
+def _find(connection: sqlite3.Connection, data: str, plan: Plan) -> int | None:
+    """By what the plans mean: one that was stored before a setting existed is spelled otherwise."""
+    query = "SELECT id, plan FROM grids WHERE data = ? AND json_extract(plan, '$.title') = ?"
+    stored, text = connection.execute(query, (data, plan.title)).fetchall(), plan.to_json()
+    return next(
+        (row["id"] for row in stored if Plan.from_json(row["plan"]).to_json() == text), None
+    )
 
 
 def _load(connection: sqlite3.Connection, grid_id: int) -> Grid:
