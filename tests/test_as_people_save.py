@@ -99,3 +99,22 @@ def test_a_prediction_file_may_order_capitalise_and_punctuate_differently(tmp_pa
         for f in ("clean.csv", "other.csv")
     )
     assert changed == clean
+
+
+@pytest.mark.parametrize(
+    ("labels", "are_alike"),
+    [
+        (("<=50K", "<=50K."), True),
+        (("card arrival", "Card_arrival"), True),
+        (("<=50K", ">50K"), False),
+        (("C", "C#"), False),
+        (("1", "-1"), False),
+        (("1-2", "12"), False),
+        (("?", "!"), False),
+    ],
+)
+def test_look_alike_labels_stay_apart_and_are_named(labels, are_alike):
+    data = read("text,label\n" + "".join(f"some words {n},{labels[n % 2]}\n" for n in range(20)))
+    assert set(data.labels) == set(labels)
+    named = [n for n in data.notices if "spell them the same" in n]
+    assert [all(f'"{label}"' in n for label in labels) for n in named] == [True] * are_alike

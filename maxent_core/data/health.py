@@ -1,5 +1,6 @@
 """What is odd about a data set, and may make its results mislead."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from maxent_core.data.dataset import Dataset, joined_text
 from maxent_core.errors import counted, listing, quoted, quoted_listing
 
 _TINY_CLASS = 5
+# Signs, and marks beside digits, do tell classes apart: C and C#, 1 and -1.
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,7 @@ CHECKS = (
     "Blanks",
     "Duplicates",
     "Conflicting labels",
+    "Look-alike labels",
     "Tiny classes",
     "Labels not in train",
     "Rare categories",
@@ -43,6 +47,7 @@ def check_health(dataset: Dataset) -> list[Finding]:
     return [
         *_blanks(dataset),
         *_copies(dataset),
+        *_look_alikes(dataset),
         *_classes(dataset),
         *_rare(dataset),
         *_leaks(dataset),
@@ -103,6 +108,21 @@ def _copies(dataset: Dataset) -> Iterator[Finding]:
             f"Training examples occur again among the test rows, in {_first_rows(dataset, seen)}, "
             "which may flatter the test accuracy.",
             np.flatnonzero(seen),
+        )
+
+
+def _look_alikes(dataset: Dataset) -> Iterator[Finding]:
+    spellings: dict[str, list[str]] = {}
+    for label in sorted(set(dataset.labels)):
+        bare = label.casefold().strip("\"'").rstrip(".,;:!?") or label
+        spellings.setdefault(_BETWEEN_LETTERS.sub("", bare), []).append(label)
+    if alike := [group for group in spellings.values() if len(group) > 1]:
+        named = listing(" and ".join(map(quoted, group)) for group in alike)
+        yield Finding(
+            "Look-alike labels",
+            f"Labels that differ only in punctuation, spacing or case are separate classes: "
+            f"{named}. If they mean the same, spell them the same.",
+            np.flatnonzero(pd.Series(dataset.labels).isin({x for group in alike for x in group})),
         )
 
 
