@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import IO, Any
@@ -69,6 +70,13 @@ def write_model(model: Model, file: IO[bytes]) -> None:
             entry = zipfile.ZipInfo(name) if name == "weights.npy" else name
             with archive.open(entry, "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
+
+
+def is_model_file(path: str | Path) -> bool:
+    """By its outside alone; it may still be damaged."""
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        return _MANIFEST in archive.namelist()
+    return False
 
 
 def load_model(path: str | Path) -> Model:

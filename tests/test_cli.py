@@ -145,3 +145,30 @@ def test_a_flag_without_effect_gets_a_note():
         "--contrast has no effect: this data has no text"
         in maxent("train", "wine", "--contrast", 1).err
     )
+
+
+def test_predictions_go_to_a_file_whole_or_not_at_all(model, tmp_path):
+    out = tmp_path / "out.csv"
+    assert maxent("predict", model, "call_routing", "--out", out).code == 0
+    printed = maxent("predict", model, "call_routing").out
+    assert out.read_text() == printed
+    assert maxent("predict", model, "wine", "--out", out).code == 2
+    assert "is an input" in maxent("predict", model, out, "--out", out).err
+    assert out.read_text() == printed
+
+
+def test_slips_of_habit_are_understood_or_named(model, tmp_path):
+    assert "The model comes first" in maxent("predict", "call_routing", model).err
+    assert "not a share" in maxent("train", "reviews", "--test", "0.2").err
+    path = tmp_path / "rows.csv"
+    path.write_text(
+        'a,b,"a,b",c,label\n'
+        + "".join(f"{n % 3},{n % 4},{n % 5},{n % 7},{n % 2}\n" for n in range(40))
+    )
+
+    def ignored(names):
+        roles = maxent("data", path, "--ignore", names, "--json").json["columns"]
+        return [column for column, role in roles.items() if role == "ignored"]
+
+    assert (ignored("b, c"), ignored("a,b")) == (["b", "c"], ["a,b"])
+    assert 'no column "d"' in maxent("data", path, "--ignore", "c,d").err

@@ -52,6 +52,7 @@ def test_knots_can_be_typed_and_removed(dashboard):
     assert board.errors == [
         'The typed knots of column "hump" must be all different, but 5 is repeated.'
     ]
+    assert board.widget("typed_knots").value == "0, 5, 5"
     assert board.set("own_knots", 4).app.query_params["column"] == "hump=4"
 
 

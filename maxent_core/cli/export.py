@@ -1,16 +1,12 @@
 """`maxent export`"""
 
-import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from maxent_core.cli import console
-from maxent_core.cli.predict import ModelFile
-from maxent_core.cli.train import check_writable
+from maxent_core.cli.outputs import check_writable, write_text
+from maxent_core.cli.predict import ModelFile, OutFile
 from maxent_core.errors import InputError, quoted
-from maxent_core.paths import atomic_write
 
 _BY_SUFFIX = {".py": "python", ".csv": "csv"}
 
@@ -26,7 +22,7 @@ def command(
             "repeats the run. [as --out ends, .py or .csv; else python]",
         ),
     ] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="[standard output]")] = None,
+    out: OutFile = None,
 ) -> None:
     """Write a model in a form that can be used elsewhere."""
     from maxent_core.export import EXPORTS
@@ -39,10 +35,4 @@ def command(
         )
     if kind not in EXPORTS:
         raise InputError(f"--format must be one of {', '.join(EXPORTS)}, not {quoted(kind)}.")
-    text = EXPORTS[kind](load_model(model))
-    if out is None:
-        sys.stdout.write(text)
-        return
-    with atomic_write(out) as file:
-        file.write(text.encode())
-    console.say(f"Wrote {out}.")
+    write_text([EXPORTS[kind](load_model(model))], out)

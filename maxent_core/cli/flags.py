@@ -1,9 +1,11 @@
 """Flags derived from `Config` and `DataOptions`, for the commands that share them."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,6 +13,7 @@ import typer
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text, flag
 from maxent_core.config.effects import why_no_effect
 from maxent_core.data.options import READING, DataOptions
+from maxent_core.errors import InputError
 
 if TYPE_CHECKING:
     from maxent_core.data.dataset import Dataset
@@ -54,8 +57,14 @@ class Flags:
         from maxent_core.cli.console import working
         from maxent_core.data.loading import load_dataset
 
+        files = {part: self.given[part] for part in ("dev", "test") if part in self.given}
+        for part, file in files.items():
+            if re.fullmatch(r"[\d.]+%?", file) and not Path(file).exists():
+                raise InputError(
+                    f"--{part} names a file of {part} rows, not a share. Without it, the rows are "
+                    "split as a column named split says, or else into 70%, 10% dev and 20% test."
+                )
         with working(f"Reading {data}"):
-            files = {part: self.given.get(part) for part in ("dev", "test")}
             return load_dataset(data, self.options(), **files)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from maxent_core.cli import console
-from maxent_core.cli.train import check_writable
+from maxent_core.cli.outputs import check_writable
 from maxent_core.errors import InputError, counted
 from maxent_core.paths import atomic_write
 

@@ -1,7 +1,7 @@
 """`maxent predict`"""
 
 import json
-import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +9,13 @@ import typer
 
 from maxent_core.cli import console
 from maxent_core.cli.flags import Data, Flags, Json, reading_flags, with_flags
+from maxent_core.cli.outputs import check_writable, write_text
+from maxent_core.errors import InputError
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from maxent train --out.")]
+OutFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write to this file. [standard output]")
+]
 
 
 @with_flags(reading_flags())
@@ -24,24 +29,31 @@ def command(
     with_input: Annotated[
         bool, typer.Option("--with-input", help="Repeat the input's columns.")
     ] = False,
+    out: OutFile = None,
     as_json: Json = False,
 ) -> None:
-    """Predict every row of a file, as CSV on standard output."""
-    from maxent_core.model_file import load_model
+    """Predict every row of a file, as CSV."""
+    from maxent_core.model_file import is_model_file, load_model
     from maxent_core.prediction import predict_file
     from maxent_core.spreadsheet import to_csv
 
+    if is_model_file(data) and not is_model_file(model):
+        raise InputError("The model comes first: maxent predict MODEL DATA.")
+    check_writable(out, [model, data])
     chunks = predict_file(load_model(model), data, flags.options())
-    done = 0
-    with console.working("Predicting") as bar:
-        for chunk in chunks:
-            console.notify(chunk.table.notices)
-            if as_json:
-                records = ",\n".join(map(json.dumps, chunk.records()))
-                sys.stdout.write((",\n" if done else "[\n") + records)
-            else:
-                sys.stdout.write(to_csv(chunk.frame(with_input, probabilities), header=not done))
-            done += len(chunk.table.cells)
-            bar.show(f"Predicted {done:,} rows")
-    if as_json:
-        sys.stdout.write("\n]\n")
+
+    def parts() -> Iterator[str]:
+        done = 0
+        with console.working("Predicting") as bar:
+            for chunk in chunks:
+                console.notify(chunk.table.notices)
+                if as_json:
+                    yield (",\n" if done else "[\n") + ",\n".join(map(json.dumps, chunk.records()))
+                else:
+                    yield to_csv(chunk.frame(with_input, probabilities), header=not done)
+                done += len(chunk.table.cells)
+                bar.show(f"Predicted {done:,} rows")
+        if as_json:
+            yield "\n]\n"
+
+    write_text(parts(), out)

@@ -1,6 +1,5 @@
 """`maxent train`"""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from time import perf_counter
@@ -10,6 +9,7 @@ import typer
 
 from maxent_core.cli import console
 from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
+from maxent_core.cli.outputs import check_writable
 from maxent_core.errors import InputError, counted
 
 if TYPE_CHECKING:
@@ -74,16 +74,6 @@ def run(
         console.say()
     found = {"trials": analysis.records, "sentences": analysis.sentences}
     finish(dataset, fit, output, seconds | {"tune": tuning.seconds}, found)
-
-
-def check_writable(
-    out: Path | None, inputs: Iterable[str | Path] = (), flag: str = "--out"
-) -> None:
-    """Before the work, rather than after it."""
-    if out and out.exists() and any(Path(i).exists() and out.samefile(i) for i in inputs):
-        raise InputError(f"{out} is an input, and would be lost. Name another file ({flag}).")
-    if out and (out.is_dir() or not out.parent.is_dir()):
-        raise InputError(f"Can't write {out}: name a file in a folder that exists ({flag}).")
 
 
 def train_with_bar(dataset: "Dataset", config: "Config") -> "Fit":

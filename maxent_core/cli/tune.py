@@ -6,6 +6,7 @@ import typer
 
 from maxent_core.cli import grids, train
 from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
+from maxent_core.cli.outputs import check_writable
 from maxent_core.config import SETTINGS
 
 
@@ -30,5 +31,5 @@ def command(
 
     config, flags = flags.without_auto().config(), flags.without_auto()
     goal = Goal(metric.replace("-", "_"), budget, folds, set(flags.given) & set(SETTINGS))
-    train.check_writable(out, flags.files(data))
+    check_writable(out, flags.files(data))
     train.run(flags, data, config, train.Output(out, store, as_json), goal, workers)

@@ -78,10 +78,10 @@ def split_words(cells: pd.Series) -> pd.Series:
 def _chosen_roles(table: Table, options: DataOptions) -> dict[str, str]:
     chosen = {
         "label": () if options.label is None else (options.label,),
-        "text": options.text,
-        "number": options.number,
-        "category": options.category,
-        "ignored": options.ignore,
+        "text": _one_by_one(table, options.text),
+        "number": _one_by_one(table, options.number),
+        "category": _one_by_one(table, options.category),
+        "ignored": _one_by_one(table, options.ignore),
     }
     roles: dict[str, str] = {}
     for role, names in chosen.items():
@@ -94,6 +94,13 @@ def _chosen_roles(table: Table, options: DataOptions) -> dict[str, str]:
     if options.group is not None:
         roles.setdefault(table.require(options.group, "to group by"), "ignored")
     return roles
+
+
+def _one_by_one(table: Table, names: tuple[str, ...]) -> tuple[str, ...]:
+    """A comma parts two names, unless it belongs to a column's own."""
+    return tuple(
+        part.strip() for name in names for part in ([name] if table.find(name) else name.split(","))
+    )
 
 
 def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:

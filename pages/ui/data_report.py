@@ -1,5 +1,7 @@
 """What the Data page says about a data set."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -19,11 +21,12 @@ def summary(dataset: Dataset) -> str:
     return f"Using {dataset.name}: {len(dataset):,} rows ({sizes}) in {classes:,} classes."
 
 
-def show_rows(frame: pd.DataFrame, height: int = 300) -> None:
+def show_rows(frame: pd.DataFrame, height: int = 300, **look: Any) -> None:
     st.dataframe(
         frame.iloc[:_ROWS_SHOWN].rename_axis("row"),
         placeholder="",
         height=min(height, 35 * len(frame) + 38),
+        **look,
     )
 
 

@@ -118,8 +118,11 @@ def suspects_tab(space: Workspace) -> None:
         "are merely hard.",
         width="stretch",
     )
-    # Odds can be too large for the table's number cells.
-    show_rows(table.assign(odds=table["odds"].map("{:.3g}".format)), 400)
+    # A number cell holds no more than 2⁵³.
+    odds = st.column_config.NumberColumn(
+        format="%.3g", help="How many times likelier the suggested class is; shown up to 1e15."
+    )
+    show_rows(table.assign(odds=table["odds"].clip(upper=1e15)), 400, column_config={"odds": odds})
     content = partial(
         spreadsheet.to_csv, table.reset_index(names="file row", allow_duplicates=True)
     )

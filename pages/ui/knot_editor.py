@@ -28,7 +28,7 @@ class KnotEditor:
             own = replace(self._own, **changes)  # type: ignore[arg-type]
             settings.change(column=self._config.replace(column=(*self._config.column, own)).column)
         except InputError as error:
-            st.session_state.knot_error = self._own, str(error)
+            st.session_state.knot_error = self._own, str(error), changes.get("at")
 
     def add(self, value: float) -> None:
         self._set(at=[*self._knots, f"{value:.5g}"])
@@ -50,6 +50,9 @@ class KnotEditor:
 
         count = len(own.at) if own.at else own.knots or config.knots
         placement = None if own.at else own.knot_placement or config.knot_placement
+        about, message, refused = st.session_state.get("knot_error") or (None, "", None)
+        # What was typed stays in the box, to be put right.
+        knots = refused if about == own and isinstance(refused, str) else ", ".join(self._knots)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.slider(
                 "K for this column",
@@ -63,7 +66,7 @@ class KnotEditor:
                 ("even", "quantile"),
                 **bound("own_placement", placement, automatic("knot_placement")),
             )
-            typed = bound("typed_knots", ", ".join(self._knots), lambda new: self._set(at=new))
+            typed = bound("typed_knots", knots, lambda new: self._set(at=new))
             st.text_input("Knots: type them, drag one, or click a curve to add one", **typed)
             st.selectbox(
                 "Remove",
@@ -73,6 +76,5 @@ class KnotEditor:
                 **bound("remove_knot", None, self._remove),
             )
         with st.container():
-            about, message = st.session_state.get("knot_error") or (None, "")
             if about == own:
                 text.error(message)

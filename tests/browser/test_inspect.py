@@ -16,7 +16,7 @@ def test_from_a_confused_pair_to_a_row_to_its_explanation_and_the_model(guest, c
     guest.open("inspect?tab=Errors")
     guest.select("pair", f"{label} taken for {predicted}")
     guest.settle()
-    grid = guest.page.get_by_test_id("stDataFrame").first.bounding_box()
+    grid = guest.page.get_by_test_id("stDataFrame").first.locator("canvas").first.bounding_box()
     guest.page.mouse.click(grid["x"] + 16, grid["y"] + 2.5 * 34, delay=50)
     expect(guest.text(f"Why row {row.index[0]} gets")).to_be_visible()
     expect(guest.text(f"{predicted} leads {label}")).to_be_visible()
