@@ -118,3 +118,21 @@ def test_look_alike_labels_stay_apart_and_are_named(labels, are_alike):
     assert set(data.labels) == set(labels)
     named = [n for n in data.notices if "spell them the same" in n]
     assert [all(f'"{label}"' in n for label in labels) for n in named] == [True] * are_alike
+
+
+def test_look_alike_categories_are_named_unless_they_differ_in_case_alone():
+    def notices(odd):
+        rows = "".join(
+            f"{odd if n == 0 else ('basic', 'plus', 'max')[n % 3]},{n % 2}\n" for n in range(30)
+        )
+        return [n for n in read("plan,label\n" + rows).notices if "spell them the same" in n]
+
+    assert ['Values of "plan"' in n and '"basic."' in n for n in notices("basic.")] == [True]
+    assert notices("Basic") == []
+
+
+def test_a_stray_field_in_one_record_changes_nothing():
+    lines = [f'{{"text": "some words {n}", "label": "{n % 2}"}}\n' for n in range(20)]
+    stray = read("".join(lines).replace("{", '{"note": "check", ', 1), "rows.jsonl")
+    assert stray.fingerprint == read("".join(lines), "rows.jsonl").fingerprint
+    assert any('"note" is left out' in notice for notice in stray.notices)

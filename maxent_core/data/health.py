@@ -28,7 +28,7 @@ CHECKS = (
     "Blanks",
     "Duplicates",
     "Conflicting labels",
-    "Look-alike labels",
+    "Look-alike spellings",
     "Tiny classes",
     "Labels not in train",
     "Rare categories",
@@ -112,18 +112,21 @@ def _copies(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _look_alikes(dataset: Dataset) -> Iterator[Finding]:
-    spellings: dict[str, list[str]] = {}
-    for label in sorted(set(dataset.labels)):
-        bare = label.casefold().strip("\"'").rstrip(".,;:!?") or label
-        spellings.setdefault(_BETWEEN_LETTERS.sub("", bare), []).append(label)
-    if alike := [group for group in spellings.values() if len(group) > 1]:
-        named = listing(" and ".join(map(quoted, group)) for group in alike)
-        yield Finding(
-            "Look-alike labels",
-            f"Labels that differ only in punctuation, spacing or case are separate classes: "
-            f"{named}. If they mean the same, spell them the same.",
-            np.flatnonzero(pd.Series(dataset.labels).isin({x for group in alike for x in group})),
-        )
+    columns = {"Labels": pd.Series(dataset.labels)}
+    columns |= {f"Values of {quoted(c)}": dataset.inputs[c] for c in dataset.columns("category")}
+    for subject, values in columns.items():
+        spellings: dict[str, dict[str, str]] = {}
+        for value in sorted(values.unique()):
+            bare = value.casefold().strip("\"'").rstrip(".,;:!?") or value
+            spellings.setdefault(_BETWEEN_LETTERS.sub("", bare), {})[value.casefold()] = value
+        if alike := [list(group.values()) for group in spellings.values() if len(group) > 1]:
+            named = listing(" and ".join(map(quoted, group)) for group in alike)
+            yield Finding(
+                "Look-alike spellings",
+                f"{subject} that differ only in punctuation or spacing are kept apart: {named}. "
+                "If they mean the same, spell them the same.",
+                np.flatnonzero(values.isin({value for group in alike for value in group})),
+            )
 
 
 def _classes(dataset: Dataset) -> Iterator[Finding]:

@@ -182,6 +182,8 @@ def _why_useless(cells: pd.Series, kind: str, labels: pd.Series) -> str | None:
     distinct = cells.nunique()
     if distinct == 1:
         return "it is the same in every row"
+    if distinct == 2 and (cells != "").sum() == 1 and len(cells) > 2:
+        return "it is filled in only one row"
     if kind != "number" and distinct > _FEW_DATES and dates.are_other_dates(cells[cells != ""]):
         return "its dates can be read only if written as 2024-02-05"
     if _is_row_id(cells, kind, distinct):
