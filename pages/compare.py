@@ -6,7 +6,7 @@ from pages.ui.tabs import lazy_tabs
 
 space = workspace()
 controls.sidebar(space.dataset)
-shell.heading("Compare", space.dataset)
+shell.heading("Compare", space)
 lazy_tabs(
     space,
     "compare_tab",

@@ -7,7 +7,7 @@ from pages.ui.tabs import lazy_tabs
 
 space = workspace()
 controls.sidebar(space.dataset)
-shell.heading("Inspect", space.dataset)
+shell.heading("Inspect", space)
 lazy_tabs(
     space,
     "inspect_tab",

@@ -9,7 +9,7 @@ from pages.ui.tabs import lazy_tabs
 
 space = workspace()
 controls.sidebar(space.dataset)
-shell.heading("Splines", space.dataset)
+shell.heading("Splines", space)
 if space.dataset.columns("number"):
     lazy_tabs(
         space,

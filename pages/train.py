@@ -17,7 +17,7 @@ except InputError as error:
     config, problem = None, str(error)
 view = live.follow(space, config)
 
-shell.heading("Train", dataset)
+shell.heading("Train", space)
 with st.container(horizontal=True, vertical_alignment="center"):
     live.transport(space, view, can_start=config is not None)
 # Always there, so that the chart below keeps its place and is never mounted again.

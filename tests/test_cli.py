@@ -155,6 +155,9 @@ def test_predictions_go_to_a_file_whole_or_not_at_all(model, tmp_path):
     assert maxent("predict", model, "wine", "--out", out).code == 2
     assert "is an input" in maxent("predict", model, out, "--out", out).err
     assert out.read_text() == printed
+    assert "must end in" in maxent("predict", model, "reviews", "--out", tmp_path / "a.xlsx").err
+    maxent("predict", model, "reviews", "--out", tmp_path / "a.json")
+    assert (tmp_path / "a.json").read_text() == maxent("predict", model, "reviews", "--json").out
 
 
 def test_slips_of_habit_are_understood_or_named(model, tmp_path):

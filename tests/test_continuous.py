@@ -116,3 +116,12 @@ def test_bad_knots_name_the_column(setting, message):
 def test_a_setting_for_an_unknown_column_is_refused():
     with pytest.raises(InputError, match=r'"y" is not a number column.*"x"'):
         train(training_only("abab", x=range(4)), Config(column=["y=3"]))
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"), [("17, 25, 3o", '"3o" is none'), ("0, 5,100, 7,500", "thousands marks")]
+)
+def test_a_slip_among_typed_knots_is_named(typed, cause):
+    with pytest.raises(InputError, match=f'column "age" .*{cause}'):
+        Config(column=[f"age={typed}"])
+    assert Config(column=["age=0,5,100"]).column[0].at == (0, 5, 100)

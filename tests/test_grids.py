@@ -1,9 +1,12 @@
+import re
 import subprocess
 import time
+from dataclasses import replace
 from unittest import mock
 
 import distributed
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -14,6 +17,7 @@ from maxent_core.experiments.grid_store import GridStore
 from maxent_core.experiments.kinds import analyse
 from maxent_core.experiments.store import RunStore
 from maxent_core.oracles import oracle
+from maxent_core.paths import app_folder
 from maxent_core.training import preparing
 from tests.helpers import MAXENT, maxent
 
@@ -129,6 +133,14 @@ def test_a_grid_can_be_cancelled_and_read_half_done(calls):
     assert (analysis.tables["Test accuracy, %"] == "…").sum().sum() == 18
 
 
+def test_half_done_cross_validation_shows_the_folds_that_every_setting_has(calls):
+    plan = cross_validation.plan(calls, {"a": PAPER, "b": Config()}, 4, 1)
+    grid = run_grid(RunStore(), calls, plan)
+    half = analyse(replace(grid, runs={n: grid.runs[n] for n in (0, 1, 2, 3, 4, 7)}))
+    assert [r["folds"] for r in half.records] == [r["folds"][:2] for r in analyse(grid).records]
+    assert half.sentences == []
+
+
 def test_a_sweep_chooses_on_dev_whatever_the_test_rows_say(calls):
     def best(data):
         plan = sweep.plan(PAPER, {"learning_rate": "0.001, 0.1", "min_count": [1, 30]})
@@ -171,6 +183,20 @@ def test_stored_runs_are_compared_only_on_the_same_rows():
     assert (
         len(shown.split("#2 says")[1].splitlines()) - 1 == difference["wins"] + difference["losses"]
     )
+
+
+def test_leaving_a_column_out_can_be_tested_but_another_table_cannot(tmp_path):
+    table = pd.read_csv(app_folder() / "sample_data" / "known_curves.csv")
+    table.to_csv(path := tmp_path / "rows.csv", index=False)
+    maxent("train", path)
+    maxent("train", path, "--ignore", "hump")
+    table.assign(wave=table["wave"].to_numpy()[::-1]).to_csv(path, index=False)
+    maxent("train", path)
+    shown = maxent("compare", 1, 2, 3).out
+    assert "#1 is better than #2" in shown
+    assert re.search("Column hump +number +ignored +number", shown)
+    assert "#1 and #3 are not tested" in shown
+    assert RunStore().run(2).name == "accurate, without hump"
 
 
 @pytest.mark.parametrize(

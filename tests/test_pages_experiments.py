@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from maxent_core.experiments.grid_store import GridStore
@@ -25,6 +27,13 @@ def test_each_experiment_runs_in_one_click_and_is_there_for_a_new_session(
 ):
     assert words in dashboard("compare", tab=tab).press(f"run_{kind}").words
     assert words in dashboard("compare", tab=tab).words
+
+
+def test_a_result_made_with_other_settings_says_which(dashboard):
+    board = dashboard("compare", tab="Cross-validation", sigma2="30").set("repeats", 1)
+    assert "flat, scaled-mean (accurate, σ² 30)" in board.press("run_folds").words
+    assert "Made with other settings" not in board.words
+    assert "Made with other settings" in board.set("set_sigma2", "3").words
 
 
 def test_an_experiment_that_cannot_run_says_why(dashboard):
@@ -66,3 +75,17 @@ def test_the_teaching_tabs_open(dashboard, tab, words):
 def test_the_knot_study_runs_in_one_click(dashboard):
     board = dashboard("splines", tab="How many knots?").press("use_rings").press("run_knots")
     assert "spline is better than moment" in board.words
+
+
+def test_work_on_earlier_data_can_be_cancelled(dashboard):
+    def endless(job):
+        while True:
+            job.checkpoint()
+            time.sleep(0.01)
+
+    board = dashboard()
+    job = board.space.job("grid folds", "another fingerprint", endless)
+    board.app.run()
+    board.press("cancel_unseen")
+    assert not job.is_active
+    assert "cancel_unseen" not in [button.key for button in board.app.button]

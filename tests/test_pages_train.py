@@ -123,3 +123,10 @@ def test_a_value_from_before_a_preset_does_not_undo_it(dashboard):
     board.app._run(type(states)(widgets=[*others, stale]))
     assert board.widget("set_solver").value == "sga"
     assert "solver" not in board.app.query_params
+
+
+def test_two_roles_changed_before_the_page_has_run_are_both_kept(dashboard):
+    board = dashboard("data").set("named_set", "known_curves")
+    board.widget("role_0").set_value("ignored")
+    board.set("role_1", "ignored")
+    assert len(board.space.dataset.columns("ignored")) == 2

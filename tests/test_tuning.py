@@ -68,6 +68,16 @@ def test_a_trial_that_overruns_the_budget_is_cut_off(monkeypatch, calls):
     assert (len(tuning.trials), tuning.skipped[0], tuning.is_finished) == (1, "σ²", True)
 
 
+def test_a_stopped_search_ends_with_the_best_so_far():
+    def has_a_winner(tuning):
+        return any(trial.is_kept for trial in tuning.trials[1:])
+
+    tuning = tune(load_dataset("quadrants"), watch=has_a_winner)
+    assert tuning.is_finished
+    assert tuning.trials[-1].choice == tuning.best.choice != "start"
+    assert "knots" in tuning.skipped
+
+
 def test_given_flags_stay_fixed_and_auto_tunes_sigma2_alone(calls):
     result = maxent("tune", "rings", "--knots", 2, "--metric", "log_loss", "--json").json
     assert result["config"]["knots"] == 2

@@ -1,5 +1,6 @@
 """`maxent compare`"""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -76,13 +77,14 @@ def _compare_runs(ids: list[int], rows: bool, reports: list[Path] | None, as_jso
 
     store = RunStore()
     runs = [store.run(run_id) for run_id in dict.fromkeys(ids)]
-    analysis = side_by_side.analyse(runs)
+    dataset_of = cache(lambda run: store.dataset(run.data))
+    analysis = side_by_side.analyse(runs, dataset_of)
     if reports:
         from maxent_core.plots.experiments import runs_figure
 
         grids.write_reports(reports, analysis, runs_figure(runs), runs[0].data_name)
     grids.say_analysis(analysis, as_json)
-    if rows and not as_json and not side_by_side.why_not_comparable(*runs[:2]):
-        table = side_by_side.disagreements(store.dataset(runs[0].data), *runs[:2])
+    if rows and not as_json and not side_by_side.why_not_comparable(runs[0], runs[1], dataset_of):
+        table = side_by_side.disagreements(dataset_of(runs[0]), *runs[:2])
         console.say()
         console.say_table([("row", *table.columns), *table.itertuples()])

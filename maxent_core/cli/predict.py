@@ -32,7 +32,7 @@ def command(
     out: OutFile = None,
     as_json: Json = False,
 ) -> None:
-    """Predict every row of a file, as CSV."""
+    """Predict every row of a file, as CSV, or as JSON if --out ends so."""
     from maxent_core.model_file import is_model_file, load_model
     from maxent_core.prediction import predict_file
     from maxent_core.spreadsheet import to_csv
@@ -40,6 +40,9 @@ def command(
     if is_model_file(data) and not is_model_file(model):
         raise InputError("The model comes first: maxent predict MODEL DATA.")
     check_writable(out, [model, data])
+    if out and not as_json and out.suffix.lower() not in (".csv", ".json"):
+        raise InputError(f"The name {out} must end in .csv or .json (--out).")
+    as_json = as_json or bool(out and out.suffix.lower() == ".json")
     chunks = predict_file(load_model(model), data, flags.options())
 
     def parts() -> Iterator[str]:

@@ -1,6 +1,7 @@
 """How one number column is treated, where it differs from the others."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -66,11 +67,17 @@ class ColumnSetting:
 
 
 def _typed_knots(value: Any) -> tuple[float, ...]:
-    items = [item for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+    if isinstance(value, str):
+        if re.search(r"\d,\d{3}\b", value) and re.search(r",\s", value):
+            raise ValueError("written without thousands marks, since commas part them")
+        value = [item.strip() for item in value.split(",") if item.strip()]
+    knots, item = [], value
     try:
-        knots = sorted(float(item) for item in items)
+        for item in value:
+            knots.append(float(item))
     except (TypeError, ValueError):
-        raise ValueError("numbers with commas between them, such as 18, 30.5, 60") from None
+        raise ValueError(f"numbers with commas between them, and {quoted(item)} is none") from None
+    knots.sort()
     if not (2 <= len(knots) <= MOST_KNOTS and all(map(math.isfinite, knots))):
         raise ValueError(f"from 2 to {MOST_KNOTS} finite numbers")
     if repeated := [knot for knot in knots if knots.count(knot) > 1]:

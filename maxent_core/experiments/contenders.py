@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, PRESETS, Config, with_paper_setting
-from maxent_core.errors import InputError, quoted
+from maxent_core.errors import InputError, listing, quoted
+from maxent_core.experiments.wording import describe
 
 Contenders = dict[str, Config]
 
@@ -18,6 +19,16 @@ def parse(base: Config, specs: Sequence[str], least: int = 1) -> Contenders:
             "or sigma2=10 and sigma2=100 (--setting)."
         )
     return contenders
+
+
+def titled(contenders: Contenders) -> str:
+    """Their names, and the settings that they have in common."""
+    first, *others = configs = list(contenders.values())
+    if len({config.nearest_preset() for config in configs}) > 1:
+        return listing(contenders)
+    preset = Config.preset(first.nearest_preset())
+    varied = {name: getattr(preset, name) for other in others for name in other.changes_from(first)}
+    return f"{listing(contenders)} ({describe(first.replace(**varied))})"
 
 
 def _changed(config: Config, spec: str) -> Config:

@@ -6,7 +6,7 @@ from itertools import product
 import pandas as pd
 
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, listing
+from maxent_core.errors import InputError
 from maxent_core.experiments.analysis import (
     Analysis,
     accuracies,
@@ -14,7 +14,7 @@ from maxent_core.experiments.analysis import (
     log_losses,
     summarised,
 )
-from maxent_core.experiments.contenders import Contenders
+from maxent_core.experiments.contenders import Contenders, titled
 from maxent_core.experiments.plan import Cell, Grid, Plan
 from maxent_core.experiments.runs import Draw, Run
 from maxent_core.experiments.significance import Difference, compare_repeats, holm, verdict
@@ -39,7 +39,7 @@ def plan(dataset: Dataset, contenders: Contenders, folds: int = 5, repeats: int 
         for draw in fold_draws(dataset, folds, repeats, seed)
         for name, config in contenders.items()
     )
-    return Plan.of("folds", f"{repeats} × {folds} folds: {listing(contenders)}", cells)
+    return Plan.of("folds", f"{repeats} × {folds} folds: {titled(contenders)}", cells)
 
 
 def compare_on_folds(first: list[Run], second: list[Run]) -> Difference:
@@ -48,9 +48,9 @@ def compare_on_folds(first: list[Run], second: list[Run]) -> Difference:
 
 
 def analyse(grid: Grid) -> Analysis:
-    runs = {
-        name: found for name in grid.plan.values("setting") if (found := grid.select(setting=name))
-    }
+    names = grid.plan.values("setting")
+    so_far = grid.whole_rounds(len(names))
+    runs = {name: found for name in names if (found := so_far.select(setting=name))}
     records = [
         {
             "setting": name,

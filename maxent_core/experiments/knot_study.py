@@ -38,7 +38,8 @@ def plan(dataset: Dataset, config: Config) -> Plan:
 
 
 def analyse(grid: Grid) -> Analysis:
-    runs = {arm: found for arm in _ARMS if (found := grid.select(treatment=arm[0], knots=arm[1]))}
+    so_far = grid.whole_rounds(len(_ARMS))
+    runs = {arm: found for arm in _ARMS if (found := so_far.select(treatment=arm[0], knots=arm[1]))}
     records = [
         {"treatment": treatment, "knots": k}
         | summarised("accuracy", accuracies(own))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from maxent_core.config import parsers
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, counted, listing
+from maxent_core.errors import InputError, counted
 from maxent_core.experiments.analysis import (
     PENDING,
     Analysis,
@@ -17,7 +17,7 @@ from maxent_core.experiments.analysis import (
     share_right,
     summarised,
 )
-from maxent_core.experiments.contenders import Contenders
+from maxent_core.experiments.contenders import Contenders, titled
 from maxent_core.experiments.plan import Cell, Grid, Plan
 from maxent_core.experiments.runs import Draw, Run
 from maxent_core.experiments.significance import (
@@ -49,7 +49,7 @@ def plan(
         Cell({"setting": name, "shots": size}, config.replace(seed=seed + n), Draw(seed + n, size))
         for size, n, (name, config) in product(sizes, range(draws), contenders.items())
     )
-    title = f"Learning curve, {counted(draws, 'draw')}: {listing(contenders)}"
+    title = f"Learning curve, {counted(draws, 'draw')}: {titled(contenders)}"
     return Plan.of("curve", title, cells)
 
 

@@ -52,8 +52,9 @@ def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
 def analyse(grid: Grid) -> Analysis:
     cells: dict[tuple[str, Any], Record] = {}
     right = {}
+    so_far = grid.whole_rounds(len(SIGMA2S) * len(PAPER_SETTINGS))
     for sigma2, setting in product(SIGMA2S, PAPER_SETTINGS):
-        if runs := grid.select(setting=setting, sigma2=sigma2):
+        if runs := so_far.select(setting=setting, sigma2=sigma2):
             right[setting, sigma2] = share_right(runs)
             cells[setting, sigma2] = {
                 "setting": setting,

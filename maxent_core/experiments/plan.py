@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from itertools import count
 from typing import Any
 
 from maxent_core import limits
@@ -70,3 +71,10 @@ class Grid:
         """The runs with these tags, in the plan's order; none until all of them are finished."""
         places = [n for n, cell in enumerate(self.plan.cells) if tags.items() <= cell.tags.items()]
         return [self.runs[n] for n in places] if all(n in self.runs for n in places) else []
+
+    def whole_rounds(self, size: int) -> "Grid":
+        """Of a plan that repeats `size` cells in rounds: the finished rounds, or the first."""
+        done = next(n for n in count() if n not in self.runs)
+        cells = self.plan.cells[: max(done // size, 1) * size]
+        runs = {n: run for n, run in self.runs.items() if n < len(cells)}
+        return replace(self, plan=replace(self.plan, cells=cells), runs=runs)

@@ -1,6 +1,6 @@
 """Stored runs beside each other: the settings that differ, and whether the results do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -14,13 +14,29 @@ from maxent_core.experiments.runs import Run
 from maxent_core.experiments.significance import compare_rows, holm, verdict
 from maxent_core.experiments.wording import shown
 
+DatasetOf = Callable[[Run], Dataset]
 
-def why_not_comparable(first: Run, second: Run) -> str | None:
+
+def _have_the_same_rows(first: Dataset, second: Dataset) -> bool:
+    """Whether they are one table, split one way, whose columns have other roles."""
+    shared = [column for column in first.inputs if first.roles[column] == second.roles.get(column)]
+    return (
+        first.roles.keys() == second.roles.keys()
+        and np.array_equal(first.labels, second.labels)
+        and np.array_equal(first.split, second.split)
+        and first.inputs[shared].equals(second.inputs[shared])
+    )
+
+
+def why_not_comparable(first: Run, second: Run, dataset_of: DatasetOf) -> str | None:
     """A paired test needs the same test rows. Setting dev rows aside leaves those alone."""
     if first.data != second.data:
-        same_name = first.data_name == second.data_name
-        data = "different splits, rows or columns of" if same_name else f"{first.data_name} and"
-        return f"they were run on {data} {second.data_name}"
+        if first.data_name != second.data_name:
+            return f"they were run on {first.data_name} and {second.data_name}"
+        # A draw depends on the groups, which depend on the roles.
+        is_drawn = first.draw.rows_key or second.draw.rows_key
+        if is_drawn or not _have_the_same_rows(dataset_of(first), dataset_of(second)):
+            return f"they were run on different splits or rows of {first.data_name}"
     if first.draw.rows_key != second.draw.rows_key:
         return "they were run on different folds or draws of the rows"
     if "test" not in first.report.outcomes:
@@ -28,12 +44,12 @@ def why_not_comparable(first: Run, second: Run) -> str | None:
     return None
 
 
-def analyse(runs: Sequence[Run]) -> Analysis:
+def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
     """Every run is tested against the first."""
     if len({run.id for run in runs}) < 2:
         raise InputError("Choose at least two different runs to compare.")
     first, *others = runs
-    reasons = {run.id: why_not_comparable(first, run) for run in others}
+    reasons = {run.id: why_not_comparable(first, run, dataset_of) for run in others}
     differences = {
         run.id: compare_rows(
             first.report.outcomes["test"].correct, run.report.outcomes["test"].correct
@@ -67,14 +83,19 @@ def analyse(runs: Sequence[Run]) -> Analysis:
         for run in runs
     ]
     title = "Runs " + ", ".join(f"#{run.id}" for run in runs)
-    return Analysis("runs", title, records, {"What differs": _table(runs, records)}, sentences)
+    return Analysis(
+        "runs", title, records, {"What differs": _table(runs, records, dataset_of)}, sentences
+    )
 
 
-def _table(runs: Sequence[Run], records: list[dict]) -> pd.DataFrame:
+def _table(runs: Sequence[Run], records: list[dict], dataset_of: DatasetOf) -> pd.DataFrame:
     given = {"Data": [run.data_name for run in runs]} | {
         setting.label: [shown(getattr(run.config, name)) for run in runs]
         for name, setting in SETTINGS.items()
     }
+    if len(set(given["Data"])) == 1 and len({run.data for run in runs}) > 1:
+        roles = [dataset_of(run).roles for run in runs]
+        given |= {f"Column {name}": [own.get(name, "–") for own in roles] for name in roles[0]}
     rows = {label: values for label, values in given.items() if len(set(values)) > 1} | {
         "Test accuracy, %": [figure_text(record) for record in records],
         "Test macro F1, %": [figure_text(record, "macro_f1") for record in records],

@@ -12,7 +12,7 @@ from maxent_core.errors import InputError
 from maxent_core.experiments import encoding
 from maxent_core.experiments.database import Database
 from maxent_core.experiments.runs import Draw, Run, run_key
-from maxent_core.experiments.wording import describe
+from maxent_core.experiments.wording import run_name
 from maxent_core.training import Report
 
 _RUNS = """SELECT runs.*, datasets.name AS data_name
@@ -32,7 +32,7 @@ class RunStore:
         return self.database.path.stat().st_size
 
     def add_run(self, dataset: Dataset, report: Report) -> Run:
-        name, data = describe(report.config), dataset.fingerprint
+        name, data = run_name(report.config, dataset.origin), dataset.fingerprint
         return self.keep(dataset, Run(0, name, now(), data, dataset.name, Draw(), report))
 
     def keep(self, dataset: Dataset, run: Run) -> Run:

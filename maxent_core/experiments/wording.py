@@ -5,6 +5,7 @@ from typing import Any
 
 from maxent_core.config import ORACLE_TITLES, Config, as_text, flag, paper_setting_of
 from maxent_core.data.options import Origin
+from maxent_core.errors import listing
 from maxent_core.training import OracleReport, Report
 
 _SYMBOLS = {"sigma2": "σ²", "scale": "k", "learning_rate": "η", "knots": "K", "delta": "δ"}
@@ -31,6 +32,12 @@ def describe(config: Config) -> str:
         implied = ("start", "prior_mean", *["scale"] * (config.scale == "none"))
         changes = {name: value for name, value in changes.items() if name not in implied}
     return ", ".join(parts + [f"{short_name(name)} {shown(v)}" for name, v in changes.items()])
+
+
+def run_name(config: Config, origin: Origin | None) -> str:
+    """Such as "accurate, σ² 30, without age": the settings, and the columns that were left out."""
+    ignored = origin.options.ignore if origin else ()
+    return describe(config) + (f", without {listing(ignored, 3)}" if ignored else "")
 
 
 def summary(report: Report) -> str:

@@ -193,5 +193,8 @@ def experiment_figure(analysis: Analysis) -> Figure:
 
 
 def runs_figure(runs: Sequence[Run], by_seconds: bool = False) -> Figure:
-    curves = [Curve.of(run.report, run.title, style.run_colour(run.id)) for run in runs]
+    colours: list[str] = []
+    for own in (style.run_colour(run.id) for run in runs):
+        colours.append(next((c for c in (own, *style.PALETTE) if c not in colours), own))
+    curves = [Curve.of(run.report, run.title, c) for run, c in zip(runs, colours, strict=True)]
     return overlaid_curves(curves, by_seconds)

@@ -5,6 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+# For a widget that holds its own value: it would otherwise forget it when its tab is closed.
+KEPT: dict[str, Any] = {"persist_state": "session"}
+
 
 def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and report a new one to `on_change`.

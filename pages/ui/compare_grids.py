@@ -6,6 +6,7 @@ from maxent_core.config import SETTINGS, Config
 from maxent_core.experiments import contenders, cross_validation, learning_curve, paper_table, sweep
 from maxent_core.experiments.plan import Plan
 from pages.ui import controls, grid_panel, settings
+from pages.ui.binding import KEPT
 from pages.ui.workspace import Workspace
 
 state = st.session_state
@@ -20,7 +21,7 @@ def _row() -> st.delta_generator.DeltaGenerator:
 
 
 def _count(label: str, key: str, value: int, least: int = 1) -> None:
-    st.number_input(label, least, 50, value, key=key, width=110, persist_state="session")
+    st.number_input(label, least, 50, value, key=key, width=110, **KEPT)
 
 
 def _contender_box(space: Workspace, key: str) -> None:
@@ -36,6 +37,7 @@ def _contender_box(space: Workspace, key: str) -> None:
         key=f"{key}_{usual[0]}",
         help=_SPEC_HELP,
         accept_new_options=True,
+        **KEPT,
     )
     state[key] = chosen
 
@@ -55,11 +57,13 @@ def table_tab(space: Workspace) -> None:
         controls.oracle_switch("table_oracle")
         bases = ("the paper's", "the sidebar's")
         st.segmented_control(
-            "Other settings", bases, default=bases[0], required=True, key="table_base"
+            "Other settings", bases, default=bases[0], required=True, key="table_base", **KEPT
         )
         _count("Seeds", "table_seeds", 1)
         grid_panel.button(space, "table", "Run the table", plan)
-    grid_panel.show(space, "table", "Five settings × five σ², as Wang and Acero compared them.")
+    grid_panel.show(
+        space, "table", "Five settings × five σ², as Wang and Acero compared them.", plan
+    )
 
 
 def sweep_tab(space: Workspace) -> None:
@@ -76,9 +80,10 @@ def sweep_tab(space: Workspace) -> None:
             key,
             placeholder="nothing else",
             width=210,
+            **KEPT,
         )
         if name:
-            st.text_input("over", sweep.usual_values(name), key=f"values_{name}")
+            st.text_input("over", sweep.usual_values(name), key=f"values_{name}", **KEPT)
         return name
 
     with _row():
@@ -86,7 +91,7 @@ def sweep_tab(space: Workspace) -> None:
         axis("and", "sweep_second", [name for name in sweep.SWEEPABLE if name != first], None)
         grid_panel.button(space, "sweep", "Sweep", plan)
     grid_panel.show(
-        space, "sweep", "The dev rows choose the best; the test rows are only reported."
+        space, "sweep", "The dev rows choose the best; the test rows are only reported.", plan
     )
 
 
@@ -100,7 +105,7 @@ def folds_tab(space: Workspace) -> None:
         _count("Folds", "folds", 5, least=2)
         _count("Repeats", "repeats", 2)
         grid_panel.button(space, "folds", "Cross-validate", plan)
-    grid_panel.show(space, "folds", "One split can flatter a setting. Many folds tell more.")
+    grid_panel.show(space, "folds", "One split can flatter a setting. Many folds tell more.", plan)
 
 
 def curve_tab(space: Workspace) -> None:
@@ -110,7 +115,9 @@ def curve_tab(space: Workspace) -> None:
 
     with _row():
         _contender_box(space, "curve_settings")
-        st.text_input("Examples per class", learning_curve.USUAL_SHOTS, key="per_class", width=150)
+        st.text_input(
+            "Examples per class", learning_curve.USUAL_SHOTS, key="per_class", width=150, **KEPT
+        )
         _count("Draws", "draws", 5)
         grid_panel.button(space, "curve", "Draw the curves", plan)
-    grid_panel.show(space, "curve", "A prior matters most when there are few examples.")
+    grid_panel.show(space, "curve", "A prior matters most when there are few examples.", plan)

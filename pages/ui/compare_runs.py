@@ -11,6 +11,7 @@ from maxent_core.experiments.grid_store import GridStore
 from maxent_core.experiments.runs import Run
 from maxent_core.plots.experiments import runs_figure
 from pages.ui import results, run_details, settings, text
+from pages.ui.binding import bound
 from pages.ui.data_report import show_rows
 from pages.ui.workspace import Workspace
 
@@ -43,9 +44,11 @@ def side_by_side_tab(space: Workspace) -> None:
         )
         return
     first, *others = picked = [runs[n] for n in chosen]
-    analysis, figure = side_by_side.analyse(picked), runs_figure(picked)
+    analysis, figure = side_by_side.analyse(picked, space.dataset_of), runs_figure(picked)
     results.show(analysis, figure, "runs")
-    comparable = {r.id: r for r in others if not side_by_side.why_not_comparable(first, r)}
+    comparable = {
+        r.id: r for r in others if not side_by_side.why_not_comparable(first, r, space.dataset_of)
+    }
     if comparable:
         label = f"Test rows on which #{first.id} and this run disagree"
         second = comparable[st.selectbox(label, comparable, format_func=_titles(runs))]
@@ -78,7 +81,10 @@ def upkeep_tab(space: Workspace) -> None:
     run_details.table(list(runs.values()), height=220)
 
     left, right = st.columns(2)
-    run_ids = left.multiselect("Runs", runs, format_func=_titles(runs), key="kept_runs")
+    # Bound, since the browser knows a choice by its title, and a renamed run would drop out.
+    run_ids = [n for n in st.session_state.get("chosen_runs", ()) if n in runs]
+    choosing = bound("kept_runs", run_ids, lambda ids: st.session_state.update(chosen_runs=ids))
+    left.multiselect("Runs", runs, format_func=_titles(runs), **choosing)
     grid_ids = right.multiselect(
         "Grids",
         entries,

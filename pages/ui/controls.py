@@ -22,7 +22,7 @@ from maxent_core.errors import InputError
 from maxent_core.experiments.wording import shown
 from maxent_core.features import onnx_encoder
 from pages.ui import server, settings
-from pages.ui.binding import bound
+from pages.ui.binding import KEPT, bound
 
 _SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
@@ -84,7 +84,7 @@ def control(name: str) -> None:
 
 def oracle_switch(key: str) -> str:
     return st.segmented_control(
-        "Oracle", ORACLE_TITLES, default="tfidf", format_func=_title, required=True, key=key
+        "Oracle", ORACLE_TITLES, default="tfidf", format_func=_title, required=True, key=key, **KEPT
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -38,6 +39,12 @@ _HELP = {option.name: option.metadata["help"] for option in fields(DataOptions)}
 def propose(space: Workspace, draft: Draft) -> None:
     space.draft = draft
     st.session_state.draft_is_new = True
+
+
+def _latest(space: Workspace, shown: Draft) -> Draft:
+    """A change made while the one before is still being read must build on that one."""
+    is_same_file = space.draft and space.draft.files["train"] == shown.files["train"]
+    return space.draft if is_same_file else shown
 
 
 def adopt_new_draft(space: Workspace) -> None:
@@ -101,11 +108,14 @@ def sources(space: Workspace) -> None:
 
 
 def roles(space: Workspace, draft: Draft, table: Table) -> None:
+    def assign(column: str, role: str) -> None:
+        propose(space, _latest(space, draft).with_role(column, role))
+
     if not draft.roles:
         st.selectbox(
             "Which column is the label?",
             table.columns,
-            **bound("label", None, lambda column: propose(space, draft.with_role(column, "label"))),
+            **bound("label", None, lambda column: assign(column, "label")),
         )
         return
 
@@ -115,7 +125,7 @@ def roles(space: Workspace, draft: Draft, table: Table) -> None:
             code_span(column),
             dict.fromkeys((*_ROLES, role)),
             width=150,
-            **bound(key, role, lambda new: propose(space, draft.with_role(column, new))),
+            **bound(key, role, lambda new: assign(column, new)),
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -133,7 +143,9 @@ def roles(space: Workspace, draft: Draft, table: Table) -> None:
 def options(space: Workspace, draft: Draft, table: Table | None) -> None:
     def showing(name: str) -> dict[str, Any]:
         def change(value: Any) -> None:
-            propose(space, draft.with_options(**{name: None if value == "" else value}))
+            propose(
+                space, _latest(space, draft).with_options(**{name: None if value == "" else value})
+            )
 
         return {"help": _HELP[name], **bound(f"data_{name}", getattr(draft.options, name), change)}
 
@@ -147,6 +159,9 @@ def options(space: Workspace, draft: Draft, table: Table | None) -> None:
             **showing(name),
         )
 
+    def attach(part: str, file: Source | None) -> None:
+        propose(space, _latest(space, draft).with_file(part, file))
+
     splitting, reading = st.columns(2)
     with splitting.expander("Splits", icon=":material/call_split:"):
         st.caption(
@@ -154,11 +169,7 @@ def options(space: Workspace, draft: Draft, table: Table | None) -> None:
             "else at random within each class: 70% train, 10% dev, 20% test."
         )
         for part in ("dev", "test"):
-            _upload(
-                f"Separate {part} file",
-                f"upload_{part}",
-                lambda file, part=part: propose(space, draft.with_file(part, file)),  # type: ignore[misc]
-            )
+            _upload(f"Separate {part} file", f"upload_{part}", partial(attach, part))
         choose("Keep groups together", "group", table.columns if table else (), "no groups")
         st.number_input(
             "Training rows per class", 1, 1_000_000, placeholder="all", **showing("shots")

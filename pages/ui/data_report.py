@@ -8,6 +8,7 @@ import streamlit as st
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.health import CHECKS, check_health
 from maxent_core.data.table import Table
+from maxent_core.errors import listing
 from pages.ui import text
 from pages.ui.waiting import result_of
 from pages.ui.workspace import Workspace
@@ -37,7 +38,9 @@ def preview(table: Table | None, dataset: Dataset | None) -> None:
     elif dataset:
         st.markdown("**The first rows**")
         show_rows(dataset.frame(slice(_ROWS_SHOWN)))
-        st.caption("To change the columns' roles, upload the file again.")
+        by_role = ((role, dataset.columns(role)) for role in dict.fromkeys(dataset.roles.values()))
+        roles = " ".join(f"{role.capitalize()}: {listing(own, 20)}." for role, own in by_role)
+        st.text(f"{roles} To change these roles, upload the file again.", width="stretch")
 
 
 def health(space: Workspace, dataset: Dataset) -> None:

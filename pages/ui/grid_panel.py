@@ -1,6 +1,7 @@
 """Start, watch, cancel and resume a grid. The latest one of its kind on this data is shown."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 
@@ -52,7 +53,13 @@ def button(space: Workspace, kind: str, label: str, make_plan: Callable[[], Plan
         )
 
 
-def show(space: Workspace, kind: str, invitation: str) -> None:
+def _is_current(grid: Grid, make_plan: Callable[[], Plan]) -> bool:
+    with suppress(InputError):
+        return make_plan().to_json() == grid.plan.to_json()
+    return False
+
+
+def show(space: Workspace, kind: str, invitation: str, make_plan: Callable[[], Plan]) -> None:
     grids, job = GridStore(space.store), space.job_for_data(f"grid {kind}")
     running = job if job and job.is_active else None
     entries = {
@@ -86,8 +93,9 @@ def show(space: Workspace, kind: str, invitation: str) -> None:
                     st.rerun()
             elif len(entries) == 1:
                 st.text(grid.plan.title)
-        if grid:
-            analysis = analyse(grid)
+            if not (running or _is_current(grid, make_plan)):
+                st.badge("Made with other settings than those now chosen", color="orange")
+        if grid and (analysis := analyse(grid)).records:
             figure = experiment_figure(analysis)
             results.show(analysis, figure, kind)
             if not running:

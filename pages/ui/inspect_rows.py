@@ -10,6 +10,7 @@ from maxent_core.model import Model
 from maxent_core.plots import inspection
 from maxent_core.training import Fit
 from pages.ui import text
+from pages.ui.binding import KEPT
 from pages.ui.chart import chart
 from pages.ui.workspace import Workspace
 
@@ -48,13 +49,16 @@ def _edited(space: Workspace, model: Model, row: pd.DataFrame, key: str) -> dict
     for n, (column, role) in enumerate(roles):
         if role in ("text", "sparse"):
             label = text.code_span(f"{column}: type your own")
-            values[column] = st.text_input(label, values[column], key=f"{key}_{n}", live=True)
+            values[column] = st.text_input(
+                label, values[column], key=f"{key}_{n}", live=True, **KEPT
+            )
     with st.container(horizontal=True):
         for n, (column, role) in enumerate(roles):
             box: dict[str, Any] = {
                 "label": text.code_span(column),
                 "key": f"{key}_{n}",
                 "width": 140,
+                **KEPT,
             }
             if role == "number":
                 given = None if pd.isna(values[column]) else float(values[column])
@@ -93,7 +97,7 @@ def features_tab(space: Workspace, fit: Fit) -> None:
     model = fit.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = st.selectbox("Class", model.classes, key="feature_class")
-        search = st.text_input("Search the features", key="feature_search", live=True)
+        search = st.text_input("Search the features", key="feature_search", live=True, **KEPT)
         has_letters = bool(model.features.text and model.features.text.char_terms)
         letters = has_letters and st.toggle("Character n-grams too", key="feature_letters")
     table = weights.class_weights(model, label, search, letters)

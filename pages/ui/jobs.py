@@ -39,7 +39,7 @@ class Job(Generic[T]):
         self.result: T | None = None
         self.error: str | None = None
         self.is_stopping = False
-        self._is_cancelled = False
+        self.is_cancelled = False
         # How many more steps it may take before it pauses; None for no end.
         self._steps = steps
         self._is_held = False
@@ -94,7 +94,7 @@ class Job(Generic[T]):
         self._change(is_stopping=True, _steps=None)
 
     def cancel(self) -> None:
-        self._change(_is_cancelled=True, _steps=None)
+        self._change(is_cancelled=True, _steps=None)
 
     def _change(self, **state: object) -> None:
         with self._queue.changed:
@@ -112,7 +112,7 @@ class Job(Generic[T]):
             if rest or (is_step and self._steps == 0):
                 self._leave()
                 self._is_held = True
-                queue.changed.wait_for(lambda: self.is_stopping or self._is_cancelled, rest)
+                queue.changed.wait_for(lambda: self.is_stopping or self.is_cancelled, rest)
                 queue.changed.wait_for(lambda: self._steps != 0)
                 self._is_held = False
                 queue.line.append(self)
@@ -125,12 +125,12 @@ class Job(Generic[T]):
                 self._await_turn()
             if is_step and self._steps:
                 self._steps -= 1
-            if self._is_cancelled:
+            if self.is_cancelled:
                 raise Cancelled
 
     def _await_turn(self) -> None:
         with self._queue.changed:
-            self._queue.changed.wait_for(lambda: self._is_cancelled or not self.place)
+            self._queue.changed.wait_for(lambda: self.is_cancelled or not self.place)
             self._turn_began = monotonic()
 
     def _leave(self) -> None:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from maxent_core.config import ColumnSetting, Config
+from maxent_core.config import SETTINGS, ColumnSetting, Config
+from maxent_core.config.columns import PLACEMENTS
 from maxent_core.errors import InputError
 from pages.ui import settings, text
 from pages.ui.binding import bound
@@ -63,7 +64,8 @@ class KnotEditor:
             )
             st.segmented_control(
                 "Placement",
-                ("even", "quantile"),
+                PLACEMENTS,
+                help=SETTINGS["knot_placement"].help,
                 **bound("own_placement", placement, automatic("knot_placement")),
             )
             typed = bound("typed_knots", knots, lambda new: self._set(at=new))

@@ -10,7 +10,7 @@ from maxent_core.experiments.wording import describe
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import Curve, training_curves
 from pages.ui import settings
-from pages.ui.binding import bound
+from pages.ui.binding import KEPT, bound
 from pages.ui.chart import chart
 from pages.ui.waiting import poll, status
 from pages.ui.workspace import Training, Workspace
@@ -88,7 +88,7 @@ def transport(space: Workspace, view: View, can_start: bool) -> None:
         "Follow settings",
         True,
         key="follow",
-        persist_state="session",
+        **KEPT,
         help="Train again whenever a setting changes.",
     )
     st.segmented_control(
@@ -97,7 +97,7 @@ def transport(space: Workspace, view: View, can_start: bool) -> None:
         default="passes",
         required=True,
         key="clock",
-        persist_state="session",
+        **KEPT,
         label_visibility="collapsed",
         size="small",
     )

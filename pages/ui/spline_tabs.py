@@ -9,12 +9,13 @@ from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.samples import true_curve
 from maxent_core.experiments import knot_study
+from maxent_core.experiments.plan import Plan
 from maxent_core.explain import effects
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots import splines
 from maxent_core.training import Fit
 from pages.ui import grid_panel, settings
-from pages.ui.binding import bound
+from pages.ui.binding import KEPT, bound
 from pages.ui.chart import chart
 from pages.ui.jobs import Job
 from pages.ui.knot_editor import KnotEditor
@@ -38,9 +39,7 @@ def _training_rows(dataset: Dataset) -> pd.DataFrame:
 def _column_box(
     dataset: Dataset, label: str = "Column", key: str = "number_column", index: int = 0
 ) -> str:
-    return st.selectbox(
-        label, dataset.columns("number"), index, key=key, width=220, persist_state="session"
-    )
+    return st.selectbox(label, dataset.columns("number"), index, key=key, width=220, **KEPT)
 
 
 def _fit_curves(space: Workspace, config: Config, column: str) -> _Curves | None:
@@ -73,7 +72,12 @@ def curves_tab(space: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = _column_box(dataset)
         labels = st.multiselect(
-            "Classes", classes, classes[-1:], key=f"classes_{dataset.fingerprint}", max_selections=6
+            "Classes",
+            classes,
+            classes[-1:],
+            key=f"classes_{dataset.fingerprint}",
+            max_selections=6,
+            **KEPT,
         )
         progress = st.container(width=260)
     editor = KnotEditor(config, column, NumberBlock.fit(rows, column, config).knots().tolist())
@@ -97,15 +101,12 @@ def curves_tab(space: Workspace) -> None:
 
 
 def study_tab(space: Workspace) -> None:
-    grid_panel.button(
-        space,
-        "knots",
-        "Compare the treatments",
-        lambda: knot_study.plan(space.dataset, settings.config()),
-    )
-    grid_panel.show(
-        space, "knots", "Moments, buckets and splines for several K, on the same folds."
-    )
+    def plan() -> Plan:
+        return knot_study.plan(space.dataset, settings.config())
+
+    grid_panel.button(space, "knots", "Compare the treatments", plan)
+    about = "Moments, buckets and splines for several K, on the same folds."
+    grid_panel.show(space, "knots", about, plan)
 
 
 def basis_tab(space: Workspace) -> None:

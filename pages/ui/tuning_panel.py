@@ -7,6 +7,7 @@ from maxent_core.experiments.tuning import Goal, Tuning, findings, tune
 from maxent_core.experiments.tuning.judging import METRICS
 from maxent_core.plots.experiments import experiment_figure
 from pages.ui import results, settings, text
+from pages.ui.binding import KEPT
 from pages.ui.jobs import Job
 from pages.ui.waiting import poll, status
 from pages.ui.workspace import Workspace
@@ -25,9 +26,10 @@ def start(space: Workspace) -> None:
         return  # the page says what is wrong with them
 
     def work(job: Job[Tuning]) -> Tuning:
-        def watch(tuning: Tuning) -> None:
+        def watch(tuning: Tuning) -> bool:
             job.progress = tuning
             job.checkpoint()
+            return job.is_stopping
 
         return tune(dataset, config, goal, workers=space.caps.workers, watch=watch)
 
@@ -47,10 +49,13 @@ def tab(space: Workspace) -> None:
             format_func=titles.__getitem__,
             required=True,
             key="metric",
+            **KEPT,
         )
-        st.select_slider("Seconds at most", _BUDGETS, 120, key="budget", width=180)
+        st.select_slider("Seconds at most", _BUDGETS, 120, key="budget", width=180, **KEPT)
         if job and is_active:
-            st.button("Cancel", key="cancel_tuning", icon=":material/stop:", on_click=job.cancel)
+            st.button(
+                "Stop", "stop_tuning", "End with the best so far.", job.stop, icon=":material/stop:"
+            )
         else:
             st.button(
                 "Find the best settings",

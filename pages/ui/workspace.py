@@ -54,6 +54,7 @@ class Workspace:
         self.store = RunStore(self.folder / "runs.sqlite", self.caps.disk_bytes)
         self.cache = FeatureCache(most_bytes=self.caps.memory_bytes * 2 / 3)
         self._fits = Recent(4, self.caps.memory_bytes / 3)
+        self._stored_data = Recent(2)
         self._lock = threading.RLock()
         self._dataset: Dataset | None = None
 
@@ -66,14 +67,23 @@ class Workspace:
             return self._dataset
 
     def dataset_of(self, run: Run) -> Dataset:
-        return (
-            self.dataset if run.data == self.dataset.fingerprint else self.store.dataset(run.data)
-        )
+        if run.data == self.dataset.fingerprint:
+            return self.dataset
+        return self._stored_data.get(run.data, lambda: self.store.dataset(run.data))
 
     def job_for_data(self, kind: str) -> Job[Any] | None:
         """The latest job of a kind whose key is the data's fingerprint, if it is this data's."""
         data, job = self.jobs.get(kind, (None, None))
         return job if data == self.dataset.fingerprint else None
+
+    def jobs_on_other_data(self) -> list[Job[Any]]:
+        """The grids and searches that go on, out of sight, after the data was changed."""
+        jobs, current = list(self.jobs.values()), self.dataset.fingerprint
+        return [
+            job
+            for key, job in jobs
+            if isinstance(key, str) and key != current and job.is_active and not job.is_cancelled
+        ]
 
     def close(self) -> None:
         for _, job in list(self.jobs.values()):

@@ -72,7 +72,9 @@ def analyse(tuning: Tuning) -> Analysis:
         if idle:
             sentences.append(f"No such gain, so left alone: {listing(idle, 20)}.")
         if tuning.skipped:
-            sentences.append(f"The time ran out before all of: {listing(tuning.skipped, 20)}.")
+            sentences.append(
+                f"The search ended before it had tried all of: {listing(tuning.skipped, 20)}."
+            )
         if kept:
             sentences.append(
                 "A winner's gain is flattered by its being picked; the test rows tell."

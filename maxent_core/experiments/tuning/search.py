@@ -95,7 +95,10 @@ def tune(
     workers: int | None = None,
     watch: Callable[[Tuning], object] = lambda tuning: None,
 ) -> Tuning:
-    """Search from `config`; then train with the result's `config`. `watch` may raise to cancel."""
+    """Search from `config`; then train with the result's `config`.
+
+    `watch` may return True to end with the best so far, or raise to cancel.
+    """
     config, goal = config or Config(), goal or Goal()
     search = _Search(Judge(dataset, config.seed, goal.folds, workers), goal, watch)
     return search.run(dataset, config)
@@ -109,7 +112,7 @@ class _Search:
     def __init__(self, judge: Judge, goal: Goal, watch: Callable[[Tuning], object]) -> None:
         self.judge, self.goal, self.watch = judge, goal, watch
         self.tuning = Tuning(goal, judge.description)
-        self.began = perf_counter()
+        self.began, self.is_stopped = perf_counter(), False
 
     def run(self, dataset: Dataset, config: Config) -> Tuning:
         self._attempt("start", config)
@@ -122,14 +125,15 @@ class _Search:
 
     def _report(self) -> None:
         self.tuning.seconds = perf_counter() - self.began
-        self.watch(self.tuning)
+        if self.watch(self.tuning) is True:
+            self.is_stopped = True
 
     def _check_time(self, trials: float = 0) -> None:
         """That there is time for so many more trials. The start is judged however long it takes."""
         self._report()
         if self.tuning.trials:
             needed = _SPARE_TIME * trials * self.tuning.best.seconds
-            if self.tuning.seconds + needed >= self.goal.seconds:
+            if self.is_stopped or self.tuning.seconds + needed >= self.goal.seconds:
                 raise _OutOfTime
 
     @contextmanager
