@@ -23,13 +23,16 @@ def _listed(space: Workspace) -> dict[int, Run]:
 
 
 def _titles(runs: dict[int, Run]) -> Callable[[int], str]:
-    has_several_sets = len({run.data for run in runs.values()}) > 1
+    has_several_sets = len({run.data_name for run in runs.values()}) > 1
     return lambda n: runs[n].title + f" · {runs[n].data_name}" * has_several_sets
 
 
 def side_by_side_tab(space: Workspace) -> None:
     runs = _listed(space)
     latest = [n for n, run in runs.items() if run.data == space.dataset.fingerprint][:2]
+    if len(latest) < 2:
+        # The one before may have had other roles.
+        latest = [n for n, run in runs.items() if run.data_name == space.dataset.name][:2]
     chosen = st.multiselect(
         "Runs to compare; each is tested against the first",
         runs,

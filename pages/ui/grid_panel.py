@@ -86,13 +86,13 @@ def show(space: Workspace, kind: str, invitation: str, make_plan: Callable[[], P
         with st.container(horizontal=True, vertical_alignment="center"):
             if running:
                 st.progress(len(grid.runs) / len(grid.plan.cells) if grid else 0, status(running))
-            elif not grid.is_complete:
+            elif len(entries) == 1:
+                st.text(grid.plan.title)
+            if not (running or grid.is_complete):
                 st.text(f"Interrupted: {grid.describe()}.")
                 if st.button("Resume", key=f"resume_{kind}"):
                     _start(space, kind, lambda: grid.plan)
                     st.rerun()
-            elif len(entries) == 1:
-                st.text(grid.plan.title)
             if not (running or _is_current(grid, make_plan)):
                 st.badge("Made with other settings than those now chosen", color="orange")
         if grid and (analysis := analyse(grid)).records:
