@@ -72,12 +72,18 @@ def command(
 
 
 def _compare_runs(ids: list[int], rows: bool, reports: list[Path] | None, as_json: bool) -> None:
+    from maxent_core.data.dataset import Dataset
     from maxent_core.experiments import side_by_side
+    from maxent_core.experiments.runs import Run
     from maxent_core.experiments.store import RunStore
 
     store = RunStore()
     runs = [store.run(run_id) for run_id in dict.fromkeys(ids)]
-    dataset_of = cache(lambda run: store.dataset(run.data))
+    stored_data = cache(store.dataset)
+
+    def dataset_of(run: Run) -> Dataset:
+        return stored_data(run.data)
+
     analysis = side_by_side.analyse(runs, dataset_of)
     if reports:
         from maxent_core.plots.experiments import runs_figure

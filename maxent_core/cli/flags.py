@@ -46,8 +46,12 @@ class Flags:
             {n: value for n, value in self.given.items() if not (is_auto and n == "sigma2")}
         )
 
+    @property
+    def _held_out(self) -> dict[str, str]:
+        return {part: self.given[part] for part in ("dev", "test") if part in self.given}
+
     def files(self, data: str) -> list[str]:
-        return [data, *(self.given[part] for part in ("dev", "test") if part in self.given)]
+        return [data, *self._held_out.values()]
 
     def without_effect(self, config: Config, roles: Collection[str]) -> list[str]:
         reasons = {n: why_no_effect(n, config, roles) for n in self.given if n in SETTINGS}
@@ -57,15 +61,14 @@ class Flags:
         from maxent_core.cli.console import working
         from maxent_core.data.loading import load_dataset
 
-        files = {part: self.given[part] for part in ("dev", "test") if part in self.given}
-        for part, file in files.items():
+        for part, file in self._held_out.items():
             if re.fullmatch(r"[\d.]+%?", file) and not Path(file).exists():
                 raise InputError(
                     f"--{part} names a file of {part} rows, not a share. Without it, the rows are "
                     "split as a column named split says, or else into 70%, 10% dev and 20% test."
                 )
         with working(f"Reading {data}"):
-            return load_dataset(data, self.options(), **files)
+            return load_dataset(data, self.options(), **self._held_out)
 
 
 def _parameter(name: str, default: Any, metavar: str | None, help: str) -> inspect.Parameter:

@@ -49,7 +49,7 @@ def compare_on_folds(first: list[Run], second: list[Run]) -> Difference:
 
 def analyse(grid: Grid) -> Analysis:
     names = grid.plan.values("setting")
-    so_far = grid.whole_rounds(len(names))
+    so_far = grid.whole_rounds()
     runs = {name: found for name in names if (found := so_far.select(setting=name))}
     records = [
         {

@@ -83,10 +83,8 @@ def _no_such(grid_id: int) -> InputError:
 def _find(connection: sqlite3.Connection, data: str, plan: Plan) -> int | None:
     """By what the plans mean: one that was stored before a setting existed is spelled otherwise."""
     query = "SELECT id, plan FROM grids WHERE data = ? AND json_extract(plan, '$.title') = ?"
-    stored, text = connection.execute(query, (data, plan.title)).fetchall(), plan.to_json()
-    return next(
-        (row["id"] for row in stored if Plan.from_json(row["plan"]).to_json() == text), None
-    )
+    stored = connection.execute(query, (data, plan.title)).fetchall()
+    return next((row["id"] for row in stored if Plan.from_json(row["plan"]) == plan), None)
 
 
 def _load(connection: sqlite3.Connection, grid_id: int) -> Grid:

@@ -38,7 +38,7 @@ def plan(dataset: Dataset, config: Config) -> Plan:
 
 
 def analyse(grid: Grid) -> Analysis:
-    so_far = grid.whole_rounds(len(_ARMS))
+    so_far = grid.whole_rounds()
     runs = {arm: found for arm in _ARMS if (found := so_far.select(treatment=arm[0], knots=arm[1]))}
     records = [
         {"treatment": treatment, "knots": k}

@@ -52,7 +52,7 @@ def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
 def analyse(grid: Grid) -> Analysis:
     cells: dict[tuple[str, Any], Record] = {}
     right = {}
-    so_far = grid.whole_rounds(len(SIGMA2S) * len(PAPER_SETTINGS))
+    so_far = grid.whole_rounds()
     for sigma2, setting in product(SIGMA2S, PAPER_SETTINGS):
         if runs := so_far.select(setting=setting, sigma2=sigma2):
             right[setting, sigma2] = share_right(runs)

@@ -72,8 +72,9 @@ class Grid:
         places = [n for n, cell in enumerate(self.plan.cells) if tags.items() <= cell.tags.items()]
         return [self.runs[n] for n in places] if all(n in self.runs for n in places) else []
 
-    def whole_rounds(self, size: int) -> "Grid":
-        """Of a plan that repeats `size` cells in rounds: the finished rounds, or the first."""
+    def whole_rounds(self) -> "Grid":
+        """Of a plan that repeats all its tags in rounds: the finished rounds, or the first."""
+        size = len({tuple(cell.tags.values()) for cell in self.plan.cells})
         done = next(n for n in count() if n not in self.runs)
         cells = self.plan.cells[: max(done // size, 1) * size]
         runs = {n: run for n, run in self.runs.items() if n < len(cells)}

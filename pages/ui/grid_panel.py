@@ -55,7 +55,7 @@ def button(space: Workspace, kind: str, label: str, make_plan: Callable[[], Plan
 
 def _is_current(grid: Grid, make_plan: Callable[[], Plan]) -> bool:
     with suppress(InputError):
-        return make_plan().to_json() == grid.plan.to_json()
+        return make_plan() == grid.plan
     return False
 
 
