@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import TABLES, TEXTS, arguments, load, publish, run_process, timed
 from benchmarks.contenders import CONTENDERS, TUNED, Settings
 from maxent_core import Dataset
+from maxent_core.config.wording import describe
 from maxent_core.data.splits import with_dev_rows
 from maxent_core.experiments.tuning import tune
-from maxent_core.experiments.wording import describe
 
 SETS = (*TEXTS, *TABLES)
 # A set and a contender.

@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import arguments, load, publish, timed
 from maxent_core import Config, train
-from maxent_core.objective import Problem
+from maxent_core.solvers.objective import Problem
 from maxent_core.training import FeatureCache
 
 CONFIG = Config.preset("paper", solver="auto", early_stopping=False, max_passes=2000)

@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from maxent_core.base.errors import InputError
     from maxent_core.config import Config
     from maxent_core.data.dataset import Dataset
     from maxent_core.data.loading import load_dataset
     from maxent_core.data.options import DataOptions
-    from maxent_core.errors import InputError
     from maxent_core.estimator import MaxEntClassifier
     from maxent_core.model import Model
-    from maxent_core.model_file import load_model, save_model
+    from maxent_core.model.file import load_model, save_model
     from maxent_core.training import Fit, train
 
 __all__ = [
@@ -34,12 +34,12 @@ _HOMES = {
     "DataOptions": "data.options",
     "Dataset": "data.dataset",
     "Fit": "training",
-    "InputError": "errors",
+    "InputError": "base.errors",
     "MaxEntClassifier": "estimator",
     "Model": "model",
     "load_dataset": "data.loading",
-    "load_model": "model_file",
-    "save_model": "model_file",
+    "load_model": "model.file",
+    "save_model": "model.file",
     "train": "training",
 }
 

@@ -15,13 +15,13 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.python_inputs import conform, infer_roles, is_texts
-from maxent_core.errors import InputError
 from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
-from maxent_core.model_file import save_model
+from maxent_core.model.file import save_model
 from maxent_core.training import train
 
 

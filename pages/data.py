@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import streamlit as st
 
+from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError
 from maxent_core.plots.data import class_balance
 from pages.ui import data_controls, data_report, text
 from pages.ui.chart import chart

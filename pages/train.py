@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
-from maxent_core.errors import InputError
 from pages.ui import controls, live, run_details, settings, shell, text, tuning_panel
 from pages.ui.state import workspace
 from pages.ui.tabs import open_tab

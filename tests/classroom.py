@@ -10,7 +10,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from maxent_core.paths import app_folder
+from maxent_core.base.paths import app_folder
 
 _PATIENCE = 180
 

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
-from maxent_core.paths import app_folder
+from maxent_core.base.paths import app_folder
 from pages.ui import state
 
 

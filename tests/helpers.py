@@ -13,7 +13,7 @@ from maxent_core import DataOptions, Dataset, load_dataset
 from maxent_core.cli import main
 from maxent_core.data.source import Source
 from maxent_core.features.design import Design
-from maxent_core.objective import Problem
+from maxent_core.solvers.objective import Problem
 
 MAXENT = [sys.executable, "-m", "maxent_core.cli"]
 AWKWARD = ("**a**", "![](x.png)", "<b>", "$x$", "=1+1", "'; --", ":smile: `c`")

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from maxent_core import Config, DataOptions, load_dataset
-from maxent_core.experiments import wording
-from maxent_core.experiments.store import RunStore
+from maxent_core.export import repeating
+from maxent_core.store.run_store import RunStore
 from tests.helpers import MAXENT, maxent
 
 
@@ -102,10 +102,10 @@ def test_the_shown_command_and_script_repeat_a_run(tmp_path, capsys):
     path.write_text("text,a'b $x,label\n" + rows)
     origin = load_dataset(path, DataOptions(seed=3, shots=20, number=("a'b $x",))).origin
     config = Config.preset("paper", seed=1, sigma2="inf", lowercase=False, column=["a'b $x=1,4,9"])
-    result = maxent(*shlex.split(wording.command(origin, config))[1:], "--json").json
+    result = maxent(*shlex.split(repeating.command(origin, config))[1:], "--json").json
     assert result["config"] == config.to_dict()
     namespace = {}
-    exec(wording.script(origin, config), namespace)
+    exec(repeating.script(origin, config), namespace)
     assert namespace["fit"].report.objective == result["objective"]
     assert float(capsys.readouterr().out) == result["accuracy"]
 

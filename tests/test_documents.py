@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from maxent_core import spreadsheet
-from maxent_core.experiments import documents
+from maxent_core.base import spreadsheet
 from maxent_core.experiments.analysis import Analysis
 from maxent_core.plots import style
-from maxent_core.plots.report import to_html
+from maxent_core.reports import documents
+from maxent_core.reports.formats import to_html
 from tests.helpers import AWKWARD, maxent
 
 ANALYSIS = Analysis(

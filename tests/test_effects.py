@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from maxent_core import Config, load_dataset, train
+from maxent_core.base.paths import app_folder
 from maxent_core.data.samples import true_curve
 from maxent_core.explain import effects
-from maxent_core.paths import app_folder
 from sample_data import generate
 
 

@@ -11,13 +11,13 @@ import pytest
 from scipy import stats
 
 from maxent_core import Config, InputError, load_dataset
+from maxent_core.base.paths import app_folder
 from maxent_core.experiments import cross_validation, knot_study, paper_table, sweep
 from maxent_core.experiments.executors import Dask, Threads, run_grid
-from maxent_core.experiments.grid_store import GridStore
 from maxent_core.experiments.kinds import analyse
-from maxent_core.experiments.store import RunStore
-from maxent_core.oracles import oracle
-from maxent_core.paths import app_folder
+from maxent_core.priors import oracle
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.run_store import RunStore
 from maxent_core.training import preparing
 from tests.helpers import MAXENT, maxent
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from maxent_core import limits
+from maxent_core.base import limits
 from tests.helpers import maxent
 from tests.oversized import OVERSIZED
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import cosine_similarity
 
 from maxent_core import Config, InputError, train
-from maxent_core.oracles.scale import ScaleProblem
+from maxent_core.priors.scale import ScaleProblem
 from maxent_core.training import Prepared
 from tests.helpers import training_only
 

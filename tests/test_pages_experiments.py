@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from maxent_core.experiments.grid_store import GridStore
+from maxent_core.store.grid_store import GridStore
 
 
 def test_the_two_latest_runs_are_compared(dashboard):

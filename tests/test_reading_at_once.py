@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from maxent_core import load_model, save_model, train
-from maxent_core.experiments.store import RunStore
+from maxent_core.store.run_store import RunStore
 
 
 @pytest.fixture

@@ -4,10 +4,11 @@ import time
 import numpy as np
 import pytest
 
-from maxent_core import Config, InputError, limits, load_dataset, train
-from maxent_core.experiments.store import RunStore
+from maxent_core import Config, InputError, load_dataset, train
+from maxent_core.base import limits
+from maxent_core.base.cache import LruCache
 from maxent_core.features import onnx_encoder
-from maxent_core.recent import Recent
+from maxent_core.store.run_store import RunStore
 from pages.ui import sharing
 from pages.ui.jobs import Queue
 from pages.ui.workspace import Caps, Workspace
@@ -34,7 +35,7 @@ def test_a_full_workspace_says_so_and_keeps_what_it_has(tmp_path, calls):
 
 
 def test_caches_keep_within_their_bytes():
-    recent, computed = Recent(10, most_bytes=2500), []
+    recent, computed = LruCache(10, most_bytes=2500), []
     for key in "abcbca":
         recent.get(key, lambda key=key: computed.append(key) or np.zeros(1000, np.uint8))
     assert computed == list("abca")

@@ -10,13 +10,8 @@ from scipy import stats
 
 from maxent_core.experiments.cross_validation import compare_on_folds
 from maxent_core.experiments.learning_curve import compare_on_draws
-from maxent_core.experiments.significance import (
-    compare_repeats,
-    compare_rows,
-    holm,
-    sign_test,
-    verdict,
-)
+from maxent_core.experiments.verdicts import verdict
+from maxent_core.stats.significance import compare_repeats, compare_rows, holm, sign_test
 
 TRIALS = 1000
 # 5%, and two standard errors of the simulation.

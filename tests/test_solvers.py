@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 
 from maxent_core import Config
 from maxent_core.features.design import Design
-from maxent_core.objective import Problem
 from maxent_core.solvers import SOLVERS, dual_kernels, kernels, sga_kernels
 from maxent_core.solvers.dual_twins import Twins
+from maxent_core.solvers.objective import Problem
 from tests.helpers import random_problem
 
 # Passes, and how near the weights must then be. The slow ones converge like 1/t at best.

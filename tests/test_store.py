@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from maxent_core import Config, InputError, load_dataset, train
-from maxent_core.experiments.grid_store import GridStore
 from maxent_core.experiments.kinds import analyse
-from maxent_core.experiments.store import RunStore
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.run_store import RunStore
 from tests.helpers import maxent
 
 FIXTURE = Path(__file__).parent / "fixtures" / "runs_v1.sqlite"
@@ -140,7 +140,7 @@ WRITER = """
 import sys
 from dataclasses import replace
 from maxent_core import Config, load_dataset, train
-from maxent_core.experiments.store import RunStore
+from maxent_core.store.run_store import RunStore
 data = load_dataset("moons")
 report = train(data).report
 print(flush=True), input()

@@ -9,8 +9,8 @@ from sklearn import metrics
 
 from maxent_core import Config, InputError, train
 from maxent_core.config import SETTINGS, as_text
-from maxent_core.evaluation import wilson_interval
 from maxent_core.solvers import SOLVERS
+from maxent_core.stats.intervals import wilson_interval
 from maxent_core.training import FeatureCache, preparing
 from tests.helpers import training_only
 

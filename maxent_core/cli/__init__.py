@@ -5,8 +5,8 @@ import sys
 
 import typer
 
+from maxent_core.base.errors import InputError
 from maxent_core.cli import compare, dashboard, data, export, predict, runs, table, train, tune
-from maxent_core.errors import InputError
 
 app = typer.Typer(
     help="Explore maximum-entropy classifiers.",

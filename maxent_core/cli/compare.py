@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.cli import console, grids
 from maxent_core.cli.flags import Flags, Json, training_flags, with_flags
-from maxent_core.errors import InputError, quoted
 
 
 @with_flags(training_flags())
@@ -74,8 +74,8 @@ def command(
 def _compare_runs(ids: list[int], rows: bool, reports: list[Path] | None, as_json: bool) -> None:
     from maxent_core.data.dataset import Dataset
     from maxent_core.experiments import side_by_side
-    from maxent_core.experiments.runs import Run
-    from maxent_core.experiments.store import RunStore
+    from maxent_core.store.run_store import RunStore
+    from maxent_core.store.runs import Run
 
     store = RunStore()
     runs = [store.run(run_id) for run_id in dict.fromkeys(ids)]

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from maxent_core import paths
+from maxent_core.base import paths
 
 
 def command(

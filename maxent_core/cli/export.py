@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.cli.outputs import check_writable, write_text
 from maxent_core.cli.predict import ModelFile, OutFile
-from maxent_core.errors import InputError, quoted
 
 _BY_SUFFIX = {".py": "python", ".csv": "csv"}
 
@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """Write a model in a form that can be used elsewhere."""
     from maxent_core.export import EXPORTS
-    from maxent_core.model_file import load_model
+    from maxent_core.model.file import load_model
 
     check_writable(out, [model])
     if not (kind := kind or _BY_SUFFIX.get(out.suffix.lower() if out else ".py")):

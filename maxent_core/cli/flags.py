@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from maxent_core.base.errors import InputError
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text, flag
 from maxent_core.config.effects import why_no_effect
 from maxent_core.data.options import READING, DataOptions
-from maxent_core.errors import InputError
 
 if TYPE_CHECKING:
     from maxent_core.data.dataset import Dataset

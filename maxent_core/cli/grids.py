@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from maxent_core.base.errors import InputError, counted
+from maxent_core.base.paths import atomic_write
 from maxent_core.cli import console
 from maxent_core.cli.outputs import check_writable
-from maxent_core.errors import InputError, counted
-from maxent_core.paths import atomic_write
 
 if TYPE_CHECKING:
     from maxent_core.data.dataset import Dataset
     from maxent_core.experiments.analysis import Analysis
-    from maxent_core.experiments.plan import Grid, Plan
     from maxent_core.plots.style import Figure
+    from maxent_core.store.plan import Grid, Plan
 
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Fits at a time. [one for each core]")
@@ -32,7 +32,7 @@ Reports = Annotated[
 
 def check_reports(reports: list[Path] | None, inputs: Sequence[str] = ()) -> None:
     for path in reports or ():
-        from maxent_core.plots.report import FORMATS
+        from maxent_core.reports.formats import FORMATS
 
         check_writable(path, inputs, "--report")
         if path.suffix.lower()[1:] not in FORMATS:
@@ -40,7 +40,7 @@ def check_reports(reports: list[Path] | None, inputs: Sequence[str] = ()) -> Non
 
 
 def write_reports(reports: list[Path], analysis: "Analysis", figure: "Figure", data: str) -> None:
-    from maxent_core.plots.report import FORMATS
+    from maxent_core.reports.formats import FORMATS
 
     for path in reports:
         with atomic_write(path) as file:
@@ -51,7 +51,7 @@ def run(
     dataset: "Dataset", plan: "Plan", workers: int | None, scheduler: str | None
 ) -> tuple["Grid", float]:
     from maxent_core.experiments.executors import Dask, Threads, run_grid
-    from maxent_core.experiments.store import RunStore
+    from maxent_core.store.run_store import RunStore
 
     began, is_first = perf_counter(), True
     with console.working(plan.title) as bar:

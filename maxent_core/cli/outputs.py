@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from maxent_core.base.errors import InputError
+from maxent_core.base.paths import atomic_write
 from maxent_core.cli import console
-from maxent_core.errors import InputError
-from maxent_core.paths import atomic_write
 
 
 def check_writable(

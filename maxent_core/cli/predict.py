@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
+from maxent_core.base.errors import InputError
 from maxent_core.cli import console
 from maxent_core.cli.flags import Data, Flags, Json, reading_flags, with_flags
 from maxent_core.cli.outputs import check_writable, write_text
-from maxent_core.errors import InputError
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from maxent train --out.")]
 OutFile = Annotated[
@@ -33,9 +33,9 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Predict every row of a file, as CSV, or as JSON if --out ends so."""
-    from maxent_core.model_file import is_model_file, load_model
-    from maxent_core.prediction import predict_file
-    from maxent_core.spreadsheet import to_csv
+    from maxent_core.base.spreadsheet import to_csv
+    from maxent_core.model.file import is_model_file, load_model
+    from maxent_core.model.streaming import predict_file
 
     if is_model_file(data) and not is_model_file(model):
         raise InputError("The model comes first: maxent predict MODEL DATA.")

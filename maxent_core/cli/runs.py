@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from maxent_core.base.errors import InputError, counted
+from maxent_core.base.paths import atomic_write
 from maxent_core.cli import console, grids, train
 from maxent_core.cli.flags import Json
 from maxent_core.cli.outputs import check_writable
-from maxent_core.errors import InputError, counted
-from maxent_core.paths import atomic_write
 
 if TYPE_CHECKING:
-    from maxent_core.experiments.store import RunStore
+    from maxent_core.store.run_store import RunStore
 
 app = typer.Typer(rich_markup_mode=None)
 RunId = Annotated[int, typer.Argument(metavar="RUN", min=1, max=2**62)]
@@ -22,7 +22,7 @@ GridIds = Annotated[list[int] | None, typer.Option("--grid", metavar="N", help="
 
 
 def _store() -> "RunStore":
-    from maxent_core.experiments.store import RunStore
+    from maxent_core.store.run_store import RunStore
 
     return RunStore()
 
@@ -32,7 +32,7 @@ def listing(context: typer.Context, as_json: Json = False) -> None:
     """List the stored runs and grids; or repeat, rename, delete, export or import them."""
     if context.invoked_subcommand:
         return
-    from maxent_core.experiments.grid_store import GridStore
+    from maxent_core.store.grid_store import GridStore
 
     store = _store()
     runs, entries = store.runs(), GridStore(store).entries()
@@ -93,7 +93,7 @@ def grid(
     as_json: Json = False,
 ) -> None:
     """Show a stored grid, after running any cells that it lacks."""
-    from maxent_core.experiments.grid_store import GridStore
+    from maxent_core.store.grid_store import GridStore
 
     grids.check_reports(reports)
     store = _store()
@@ -111,7 +111,7 @@ def rename(run_id: RunId, name: str) -> None:
 @app.command()
 def delete(run_ids: RunIds = None, grid_ids: GridIds = None) -> None:
     """Delete runs or grids, and the data that nothing else needs."""
-    from maxent_core.experiments.grid_store import GridStore
+    from maxent_core.store.grid_store import GridStore
 
     if not run_ids and not grid_ids:
         raise InputError("Name the runs to delete, or a grid (--grid).")
@@ -124,7 +124,7 @@ def delete(run_ids: RunIds = None, grid_ids: GridIds = None) -> None:
 @app.command()
 def export(file: Path, run_ids: RunIds = None, grid_ids: GridIds = None) -> None:
     """Write runs and grids, with their data, to FILE. Without numbers, all of them."""
-    from maxent_core.experiments.transfer import export_runs
+    from maxent_core.store.transfer import export_runs
 
     store = _store()
     check_writable(file, [store.database.path], "FILE")
@@ -138,7 +138,7 @@ def export(file: Path, run_ids: RunIds = None, grid_ids: GridIds = None) -> None
 def import_(file: Path) -> None:
     """Add the runs of an exported FILE."""
     from maxent_core.data.source import Source
-    from maxent_core.experiments.transfer import import_runs
+    from maxent_core.store.transfer import import_runs
 
     count = import_runs(_store(), file.name, Source.from_path(file).read())
     console.say(f"Imported {counted(count, 'run')}.")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from maxent_core.base.errors import InputError, counted
 from maxent_core.cli import console
 from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
 from maxent_core.cli.outputs import check_writable
-from maxent_core.errors import InputError, counted
 
 if TYPE_CHECKING:
     from maxent_core.config import Config
@@ -97,8 +97,8 @@ def finish(
     extra: dict[str, Any] | None = None,
 ) -> None:
     """Save the model, keep the run, and print the result."""
-    from maxent_core.experiments.store import RunStore
-    from maxent_core.model_file import save_model
+    from maxent_core.model.file import save_model
+    from maxent_core.store.run_store import RunStore
 
     report, out, run_id = fit.report, output.model, None
     notices = list(report.notices)
@@ -145,7 +145,8 @@ def report_json(report: "Report") -> dict[str, Any]:
 
 
 def _say_report(report: "Report") -> None:
-    from maxent_core.experiments.wording import describe, summary
+    from maxent_core.config.wording import describe
+    from maxent_core.training.wording import summary
 
     console.say(f"Settings: {describe(report.config)}")
     console.say(

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.config import parsers
-from maxent_core.errors import InputError, quoted
 
 TREATMENTS = ("moment", "bucket", "spline")
 PLACEMENTS = ("even", "quantile")

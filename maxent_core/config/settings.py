@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from maxent_core.base.errors import InputError, listing, quoted
 from maxent_core.config import parsers
 from maxent_core.config.columns import (
     MOST_KNOTS,
@@ -13,7 +14,6 @@ from maxent_core.config.columns import (
     ColumnSetting,
     column_settings,
 )
-from maxent_core.errors import InputError, listing, quoted
 
 ORACLE_TITLES = {"tfidf": "TF*IDF", "ngram": "n-gram"}
 SOLVER_NAMES = ("auto", "sga", "gis", "lbfgs", "cg", "dual")

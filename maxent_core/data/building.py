@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from maxent_core import limits
-from maxent_core.arrays import Ints
+from maxent_core.base import limits
+from maxent_core.base.arrays import Ints
+from maxent_core.base.errors import InputError, counted, quoted
 from maxent_core.data.columns import aligned, file_decimal, typed
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
 from maxent_core.data.health import check_health, text_keys
@@ -16,7 +17,6 @@ from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.roles import Roles, assign_roles, split_words
 from maxent_core.data.splits import make_split, with_shots
 from maxent_core.data.table import Table
-from maxent_core.errors import InputError, counted, quoted
 
 
 def build_dataset(

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.data.numbers import decimal_mark, parse_numbers
 from maxent_core.data.table import Table
-from maxent_core.errors import InputError, quoted, quoted_listing
 
 
 def aligned(table: Table, names: list[str], purpose: str) -> pd.DataFrame:

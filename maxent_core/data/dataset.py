@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from maxent_core.arrays import Floats, Ints, Objects
+from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.data.options import Origin
 
 SPLITS = ("train", "dev", "test")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 
 YEAR_FIRST = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?"
 SECONDS_A_YEAR = 365.2425 * 86400

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from maxent_core.arrays import Ints, Mask
+from maxent_core.base.arrays import Ints, Mask
+from maxent_core.base.errors import counted, listing, quoted, quoted_listing
 from maxent_core.data.dataset import Dataset, joined_text
-from maxent_core.errors import counted, listing, quoted, quoted_listing
 
 _TINY_CLASS = 5
 # Signs, and marks beside digits, do tell classes apart: C and C#, 1 and -1.

@@ -4,8 +4,8 @@ import unicodedata
 
 import pandas as pd
 
+from maxent_core.base.errors import InputError, counted, listing, quoted
 from maxent_core.data.options import DataOptions
-from maxent_core.errors import InputError, counted, listing, quoted
 
 # Readers put this between the labels of a row that has several.
 SEVERAL = "␟"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.building import build_dataset
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import DataOptions, Origin
@@ -11,7 +12,6 @@ from maxent_core.data.readers import read_table
 from maxent_core.data.samples import SAMPLES, Sample, sample_table
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table
-from maxent_core.errors import InputError, quoted
 
 NAMED_SETS: dict[str, Sample | PublicSet] = {**SAMPLES, **PUBLIC_SETS}
 Data = str | Path | Source

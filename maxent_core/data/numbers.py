@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError, counted, quoted
 from maxent_core.data import dates
-from maxent_core.errors import InputError, counted, quoted
 
 MISSING = frozenset(
     (

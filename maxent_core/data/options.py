@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.config import parsers
-from maxent_core.errors import InputError, quoted
 
 # The options that decide how a file becomes cells and numbers, as opposed to roles and splits.
 READING = ("format", "encoding", "sheet", "separator", "header", "decimal")

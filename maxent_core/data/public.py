@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from maxent_core import paths
+from maxent_core.base import paths
+from maxent_core.base.errors import InputError
 from maxent_core.data.table import Table, make_cells
-from maxent_core.errors import InputError
 
 Texts = Mapping[str, str]  # file name: content
 Rows = list[list[str]]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.columns import aligned
 from maxent_core.data.dataset import Inputs
 from maxent_core.data.dates import are_dates
@@ -14,7 +15,6 @@ from maxent_core.data.names import TEXT_NAMES
 from maxent_core.data.numbers import parse_numbers
 from maxent_core.data.roles import is_free_text
 from maxent_core.data.table import Table, name_key
-from maxent_core.errors import InputError, quoted
 
 
 def is_texts(rows: Any) -> bool:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import pandas as pd
 import regex
 
+from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.data import dates
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME, SPLIT_WORDS, TEXT_NAMES
 from maxent_core.data.numbers import is_missing, looks_numeric
 from maxent_core.data.options import DataOptions
 from maxent_core.data.table import Table, name_key
-from maxent_core.errors import InputError, quoted, quoted_listing
 
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from maxent_core import paths
+from maxent_core.base import paths
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import DataOptions
 from maxent_core.data.public import UCI_LICENCE

@@ -14,8 +14,8 @@ from typing import IO, Any
 
 import chardet
 
-from maxent_core import limits
-from maxent_core.errors import InputError, quoted
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
 
 # What Windows and spreadsheets write. Among all that chardet knows, short files often go astray.
 _ENCODINGS = (

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from maxent_core.arrays import Floats, Ints, Mask, Objects
+from maxent_core.base.arrays import Floats, Ints, Mask, Objects
+from maxent_core.base.errors import InputError, counted
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, counted
 
 DEV_SHARE = 0.1
 TEST_SHARE = 0.2

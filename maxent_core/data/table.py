@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from maxent_core import limits
-from maxent_core.errors import InputError, quoted, quoted_listing
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted, quoted_listing
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from maxent_core.base.errors import InputError
 from maxent_core.data.columns import aligned, file_decimal, typed
 from maxent_core.data.loading import Data, as_source, load_table, set_name
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import delimited, format_of
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, name_key
-from maxent_core.errors import InputError
 
 _CHUNK_ROWS = 5000
 

@@ -1,1 +1,1 @@
-"""What takes many fits, or keeps them: the run store, grids, significance and tuning."""
+"""What takes many fits: grids, tuning and suspect labels."""

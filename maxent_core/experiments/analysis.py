@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError
-from maxent_core.experiments.runs import Run
+from maxent_core.store.runs import Run
 
 PENDING = "…"
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from maxent_core.base.errors import InputError, listing, quoted
 from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, PRESETS, Config, with_paper_setting
-from maxent_core.errors import InputError, listing, quoted
-from maxent_core.experiments.wording import describe
+from maxent_core.config.wording import describe
 
 Contenders = dict[str, Config]
 

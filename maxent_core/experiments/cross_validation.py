@@ -5,8 +5,8 @@ from itertools import product
 
 import pandas as pd
 
+from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError
 from maxent_core.experiments.analysis import (
     Analysis,
     accuracies,
@@ -15,9 +15,10 @@ from maxent_core.experiments.analysis import (
     summarised,
 )
 from maxent_core.experiments.contenders import Contenders, titled
-from maxent_core.experiments.plan import Cell, Grid, Plan
-from maxent_core.experiments.runs import Draw, Run
-from maxent_core.experiments.significance import Difference, compare_repeats, holm, verdict
+from maxent_core.experiments.verdicts import verdict
+from maxent_core.stats.significance import Difference, compare_repeats, holm
+from maxent_core.store.plan import Cell, Grid, Plan
+from maxent_core.store.runs import Draw, Run
 
 
 def fold_draws(dataset: Dataset, folds: int, repeats: int, seed: int) -> Iterator[Draw]:

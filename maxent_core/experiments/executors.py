@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
+from maxent_core.base.cache import LruCache
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, quoted
-from maxent_core.experiments.grid_store import GridStore
-from maxent_core.experiments.plan import Cell, Grid, Plan
-from maxent_core.experiments.runs import Run
-from maxent_core.experiments.store import RunStore
-from maxent_core.recent import Recent
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.plan import Cell, Grid, Plan
+from maxent_core.store.run_store import RunStore
+from maxent_core.store.runs import Run
 from maxent_core.training import FeatureCache, Report, train
 from maxent_core.training.driver import Watch
 
@@ -33,7 +33,7 @@ class CellRunner:
     """Trains cells, sharing their rows, features and oracles."""
 
     def __init__(self, cache: FeatureCache | None = None) -> None:
-        self._cache, self._draws = cache or FeatureCache(), Recent(4)
+        self._cache, self._draws = cache or FeatureCache(), LruCache(4)
 
     def __call__(self, dataset: Dataset, cell: Cell, watch: Watch | None = None) -> Report:
         rows = self._draws.get((dataset.fingerprint, cell.draw), lambda: cell.draw.of(dataset))

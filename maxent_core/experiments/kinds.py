@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from maxent_core.experiments import cross_validation, knot_study, learning_curve, paper_table, sweep
 from maxent_core.experiments.analysis import Analysis
-from maxent_core.experiments.plan import Grid
+from maxent_core.store.plan import Grid
 
 _ANALYSES: dict[str, Callable[[Grid], Analysis]] = {
     "table": paper_table.analyse,

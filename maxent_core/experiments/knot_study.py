@@ -7,6 +7,7 @@ import pandas as pd
 
 from maxent_core.config import Config
 from maxent_core.config.columns import TREATMENTS
+from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
 from maxent_core.experiments.analysis import (
     Analysis,
@@ -16,9 +17,9 @@ from maxent_core.experiments.analysis import (
     summarised,
 )
 from maxent_core.experiments.cross_validation import compare_on_folds, fold_draws
-from maxent_core.experiments.plan import Cell, Grid, Plan
-from maxent_core.experiments.significance import holm, verdict
-from maxent_core.experiments.wording import describe
+from maxent_core.experiments.verdicts import verdict
+from maxent_core.stats.significance import holm
+from maxent_core.store.plan import Cell, Grid, Plan
 
 KNOTS = (2, 4, 6, 8, 12)
 # The treatments are tested at a K that is fixed beforehand, not at each one's luckiest.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.experiments.runs import Draw
+from maxent_core.store.runs import Draw
 from maxent_core.training import train
 from maxent_core.training.driver import Watch
 

@@ -5,9 +5,9 @@ from itertools import product
 
 import pandas as pd
 
+from maxent_core.base.errors import InputError, counted
 from maxent_core.config import parsers
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, counted
 from maxent_core.experiments.analysis import (
     PENDING,
     Analysis,
@@ -18,14 +18,10 @@ from maxent_core.experiments.analysis import (
     summarised,
 )
 from maxent_core.experiments.contenders import Contenders, titled
-from maxent_core.experiments.plan import Cell, Grid, Plan
-from maxent_core.experiments.runs import Draw, Run
-from maxent_core.experiments.significance import (
-    Difference,
-    compare_repeats,
-    holm,
-    verdict,
-)
+from maxent_core.experiments.verdicts import verdict
+from maxent_core.stats.significance import Difference, compare_repeats, holm
+from maxent_core.store.plan import Cell, Grid, Plan
+from maxent_core.store.runs import Draw, Run
 
 USUAL_SHOTS = "2, 5, 10, 20"
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from maxent_core.base.errors import InputError, counted, quoted
 from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, Config, with_paper_setting
+from maxent_core.config.wording import describe, shown
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, counted, quoted
 from maxent_core.experiments import published
 from maxent_core.experiments.analysis import (
     PENDING,
@@ -20,9 +21,8 @@ from maxent_core.experiments.analysis import (
     share_right,
     summarised,
 )
-from maxent_core.experiments.plan import Cell, Grid, Plan
-from maxent_core.experiments.significance import LEVEL, compare_rows, holm
-from maxent_core.experiments.wording import describe, shown
+from maxent_core.stats.significance import LEVEL, compare_rows, holm
+from maxent_core.store.plan import Cell, Grid, Plan
 
 SIGMA2S = ("inf", 40, 30, 20, 10)
 Record = dict[str, Any]

@@ -6,13 +6,14 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from maxent_core.base.errors import InputError, counted
 from maxent_core.config import SETTINGS
+from maxent_core.config.wording import shown
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, counted
 from maxent_core.experiments.analysis import Analysis, figure_text
-from maxent_core.experiments.runs import Run
-from maxent_core.experiments.significance import compare_rows, holm, verdict
-from maxent_core.experiments.wording import shown
+from maxent_core.experiments.verdicts import verdict
+from maxent_core.stats.significance import compare_rows, holm
+from maxent_core.store.runs import Run
 
 DatasetOf = Callable[[Run], Dataset]
 

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from maxent_core.base.errors import InputError, counted, listing, quoted
 from maxent_core.config import SETTINGS, Config, as_text, parse_setting
-from maxent_core.errors import InputError, counted, listing, quoted
+from maxent_core.config.wording import describe, short_name
 from maxent_core.experiments.analysis import Analysis, figure_text
-from maxent_core.experiments.plan import Cell, Grid, Plan
-from maxent_core.experiments.runs import Draw, Run
-from maxent_core.experiments.significance import LEVEL, compare_rows
-from maxent_core.experiments.wording import describe, short_name
+from maxent_core.stats.significance import LEVEL, compare_rows
+from maxent_core.store.plan import Cell, Grid, Plan
+from maxent_core.store.runs import Draw, Run
 
 SWEEPABLE = tuple(
     name for name in SETTINGS if name not in ("column", "interaction", "encoder", "abstain_below")

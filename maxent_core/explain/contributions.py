@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, identity, vstack
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.data.dataset import joined_text, take
 from maxent_core.data.python_inputs import conform
 from maxent_core.features import tokens
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.matrix import MatrixBlock
-from maxent_core.features.pairs import PairsBlock
+from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model, Predictions
 
@@ -63,7 +63,7 @@ def explain(model: Model, row: Any, background: pd.DataFrame | None = None) -> E
     for block, span in features.spans.items():
         if isinstance(block, TextBlock):
             names, own = _shares_of_words(block, joined_text(inputs, list(block.columns))[0])
-        elif isinstance(block, MatrixBlock | PairsBlock):
+        elif isinstance(block, MatrixBlock | SparseColumnBlock):
             present, all_names = np.flatnonzero(values[span]), block.names()
             names, own = (
                 [all_names[n] for n in present],

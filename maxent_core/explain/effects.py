@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from maxent_core.arrays import Floats, Ints
-from maxent_core.errors import InputError, quoted, quoted_listing
+from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.interaction import InteractionBlock, ranks_of
 from maxent_core.model import Model

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from maxent_core.arrays import Floats, Mask, Objects
+from maxent_core.base.arrays import Floats, Mask, Objects
+from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError
 from maxent_core.model import Model
 
 _BINS = 15

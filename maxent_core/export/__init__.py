@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from maxent_core import spreadsheet
-from maxent_core.errors import InputError
-from maxent_core.experiments import wording
+from maxent_core.base import spreadsheet
+from maxent_core.base.errors import InputError
 from maxent_core.explain.weights import all_weights
 from maxent_core.export.packing import standalone_predictor
+from maxent_core.export.repeating import script
 from maxent_core.model import Model
 
 
@@ -19,7 +19,7 @@ def repeat_script(model: Model) -> str:
         raise InputError(
             "This model was trained on data from Python, so no script can load it again."
         )
-    return wording.script(model.origin, model.config)
+    return script(model.origin, model.config)
 
 
 EXPORTS: dict[str, Callable[[Model], str]] = {

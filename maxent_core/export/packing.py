@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import regex
 
+from maxent_core.base.errors import InputError
 from maxent_core.data import dates
 from maxent_core.data.numbers import MISSING
 from maxent_core.data.roles import UNSPACED_SCRIPTS
-from maxent_core.errors import InputError
 from maxent_core.features import tokens
 from maxent_core.features.block import Block
 from maxent_core.features.continuous import NumberBlock

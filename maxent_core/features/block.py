@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from maxent_core.arrays import Floats, Mask
+from maxent_core.base.arrays import Floats, Mask
 from maxent_core.data.dataset import Inputs
 
 # A block this narrow joins the dense part, where the preconditioner sees how its columns correlate.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from maxent_core.arrays import Floats, Ints, Mask
+from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.data.dataset import Inputs
 from maxent_core.features.block import WIDEST_DENSE, Block
 from maxent_core.features.tokens import normalise

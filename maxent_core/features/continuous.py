@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from maxent_core.arrays import Floats, Mask
+from maxent_core.base.arrays import Floats, Mask
 from maxent_core.config import ColumnSetting, Config
 from maxent_core.data.dataset import Inputs
 from maxent_core.features.block import Block

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
 
 # A text whose terms are all even-handed must still have a length to be scaled by.
 _LEAST_FACTOR = 1e-3

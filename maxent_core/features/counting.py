@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from maxent_core.arrays import Ints
+from maxent_core.base.arrays import Ints
 from maxent_core.features import tokens
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from maxent_core.arrays import Floats, Mask
+from maxent_core.base.arrays import Floats, Mask
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.dataset import Inputs, joined_text
-from maxent_core.errors import InputError, quoted
 from maxent_core.features.block import Block
 from maxent_core.features.onnx_encoder import load_encoder
 from maxent_core.features.vector_cache import cached_vectors

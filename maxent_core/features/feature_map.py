@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, hstack, issparse
 
-from maxent_core import limits
-from maxent_core.arrays import Floats, Mask
+from maxent_core.base import limits
+from maxent_core.base.arrays import Floats, Mask
+from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.config import Config
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset, Inputs
-from maxent_core.errors import InputError, quoted, quoted_listing
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
@@ -19,7 +19,7 @@ from maxent_core.features.design import Design
 from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.interaction import InteractionBlock, fit_interactions
 from maxent_core.features.matrix import MatrixBlock
-from maxent_core.features.pairs import PairsBlock
+from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.text import TextBlock
 
 BLOCK_KINDS: dict[str, type[Block]] = {
@@ -30,7 +30,7 @@ BLOCK_KINDS: dict[str, type[Block]] = {
         CategoryBlock,
         InteractionBlock,
         EncoderBlock,
-        PairsBlock,
+        SparseColumnBlock,
         MatrixBlock,
     )
 }
@@ -116,7 +116,7 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
         elif role == "category":
             blocks.append(CategoryBlock.fit(inputs, column, config.lowercase))
         elif role == "sparse":
-            blocks.append(PairsBlock.fit(inputs, column))
+            blocks.append(SparseColumnBlock.fit(inputs, column))
     blocks += fit_interactions(train, config.interaction)
     if config.encoder and not (texts := train.columns("text")):
         raise InputError("The encoder reads text, and this data has no text column (--encoder).")

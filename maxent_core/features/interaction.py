@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
-from maxent_core import limits
-from maxent_core.arrays import Floats
+from maxent_core.base import limits
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.data.dataset import Dataset, Inputs
-from maxent_core.errors import InputError, quoted, quoted_listing
 from maxent_core.features.block import Block
 from maxent_core.features.continuous import rank_table
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from scipy.sparse import csr_array, issparse
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Inputs
-from maxent_core.errors import InputError
 from maxent_core.features.block import WIDEST_DENSE, Block
 
 

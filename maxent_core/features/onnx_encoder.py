@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from maxent_core import progress
-from maxent_core.arrays import Floats
-from maxent_core.errors import InputError, quoted
+from maxent_core.base import progress
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError, quoted
 
 USUAL_ENCODER = "Xenova/all-MiniLM-L6-v2"
 HOW_TO_INSTALL = (

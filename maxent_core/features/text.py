@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from maxent_core import limits
-from maxent_core.arrays import Floats, Ints, Mask
+from maxent_core.base import limits
+from maxent_core.base.arrays import Floats, Ints, Mask
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, joined_text
-from maxent_core.errors import InputError
 from maxent_core.features import counting, tokens
 from maxent_core.features.block import Block
 from maxent_core.features.contrast import contrast_factors

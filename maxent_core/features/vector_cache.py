@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 
-from maxent_core import paths, progress
-from maxent_core.arrays import Floats
-from maxent_core.errors import InputError
+from maxent_core.base import paths, progress
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
 from maxent_core.features.onnx_encoder import Encoder
 
 _MOST_KEPT = 400_000

@@ -10,8 +10,8 @@ from scipy.special import entr, softmax
 
 from maxent_core.config import Config
 from maxent_core.features.design import Design
-from maxent_core.objective import Problem
 from maxent_core.solvers import SOLVERS
+from maxent_core.solvers.objective import Problem
 
 CLASSES = ("billing", "fault", "sales")
 # How many callers said each thing, by what they turned out to want.

@@ -13,12 +13,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
 from maxent_core.features.design import Design
-from maxent_core.objective import Problem
 from maxent_core.solvers import SOLVERS
 from maxent_core.solvers.compiling import make_ready
+from maxent_core.solvers.objective import Problem
 
 Pair = tuple[float, float]
 STARTS: dict[str, Pair] = {"flat": (0, 0), "one oracle": (3.5, 1.5), "another": (-2.5, 1.0)}

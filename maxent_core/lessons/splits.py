@@ -6,7 +6,8 @@ from maxent_core.config import Config
 from maxent_core.data.building import build_dataset
 from maxent_core.data.options import DataOptions
 from maxent_core.data.samples import sample_table
-from maxent_core.experiments.significance import LEVEL, RowDifference, compare_rows, verdict
+from maxent_core.experiments.verdicts import verdict
+from maxent_core.stats.significance import LEVEL, RowDifference, compare_rows
 from maxent_core.training import FeatureCache, train
 
 SAMPLE = "call_routing"

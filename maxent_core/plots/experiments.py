@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from maxent_core.config import PAPER_SETTINGS
+from maxent_core.config.wording import short_name, shown
 from maxent_core.experiments.analysis import Analysis
 from maxent_core.experiments.paper_table import SIGMA2S
-from maxent_core.experiments.runs import Run
-from maxent_core.experiments.wording import short_name, shown
 from maxent_core.plots import style
 from maxent_core.plots.splines import TREATMENT_COLOURS
 from maxent_core.plots.style import GREY, PERCENT, Figure, Spec, axis, line, literal, on_panel
 from maxent_core.plots.training import Curve, overlaid_curves
+from maxent_core.store.runs import Run
 
 Records = list[dict[str, Any]]
 _STAR: Spec = {

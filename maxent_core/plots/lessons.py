@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from maxent_core.experiments.significance import LEVEL, RowDifference
 from maxent_core.lessons import contours
 from maxent_core.lessons.constraints import Constrained
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, PALETTE, Figure, Spec, axis, line, on_panel
+from maxent_core.stats.significance import LEVEL, RowDifference
 
 
 def constrained(found: Constrained) -> Figure:

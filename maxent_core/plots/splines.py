@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from maxent_core.arrays import Objects
+from maxent_core.base.arrays import Objects
 from maxent_core.explain.effects import Effect, Regions, Surface
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots import style

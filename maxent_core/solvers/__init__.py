@@ -1,9 +1,9 @@
 """The solvers, and the choice among them."""
 
 from maxent_core.config import Config
-from maxent_core.objective import Problem
 from maxent_core.solvers import cg, dual, gis, lbfgs, sga
 from maxent_core.solvers.base import Solver
+from maxent_core.solvers.objective import Problem
 
 SOLVERS: dict[str, Solver] = {
     "sga": sga.SOLVER,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.objective import Problem
+from maxent_core.solvers.objective import Problem
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from maxent_core import progress
+from maxent_core.base import progress
 from maxent_core.config import Config
 from maxent_core.features.design import Design
-from maxent_core.objective import Problem
 from maxent_core.solvers import SOLVERS
+from maxent_core.solvers.objective import Problem
 
 _lock = threading.Lock()
 _ready: set[tuple[str, Any]] = set()

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.objective import Problem, softmax_and_loss
 from maxent_core.solvers.base import Step
+from maxent_core.solvers.objective import Problem, softmax_and_loss
 from maxent_core.solvers.preconditioner import Preconditioner
 
 _MOST_TRIALS = 40

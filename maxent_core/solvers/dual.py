@@ -14,12 +14,12 @@ from itertools import count
 
 import numpy as np
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.config import Config
-from maxent_core.objective import Problem, softmax_and_loss
 from maxent_core.solvers.base import Solver, Step, precision_for_tolerance
 from maxent_core.solvers.dual_dense import NarrowedDense
 from maxent_core.solvers.dual_twins import Twins
+from maxent_core.solvers.objective import Problem, softmax_and_loss
 
 # Understating q makes each update overshoot, as in over-relaxation. Above 0.5 the dual still rises.
 _RELAXATION = 0.65

@@ -8,9 +8,9 @@ prior would hold the weights. That is the proximal-point method, and it has the 
 
 import numpy as np
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.features.design import Design
-from maxent_core.objective import Problem
+from maxent_core.solvers.objective import Problem
 
 # The squared length that the dense part, and one axis at least, may add to a sparse row of 1.
 _ALL_AXES = 0.25

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.solvers import kernels, simd
 from maxent_core.solvers.kernels import NEVER, Rows, compiled, helper
 from maxent_core.solvers.simd import LANES, add, load, store, subtract, times

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.features.design import Design
 
 

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import wrightomega
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.objective import Problem, softmax_and_loss
 from maxent_core.solvers.base import Solver, Step
+from maxent_core.solvers.objective import Problem, softmax_and_loss
 
 _TINY = 1e-300
 # Without a prior, a feature that a class never has would get −∞ at once.

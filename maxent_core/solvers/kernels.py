@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import DTypeLike
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.features.design import Design
 from maxent_core.solvers import simd
 from maxent_core.solvers.simd import LANES, add, load, store, subtract, times

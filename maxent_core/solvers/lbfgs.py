@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.objective import Problem
 from maxent_core.solvers.base import Solver, Step
 from maxent_core.solvers.descent import Descent
+from maxent_core.solvers.objective import Problem
 
 _MEMORY_BYTES = 400e6
 

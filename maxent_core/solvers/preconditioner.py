@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from maxent_core.arrays import Floats
-from maxent_core.objective import Problem
+from maxent_core.base.arrays import Floats
+from maxent_core.solvers.objective import Problem
 
 # Dense columns are taken this many at a time, which bounds the cost of factorising.
 _BLOCK_WIDTH = 512

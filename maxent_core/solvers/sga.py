@@ -8,10 +8,10 @@ from itertools import count
 
 import numpy as np
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.objective import Problem
 from maxent_core.solvers.base import Solver, Step, precision_for_tolerance
+from maxent_core.solvers.objective import Problem
 
 _LONGEST_HALVING = 50.0
 

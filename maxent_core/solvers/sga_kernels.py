@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.solvers import kernels
 from maxent_core.solvers.kernels import Rows, compiled
 from maxent_core.solvers.simd import LANES, add, load, store, times

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from maxent_core.model import Model
-from maxent_core.oracles.scale import SMOOTHING, ScaleProblem
+from maxent_core.priors.scale import SMOOTHING, ScaleProblem
 from maxent_core.training.preparing import Prepared
 
 _LEAST_SCALE = 0.01

@@ -8,18 +8,18 @@ from time import perf_counter
 import numpy as np
 
 from maxent_core import solvers
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
+from maxent_core.base.progress import listening
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError
-from maxent_core.evaluation import Outcomes
 from maxent_core.model import Model
-from maxent_core.objective import Problem
-from maxent_core.progress import listening
 from maxent_core.solvers.base import Step
 from maxent_core.solvers.compiling import make_ready
+from maxent_core.solvers.objective import Problem
 from maxent_core.training import stopping
 from maxent_core.training.calibration import calibrated
+from maxent_core.training.evaluation import Outcomes
 from maxent_core.training.preparing import FeatureCache, Prepared, training_data
 from maxent_core.training.priors import Priors, make_priors
 from maxent_core.training.results import Fit, Point, Progress, Report

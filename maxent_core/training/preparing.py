@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from maxent_core import limits
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base import limits
+from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.cache import LruCache
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
 from maxent_core.data.dataset import SPLITS, Dataset, take
 from maxent_core.data.splits import with_dev_rows
-from maxent_core.errors import InputError
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import fit_features
 from maxent_core.features.text import TextBlock
-from maxent_core.oracles import Oracle
-from maxent_core.oracles.corpus import Corpus
-from maxent_core.recent import Recent
+from maxent_core.priors import Oracle
+from maxent_core.priors.corpus import Corpus
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class _Text:
 class Prepared:
     """A data set as feature matrices and label codes, for each split that has rows."""
 
-    def __init__(self, dataset: Dataset, config: Config, texts: Recent | None = None) -> None:
+    def __init__(self, dataset: Dataset, config: Config, texts: LruCache | None = None) -> None:
         """`texts` keeps text features for settings that differ only in the other columns."""
         require_two_classes(dataset)
         self.dataset = dataset
@@ -72,7 +72,7 @@ class Prepared:
             split: self.features.transform(inputs[split], text.features.get(split))
             for split in rows
         }
-        self.derived = Recent(8)
+        self.derived = LruCache(8)
 
     @property
     def nbytes(self) -> int:
@@ -116,7 +116,7 @@ class FeatureCache:
     """Share one between fits, and they share their features and oracles."""
 
     def __init__(self, size: int = 4, most_bytes: float = math.inf) -> None:
-        self._recent, self._texts = Recent(size, most_bytes / 2), Recent(size, most_bytes / 2)
+        self._recent, self._texts = LruCache(size, most_bytes / 2), LruCache(size, most_bytes / 2)
 
     def prepare(self, dataset: Dataset, config: Config) -> Prepared:
         groups = [

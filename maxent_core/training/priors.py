@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.oracles import Oracle, Scale
-from maxent_core.oracles.scale import ScaleProblem
+from maxent_core.priors import Oracle, Scale
+from maxent_core.priors.scale import ScaleProblem
 from maxent_core.training.preparing import Prepared, oracle_key
 from maxent_core.training.results import OracleReport
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.evaluation import Metrics, Outcomes
 from maxent_core.model import Model
+from maxent_core.training.evaluation import Metrics, Outcomes
 
 _STAGES = {
     "features": "Computing the features",

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import counted
 from maxent_core.config import Config
-from maxent_core.errors import counted
 from maxent_core.training.results import Point
 
 # Wang and Acero's rule for the mean training log probability. Tolerances below 1e-3 tighten it.

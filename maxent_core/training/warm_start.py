@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from maxent_core.arrays import Floats
+from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
 from maxent_core.training.preparing import Prepared
 from maxent_core.training.results import Fit

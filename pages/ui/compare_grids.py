@@ -4,7 +4,7 @@ import streamlit as st
 
 from maxent_core.config import SETTINGS, Config
 from maxent_core.experiments import contenders, cross_validation, learning_curve, paper_table, sweep
-from maxent_core.experiments.plan import Plan
+from maxent_core.store.plan import Plan
 from pages.ui import controls, grid_panel, settings
 from pages.ui.binding import KEPT
 from pages.ui.workspace import Workspace

@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from maxent_core.errors import InputError, counted
-from maxent_core.experiments import side_by_side, transfer
-from maxent_core.experiments.grid_store import GridStore
-from maxent_core.experiments.runs import Run
+from maxent_core.base.errors import InputError, counted
+from maxent_core.experiments import side_by_side
 from maxent_core.plots.experiments import runs_figure
+from maxent_core.store import transfer
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.runs import Run
 from pages.ui import results, run_details, settings, text
 from pages.ui.binding import bound
 from pages.ui.data_report import show_rows

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from maxent_core.base.errors import InputError
 from maxent_core.config import (
     ORACLE_TITLES,
     PAPER_SETTINGS,
@@ -17,9 +18,8 @@ from maxent_core.config import (
     with_paper_setting,
 )
 from maxent_core.config.effects import why_no_effect
+from maxent_core.config.wording import shown
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError
-from maxent_core.experiments.wording import shown
 from maxent_core.features import onnx_encoder
 from pages.ui import server, settings
 from pages.ui.binding import KEPT, bound

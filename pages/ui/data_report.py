@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from maxent_core.base.errors import listing
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.health import CHECKS, check_health
 from maxent_core.data.table import Table
-from maxent_core.errors import listing
 from pages.ui import text
 from pages.ui.waiting import result_of
 from pages.ui.workspace import Workspace

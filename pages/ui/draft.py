@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from maxent_core.base.errors import InputError
 from maxent_core.data.building import build_dataset
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import named_table
@@ -13,7 +14,6 @@ from maxent_core.data.readers import read_table
 from maxent_core.data.roles import assign_roles
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table
-from maxent_core.errors import InputError
 
 _OPTION_OF_ROLE = {"text": "text", "number": "number", "category": "category", "ignored": "ignore"}
 

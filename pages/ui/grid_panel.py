@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import streamlit as st
 
-from maxent_core.errors import InputError
+from maxent_core.base.errors import InputError
 from maxent_core.experiments.executors import Threads, run_grid
-from maxent_core.experiments.grid_store import GridStore
 from maxent_core.experiments.kinds import analyse
-from maxent_core.experiments.plan import Grid, Plan
 from maxent_core.plots.experiments import experiment_figure
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.plan import Grid, Plan
 from pages.ui import results, text
 from pages.ui.jobs import Job
 from pages.ui.waiting import poll, status

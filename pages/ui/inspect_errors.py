@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from maxent_core import spreadsheet
-from maxent_core.errors import counted
+from maxent_core.base import spreadsheet
+from maxent_core.base.errors import counted
 from maxent_core.experiments.label_check import suspect_rows
 from maxent_core.explain.performance import Performance
 from maxent_core.plots import inspection

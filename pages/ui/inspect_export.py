@@ -8,14 +8,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from maxent_core import export, limits, spreadsheet
+from maxent_core import export
+from maxent_core.base import limits, spreadsheet
+from maxent_core.base.errors import counted
 from maxent_core.data.options import DataOptions
 from maxent_core.data.source import Source
-from maxent_core.errors import counted
 from maxent_core.export.packing import why_not_exportable
 from maxent_core.model import Model
-from maxent_core.model_file import write_model
-from maxent_core.prediction import predict_file
+from maxent_core.model.file import write_model
+from maxent_core.model.streaming import predict_file
 from maxent_core.training import Fit
 from pages.ui import text
 from pages.ui.data_report import show_rows

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from maxent_core.errors import InputError
-from maxent_core.progress import listening
+from maxent_core.base.errors import InputError
+from maxent_core.base.progress import listening
 
 T = TypeVar("T")
 # While others wait, a job gives up its turn after this many seconds and queues again.

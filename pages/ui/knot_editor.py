@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import streamlit as st
 
+from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, ColumnSetting, Config
 from maxent_core.config.columns import PLACEMENTS
-from maxent_core.errors import InputError
 from pages.ui import settings, text
 from pages.ui.binding import bound
 

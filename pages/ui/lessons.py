@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from maxent_core.config import Config
+from maxent_core.config.wording import shown
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import DataOptions
-from maxent_core.experiments.wording import shown
 from maxent_core.lessons import constraints, contours, counting, curves, priors, splits
 from maxent_core.plots import lessons as figures
 from maxent_core.plots import style

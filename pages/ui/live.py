@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import streamlit as st
 
 from maxent_core.config import Config
-from maxent_core.experiments.runs import Run, run_key
-from maxent_core.experiments.wording import describe
+from maxent_core.config.wording import describe
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import Curve, training_curves
+from maxent_core.store.runs import Run, run_key
 from pages.ui import settings
 from pages.ui.binding import KEPT, bound
 from pages.ui.chart import chart

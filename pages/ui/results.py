@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from maxent_core.experiments.analysis import Analysis
-from maxent_core.plots.report import FORMATS
 from maxent_core.plots.style import Figure
+from maxent_core.reports.formats import FORMATS
 from pages.ui.chart import chart
 
 

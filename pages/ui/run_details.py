@@ -6,12 +6,13 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
+from maxent_core.base.errors import counted
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import counted
-from maxent_core.experiments import wording
-from maxent_core.experiments.runs import Run
+from maxent_core.export import repeating
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve
+from maxent_core.store.runs import Run
+from maxent_core.training import wording
 from pages.ui.chart import chart
 
 _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
@@ -68,5 +69,5 @@ def table(runs: Sequence[Run], height: int | Literal["auto"] = "auto") -> None:
 
 def repeat(run: Run, dataset: Dataset) -> None:
     if dataset.origin:
-        st.code(wording.command(dataset.origin, run.config), "bash", wrap_lines=True)
-        st.code(wording.script(dataset.origin, run.config), "python", wrap_lines=True)
+        st.code(repeating.command(dataset.origin, run.config), "bash", wrap_lines=True)
+        st.code(repeating.script(dataset.origin, run.config), "python", wrap_lines=True)

@@ -19,7 +19,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 from streamlit import config
 
-from maxent_core import limits
+from maxent_core.base import limits
 
 # Relative to the page, so it holds behind a proxy. The version lets browsers keep it for ever.
 PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"

@@ -7,8 +7,8 @@ import threading
 import time
 from pathlib import Path
 
-from maxent_core import limits
-from maxent_core.errors import InputError
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError
 from maxent_core.features import onnx_encoder
 from pages.ui.jobs import Queue
 from pages.ui.workspace import Caps, Workspace

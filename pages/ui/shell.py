@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def run(page: Any) -> None:
     # The server starts, and the navigation shows, before the core has been imported.
     server.import_core()
-    from maxent_core.errors import InputError
+    from maxent_core.base.errors import InputError
     from pages.ui import settings, sharing, text
 
     st.html(Path(__file__).with_name("style.css"))

@@ -9,10 +9,10 @@ from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.samples import true_curve
 from maxent_core.experiments import knot_study
-from maxent_core.experiments.plan import Plan
 from maxent_core.explain import effects
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots import splines
+from maxent_core.store.plan import Plan
 from maxent_core.training import Fit
 from pages.ui import grid_panel, settings
 from pages.ui.binding import KEPT, bound

@@ -5,7 +5,7 @@ import threading
 
 import streamlit as st
 
-from maxent_core import paths
+from maxent_core.base import paths
 from pages.ui import server, sharing
 from pages.ui.jobs import Queue
 from pages.ui.workspace import Workspace

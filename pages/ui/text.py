@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from maxent_core.errors import counted
+from maxent_core.base.errors import counted
 
 # A message's pointer to the command line, such as " (--text, --number)", is no help on a page.
 _FLAGS = re.compile(r" \(--[a-z][a-z0-9 ,-]*\)(?=[.,]( |$))")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from maxent_core.errors import InputError
+from maxent_core.base.errors import InputError
 from maxent_core.experiments.tuning import Goal, Tuning, findings, tune
 from maxent_core.experiments.tuning.judging import METRICS
 from maxent_core.plots.experiments import experiment_figure

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from maxent_core.errors import InputError
+from maxent_core.base.errors import InputError
 from maxent_core.solvers.compiling import is_compiling
 from maxent_core.training import Progress
 from pages.ui.jobs import Job

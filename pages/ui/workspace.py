@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from maxent_core.base.cache import LruCache
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import load_dataset
-from maxent_core.experiments.runs import Run, run_key
-from maxent_core.experiments.store import CURRENT_DATA, RunStore
-from maxent_core.recent import Recent
+from maxent_core.store.run_store import CURRENT_DATA, RunStore
+from maxent_core.store.runs import Run, run_key
 from maxent_core.training import FeatureCache, Fit, Progress, train
 from pages.ui.jobs import Job, Queue
 
@@ -53,8 +53,8 @@ class Workspace:
     def __post_init__(self) -> None:
         self.store = RunStore(self.folder / "runs.sqlite", self.caps.disk_bytes)
         self.cache = FeatureCache(most_bytes=self.caps.memory_bytes * 2 / 3)
-        self._fits = Recent(4, self.caps.memory_bytes / 3)
-        self._stored_data = Recent(2)
+        self._fits = LruCache(4, self.caps.memory_bytes / 3)
+        self._stored_data = LruCache(2)
         self._lock = threading.RLock()
         self._dataset: Dataset | None = None
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
+from maxent_core.base.errors import quoted
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import (
     arff_file,
@@ -21,7 +22,6 @@ from maxent_core.data.readers import (
 )
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table
-from maxent_core.errors import quoted
 
 _BINARY: dict[str, ModuleType] = {"xlsx": workbook, "zip": folders, "parquet": parquet}
 # Tried in this order; delimited text takes whatever is left.

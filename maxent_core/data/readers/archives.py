@@ -7,9 +7,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.source import Source
-from maxent_core.errors import InputError, quoted
 
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 _DAMAGE = (

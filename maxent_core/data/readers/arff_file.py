@@ -4,11 +4,11 @@ import re
 
 import arff
 
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.names import LABEL_NAMES
 from maxent_core.data.options import DataOptions
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, cell_text, check_size, make_cells, name_key
-from maxent_core.errors import InputError, quoted
 
 _BEFORE_COMMENT = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^%])*+""")
 _DATE = re.compile(r"""(?i)^(@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*""")

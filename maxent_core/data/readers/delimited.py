@@ -8,13 +8,13 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers.grid import GridHints, Row, grid_tables, whole_table
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, name_key
-from maxent_core.errors import InputError, quoted
 
 # On a tie the earlier wins: "28,7;hot" is a decimal comma, not a cell "7;hot".
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}

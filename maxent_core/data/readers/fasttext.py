@@ -2,12 +2,12 @@
 
 import re
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import quoted
 from maxent_core.data.labels import SEVERAL
 from maxent_core.data.options import DataOptions
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, make_cells
-from maxent_core.errors import quoted
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 

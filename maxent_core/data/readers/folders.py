@@ -5,13 +5,13 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, counted, quoted, quoted_listing
 from maxent_core.data.names import SPLIT_WORDS
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import archives
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, make_cells
-from maxent_core.errors import InputError, counted, quoted, quoted_listing
 
 Parts = tuple[str, ...]
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")

@@ -6,11 +6,11 @@ from itertools import chain, islice
 
 import pandas as pd
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, counted, listing, quoted
 from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.numbers import is_missing, looks_numeric
 from maxent_core.data.table import Table, check_size, make_cells, name_key
-from maxent_core.errors import InputError, counted, listing, quoted
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 _SAMPLE_ROWS = 500

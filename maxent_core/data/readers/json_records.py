@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.names import SPLIT_WORDS
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers.grid import GridHints, whole_table
 from maxent_core.data.readers.records import nested_cell, records_table
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, cell_text
-from maxent_core.errors import InputError, quoted
 
 # Numbers keep their spelling, as they do in CSV.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)

@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import quoted
 from maxent_core.data.labels import SEVERAL
 from maxent_core.data.options import DataOptions
-from maxent_core.data.pairs import parse_pairs
 from maxent_core.data.source import Source
+from maxent_core.data.sparse_cells import parse_sparse_cells
 from maxent_core.data.table import Table, cell_text, make_cells
-from maxent_core.errors import quoted
 
 # With more indices than this, they stay one sparse column rather than becoming a curve each.
 _MOST_COLUMNS = 200
@@ -37,7 +37,7 @@ def read(source: Source, options: DataOptions) -> Table:
             rows[number] = [pairs, label.replace(",", SEVERAL)]
     cells = make_cells(name, [_PAIRS, "label"], list(rows.values()), rows)
     pairs = cells[_PAIRS]
-    row_of, indices, values = parse_pairs(pairs)
+    row_of, indices, values = parse_sparse_cells(pairs)
 
     def column(wanted: str) -> pd.Series | None:
         """A model may need an index that this file never mentions, or the pairs as they are."""

@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers.records import nested_cell
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, cell_text, check_size, checked_cells
-from maxent_core.errors import InputError, quoted
 
 
 def recognises(source: Source, start: str) -> bool:

@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.options import DataOptions
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, make_cells
-from maxent_core.errors import InputError, quoted
 
 # The base loader builds only strings, lists and maps: an intent "yes" stays a word.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

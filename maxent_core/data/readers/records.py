@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import quoted
 from maxent_core.data.labels import SEVERAL
 from maxent_core.data.names import LABEL_NAMES
 from maxent_core.data.table import Table, cell_text, check_size, make_cells, name_key
-from maxent_core.errors import quoted
 
 _YES, _NO = ("1", "1.0", "true"), ("0", "0.0", "false")
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from maxent_core import limits
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import archives
 from maxent_core.data.readers.grid import GridHints, Row, whole_table
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, cell_text, name_key
-from maxent_core.errors import InputError, quoted, quoted_listing
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _SIZING_ROWS = 2000

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from maxent_core.errors import counted, listing
+from maxent_core.base.errors import counted, listing
+from maxent_core.config.wording import describe, short_name, shown
 from maxent_core.experiments.analysis import Analysis
 from maxent_core.experiments.tuning.judging import score
 from maxent_core.experiments.tuning.search import Trial, Tuning
-from maxent_core.experiments.wording import describe, short_name, shown
 
 
 def analyse(tuning: Tuning) -> Analysis:

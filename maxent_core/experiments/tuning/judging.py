@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from maxent_core.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.errors import InputError, counted
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, counted
-from maxent_core.evaluation import Outcomes
-from maxent_core.experiments.runs import Draw
+from maxent_core.store.runs import Draw
 from maxent_core.training import FeatureCache, Fit, train
+from maxent_core.training.evaluation import Outcomes
 
 METRICS = ("accuracy", "macro_f1", "log_loss")
 # Every setting is tried on about this many held-out rows. A close call on the larger number.

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 
+from maxent_core.base.errors import InputError, counted, quoted
 from maxent_core.config import SETTINGS, Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.errors import InputError, counted, quoted
-from maxent_core.evaluation import Outcomes
 from maxent_core.experiments.tuning.candidates import Choice, choices
 from maxent_core.experiments.tuning.judging import METRICS, Judge, gain, joined
+from maxent_core.training.evaluation import Outcomes
 
 # A change must gain more than this many standard errors.
 _NOISE = 1.0

@@ -1,0 +1,1 @@
+"""Small pieces that every part needs: errors, limits, paths, arrays, progress and caches."""

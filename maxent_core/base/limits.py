@@ -1,0 +1,65 @@
+"""The largest inputs that are accepted. Each is checked before the memory is spent."""
+
+from dataclasses import dataclass, replace
+
+from maxent_core.base.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    cure: str
+
+    def check(self, amount: int, subject: str) -> None:
+        if amount > self.most:
+            raise self.refusal(subject)
+
+    def refusal(self, subject: str) -> InputError:
+        return InputError(f"{subject} is past the limit of {self.most:,} {self.unit}. {self.cure}")
+
+    def divided(self, parts: int, unit: str) -> "Limit":
+        return Limit(self.most // parts, unit, self.cure)
+
+
+FILE_BYTES = Limit(200_000_000, "bytes in a file", "Use a sample of the rows.")
+UNPACKED_BYTES = Limit(400_000_000, "bytes when unpacked", "Use a sample of the rows.")
+ROWS = Limit(1_000_000, "rows", "Use a sample of the rows.")
+COLUMNS = Limit(5_000, "columns", "Remove some columns.")
+TABLE_CELLS = Limit(30_000_000, "cells (rows × columns)", "Use fewer rows or columns.")
+FILES = Limit(200_000, "files", "Use a sample of them, or one table with a text a row.")
+NESTING = Limit(32, "levels of nesting", "Flatten it.")
+JSON_PARTS = Limit(5_000_000, "lists and records", "Use a sample of the rows, or CSV.")
+TEXT_LENGTH = Limit(
+    1_000_000, "characters in one text", "Shorten it, or look for an unclosed quotation mark."
+)
+CLASSES = Limit(2_000, "classes", "Check that the right column is the label (--label).")
+WEIGHTS = Limit(
+    250_000_000,
+    "weights (features × classes)",
+    "Raise the minimum count (--min-count), or use shorter n-grams or fewer classes.",
+)
+MATRIX_CELLS = Limit(
+    400_000_000,
+    "numbers in one matrix (rows × classes, or rows × numeric features)",
+    "Use fewer rows, classes, columns or knots.",
+)
+MODEL_BYTES = Limit(4_500_000_000, "bytes in a model", "No training makes a model this large.")
+GRID_CELLS = Limit(2_000, "fits in one grid", "Use fewer values, seeds, folds or draws.")
+
+# On a shared server, where no visitor may take the whole machine.
+SHARED = {
+    "FILE_BYTES": 10_000_000,
+    "UNPACKED_BYTES": 12_000_000,
+    "ROWS": 100_000,
+    "TABLE_CELLS": 2_000_000,
+    "JSON_PARTS": 500_000,
+    "WEIGHTS": 12_000_000,
+    "MATRIX_CELLS": 10_000_000,
+    "GRID_CELLS": 250,
+}
+
+
+def tighten_for_sharing() -> None:
+    for name, most in SHARED.items():
+        globals()[name] = replace(globals()[name], most=most)

@@ -1,0 +1,48 @@
+"""The command and the Python that repeat a run."""
+
+import shlex
+from typing import Any
+
+from maxent_core.config import Config, as_text, flag
+from maxent_core.data.options import Origin
+
+
+def _flags(values: dict[str, Any], repeated: tuple[str, ...] = ()) -> list[str]:
+    words = []
+    for name, value in values.items():
+        if isinstance(value, bool):
+            words.append(flag(name if value else f"no_{name}"))
+        else:
+            for item in value if name in repeated else [value]:
+                words += [flag(name), as_text(item)]
+    return words
+
+
+def command(origin: Origin, config: Config) -> str:
+    preset = config.nearest_preset()
+    options = origin.options.changes()
+    options.pop("seed", None)
+    if origin.options.seed != config.seed:
+        options["split_seed"] = origin.options.seed
+    files = {part: file for part, file in (("dev", origin.dev), ("test", origin.test)) if file}
+    lists = tuple(name for name, value in options.items() if isinstance(value, tuple))
+    data = f"./{origin.data}" if origin.data.startswith("-") else origin.data
+    words = ["maxent", "train", data, *_flags(files | options, lists)]
+    words += _flags({} if preset == "accurate" else {"preset": preset})
+    return shlex.join(
+        words + _flags(config.changes_from(Config.preset(preset)), ("column", "interaction"))
+    )
+
+
+def script(origin: Origin, config: Config) -> str:
+    """Users' text enters only through `repr`, so it can't become code."""
+    preset, plain = config.nearest_preset(), config.to_dict()
+    settings = "".join(f", {n}={plain[n]!r}" for n in config.changes_from(Config.preset(preset)))
+    options = ", ".join(f"{name}={value!r}" for name, value in origin.options.changes().items())
+    files = "".join(f", {p}={f!r}" for p, f in (("dev", origin.dev), ("test", origin.test)) if f)
+    return (
+        "from maxent_core import Config, DataOptions, load_dataset, train\n\n"
+        f"data = load_dataset({origin.data!r}, DataOptions({options}){files})\n"
+        f"fit = train(data, Config.preset({preset!r}{settings}))\n"
+        "print(fit.report.accuracy)\n"
+    )

@@ -1,5 +1,0 @@
-"""Oracles: linear classifiers computed by counting, to start from or to pull towards."""
-
-from maxent_core.oracles.oracle import Oracle, Scale
-
-__all__ = ["Oracle", "Scale"]

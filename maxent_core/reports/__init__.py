@@ -1,0 +1,1 @@
+"""An analysis as a file: CSV, Markdown, LaTeX or HTML."""

@@ -1,0 +1,156 @@
+"""Runs and grids, kept with their data sets, so that they survive a restart or a crash."""
+
+import json
+import sqlite3
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from maxent_core.base import paths
+from maxent_core.base.errors import InputError
+from maxent_core.data.dataset import Dataset
+from maxent_core.store import encoding
+from maxent_core.store.database import Database
+from maxent_core.store.runs import Draw, Run, run_key, run_name
+from maxent_core.training import Report
+
+_RUNS = """SELECT runs.*, datasets.name AS data_name
+           FROM runs JOIN datasets ON datasets.fingerprint = runs.data"""
+# The note that names the data set on show, which is kept even while it has no runs.
+CURRENT_DATA = "current data"
+
+
+class RunStore:
+    def __init__(self, path: str | Path | None = None, most_bytes: int = 0) -> None:
+        self.database = Database(
+            Path(path) if path else paths.data_folder() / "runs.sqlite", most_bytes
+        )
+
+    @property
+    def disk_bytes(self) -> int:
+        return self.database.path.stat().st_size
+
+    def add_run(self, dataset: Dataset, report: Report) -> Run:
+        name, data = run_name(report.config, dataset.origin), dataset.fingerprint
+        return self.keep(dataset, Run(0, name, now(), data, dataset.name, Draw(), report))
+
+    def keep(self, dataset: Dataset, run: Run) -> Run:
+        """A repeat of a stored run takes its place, and keeps its number and name."""
+        key = run_key(run.data, run.config)
+        with self.database.transaction(write=True) as connection:
+            insert_dataset(connection, dataset)
+            return insert_run(connection, run, key if run.draw == Draw() else f"{key} {run.draw}")
+
+    def run(self, run_id: int) -> Run:
+        if found := self._select("WHERE runs.id = ?", run_id):
+            return found[0]
+        raise InputError(f"There is no run {run_id}. See which there are with maxent runs.")
+
+    def find(self, key: str) -> Run | None:
+        return next(iter(self._select("WHERE runs.key = ?", key)), None)
+
+    def runs(self, data: str | None = None, most: int = -1) -> list[Run]:
+        """Those outside grids, the latest first; with `data`, only those of that fingerprint."""
+        where = "WHERE grid IS NULL AND data = coalesce(?, data)"
+        return self._select(f"{where} ORDER BY created DESC, runs.id DESC LIMIT ?", data, most)
+
+    def next_id(self) -> int:
+        with self.database.transaction() as connection:
+            query = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'runs'"
+            return connection.execute(query).fetchone()[0]
+
+    def rename(self, run_id: int, name: str) -> None:
+        if not name.strip():
+            raise InputError("A run's name can't be empty.")
+        self.run(run_id)
+        with self.database.transaction(write=True) as connection:
+            connection.execute("UPDATE runs SET name = ? WHERE id = ?", (name.strip(), run_id))
+
+    def delete(self, run_ids: list[int]) -> None:
+        for run_id in run_ids:
+            self.run(run_id)
+        with self.database.transaction(write=True) as connection:
+            connection.executemany("DELETE FROM runs WHERE id = ?", [(n,) for n in run_ids])
+            drop_unused_datasets(connection)
+
+    def dataset(self, fingerprint: str) -> Dataset:
+        with self.database.transaction() as connection:
+            query = "SELECT content FROM datasets WHERE fingerprint = ?"
+            return encoding.decode_dataset(connection.execute(query, (fingerprint,)).fetchone()[0])
+
+    def note(self, name: str) -> str | None:
+        with self.database.transaction() as connection:
+            row = connection.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row and row[0]
+
+    def set_current(self, dataset: Dataset) -> None:
+        with self.database.transaction(write=True) as connection:
+            insert_dataset(connection, dataset)
+            connection.execute(
+                "REPLACE INTO notes VALUES (?, ?)", (CURRENT_DATA, dataset.fingerprint)
+            )
+            drop_unused_datasets(connection)
+
+    def _select(self, condition: str, *values: object) -> list[Run]:
+        with self.database.transaction() as connection:
+            return [run for run, _ in select_runs(connection, condition, *values)]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def select_runs(
+    connection: sqlite3.Connection, condition: str, *values: object
+) -> list[tuple[Run, int | None]]:
+    """Each run with its place in its grid."""
+    return [
+        (
+            Run(
+                **{name: row[name] for name in ("id", "name", "created", "data", "data_name")},
+                draw=Draw(**json.loads(row["draw"])),
+                report=encoding.decode_report(row["report"], row["outcomes"]),
+            ),
+            row["cell"],
+        )
+        for row in connection.execute(f"{_RUNS} {condition}", values)
+    ]
+
+
+def insert_dataset(connection: sqlite3.Connection, dataset: Dataset) -> None:
+    query = "SELECT 1 FROM datasets WHERE fingerprint = ?"
+    if not connection.execute(query, (dataset.fingerprint,)).fetchone():
+        row = (dataset.fingerprint, dataset.name, encoding.encode_dataset(dataset))
+        connection.execute("INSERT INTO datasets VALUES (?, ?, ?)", row)
+
+
+def insert_run(
+    connection: sqlite3.Connection,
+    run: Run,
+    key: str | None = None,
+    grid: int | None = None,
+    cell: int | None = None,
+) -> Run:
+    place = (key, grid, cell)
+    query = "SELECT id, name FROM runs WHERE key = ? OR (grid = ? AND cell = ?)"
+    run_id, name = connection.execute(query, place).fetchone() or (None, run.name)
+    content = (
+        run.created,
+        run.data,
+        json.dumps(asdict(run.draw)),
+        *encoding.encode_report(run.report),
+    )
+    inserted = connection.execute(
+        """REPLACE INTO runs (id, name, key, grid, cell, created, data, draw, report, outcomes)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (run_id, name, *place, *content),
+    )
+    return replace(run, id=inserted.lastrowid or 0, name=name)
+
+
+def drop_unused_datasets(connection: sqlite3.Connection) -> None:
+    connection.execute(
+        """DELETE FROM datasets WHERE fingerprint NOT IN (SELECT data FROM runs
+           UNION SELECT data FROM grids UNION SELECT value FROM notes WHERE name = ?)""",
+        (CURRENT_DATA,),
+    )

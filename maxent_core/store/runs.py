@@ -1,0 +1,91 @@
+"""A stored run, and the rows that it used."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from maxent_core.base.arrays import Ints
+from maxent_core.base.errors import listing
+from maxent_core.config import Config
+from maxent_core.config.wording import describe
+from maxent_core.data.dataset import Dataset
+from maxent_core.data.options import Origin
+from maxent_core.data.splits import make_folds, with_dev_rows, with_shots
+from maxent_core.training import Report
+from maxent_core.training.preparing import training_data
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Which of a data set's rows a run uses: all, a few per class, or one fold held out."""
+
+    seed: int = 0
+    shots: int | None = None
+    fold: int | None = None
+    folds: int | None = None
+    needs_dev: bool = False
+
+    @property
+    def rows_key(self) -> tuple[int | None, ...] | None:
+        """Equal for draws that train and test on the same rows, but for dev rows set aside."""
+        return (self.seed, self.shots, self.fold, self.folds) if self.shots or self.folds else None
+
+    def held_out(self, dataset: Dataset) -> Ints:
+        rows = dataset.rows("train")
+        groups = None if dataset.groups is None else dataset.groups[rows]
+        folds = make_folds(dataset.labels[rows], groups, self.folds or 1, self.seed)
+        return rows[folds == self.fold]
+
+    def of(self, dataset: Dataset) -> Dataset:
+        if self.folds:
+            # The folds are cut from the training rows, and the held-out one plays the test rows.
+            split = dataset.split.copy()
+            split[self.held_out(dataset)] = "test"
+            dataset = replace(dataset, split=split).subset(np.flatnonzero(dataset.split != "test"))
+        if self.shots:
+            dataset = with_shots(dataset, self.shots, self.seed)
+        return with_dev_rows(dataset, self.seed) if self.needs_dev else dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    id: int
+    name: str
+    created: str
+    # The fingerprint under which the store keeps its data set.
+    data: str
+    data_name: str
+    draw: Draw
+    report: Report
+
+    @property
+    def title(self) -> str:
+        return f"#{self.id} {self.name}"
+
+    @property
+    def config(self) -> Config:
+        """The settings that repeat it, also if a user stopped it."""
+        report = self.report
+        was_stopped = report.stop == "stopped"
+        return report.config.replace(max_passes=report.passes) if was_stopped else report.config
+
+    def rows_of(self, dataset: Dataset) -> Dataset:
+        """Its stored data set, split as it was in training."""
+        return training_data(self.draw.of(dataset), self.config)
+
+
+def run_name(config: Config, origin: Origin | None) -> str:
+    """Such as "accurate, σ² 30, without age": the settings, and the columns that were left out."""
+    ignored = origin.options.ignore if origin else ()
+    return describe(config) + (f", without {listing(ignored, 3)}" if ignored else "")
+
+
+def run_key(data: str, config: Config) -> str:
+    """Equal for runs that are bound to give the same result."""
+    return digest([data, config.to_dict()])
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]

@@ -1,0 +1,63 @@
+"""Export and import runs. An export is itself a run store, holding just what was chosen."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
+from maxent_core.data.dataset import Dataset
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.run_store import RunStore
+
+
+def export_runs(
+    store: RunStore, run_ids: Sequence[int] = (), grid_ids: Sequence[int] = ()
+) -> bytes:
+    """With no ids, everything."""
+    with tempfile.TemporaryDirectory() as folder:
+        target = RunStore(Path(folder) / "export")
+        _copy(store, target, run_ids, grid_ids)
+        return target.database.path.read_bytes()
+
+
+def import_runs(store: RunStore, name: str, content: bytes) -> int:
+    """Returns how many runs the file held. Those already here are not doubled."""
+    limits.FILE_BYTES.check(len(content), f"The file {quoted(name)}")
+    if not content.startswith(b"SQLite format 3"):
+        raise InputError(
+            f"{quoted(name)} is not an export of runs. Make one with maxent runs export."
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "import"
+        path.write_bytes(content)
+        try:
+            # A trial first, so that a file that fails half way changes nothing.
+            _copy(RunStore(path), RunStore(Path(folder) / "trial"))
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), quoted(name))) from error
+        return _copy(RunStore(path), store)
+
+
+def _copy(
+    source: RunStore, target: RunStore, run_ids: Sequence[int] = (), grid_ids: Sequence[int] = ()
+) -> int:
+    @lru_cache(maxsize=2)
+    def dataset(fingerprint: str) -> Dataset:
+        return source.dataset(fingerprint)
+
+    grids, target_grids = GridStore(source), GridStore(target)
+    if not run_ids and not grid_ids:
+        run_ids = sorted(run.id for run in source.runs())
+        grid_ids = sorted(entry.id for entry in grids.entries())
+    for run in map(source.run, run_ids):
+        target.keep(dataset(run.data), replace(run, data=dataset(run.data).fingerprint))
+    cells = 0
+    for grid in map(grids.grid, grid_ids):
+        copy = target_grids.open(dataset(grid.data), grid.plan)
+        for place in grid.runs.keys() - copy.runs.keys():
+            target_grids.add(copy, place, grid.runs[place].report)
+        cells += len(grid.runs)
+    return len(run_ids) + cells
