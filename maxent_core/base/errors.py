@@ -1,10 +1,38 @@
 """The one error that users are meant to see, and helpers for wording it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Cure:
+    """A setting or option that mends a fault, with the value to give it if one is known."""
+
+    name: str
+    value: str | None = None
+
+    def __str__(self) -> str:
+        return flag(self.name) if self.value is None else f"{flag(self.name)} {self.value}"
+
+
+def with_cures(message: str, *cures: object) -> str:
+    """The message with the cures in brackets, at the end of its last sentence."""
+    return f"{message.removesuffix('.')} ({', '.join(map(str, cures))})." if cures else message
 
 
 class InputError(ValueError):
-    """Data or settings that can't be used. The message names the cause and the cure."""
+    """Data or settings that can't be used. The message names the cause and the cure.
+
+    `str` spells the `cures` as flags. The dashboard takes `message`, and names its own controls.
+    """
+
+    def __init__(self, message: str, *cures: Cure) -> None:
+        super().__init__(with_cures(message, *cures))
+        self.message, self.cures = message, cures
 
 
 def quoted(value: object, longest: int = 60) -> str:

@@ -2,24 +2,26 @@
 
 from dataclasses import dataclass, replace
 
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 
 
 @dataclass(frozen=True)
 class Limit:
     most: int
     unit: str
-    cure: str
+    advice: str
+    cures: tuple[Cure, ...] = ()
 
     def check(self, amount: int, subject: str) -> None:
         if amount > self.most:
             raise self.refusal(subject)
 
     def refusal(self, subject: str) -> InputError:
-        return InputError(f"{subject} is past the limit of {self.most:,} {self.unit}. {self.cure}")
+        past = f"{subject} is past the limit of {self.most:,} {self.unit}."
+        return InputError(f"{past} {self.advice}", *self.cures)
 
     def divided(self, parts: int, unit: str) -> "Limit":
-        return Limit(self.most // parts, unit, self.cure)
+        return replace(self, most=self.most // parts, unit=unit)
 
 
 FILE_BYTES = Limit(200_000_000, "bytes in a file", "Use a sample of the rows.")
@@ -33,11 +35,12 @@ JSON_PARTS = Limit(5_000_000, "lists and records", "Use a sample of the rows, or
 TEXT_LENGTH = Limit(
     1_000_000, "characters in one text", "Shorten it, or look for an unclosed quotation mark."
 )
-CLASSES = Limit(2_000, "classes", "Check that the right column is the label (--label).")
+CLASSES = Limit(2_000, "classes", "Check that the right column is the label.", (Cure("label"),))
 WEIGHTS = Limit(
     250_000_000,
     "weights (features × classes)",
-    "Raise the minimum count (--min-count), or use shorter n-grams or fewer classes.",
+    "Use shorter n-grams or fewer classes, or raise the minimum count.",
+    (Cure("min_count"),),
 )
 MATRIX_CELLS = Limit(
     400_000_000,

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from maxent_core.base.errors import InputError
-from maxent_core.config import PRESETS, SETTINGS, Config, as_text, flag
+from maxent_core.base.errors import InputError, flag
+from maxent_core.config import PRESETS, SETTINGS, Config, as_text
 from maxent_core.config.effects import why_no_effect
 from maxent_core.data.options import READING, DataOptions
 

@@ -8,7 +8,6 @@ from maxent_core.config.settings import (
     SETTINGS,
     Config,
     as_text,
-    flag,
     parse_setting,
 )
 
@@ -20,7 +19,6 @@ __all__ = [
     "ColumnSetting",
     "Config",
     "as_text",
-    "flag",
     "paper_setting_of",
     "parse_setting",
     "with_paper_setting",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from maxent_core.base.errors import InputError, listing, quoted
+from maxent_core.base.errors import Cure, InputError, listing, quoted
 from maxent_core.config import parsers
 from maxent_core.config.columns import (
     MOST_KNOTS,
@@ -319,10 +319,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
 def parse_setting(name: str, value: Any) -> Any:
     setting = SETTINGS[name]
     try:
@@ -331,7 +327,7 @@ def parse_setting(name: str, value: Any) -> Any:
         raise
     except ValueError as error:
         raise InputError(
-            f"{setting.label} must be {error}, not {quoted(as_text(value))} ({flag(name)})."
+            f"{setting.label} must be {error}, not {quoted(as_text(value))}.", Cure(name)
         ) from None
 
 

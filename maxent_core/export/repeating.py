@@ -3,7 +3,8 @@
 import shlex
 from typing import Any
 
-from maxent_core.config import Config, as_text, flag
+from maxent_core.base.errors import flag
+from maxent_core.config import Config, as_text
 from maxent_core.data.options import Origin
 
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack, issparse
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Mask
-from maxent_core.base.errors import InputError, quoted, quoted_listing
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.config import Config
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset, Inputs
 from maxent_core.features.block import Block
@@ -105,7 +105,7 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
     numbers = train.columns("number")
     if stray := [setting.name for setting in config.column if setting.name not in numbers]:
         known = f"They are {quoted_listing(numbers, 20)}" if numbers else "The data has none"
-        raise InputError(f"{quoted(stray[0])} is not a number column (--column). {known}.")
+        raise InputError(f"{quoted(stray[0])} is not a number column. {known}.", Cure("column"))
 
     blocks: list[Block] = [text] if text else []
     if issparse(inputs):
@@ -119,7 +119,9 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
             blocks.append(SparseColumnBlock.fit(inputs, column))
     blocks += fit_interactions(train, config.interaction)
     if config.encoder and not (texts := train.columns("text")):
-        raise InputError("The encoder reads text, and this data has no text column (--encoder).")
+        raise InputError(
+            "The encoder reads text, and this data has no text column.", Cure("encoder")
+        )
     if config.encoder:
         blocks.append(EncoderBlock.fit(texts, config.encoder))
     blocks.sort(key=lambda block: not block.is_sparse)

@@ -8,7 +8,7 @@ import numpy as np
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import InputError, quoted, quoted_listing
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features.block import Block
 from maxent_core.features.continuous import rank_table
@@ -65,8 +65,9 @@ def fit_interactions(train: Dataset, wanted: Sequence[str]) -> list[InteractionB
         }
         if stray := [name for name in wanted if name not in known]:
             raise InputError(
-                f"{quoted(stray[0])} is not two number columns with * between them "
-                f"(--interaction). The number columns are {quoted_listing(numbers, 20) or 'none'}."
+                f"{quoted(stray[0])} is not two number columns with * between them. "
+                f"The number columns are {quoted_listing(numbers, 20) or 'none'}.",
+                Cure("interaction"),
             )
         pairs = list(dict.fromkeys(known[name] for name in wanted))
     limits.MATRIX_CELLS.check(len(pairs) * max(len(train), 20_000), f"{len(pairs):,} interactions")

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Mask
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.features import counting, tokens
@@ -53,8 +53,8 @@ class TextBlock(Block):
         characters = counting.character_ngrams(chunks, config.char_ngrams)
         if chunks.distinct and not (words.distinct or characters.distinct):
             raise InputError(
-                "With these n-gram lengths the texts have no features. "
-                "Choose shorter ones, such as --word-ngrams 1-2."
+                "With these n-gram lengths the texts have no features. Choose shorter ones.",
+                Cure("word_ngrams", "1-2"),
             )
         word_terms = _frequent(words, weights, config.min_count)
         char_terms = _frequent(characters, chunks.matrix().T @ weights, config.min_count)

@@ -8,7 +8,7 @@ pair h t  log(1 + (1 − δ)·P(t|h,c) / (δ·P(t|c)))
 import numpy as np
 from scipy.sparse import csr_array
 
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
 from maxent_core.priors.corpus import Corpus, OracleWeights
 
@@ -17,14 +17,16 @@ def build(corpus: Corpus, config: Config) -> OracleWeights:
     block, delta = corpus.block, config.delta
     if block.idf is not None:
         raise InputError(
-            "The n-gram oracle is defined for counts only. Use the paper preset (--preset paper) "
-            "or counts (--weighting counts), or take the TF*IDF oracle."
+            "The n-gram oracle is defined for counts only. Take the TF*IDF oracle, "
+            "or use counts, as the paper preset does.",
+            Cure("weighting", "counts"),
+            Cure("preset", "paper"),
         )
     spaces = np.array([term.count(" ") for term in block.word_terms])
     words, pairs = np.flatnonzero(spaces == 0), np.flatnonzero(spaces == 1)
     if not len(words):
         raise InputError(
-            "The n-gram oracle needs single words among the features (--word-ngrams 1-2)."
+            "The n-gram oracle needs single words among the features.", Cure("word_ngrams", "1-2")
         )
     totals = corpus.class_totals()
     smoothed = totals[words].toarray() + config.alpha

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.solvers.objective import Problem
 
@@ -24,7 +25,7 @@ class Step:
     duals: Floats | None = None
 
 
-def _no_objection(problem: Problem, config: Config) -> str | None:
+def _no_objection(problem: Problem, config: Config) -> InputError | None:
     return None
 
 
@@ -43,7 +44,7 @@ class Solver:
     # can improve no further.
     steps: Callable[[Problem, Floats | None, Config], Iterator[Step]]
     # Says why it can't take the problem, and what to do instead.
-    refusal: Callable[[Problem, Config], str | None] = _no_objection
+    refusal: Callable[[Problem, Config], InputError | None] = _no_objection
     precision: Callable[[Config], DTypeLike] = double_precision
     # Creeps up on the optimum, so it also stops when the likelihood no longer moves.
     creeps: bool = False

@@ -15,6 +15,7 @@ from itertools import count
 import numpy as np
 
 from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
 from maxent_core.solvers.base import Solver, Step, precision_for_tolerance
 from maxent_core.solvers.dual_dense import NarrowedDense
@@ -29,13 +30,17 @@ _REVISITS = (0.3, 0.2, 0.1, 0.1, 0.05, 0.05, 0.05, 0.03, 0.03)
 _MEMORY_OF_UNREST = 0.2
 
 
-def refusal(problem: Problem, config: Config) -> str | None:
+def refusal(problem: Problem, config: Config) -> InputError | None:
     if not problem.has_prior:
-        return "The dual solver needs a finite σ². Choose one, or another solver (--solver lbfgs)."
+        return InputError(
+            "The dual solver needs a finite σ². Choose one, or another solver.",
+            Cure("solver", "lbfgs"),
+        )
     if config.early_stopping and config.start not in ("flat", config.prior_mean):
-        return (
+        return InputError(
             "The dual solver always starts at the prior mean, so it can't start from the oracle. "
-            "Pull towards the oracle too, or choose another solver (--solver sga)."
+            "Pull towards the oracle too, or choose another solver.",
+            Cure("solver", "sga"),
         )
     return None
 

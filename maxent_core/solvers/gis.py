@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import wrightomega
 
 from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
 from maxent_core.solvers.base import Solver, Step
 from maxent_core.solvers.objective import Problem, softmax_and_loss
@@ -20,11 +21,13 @@ _TINY = 1e-300
 _LARGEST_LOG_RATIO = 30.0
 
 
-def refusal(problem: Problem, config: Config) -> str | None:
+def refusal(problem: Problem, config: Config) -> InputError | None:
     if problem.design.has_negatives():
-        return (
+        return InputError(
             "The gis solver needs features that are never negative, and these can be, as splines "
-            "are. Use lbfgs (--solver lbfgs), or buckets (--continuous bucket)."
+            "are. Use lbfgs, or buckets.",
+            Cure("solver", "lbfgs"),
+            Cure("continuous", "bucket"),
         )
     return None
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from maxent_core import solvers
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.base.progress import listening
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
@@ -128,7 +128,7 @@ def _pose(prepared: Prepared, config: Config) -> tuple[Problem, Config]:
     )
     resolved = solvers.resolve(problem, config)
     if refusal := solvers.SOLVERS[resolved.solver].refusal(problem, resolved):
-        raise InputError(refusal)
+        raise refusal
     if config.needs_dev and (prepared.labels["dev"] < 0).all():
         raise InputError(
             "No dev row has a label that the training rows have, so they can't guide training. "
@@ -189,7 +189,9 @@ def _measure(
     if not math.isfinite(objective):
         raise InputError(
             "Training diverged: the objective is no longer a number. "
-            "Lower the step size (--learning-rate) or the oracle's scale."
+            "Lower the step size or the oracle's scale.",
+            Cure("learning_rate"),
+            Cure("scale"),
         )
     point = Point(
         passes, seconds, objective, float(train.losses.mean()), float(train.correct.mean())

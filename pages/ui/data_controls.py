@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from maxent_core.config import flag
+from maxent_core.base.errors import flag
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import NAMED_SETS
 from maxent_core.data.options import FORMATS, SEPARATORS, DataOptions
