@@ -4,13 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import InputError, flag, quoted
 from maxent_core.config import parsers
 
 # The options that decide how a file becomes cells and numbers, as opposed to roles and splits.
-READING = ("format", "encoding", "sheet", "separator", "header", "decimal")
+READING = (
+    *("format", "encoding", "sheet", "records", "separator", "quote"),
+    *("skip_rows", "header", "header_rows", "decimal", "date_order"),
+)
 FORMATS = ("csv", "xlsx", "parquet", "json", "fasttext", "rasa", "arff", "libsvm", "zip")
 SEPARATORS = ("comma", "semicolon", "tab", "pipe", "space", "none")
+QUOTES = ("double", "single", "none")
+DATE_ORDERS = ("dmy", "mdy")
 
 
 def _option(default: Any, metavar: str | None, help: str, parse: Any = str) -> Any:
@@ -25,6 +30,17 @@ def _names(value: Any) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(map(str, value))
 
 
+def _conditions(value: Any) -> tuple[str, ...]:
+    if not all("=" in condition[1:] for condition in _names(value)):
+        raise ValueError("a column and a value, such as answer=accept")
+    return _names(value)
+
+
+def _separator(value: Any) -> str:
+    marks = {",": "comma", ";": "semicolon", "\t": "tab", "\\t": "tab", "|": "pipe", " ": "space"}
+    return parsers.choice(*SEPARATORS)(marks.get(str(value), value))
+
+
 @dataclass(frozen=True, kw_only=True)
 class DataOptions:
     """Each field is also a flag. `seed` is shared with the training settings' flag."""
@@ -37,6 +53,9 @@ class DataOptions:
     group: str | None = _option(
         None, "COL", "Rows that share this column's value stay on one side of every split."
     )
+    where: tuple[str, ...] = _option(
+        (), "COL=VALUE", "Keep only the rows with this value. May be repeated.", _conditions
+    )
     shots: int | None = _option(
         None, "N", "Keep only this many training rows per class.", parsers.whole(1, 1_000_000)
     )
@@ -45,18 +64,36 @@ class DataOptions:
         None, "NAME", f"The file's format: {', '.join(FORMATS)}.", parsers.choice(*FORMATS)
     )
     sheet: str | None = _option(None, "NAME", "The sheet of a workbook.")
+    records: str | None = _option(
+        None, "PATH", "The list in a JSON file that holds the rows, such as intents[].examples."
+    )
     encoding: str | None = _option(None, "NAME", "The text encoding, such as utf-8 or cp1252.")
     separator: str | None = _option(
         None,
         "NAME",
         "What separates the cells: comma, semicolon, tab, pipe, space or none.",
-        parsers.choice(*SEPARATORS),
+        _separator,
+    )
+    quote: str | None = _option(
+        None, "|".join(QUOTES), "The quotation mark around cells.", parsers.choice(*QUOTES)
+    )
+    skip_rows: int | None = _option(
+        None, "N", "How many rows stand above the table.", parsers.whole(0, 1_000_000)
     )
     header: bool | None = _option(
         None, None, "Whether the first row names the columns.", parsers.switch
     )
+    header_rows: int | None = _option(
+        None, "N", "How many rows the header has.", parsers.whole(0, 20)
+    )
     decimal: str | None = _option(
         None, "point|comma", "The decimal mark of numbers.", parsers.choice("point", "comma")
+    )
+    date_order: str | None = _option(
+        None,
+        "|".join(DATE_ORDERS),
+        "Whether the day or the month comes first in dates such as 02/05/2024.",
+        parsers.choice(*DATE_ORDERS),
     )
     multi_label: str | None = _option(
         None,
@@ -75,8 +112,8 @@ class DataOptions:
             try:
                 object.__setattr__(self, option.name, option.metadata["parse"](value))
             except ValueError as error:
-                name = option.name.replace("_", "-")
-                raise InputError(f"--{name} must be {error}, not {quoted(value)}.") from None
+                name = flag(option.name)
+                raise InputError(f"{name} must be {error}, not {quoted(value)}.") from None
 
     def changes(self) -> dict[str, Any]:
         """The options that differ from their defaults."""

@@ -4,8 +4,12 @@
 """
 
 from dataclasses import replace
+from io import StringIO
+from itertools import islice
 from pathlib import Path
 from types import ModuleType
+
+import pandas as pd
 
 from maxent_core.base.errors import quoted
 from maxent_core.data.options import DataOptions
@@ -23,6 +27,7 @@ from maxent_core.data.readers import (
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table
 
+_PREVIEW_LENGTH = 500
 _BINARY: dict[str, ModuleType] = {"xlsx": workbook, "zip": folders, "parquet": parquet}
 # Tried in this order; delimited text takes whatever is left.
 READERS: dict[str, ModuleType] = _BINARY | {
@@ -44,13 +49,35 @@ def format_of(source: Source, options: DataOptions) -> str:
     return next(name for name, reader in READERS.items() if reader.recognises(source, start))
 
 
+def _unzipped(source: Source, options: DataOptions) -> tuple[Source, str]:
+    """The file and its format; for a zip of one file, that file."""
+    kind = format_of(source, options)
+    if kind == "zip" and (only := folders.only_file(source)):
+        return only, format_of(only, options)
+    return source, kind
+
+
+def preview_rows(source: Source, options: DataOptions, count: int = 12) -> pd.DataFrame:
+    """A file's first rows as they stand, by row number, even if it can't be read as a table.
+
+    Text has the one column "line", and a sheet has A, B, C. Other formats give no rows.
+    """
+    source, kind = _unzipped(source, options)
+    if kind == "xlsx":
+        from openpyxl.utils import get_column_letter  # slow to import
+
+        rows = dict(islice(workbook.raw_rows(source, options), count))
+        cells = pd.DataFrame(list(rows.values()), list(rows), dtype="str").fillna("")
+        return cells.rename(columns=lambda n: get_column_letter(n + 1))
+    text = "" if kind in _BINARY else source.start(options.encoding)
+    lines = [line.rstrip("\n")[:_PREVIEW_LENGTH] for line in islice(StringIO(text, None), count)]
+    return pd.DataFrame({"line": lines}, range(1, len(lines) + 1), dtype="str")
+
+
 def read_table(source: Source, options: DataOptions) -> Table:
     if isinstance(source.content, Path) and source.content.is_dir():
         return folders.read_folder(source.content, options)
-    source = Source(source.name, source.read())
-    kind = format_of(source, options)
-    if kind == "zip" and (only := folders.only_file(source)):
-        source, kind = only, format_of(only, options)
+    source, kind = _unzipped(Source(source.name, source.read()), options)
     table = READERS[kind].read(source, options)
     if kind in _BINARY or options.encoding or source.encoding().startswith("utf"):
         return table

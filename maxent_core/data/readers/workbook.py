@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -29,6 +30,22 @@ def recognises(source: Source, start: str) -> bool:
 
 
 def read(source: Source, options: DataOptions) -> Table:
+    with _open(source) as sheets:
+        title, notices = _choose(quoted(source.name), sheets, options.sheet)
+        _refuse_too_many_rows(sheets[title])
+        table = whole_table(source.name, _rows(sheets[title]), GridHints(options.header, None))
+    # Real numbers were written with a point just now; only those typed as text could be unclear.
+    return replace(table, decimal="point", sheets=tuple(sheets), notices=(*notices, *table.notices))
+
+
+def raw_rows(source: Source, options: DataOptions) -> Iterator[Row]:
+    with _open(source) as sheets:
+        yield from _rows(sheets[_choose(quoted(source.name), sheets, options.sheet)[0]])
+
+
+@contextmanager
+def _open(source: Source) -> Iterator[dict[str, Any]]:
+    """The sheets by title. They are parsed as they are read, so damage may show at any time."""
     import openpyxl  # slow to import
 
     name = quoted(source.name)
@@ -42,18 +59,13 @@ def read(source: Source, options: DataOptions) -> Table:
     warnings.filterwarnings("ignore", module="openpyxl")
     try:
         book = openpyxl.load_workbook(io.BytesIO(source.read()), read_only=True, data_only=True)
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        title, notices = _choose(name, sheets, options.sheet)
-        _refuse_too_many_rows(sheets[title])
-        table = whole_table(source.name, _rows(sheets[title]), GridHints(options.header, None))
+        yield {sheet.title: sheet for sheet in book.worksheets}
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
         raise InputError(
             f"{name} is damaged, or is not an xlsx workbook. Save it again."
         ) from error
-    # Real numbers were written with a point just now; only those typed as text could be unclear.
-    return replace(table, decimal="point", sheets=tuple(sheets), notices=(*notices, *table.notices))
 
 
 def _refuse_too_many_rows(sheet: Any) -> None:
