@@ -10,7 +10,7 @@ from typing import Any
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.common import arguments, publish
-from pages.ui.lessons import LESSONS
+from pages.ui.views.learn.lessons import LESSONS
 from tests.browser.driving import Visitor, launch, serve
 
 

@@ -7,16 +7,17 @@ import streamlit as st
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
 from maxent_core.plots.data import class_balance
-from pages.ui import data_controls, data_report, text
-from pages.ui.chart import chart
-from pages.ui.state import workspace
+from pages.ui.session.state import workspace
+from pages.ui.views.data import controls, report
+from pages.ui.widgets import text
+from pages.ui.widgets.chart import chart
 
 space = workspace()
 st.subheader("Data", anchor=False)
-data_controls.restore_draft(space)
-data_controls.sources(space)
+controls.restore_draft(space)
+controls.sources(space)
 with st.container():
-    data_controls.adopt_new_draft(space)
+    controls.adopt_new_draft(space)
 
 draft, dataset = space.draft, space.dataset
 outcome = draft.outcome if draft else dataset
@@ -26,24 +27,24 @@ with suppress(InputError):
 
 if isinstance(outcome, Dataset):
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.success(data_report.summary(dataset))
+        text.success(report.summary(dataset))
         if st.button("Train on it", type="primary", icon=":material/show_chart:"):
             st.switch_page("pages/train.py")
 else:
     text.error(outcome)
-    data_controls.offers(space, draft, outcome)
+    controls.offers(space, draft, outcome)
     st.text(f"{dataset.name} stays in use until this is put right.")
 
 if table:
     st.markdown("**What each column is for**")
-    data_controls.roles(space, draft, table)
+    controls.roles(space, draft, table)
 if draft:
-    data_controls.options(space, draft, table)
+    controls.options(space, draft, table)
 
 preview, balance = st.columns(2)
 with preview:
-    data_report.preview(table, dataset if isinstance(outcome, Dataset) else None)
+    report.preview(table, dataset if isinstance(outcome, Dataset) else None)
 if isinstance(outcome, Dataset):
     with balance:
         chart(class_balance(dataset), "balance", "Rows per class and split", dataset.fingerprint)
-    data_report.health(space, dataset)
+    report.health(space, dataset)

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.ui import lessons
-from pages.ui.state import workspace
-from pages.ui.tabs import lazy_tabs
+from pages.ui.session.state import workspace
+from pages.ui.views.learn import lessons
+from pages.ui.widgets.tabs import lazy_tabs
 
 st.subheader("Learn", anchor=False)
 lazy_tabs(workspace(), "lesson", lessons.LESSONS)

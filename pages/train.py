@@ -4,9 +4,14 @@ import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
-from pages.ui import controls, live, run_details, settings, shell, text, tuning_panel
-from pages.ui.state import workspace
-from pages.ui.tabs import open_tab
+from pages.ui.session import settings
+from pages.ui.session.state import workspace
+from pages.ui.views.compare import tuning
+from pages.ui.views.train import live, run_details
+from pages.ui.widgets import controls, text
+from pages.ui.widgets.heading import heading
+from pages.ui.widgets.tables import run_table
+from pages.ui.widgets.tabs import open_tab
 
 space = workspace()
 dataset = space.dataset
@@ -17,7 +22,7 @@ except InputError as error:
     config, problem = None, str(error)
 view = live.follow(space, config)
 
-shell.heading("Train", space)
+heading("Train", space)
 with st.container(horizontal=True, vertical_alignment="center"):
     live.transport(space, view, can_start=config is not None)
 # Always there, so that the chart below keeps its place and is never mounted again.
@@ -34,8 +39,8 @@ if run := view.run:
     run_details.headline(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Find the best settings", key="tune", icon=":material/auto_awesome:"):
-            tuning_panel.start(space)
-            open_tab("pages/compare.py", tuning_panel.TAB)
+            tuning.start(space)
+            open_tab("pages/compare.py", tuning.TAB)
         st.page_link(
             "pages/compare.py", label="Is the difference real?", icon=":material/compare_arrows:"
         )
@@ -48,7 +53,7 @@ if run := view.run:
     with scale:
         run_details.scale(run)
     with earlier:
-        run_details.table([run, *view.earlier])
+        run_table([run, *view.earlier])
     with repeat:
         run_details.repeat(run, dataset)
     text.notices(run.report.notices)

@@ -8,7 +8,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from maxent_core.base.paths import app_folder
-from pages.ui import state
+from pages.ui.session import state
 
 
 class Dashboard:

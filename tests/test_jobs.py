@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from maxent_core import Config
-from pages.ui import jobs as jobs_module
-from pages.ui.jobs import Job, Queue
-from pages.ui.workspace import Workspace
+from pages.ui.runtime import jobs as jobs_module
+from pages.ui.runtime.jobs import Job, Queue
+from pages.ui.runtime.workspace import Workspace
 
 
 def test_jobs_wait_in_order_and_know_their_place():

@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize, special
 
 from maxent_core.lessons import constraints, contours, counting, curves, priors, splits
-from pages.ui.lessons import LESSONS
+from pages.ui.views.learn.lessons import LESSONS
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])

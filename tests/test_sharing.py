@@ -9,9 +9,9 @@ from maxent_core.base import limits
 from maxent_core.base.cache import LruCache
 from maxent_core.features import onnx_encoder
 from maxent_core.store.run_store import RunStore
-from pages.ui import sharing
-from pages.ui.jobs import Queue
-from pages.ui.workspace import Caps, Workspace
+from pages.ui.runtime import sharing
+from pages.ui.runtime.jobs import Queue
+from pages.ui.runtime.workspace import Caps, Workspace
 from tests.browser.driving import serve
 from tests.classroom import hold_class
 

@@ -1,12 +1,8 @@
 """What the web server does beside running the pages."""
 
-import os
-import re
-import secrets
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from importlib.resources import files
 from typing import Any
 
@@ -20,24 +16,9 @@ from starlette.types import Receive, Scope, Send
 from streamlit import config
 
 from maxent_core.base import limits
+from pages.ui.runtime.hosting import COOKIE, PLOTLY_ADDRESS, is_shared, is_token, new_token
 
-# Relative to the page, so it holds behind a proxy. The version lets browsers keep it for ever.
-PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"
-COOKIE = "maxent_workspace"
 _COOKIE_SECONDS = 30 * 24 * 3600
-
-
-def is_shared() -> bool:
-    """Unless `maxent app` says otherwise, so that a plain `streamlit run` errs on the safe side."""
-    return os.environ.get("MAXENT_PERSONAL") != "1"
-
-
-def new_token() -> str:
-    return secrets.token_hex(32)
-
-
-def is_token(text: object) -> bool:
-    return isinstance(text, str) and bool(re.fullmatch("[0-9a-f]{64}", text))
 
 
 async def _plotly(request: Request) -> FileResponse:
@@ -90,15 +71,15 @@ _importing = threading.Lock()
 def import_core() -> None:
     """One thread at a time: two that import the same large package at once can deadlock."""
     with _importing:
-        import pages.ui.lessons
-        import pages.ui.live  # noqa: F401
+        import pages.ui.views.learn.lessons
+        import pages.ui.views.train.live  # noqa: F401
 
 
 def _warm_up() -> None:
     import_core()
     from maxent_core.config import Config
     from maxent_core.solvers.compiling import make_ready
-    from pages.ui.lessons import warm_up
+    from pages.ui.views.learn.lessons import warm_up
 
     for solver in ("dual", "sga"):
         make_ready(Config(solver=solver))

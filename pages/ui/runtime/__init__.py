@@ -1,0 +1,1 @@
+"""What outlives a page: workspaces, jobs and sharing. Nothing here imports Streamlit."""

@@ -1,0 +1,1 @@
+"""What this tab shows: its data, its settings and its address."""

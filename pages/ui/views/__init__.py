@@ -1,0 +1,1 @@
+"""Each page's own parts. They don't import each other."""

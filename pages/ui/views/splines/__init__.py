@@ -1,0 +1,1 @@
+"""The Splines page's parts."""

@@ -1,0 +1,47 @@
+"""A run's figures, and the ways to repeat it."""
+
+import streamlit as st
+
+from maxent_core.base.errors import counted
+from maxent_core.data.dataset import Dataset
+from maxent_core.export import repeating
+from maxent_core.plots.style import run_colour
+from maxent_core.plots.training import scale_curve
+from maxent_core.store.runs import Run
+from maxent_core.training import wording
+from pages.ui.widgets.chart import chart
+
+
+def headline(run: Run) -> None:
+    report = run.report
+    split = report.headline_split
+    metrics = report.metrics[split]
+    low, high = metrics.interval
+    passes = counted(report.passes, "pass", "passes")
+    figures = {
+        f"{split.capitalize()} accuracy": f"{metrics.accuracy:.2%}",
+        "95% interval": f"{low * 100:.1f}–{high:.1%}",
+        "Macro F1": f"{metrics.macro_f1:.2%}",
+        "Log loss": "–" if metrics.log_loss is None else f"{metrics.log_loss:.3f}",
+        f"{passes} of {report.solver}": f"{report.seconds['fit']:.2f} s",
+    }
+    # Not st.metric, whose script brings a whole charting library and shows seconds later.
+    with st.container(horizontal=True, key="headline", gap="large"):
+        for label, value in figures.items():
+            st.markdown(f":small[{label}]  \n**{value}**")
+    st.text(wording.summary(report), width="stretch")
+
+
+def scale(run: Run) -> None:
+    oracle = run.report.oracle
+    if oracle is None or not oracle.ks:
+        st.caption("Start from an oracle, or pull towards one, to see how its scale k is chosen.")
+        return
+    chart(scale_curve(oracle, run_colour(run.id)), "scale", "Likelihood against k", run.id)
+    st.text(wording.scale_summary(oracle), width="stretch")
+
+
+def repeat(run: Run, dataset: Dataset) -> None:
+    if dataset.origin:
+        st.code(repeating.command(dataset.origin, run.config), "bash", wrap_lines=True)
+        st.code(repeating.script(dataset.origin, run.config), "python", wrap_lines=True)

@@ -1,0 +1,1 @@
+"""Controls, charts and literal text that several pages use."""

@@ -1,0 +1,55 @@
+"""Charts that redraw in place, keep the user's zoom, and follow the theme."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from maxent_core.plots.style import Figure
+from pages.ui.runtime.hosting import PLOTLY_ADDRESS
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> Callable[..., Any]:
+    script = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
+    # Plotly puts its styles in the document's head, which a shadow root would shut out.
+    return st.components.v2.component("maxent_chart", js=script, isolate_styles=False)
+
+
+def chart(
+    figure: Figure,
+    key: str,
+    description: str,
+    view: object = "",
+    on_click: Callable[[Any], None] | None = None,
+    on_drag: Callable[[int, float], None] | None = None,
+) -> None:
+    """Zoom lasts while `view` stays the same.
+
+    `on_click` gets a point's `customdata`, and `on_drag` a shape's number and its new x.
+    """
+
+    def clicked() -> None:
+        if on_click and (chosen := st.session_state[key].get("clicked")) is not None:
+            on_click(chosen)
+
+    def dragged() -> None:
+        if on_drag and (moved := st.session_state[key].get("dragged")):
+            on_drag(int(moved[0]), float(moved[1]))
+
+    data = {
+        "figure": figure.to_json(),
+        "plotly": PLOTLY_ADDRESS,
+        "description": description,
+        "view": f"view {view}",
+        "clickable": on_click is not None,
+        "draggable": on_drag is not None,
+    }
+    _component()(
+        key=key,
+        data=data,
+        height=figure.layout.height,
+        on_clicked_change=clicked,
+        on_dragged_change=dragged,
+    )

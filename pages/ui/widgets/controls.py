@@ -1,0 +1,208 @@
+"""Widgets for the settings, derived from `Config`."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+import streamlit as st
+
+from maxent_core.base.errors import InputError
+from maxent_core.config import (
+    ORACLE_TITLES,
+    PAPER_SETTINGS,
+    PRESETS,
+    SETTINGS,
+    Config,
+    paper_setting_of,
+    parse_setting,
+    with_paper_setting,
+)
+from maxent_core.config.effects import why_no_effect
+from maxent_core.config.wording import shown
+from maxent_core.data.dataset import Dataset
+from maxent_core.features import onnx_encoder
+from pages.ui.runtime import hosting
+from pages.ui.session import settings
+from pages.ui.widgets.binding import KEPT, bound
+
+_SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
+_TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
+_SLIDERS: dict[str, tuple[Any, Any, Any]] = {"knots": (2, 20, 1), "abstain_below": (0.0, 1.0, 0.01)}
+_NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
+_FOLDED = {
+    "Oracle": "Oracle",
+    "Training": "Solver and stopping",
+    "Text": "Text features",
+    "Numbers": "Number features",
+}
+
+
+def _title(choice: str) -> str:
+    return _TITLES.get(choice, choice)
+
+
+def _value(name: str) -> Any:
+    """The setting's value, or None if what is typed is not one."""
+    with suppress(InputError):
+        return parse_setting(name, settings.text_of(name))
+    return None
+
+
+def _change(name: str, value: Any) -> None:
+    settings.change(**{name: value})
+    if name in ("start", "prior_mean") and value in ORACLE_TITLES:
+        # They share one oracle, so the other follows.
+        others = [n for n in ("start", "prior_mean") if settings.text_of(n) in ORACLE_TITLES]
+        settings.change(**dict.fromkeys(others, value))
+        st.session_state.oracle = value
+
+
+def control(name: str) -> None:
+    setting, default = SETTINGS[name], getattr(Config(), name)
+    label: dict[str, Any] = {"label": setting.label, "help": setting.help.replace("*", r"\*")}
+
+    def showing(value: Any) -> dict[str, Any]:
+        return label | bound(f"set_{name}", value, lambda new: _change(name, new))
+
+    if name == "encoder":
+        _encoder_switch()
+    elif name in _SLIDERS:
+        low, high, step = _SLIDERS[name]
+        value = _value(name) or default
+        st.slider(min_value=low, max_value=max(high, value), step=step, **showing(value))
+    elif len(setting.choices) > 3:
+        st.selectbox(options=setting.choices, **showing(_value(name)))
+    elif setting.choices:
+        options: dict[str, Any] = {"options": setting.choices, "format_func": _title}
+        st.segmented_control(**options, required=True, width="stretch", **showing(_value(name)))
+    elif isinstance(default, bool):
+        st.toggle(**showing(bool(_value(name))))
+    elif default == ():
+        st.text_area(height=70, **showing(settings.text_of(name)))
+    else:
+        st.text_input(**showing(settings.text_of(name)))
+
+
+def oracle_switch(key: str) -> str:
+    return st.segmented_control(
+        "Oracle", ORACLE_TITLES, default="tfidf", format_func=_title, required=True, key=key, **KEPT
+    )
+
+
+def _encoder_switch() -> None:
+    name, is_installed = _value("encoder"), onnx_encoder.is_installed()
+    st.toggle(
+        "Add a sentence encoder",
+        help="A pretrained encoder's vector joins the features. Its first use downloads 90 MB.",
+        disabled=not (is_installed or name),
+        **bound(
+            "use_encoder",
+            bool(name),
+            lambda on: settings.change(encoder=onnx_encoder.USUAL_ENCODER if on else None),
+        ),
+    )
+    if not is_installed:
+        st.caption(onnx_encoder.HOW_TO_INSTALL)
+    elif name and not hosting.is_shared():
+        typed = bound("set_encoder", name, lambda new: settings.change(encoder=new))
+        st.text_input("Its name or folder", help=SETTINGS["encoder"].help, **typed)
+
+
+def sigma2_control() -> None:
+    setting, value = SETTINGS["sigma2"], _value("sigma2")
+    value = value if isinstance(value, float) else Config.preset(settings.preset()).sigma2
+    st.markdown(f":small[{setting.label}]", help=setting.help)
+    slider, box = st.columns([5, 2], vertical_alignment="bottom", gap="small")
+    slider.select_slider(
+        setting.label,
+        sorted({*map(float, _SIGMA2_STOPS), value}),
+        format_func=shown,
+        label_visibility="collapsed",
+        **bound("slide_sigma2", value, lambda new: settings.change(sigma2=new)),
+    )
+    typed = bound("set_sigma2", settings.text_of("sigma2"), lambda new: settings.change(sigma2=new))
+    box.text_input("Type σ²", label_visibility="collapsed", **typed)
+
+
+def _scale_control() -> None:
+    setting, text = SETTINGS["scale"], settings.text_of("scale")
+    fitted = ("none", "train", "heldout")
+    st.segmented_control(
+        setting.label,
+        (*fitted, "typed"),
+        size="small",
+        format_func=_title,
+        required=True,
+        width="stretch",
+        help=setting.help,
+        **bound(
+            "choose_scale",
+            text if text in fitted else "typed",
+            lambda new: settings.change(scale="5" if new == "typed" else new),
+        ),
+    )
+    if text not in fitted:
+        st.text_input("k", **bound("set_scale", text, lambda new: settings.change(scale=new)))
+
+
+def _paper_buttons(config: Config | None) -> None:
+    def choose(setting: str) -> None:
+        base = config or Config.preset(settings.preset())
+        oracle = base.oracle or st.session_state.get("oracle", "tfidf")
+        settings.adopt(with_paper_setting(base, setting, oracle), settings.preset())
+
+    st.pills(
+        "The paper's five settings",
+        PAPER_SETTINGS,
+        required=True,
+        size="small",
+        help="Each sets the start, the prior mean and the scale below.",
+        **bound("paper_setting", config and paper_setting_of(config), choose),
+    )
+
+
+def sidebar(dataset: Dataset) -> None:
+    config = None
+    with suppress(InputError):
+        config = settings.config()
+
+    def explain(name: str) -> None:
+        if config and (reason := why_no_effect(name, config, set(dataset.roles.values()))):
+            st.caption(f"No effect: {reason}")
+
+    in_sight = ("continuous", "knots", "knot_placement") if dataset.columns("number") else ()
+    with st.sidebar:
+        st.segmented_control(
+            "Preset",
+            PRESETS,
+            required=True,
+            width="stretch",
+            help="accurate: the best we know. paper: as Wang and Acero trained. "
+            "Choosing one resets the settings below.",
+            **bound("preset", settings.preset(), lambda n: settings.adopt(Config.preset(n), n)),
+        )
+        if dataset.columns("text") or config is None or config.oracle:
+            _paper_buttons(config)
+            for name in ("start", "prior_mean"):
+                control(name)
+                explain(name)
+            _scale_control()
+            explain("scale")
+        sigma2_control()
+        for name in in_sight:
+            control(name)
+            explain(name)
+        for group, title in _FOLDED.items():
+            # Settings for columns that the data lacks are in the way, unless one needs undoing.
+            is_unused = group in _NEEDED_ROLE and not dataset.columns(_NEEDED_ROLE[group])
+            if (
+                is_unused
+                and config
+                and config.group(group) == Config.preset(settings.preset()).group(group)
+            ):
+                continue
+            with st.expander(title):
+                for name, setting in SETTINGS.items():
+                    if setting.group == group and name not in in_sight:
+                        control(name)
+                        explain(name)
