@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import InputError
@@ -93,7 +93,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
 
         settings = {name: value for name, value in self.get_params().items() if value is not None}
-        weights = _check_sample_weight(sample_weight, y, dtype=np.float64, ensure_non_negative=True)
+        weights = _row_weights(sample_weight, len(y))
         if isinstance(settings.get("class_weight"), Mapping):
             weights = weights * compute_sample_weight(settings.pop("class_weight"), y)
         roles = infer_roles(rows)
@@ -103,7 +103,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         # A row of weight 0 must not even add a word to the vocabulary or widen a range.
         dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
 
-        is_auto = settings.get("sigma2") == "auto" and settings.pop("sigma2")
+        if is_auto := settings.get("sigma2") == "auto":
+            del settings["sigma2"]
         config = Config.from_dict(settings)
         fit = train(
             dataset, tune(dataset, config, ONLY_SIGMA2).config if is_auto else config, curves=False
@@ -167,6 +168,19 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         """Write the model file that `load_model` and `maxent predict` read."""
         check_is_fitted(self, "model_")
         save_model(self.model_, path)
+
+
+def _row_weights(given: Any, rows: int) -> Floats:
+    if given is None or np.isscalar(given):
+        given = np.full(rows, 1.0 if given is None else given)
+    weights = check_array(
+        given, ensure_2d=False, dtype=float, ensure_non_negative=True, input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise InputError(f"sample_weight must have the shape {(rows,)}, not {weights.shape}.")
+    if not weights.any():
+        raise InputError("Sample weights must contain at least one non-zero number.")
+    return weights
 
 
 def _holds_strings(X: Any) -> bool:

@@ -20,6 +20,10 @@ EXAMPLE = re.compile(r"```(bash|python)\n(.*?)```", re.S)
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    run_examples(page)
+
+
+def run_examples(page):
     names = {}
     for language, code in EXAMPLE.findall(page.read_text()):
         if language == "python":

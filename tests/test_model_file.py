@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maxent_core import Config, InputError, load_model, save_model, train
-from tests.helpers import training_only
+from tests.helpers import read, training_only
 
 FIXTURES = Path(__file__).parent / "fixtures"
 ROWS = pd.DataFrame(
@@ -59,6 +59,19 @@ def test_a_version_1_file_still_opens():
     model = load_model(FIXTURES / "model_v1.maxent")
     expected = json.loads((FIXTURES / "model_v1.json").read_text())
     np.testing.assert_allclose(model.predict(ROWS).probabilities, expected, rtol=1e-5)
+
+
+def test_a_version_1_file_with_a_sparse_column_is_migrated(tmp_path):
+    data = read("".join(f"{n % 2} {n + 1}:1 9000:2\n" for n in range(400)), "rows.libsvm")
+    save_model(model := train(data, Config()).model, tmp_path / "new")
+    with zipfile.ZipFile(tmp_path / "new") as archive:
+        manifest = json.loads(archive.read("model.json"))
+    assert [block["kind"] for block in manifest["blocks"]] == ["sparse"]
+    manifest["version"], manifest["blocks"][0]["kind"] = 1, "pairs"
+    old = load_model(rewritten(tmp_path / "new", tmp_path / "old", model=json.dumps(manifest)))
+    np.testing.assert_array_equal(
+        old.predict(data.inputs).probabilities, model.predict(data.inputs).probabilities
+    )
 
 
 def test_a_failed_save_leaves_the_old_file(tmp_path):

@@ -131,6 +131,31 @@ def test_a_failed_import_changes_nothing(tmp_path):
     assert RunStore().runs() == []
 
 
+def test_only_a_stored_value_that_can_not_be_read_counts_as_damage():
+    with pytest.raises(InputError, match='no stored data set "nope"'):
+        RunStore().dataset("nope")
+    with pytest.raises(KeyError), RunStore().database.transaction():
+        raise KeyError("a fault of the program")
+
+
+def test_runs_that_a_migration_finds_to_be_the_same_are_all_kept(tmp_path):
+    path = shutil.copy(FIXTURE, tmp_path / "runs")
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("""INSERT INTO runs SELECT NULL, 'again', 'twin', created, data, grid,
+                              cell, draw, report, outcomes FROM runs WHERE grid IS NULL""")
+    assert len(RunStore(path).runs()) == 2
+
+
+def test_a_failed_migration_leaves_the_store_as_it_was(tmp_path):
+    path = Path(shutil.copy(FIXTURE, tmp_path / "runs"))
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE runs SET outcomes = x'00'")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="damaged"):
+        RunStore(path)
+    assert path.read_bytes() == before
+
+
 def test_an_unknown_run_is_named():
     with pytest.raises(InputError, match="no run 7"):
         RunStore().delete([7])

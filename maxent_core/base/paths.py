@@ -1,15 +1,9 @@
-"""Where the product's files are, and how it writes them."""
+"""Where the product's files are."""
 
 import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import platformdirs
-
-from maxent_core.base.errors import InputError
 
 _NAME = "maxent-lab"
 
@@ -28,21 +22,5 @@ def cache_folder() -> Path:
     return Path(os.environ.get("MAXENT_CACHE") or platformdirs.user_cache_dir(_NAME))
 
 
-@contextmanager
-def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """Replace `path` in one step, so that a crash leaves the old file or the whole new one."""
-    path = Path(path)
-    draft = path.parent / f".maxent-{secrets.token_hex(8)}.tmp"
-    try:
-        with draft.open("xb") as file:
-            try:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-                file.close()
-                draft.replace(path)
-            finally:
-                file.close()
-                draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
+def run_store() -> Path:
+    return data_folder() / "runs.sqlite"

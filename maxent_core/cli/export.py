@@ -9,6 +9,7 @@ from maxent_core.cli.outputs import check_writable, write_text
 from maxent_core.cli.predict import ModelFile, OutFile
 
 _BY_SUFFIX = {".py": "python", ".csv": "csv"}
+_HOLDS = {"python": "a predictor", "csv": "weights", "script": "a script"}
 
 
 def command(
@@ -28,11 +29,11 @@ def command(
     from maxent_core.export import EXPORTS
     from maxent_core.model.file import load_model
 
-    check_writable(out, [model])
     if not (kind := kind or _BY_SUFFIX.get(out.suffix.lower() if out else ".py")):
         raise InputError(
             f"The name {out} ends in neither .py nor .csv. Say what to write (--format)."
         )
     if kind not in EXPORTS:
         raise InputError(f"--format must be one of {', '.join(EXPORTS)}, not {quoted(kind)}.")
+    check_writable(out, _HOLDS[kind], [model])
     write_text([EXPORTS[kind](load_model(model))], out)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from maxent_core.base.errors import InputError, counted
-from maxent_core.base.paths import atomic_write
+from maxent_core.base.writing import atomic_write
 from maxent_core.cli import console
 from maxent_core.cli.outputs import check_writable
 
@@ -34,7 +34,7 @@ def check_reports(reports: list[Path] | None, inputs: Sequence[str] = ()) -> Non
     for path in reports or ():
         from maxent_core.reports.formats import FORMATS
 
-        check_writable(path, inputs, "--report")
+        check_writable(path, "a report", inputs, "--report")
         if path.suffix.lower()[1:] not in FORMATS:
             raise InputError(f"The name {path} must end in .{', .'.join(FORMATS)} (--report).")
 

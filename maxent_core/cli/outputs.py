@@ -1,22 +1,60 @@
-"""Where a command's result is written."""
+"""Where a command's result is written. It replaces only an earlier result of its own kind."""
 
+import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from maxent_core.base import paths
 from maxent_core.base.errors import InputError
-from maxent_core.base.paths import atomic_write
+from maxent_core.base.writing import atomic_write
 from maxent_core.cli import console
+
+# Each kind of result, by how its file begins. Weights also end with the bias.
+_OPENINGS = {
+    "a model": rb"PK\x03\x04.{26}model\.json",
+    "an export of runs": rb"SQLite format 3\x00.{52}MxLb",
+    "predictions": rb'[^\n]*label,probability,|\[\s*\{"(label|row)": [^\n]*"probabilities"',
+    "weights": rb"feature,.*\n\(bias\),",
+    "a predictor": rb'"""A maximum-entropy classifier from MaxEnt Lab',
+    "a script": rb"from maxent_core import [^\n]*\n\ndata = load_dataset\(",
+    "a report": (
+        rb"<!doctype html>.{0,90}Content-Security-Policy|## [^\n]*\n\n\*\*|\\begin\{table\}"
+        rb"|[^\n]*accuracy(_spread|,dev_log_loss|,macro_f1)|run,name,accuracy"
+    ),
+}
+_ENDS_BYTES = 500_000
 
 
 def check_writable(
-    out: Path | None, inputs: Iterable[str | Path] = (), flag: str = "--out"
+    out: Path | None, kind: str, inputs: Iterable[str | Path] = (), flag: str = "--out"
 ) -> None:
-    """Before the work, rather than after it."""
-    if out and out.exists() and any(Path(i).exists() and out.samefile(i) for i in inputs):
-        raise InputError(f"{out} is an input, and would be lost. Name another file ({flag}).")
-    if out and (out.is_dir() or not out.parent.is_dir()):
+    """Before the work, rather than after it. `kind` is a key of `_OPENINGS`."""
+    if out is None:
+        return
+    if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"Can't write {out}: name a file in a folder that exists ({flag}).")
+    if out.resolve() == paths.run_store().resolve():
+        raise InputError(f"{out} is where the runs are stored. Name another file ({flag}).")
+    if not out.exists():
+        return
+    if any(Path(given).exists() and out.samefile(given) for given in inputs):
+        raise InputError(f"{out} is an input, and would be lost. Name another file ({flag}).")
+    if not _is_empty_or_holds(out, kind):
+        raise InputError(
+            f"{out} already holds something other than {kind}, which would be lost. "
+            f"Delete it first, or name another file ({flag})."
+        )
+
+
+def _is_empty_or_holds(path: Path, kind: str) -> bool:
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            start = file.read(_ENDS_BYTES)
+            file.seek(max(file.tell(), path.stat().st_size - _ENDS_BYTES))
+            return not start or bool(re.match(_OPENINGS[kind], start + file.read(), re.DOTALL))
+    return False
 
 
 def write_text(parts: Iterable[str], out: Path | None) -> None:

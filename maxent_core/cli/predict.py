@@ -39,7 +39,7 @@ def command(
 
     if is_model_file(data) and not is_model_file(model):
         raise InputError("The model comes first: maxent predict MODEL DATA.")
-    check_writable(out, [model, data])
+    check_writable(out, "predictions", [model, data])
     if out and not as_json and out.suffix.lower() not in (".csv", ".json"):
         raise InputError(f"The name {out} must end in .csv or .json (--out).")
     as_json = as_json or bool(out and out.suffix.lower() == ".json")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from maxent_core.base.errors import InputError, counted
-from maxent_core.base.paths import atomic_write
+from maxent_core.base.writing import atomic_write
 from maxent_core.cli import console, grids, train
 from maxent_core.cli.flags import Json
 from maxent_core.cli.outputs import check_writable
@@ -75,7 +75,7 @@ def _percent(accuracy: float | None) -> str:
 @app.command()
 def repeat(run_id: RunId, out: train.Out = None, as_json: Json = False) -> None:
     """Train a run again from its stored data, for instance to get its model."""
-    check_writable(out)
+    check_writable(out, "a model")
     store = _store()
     run = store.run(run_id)
     dataset = run.draw.of(store.dataset(run.data))
@@ -127,7 +127,7 @@ def export(file: Path, run_ids: RunIds = None, grid_ids: GridIds = None) -> None
     from maxent_core.store.transfer import export_runs
 
     store = _store()
-    check_writable(file, [store.database.path], "FILE")
+    check_writable(file, "an export of runs", flag="FILE")
     content = export_runs(store, run_ids or (), grid_ids or ())
     with atomic_write(file) as opened:
         opened.write(content)

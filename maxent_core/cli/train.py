@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Train a model, and measure it on the test rows."""
     config, goal = flags.without_auto().config(), None
-    check_writable(out, flags.files(data))
+    check_writable(out, "a model", flags.files(data))
     if flags != flags.without_auto():
         from maxent_core.experiments.tuning import ONLY_SIGMA2
 

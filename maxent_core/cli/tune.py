@@ -31,5 +31,5 @@ def command(
 
     config, flags = flags.without_auto().config(), flags.without_auto()
     goal = Goal(metric.replace("-", "_"), budget, folds, set(flags.given) & set(SETTINGS))
-    check_writable(out, flags.files(data))
+    check_writable(out, "a model", flags.files(data))
     train.run(flags, data, config, train.Output(out, store, as_json), goal, workers)

@@ -5,7 +5,6 @@ import json
 import re
 import sys
 import zlib
-from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,8 +21,9 @@ from maxent_core.features.block import Block
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
+from maxent_core.model.fields import block_fields
 
-_CAN_EXPORT = ("text", "number", "category", "interaction", "pairs")
+_CAN_EXPORT = ("text", "number", "category", "interaction", "sparse")
 
 
 def why_not_exportable(model: Model) -> str | None:
@@ -69,14 +69,13 @@ def standalone_predictor(model: Model) -> str:
 
 
 def _described(block: Block) -> dict[str, Any]:
-    values = {field.name: getattr(block, field.name) for field in fields(block)}
+    values = block_fields(block)
     if isinstance(block, TextBlock):
         values |= {"part_length": block.part_length, "is_evidence": block.is_evidence}
     if isinstance(block, NumberBlock) and block.treatment == "spline" and block.size > 1:
         # By interval, then by basis function: the cubic's coefficients, highest power first.
         values["cubics"] = block.splines.c.transpose(1, 2, 0)
-    plain = {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in values.items()}
-    return {"kind": block.kind, **plain}
+    return {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in values.items()}
 
 
 @cache

@@ -121,7 +121,7 @@ def _interaction(block: Block, row: Row) -> Features:
     return {0: _interpolate(a, *block["first"]) * _interpolate(b, *block["second"])}, True
 
 
-def _pairs(block: Block, row: Row) -> Features:
+def _sparse(block: Block, row: Row) -> Features:
     features: dict[int, float] = {}
     for index, _, value in (pair.partition(":") for pair in row[block["column"]].split()):
         if (n := block["indices"].get(int(index))) is not None:
@@ -134,7 +134,7 @@ _KINDS = {
     "number": _number,
     "category": _category,
     "interaction": _interaction,
-    "pairs": _pairs,
+    "sparse": _sparse,
 }
 
 

@@ -17,10 +17,7 @@ WIDEST_DENSE = 64
 
 @dataclass(frozen=True, eq=False)
 class Block(ABC):
-    """A run of feature columns, fitted on the training rows.
-
-    Blocks are frozen dataclasses of JSON values and arrays: the model file stores their fields.
-    """
+    """A run of feature columns, fitted on the training rows. `model.fields` stores it."""
 
     kind: ClassVar[str]
 

@@ -17,23 +17,11 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design
 from maxent_core.features.encoder import EncoderBlock
-from maxent_core.features.interaction import InteractionBlock, fit_interactions
+from maxent_core.features.interaction import fit_interactions
 from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.text import TextBlock
 
-BLOCK_KINDS: dict[str, type[Block]] = {
-    block.kind: block
-    for block in (
-        TextBlock,
-        NumberBlock,
-        CategoryBlock,
-        InteractionBlock,
-        EncoderBlock,
-        SparseColumnBlock,
-        MatrixBlock,
-    )
-}
 # Beside texts of length 1, a bias of 1 would be the longest feature and slow the solvers down.
 _WEIGHTED_TEXT_BIAS = 0.2
 

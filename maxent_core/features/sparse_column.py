@@ -14,7 +14,7 @@ from maxent_core.features.block import Block
 
 @dataclass(frozen=True, eq=False)
 class SparseColumnBlock(Block):
-    kind = "pairs"
+    kind = "sparse"
     column: str
     # Those that the training rows use.
     indices: Sequence[int]

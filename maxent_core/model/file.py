@@ -4,7 +4,6 @@ import json
 import zipfile
 import zlib
 from contextlib import suppress
-from dataclasses import asdict, fields
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,15 +14,12 @@ from scipy.sparse import csr_array
 from maxent_core.base import limits
 from maxent_core.base.array_file import read_array
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.base.paths import atomic_write
-from maxent_core.config import Config
+from maxent_core.base.writing import atomic_write
 from maxent_core.data.dataset import FEATURE_ROLES
-from maxent_core.data.options import Origin
-from maxent_core.features.feature_map import BLOCK_KINDS, FeatureMap
 from maxent_core.model.classifier import Model
+from maxent_core.model.fields import MIGRATIONS, VERSION, model_fields, model_from
 
 FORMAT = "maxent-model"
-VERSION = 1
 _MANIFEST = "model.json"
 # What zipfile, json, NumPy and our constructors raise when a file is not what it should be.
 _DAMAGE = (
@@ -40,31 +36,14 @@ def save_model(model: Model, path: str | Path) -> None:
 def write_model(model: Model, file: IO[bytes]) -> None:
     arrays: dict[str, np.ndarray] = {}
 
-    def stored(name: str, value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            return value
-        arrays[f"{name}.npy"] = value
-        return {"array": f"{name}.npy"}
+    def set_aside(array: np.ndarray) -> dict[str, str]:
+        name = "weights.npy" if array is model.weights else f"array{len(arrays)}.npy"
+        arrays[name] = array
+        return {"array": name}
 
-    manifest = {
-        "format": FORMAT,
-        "version": VERSION,
-        "classes": model.classes,
-        "config": model.config.to_dict(),
-        "temperature": model.temperature,
-        "origin": model.origin and asdict(model.origin),
-        "roles": model.features.roles,
-        "bias": model.features.bias,
-        "weights": stored("weights", model.weights),
-        "prior_mean": stored("prior_mean", model.prior_mean),
-        "blocks": [
-            {"kind": block.kind}
-            | {f.name: stored(f"block{n}_{f.name}", getattr(block, f.name)) for f in fields(block)}
-            for n, block in enumerate(model.features.blocks)
-        ],
-    }
+    manifest = {"format": FORMAT, "version": VERSION, **model_fields(model)}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_MANIFEST, json.dumps(manifest))
+        archive.writestr(_MANIFEST, json.dumps(manifest, default=set_aside))
         for name, array in arrays.items():
             # Weights hardly compress, and trying would take longer than the training.
             entry = zipfile.ZipInfo(name) if name == "weights.npy" else name
@@ -102,27 +81,23 @@ def load_model(path: str | Path) -> Model:
 
 
 def _build(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Model:
-    def restored(value: Any) -> Any:
+    def with_arrays(value: Any) -> Any:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return [with_arrays(item) for item in value]
         if not isinstance(value, dict):
-            return tuple(value) if isinstance(value, list) else value
+            return value
+        # A column may be called "array" too, but no role ends so.
+        if value.keys() != {"array"} or not str(value["array"]).endswith(".npy"):
+            return {key: with_arrays(item) for key, item in value.items()}
         array = read_array(archive, value["array"])
         if array.dtype.kind != "f" or not np.isfinite(array).all():
             raise ValueError("not an array of finite numbers")
         return array
 
-    blocks = tuple(
-        BLOCK_KINDS[block.pop("kind")](**{name: restored(value) for name, value in block.items()})
-        for block in manifest["blocks"]
-    )
-    return Model(
-        FeatureMap(manifest["roles"], blocks, float(manifest["bias"])),
-        tuple(manifest["classes"]),
-        restored(manifest["weights"]),
-        Config.from_dict(manifest["config"]),
-        restored(manifest["prior_mean"]),
-        float(manifest["temperature"]),
-        Origin.from_dict(manifest["origin"]),
-    )
+    fields = with_arrays(manifest)
+    for version in range(manifest["version"], VERSION):
+        MIGRATIONS[version](fields)
+    return model_from(fields)
 
 
 def _checked(model: Model) -> Model:

@@ -1,18 +1,17 @@
 """The SQLite file behind the run store: its schema, its version, and its failures."""
 
 import sqlite3
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from maxent_core.base.errors import InputError
+from maxent_core.store.migrations import VERSION, migrate
 
-VERSION = 1
 _APPLICATION_ID = 0x4D784C62  # "MxLb"
 # How long to wait for another process that is writing.
 _BUSY_SECONDS = 60
+# As of version 1. A new store goes through the migrations too, so that all stores are alike.
 _SCHEMA = (
     """CREATE TABLE datasets (
         fingerprint TEXT PRIMARY KEY, name TEXT NOT NULL, content BLOB NOT NULL)""",
@@ -27,15 +26,7 @@ _SCHEMA = (
         draw TEXT NOT NULL, report TEXT NOT NULL, outcomes BLOB NOT NULL, UNIQUE (grid, cell))""",
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-)
-_UNREADABLE = (
-    sqlite3.DatabaseError,
-    zlib.error,
-    zipfile.BadZipFile,
-    ValueError,
-    LookupError,
-    TypeError,
+    "PRAGMA user_version = 1",
 )
 
 
@@ -62,6 +53,7 @@ class Database:
                 )
             if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise sqlite3.DatabaseError("it fails SQLite's integrity check")
+            migrate(connection)
 
     @staticmethod
     def _is_blank(connection: sqlite3.Connection) -> bool:
@@ -87,8 +79,8 @@ class Database:
                 opened.row_factory = sqlite3.Row
                 opened.execute("PRAGMA trusted_schema = OFF")  # imported files come from anywhere
                 yield opened
-        except InputError:
-            raise
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise  # the program's faults, not the file's
         except (OSError, sqlite3.OperationalError) as error:
             if self._most_bytes and getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
                 raise InputError(
@@ -99,7 +91,7 @@ class Database:
                 f"Can't use the run store {self.path} ({error}). Check the disk and the folder's "
                 "permissions, or set MAXENT_HOME to another folder."
             ) from error
-        except _UNREADABLE as error:
+        except sqlite3.DatabaseError as error:
             raise InputError(
                 f"{self.path} is damaged, or is not a run store ({error}). The file is untouched; "
                 "restore it from a copy, or move it away to start afresh."

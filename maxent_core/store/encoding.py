@@ -2,9 +2,12 @@
 
 import io
 import json
+import sqlite3
 import zipfile
 import zlib
-from dataclasses import asdict, fields
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -12,39 +15,69 @@ import pandas as pd
 
 from maxent_core.base import limits
 from maxent_core.base.array_file import read_array
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import Origin
+from maxent_core.store.runs import Draw, Run
 from maxent_core.training import OracleReport, Point, Report
 from maxent_core.training.evaluation import Metrics, Outcomes
 
+_OUTCOMES = ("labels", "predicted", "losses")
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Around the reading of a stored value, since only there does an error mean damage."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (zlib.error, zipfile.BadZipFile, ValueError, LookupError, TypeError) as error:
+        raise sqlite3.DatabaseError(f"a stored value can't be read: {error}") from error
+
 
 def encode_report(report: Report) -> tuple[str, bytes]:
-    plain: dict[str, Any] = {field.name: getattr(report, field.name) for field in fields(report)}
-    plain |= {
+    """The parts are stored under their attributes' names, which are public and so never change."""
+    plain = {
         "config": report.config.to_dict(),
+        "fingerprint": report.fingerprint,
+        "classes": report.classes,
+        "weight_count": report.weight_count,
+        "solver": report.solver,
+        "stop": report.stop,
+        "stop_reason": report.stop_reason,
+        "passes": report.passes,
+        "kept_step": report.kept_step,
+        "objective": report.objective,
         "history": [asdict(point) for point in report.history],
         "oracle": report.oracle and asdict(report.oracle),
         "metrics": {split: asdict(metrics) for split, metrics in report.metrics.items()},
         "outcomes": list(report.outcomes),
+        "seconds": report.seconds,
+        "notices": report.notices,
     }
     arrays: dict[str, Any] = {
-        f"{split}_{field.name}": getattr(outcomes, field.name)
+        f"{split}_{part}": getattr(outcomes, part)
         for split, outcomes in report.outcomes.items()
-        for field in fields(outcomes)
+        for part in _OUTCOMES
     }
     packed = io.BytesIO()
     np.savez_compressed(packed, **arrays)
     return json.dumps(plain), packed.getvalue()
 
 
-def decode_report(text: str, packed: bytes) -> Report:
+@decoding()
+def decode_run(row: sqlite3.Row) -> Run:
+    draw, report = Draw(**json.loads(row["draw"])), _decode_report(row["report"], row["outcomes"])
+    return Run(row["id"], row["name"], row["created"], row["data"], row["data_name"], draw, report)
+
+
+def _decode_report(text: str, packed: bytes) -> Report:
     plain = json.loads(text)
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         outcomes = {
-            split: Outcomes(
-                *(read_array(archive, f"{split}_{field.name}.npy") for field in fields(Outcomes))
-            )
+            split: Outcomes(*(read_array(archive, f"{split}_{part}.npy") for part in _OUTCOMES))
             for split in plain["outcomes"]
         }
     return Report(
@@ -77,6 +110,7 @@ def encode_dataset(dataset: Dataset) -> bytes:
     return zlib.compress(json.dumps(plain).encode(), 1)
 
 
+@decoding()
 def decode_dataset(packed: bytes) -> Dataset:
     # What an imported file holds past the limit is cut off, and so refused as damaged.
     plain = json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))

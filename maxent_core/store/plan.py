@@ -8,6 +8,7 @@ from typing import Any
 
 from maxent_core.base import limits
 from maxent_core.config import Config
+from maxent_core.store.encoding import decoding
 from maxent_core.store.runs import Draw, Run
 
 
@@ -43,6 +44,7 @@ class Plan:
         return json.dumps({"kind": self.kind, "title": self.title, "cells": cells})
 
     @classmethod
+    @decoding()
     def from_json(cls, text: str) -> "Plan":
         plain = json.loads(text)
         cells = (Cell(t, Config.from_dict(config), Draw(**d)) for t, config, d in plain["cells"])

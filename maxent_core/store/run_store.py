@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from maxent_core.base import paths
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.dataset import Dataset
 from maxent_core.store import encoding
 from maxent_core.store.database import Database
@@ -22,9 +22,7 @@ CURRENT_DATA = "current data"
 
 class RunStore:
     def __init__(self, path: str | Path | None = None, most_bytes: int = 0) -> None:
-        self.database = Database(
-            Path(path) if path else paths.data_folder() / "runs.sqlite", most_bytes
-        )
+        self.database = Database(Path(path) if path else paths.run_store(), most_bytes)
 
     @property
     def disk_bytes(self) -> int:
@@ -36,10 +34,9 @@ class RunStore:
 
     def keep(self, dataset: Dataset, run: Run) -> Run:
         """A repeat of a stored run takes its place, and keeps its number and name."""
-        key = run_key(run.data, run.config)
         with self.database.transaction(write=True) as connection:
             insert_dataset(connection, dataset)
-            return insert_run(connection, run, key if run.draw == Draw() else f"{key} {run.draw}")
+            return insert_run(connection, run, run_key(run.data, run.config, run.draw))
 
     def run(self, run_id: int) -> Run:
         if found := self._select("WHERE runs.id = ?", run_id):
@@ -76,7 +73,11 @@ class RunStore:
     def dataset(self, fingerprint: str) -> Dataset:
         with self.database.transaction() as connection:
             query = "SELECT content FROM datasets WHERE fingerprint = ?"
-            return encoding.decode_dataset(connection.execute(query, (fingerprint,)).fetchone()[0])
+            if row := connection.execute(query, (fingerprint,)).fetchone():
+                return encoding.decode_dataset(row["content"])
+        raise InputError(
+            f"There is no stored data set {quoted(fingerprint)}. It may have been deleted."
+        )
 
     def note(self, name: str) -> str | None:
         with self.database.transaction() as connection:
@@ -104,17 +105,8 @@ def select_runs(
     connection: sqlite3.Connection, condition: str, *values: object
 ) -> list[tuple[Run, int | None]]:
     """Each run with its place in its grid."""
-    return [
-        (
-            Run(
-                **{name: row[name] for name in ("id", "name", "created", "data", "data_name")},
-                draw=Draw(**json.loads(row["draw"])),
-                report=encoding.decode_report(row["report"], row["outcomes"]),
-            ),
-            row["cell"],
-        )
-        for row in connection.execute(f"{_RUNS} {condition}", values)
-    ]
+    rows = connection.execute(f"{_RUNS} {condition}", values)
+    return [(encoding.decode_run(row), row["cell"]) for row in rows]
 
 
 def insert_dataset(connection: sqlite3.Connection, dataset: Dataset) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -82,9 +82,14 @@ def run_name(config: Config, origin: Origin | None) -> str:
     return describe(config) + (f", without {listing(ignored, 3)}" if ignored else "")
 
 
-def run_key(data: str, config: Config) -> str:
-    """Equal for runs that are bound to give the same result."""
-    return digest([data, config.to_dict()])
+def run_key(data: str, config: Config, draw: Draw | None = None) -> str:
+    """Equal for runs that are bound to give the same result.
+
+    Only what differs from the defaults counts, so that a new setting changes no stored key.
+    """
+    settings, drawn, whole = config.to_dict(), asdict(draw or Draw()), asdict(Draw())
+    changed = {name: settings[name] for name in config.changes_from(Config())}
+    return digest([data, changed, {n: value for n, value in drawn.items() if value != whole[n]}])
 
 
 def digest(value: object) -> str:

@@ -1,0 +1,112 @@
+"""What a model file holds, field by field, and how older versions become the current one.
+
+The keys on the left are the format. They stay as they are when an attribute is renamed.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from maxent_core.config import Config
+from maxent_core.data.options import Origin
+from maxent_core.features.block import Block
+from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.continuous import NumberBlock
+from maxent_core.features.encoder import EncoderBlock
+from maxent_core.features.feature_map import FeatureMap
+from maxent_core.features.interaction import InteractionBlock
+from maxent_core.features.matrix import MatrixBlock
+from maxent_core.features.sparse_column import SparseColumnBlock
+from maxent_core.features.text import TextBlock
+from maxent_core.model.classifier import Model
+
+# JSON values, with arrays among them at any depth.
+Fields = dict[str, Any]
+
+# For each kind of block: its class, and the attribute behind each stored key.
+_BLOCKS: dict[str, tuple[type[Block], dict[str, str]]] = {
+    "text": (
+        TextBlock,
+        {
+            "columns": "columns",
+            "lowercase": "lowercase",
+            "word_ngrams": "word_ngrams",
+            "char_ngrams": "char_ngrams",
+            "word_terms": "word_terms",
+            "char_terms": "char_terms",
+            "idf": "idf",
+            "length": "length",
+        },
+    ),
+    "number": (
+        NumberBlock,
+        {
+            "column": "column",
+            "treatment": "treatment",
+            "size": "size",
+            "values": "values",
+            "positions": "positions",
+            "lowest": "lowest",
+            "highest": "highest",
+            "has_blanks": "has_blanks",
+        },
+    ),
+    "category": (CategoryBlock, {"column": "column", "lowercase": "lowercase", "levels": "levels"}),
+    "interaction": (InteractionBlock, {"columns": "columns", "first": "first", "second": "second"}),
+    "encoder": (
+        EncoderBlock,
+        {"columns": "columns", "name": "name", "digest": "digest", "size": "size"},
+    ),
+    "sparse": (SparseColumnBlock, {"column": "column", "indices": "indices"}),
+    "matrix": (MatrixBlock, {"size": "size"}),
+}
+_KINDS = {block: kind for kind, (block, _) in _BLOCKS.items()}
+
+
+def block_fields(block: Block) -> Fields:
+    kind = _KINDS[type(block)]
+    return {"kind": kind} | {key: getattr(block, name) for key, name in _BLOCKS[kind][1].items()}
+
+
+def _block(fields: Fields) -> Block:
+    block, attributes = _BLOCKS[fields["kind"]]
+    values = {name: fields[key] for key, name in attributes.items()}
+    return block(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})
+
+
+def model_fields(model: Model) -> Fields:
+    return {
+        "classes": model.classes,
+        "config": model.config.to_dict(),
+        "temperature": model.temperature,
+        "origin": model.origin and asdict(model.origin),
+        "roles": model.features.roles,
+        "bias": model.features.bias,
+        "weights": model.weights,
+        "prior_mean": model.prior_mean,
+        "blocks": [block_fields(block) for block in model.features.blocks],
+    }
+
+
+def model_from(fields: Fields) -> Model:
+    blocks = tuple(map(_block, fields["blocks"]))
+    return Model(
+        features=FeatureMap(fields["roles"], blocks, float(fields["bias"])),
+        classes=tuple(fields["classes"]),
+        weights=fields["weights"],
+        config=Config.from_dict(fields["config"]),
+        prior_mean=fields["prior_mean"],
+        temperature=float(fields["temperature"]),
+        origin=Origin.from_dict(fields["origin"]),
+    )
+
+
+def _version_1_to_2(fields: Fields) -> None:
+    for block in fields["blocks"]:
+        if block["kind"] == "pairs":
+            block["kind"] = "sparse"
+
+
+# By the version that each starts from. A step changes the fields in place.
+MIGRATIONS: Mapping[int, Callable[[Fields], None]] = {1: _version_1_to_2}
+VERSION = len(MIGRATIONS) + 1
