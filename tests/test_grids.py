@@ -15,7 +15,7 @@ from maxent_core.base.paths import app_folder
 from maxent_core.experiments import cross_validation, knot_study, paper_table, sweep
 from maxent_core.experiments.executors import Dask, Threads, run_grid
 from maxent_core.experiments.kinds import analyse
-from maxent_core.priors import oracle
+from maxent_core.priors.ngram import NgramSource
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
 from maxent_core.training import preparing
@@ -63,10 +63,10 @@ def test_with_five_examples_per_class_the_scaled_mean_is_far_ahead(public_data, 
 
 
 def test_a_grid_shares_its_features_and_oracle(calls):
-    building = mock.Mock(wraps=oracle.BUILDERS["ngram"])
+    build = NgramSource.weights
     with (
         mock.patch.object(preparing, "fit_features", wraps=preparing.fit_features) as featuring,
-        mock.patch.dict(oracle.BUILDERS, ngram=building),
+        mock.patch.object(NgramSource, "weights", autospec=True, side_effect=build) as building,
     ):
         run_grid(RunStore(), calls, paper_table.plan(calls, PAPER.replace(scale=2), "ngram"))
     assert (featuring.call_count, building.call_count) == (1, 1)

@@ -1,4 +1,8 @@
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from maxent_core import Config
 from maxent_core.features.design import Design
 from maxent_core.solvers import SOLVERS, dual_kernels, kernels, sga_kernels
+from maxent_core.solvers.compiling import make_ready
 from maxent_core.solvers.dual_twins import Twins
 from maxent_core.solvers.objective import Problem
 from tests.helpers import random_problem
@@ -132,6 +137,30 @@ def test_a_pass_of_sga_equals_the_plain_updates():
     np.testing.assert_allclose(step.weights, weights, atol=1e-10)
 
 
-def test_the_compiled_loops_release_the_gil():
-    assert dual_kernels.sweep.targetoptions["nogil"]
-    assert sga_kernels.sweep.targetoptions["nogil"]
+@pytest.mark.parametrize(("name", "loops"), [("dual", dual_kernels), ("sga", sga_kernels)])
+def test_python_goes_on_while_a_compiled_loop_runs(name, loops):
+    """With no forced switches, this thread can wake during the sweep only if that frees the GIL."""
+    rng = np.random.default_rng(0)
+    rows = sparse.random_array((20_000, 500), density=0.05, format="csr", rng=rng)
+    labels = rng.integers(0, 50, 20_000)
+    problem = Problem(Design(rows, np.ones((20_000, 1))), labels, np.ones(20_000), 50, 1.0)
+    make_ready(config := Config(solver=name))
+    sweep, state, seen = loops.sweep, ["outside"], set()
+
+    def marked(*arguments):
+        state[0] = "inside"
+        sweep(*arguments)
+        state[0] = "outside"
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        with mock.patch.object(loops, "sweep", marked), ThreadPoolExecutor(1) as pool:
+            solving = pool.submit(list, islice(SOLVERS[name].steps(problem, None, config), 4))
+            while not solving.done():
+                seen.add(state[0])
+                time.sleep(1e-4)
+    finally:
+        sys.setswitchinterval(interval)
+    assert len(solving.result()) == 4
+    assert "inside" in seen

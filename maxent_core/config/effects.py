@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 from maxent_core.config.settings import SETTINGS, Config
 
+_MOMENT = {"moment", None}
+
 
 def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | None:
     """`roles` are those of the data's columns."""
@@ -35,6 +37,6 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
             return "training does not stop early."
         case "learning_rate" if config.solver != "sga":
             return "only sga has a step size."
-        case "knots" if config.continuous == "moment":
+        case "knots" if {config.continuous, *(s.continuous for s in config.column)} <= _MOMENT:
             return "a moment is a single weight."
     return None

@@ -22,17 +22,21 @@ SOLVER_NAMES = ("auto", "sga", "gis", "lbfgs", "cg", "dual")
 @dataclass(frozen=True)
 class Setting:
     label: str
+    # Where the dashboard shows it.
     group: str
     help: str
     parse: parsers.Parser
     choices: tuple[str, ...] = ()
+    # It changes the features of the columns with these roles, so their cache keys hold it.
+    affects: tuple[str, ...] = ()
 
 
-def _setting(default: Any, label: str, group: str, help: str, kind: Any) -> Any:
+def _setting(default: Any, label: str, group: str, help: str, kind: Any, *affects: str) -> Any:
     """`kind` is a parser or a tuple of choices."""
     choices = kind if isinstance(kind, tuple) else ()
     parse = parsers.choice(*choices) if choices else kind
-    return field(default=default, metadata={"setting": Setting(label, group, help, parse, choices)})
+    setting = Setting(label, group, help, parse, choices, affects)
+    return field(default=default, metadata={"setting": setting})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,6 +175,7 @@ class Config:
         "Text",
         "Plain counts, or log counts times IDF with each text scaled to length 1.",
         ("counts", "tfidf"),
+        "text",
     )
     contrast: float = _setting(
         0.0,
@@ -178,6 +183,7 @@ class Config:
         "Text",
         "Above 0, a term weighs more the more unevenly the classes use it. Try 0.5.",
         parsers.number(0, 2),
+        "text",
     )
     word_ngrams: tuple[int, int] | None = _setting(
         (1, 2),
@@ -185,6 +191,7 @@ class Config:
         "Text",
         "The lengths of word sequences, such as 1-2, or none.",
         parsers.ngram_range(5),
+        "text",
     )
     char_ngrams: tuple[int, int] | None = _setting(
         (2, 5),
@@ -193,6 +200,7 @@ class Config:
         "The lengths of character sequences inside words, such as 2-5, or none. "
         "Scripts written without spaces always get 1-3.",
         parsers.ngram_range(8),
+        "text",
     )
     min_count: int = _setting(
         1,
@@ -200,9 +208,16 @@ class Config:
         "Text",
         "Terms that occur less often in the training rows are left out.",
         parsers.whole(1, 1_000_000),
+        "text",
     )
     lowercase: bool = _setting(
-        True, "Ignore case", "Text", "Treat Word and word as the same.", parsers.switch
+        True,
+        "Ignore case",
+        "Text",
+        "Treat Word and word as the same.",
+        parsers.switch,
+        "text",
+        "category",
     )
     encoder: str | None = _setting(
         None,
@@ -211,6 +226,7 @@ class Config:
         "A pretrained encoder whose vector joins the features: a name on Hugging Face, such as "
         "Xenova/all-MiniLM-L6-v2, or a folder. With both kinds of n-grams none, it stands alone.",
         parsers.name_or_none,
+        "text",
     )
     continuous: str = _setting(
         "spline",
@@ -218,6 +234,7 @@ class Config:
         "Numbers",
         "One weight per column (moment), one per interval (bucket), or a smooth curve (spline).",
         TREATMENTS,
+        "number",
     )
     knots: int = _setting(
         8,
@@ -225,6 +242,7 @@ class Config:
         "Numbers",
         "How many weights each number column gets for each class.",
         parsers.whole(2, MOST_KNOTS),
+        "number",
     )
     knot_placement: str = _setting(
         "quantile",
@@ -232,6 +250,7 @@ class Config:
         "Numbers",
         "Evenly between the smallest and largest value, or by rank among the distinct values.",
         PLACEMENTS,
+        "number",
     )
     column: tuple[ColumnSetting, ...] = _setting(
         (),
@@ -239,6 +258,7 @@ class Config:
         "Numbers",
         "For one column: age=bucket:4, age=spline:6:even, or typed knots as age=18,30,50,90.",
         column_settings,
+        "number",
     )
     interaction: tuple[str, ...] = _setting(
         (),
@@ -246,6 +266,7 @@ class Config:
         "Numbers",
         "Adds the product of two number columns' centred ranks: age*income, or all.",
         parsers.names,
+        "number",
     )
 
     def __post_init__(self) -> None:
@@ -298,8 +319,12 @@ class Config:
         return min(PRESETS, key=lambda name: len(self.changes_from(_PRESET_CONFIGS[name])))
 
     def group(self, *groups: str) -> tuple[Any, ...]:
-        """The values of whole groups of settings, as a key for what depends on them alone."""
+        """The values of the settings that the dashboard shows in these groups."""
         return tuple(getattr(self, name) for name, s in SETTINGS.items() if s.group in groups)
+
+    def affecting(self, *work: str) -> tuple[Any, ...]:
+        """The values of the settings that this work depends on, as a key to cache it under."""
+        return tuple(getattr(self, n) for n, s in SETTINGS.items() if set(s.affects) & set(work))
 
 
 SETTINGS: dict[str, Setting] = {entry.name: entry.metadata["setting"] for entry in fields(Config)}

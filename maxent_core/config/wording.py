@@ -25,6 +25,8 @@ def describe(config: Config) -> str:
     parts = [preset]
     if config.oracle and (setting := paper_setting_of(config)):
         parts.append(f"{setting} {ORACLE_TITLES[config.oracle]}")
-        implied = ("start", "prior_mean", *["scale"] * (config.scale == "none"))
+        implied = (
+            ("start", "prior_mean", "scale") if config.scale == "none" else ("start", "prior_mean")
+        )
         changes = {name: value for name, value in changes.items() if name not in implied}
     return ", ".join(parts + [f"{short_name(name)} {shown(v)}" for name, v in changes.items()])

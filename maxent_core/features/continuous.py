@@ -98,7 +98,7 @@ class NumberBlock(Block):
             names = (
                 [f"{self.column} at {knot}" for knot in knots] if self.size > 1 else [self.column]
             )
-        return names + [f"{self.column} missing"] * self.has_blanks
+        return [*names, f"{self.column} missing"] if self.has_blanks else names
 
     def transform(self, inputs: Inputs) -> Floats:
         numbers = inputs[self.column].to_numpy()

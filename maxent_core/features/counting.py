@@ -90,8 +90,8 @@ def _ngrams(items: Sequences, lengths: Ints, separator: str) -> Sequences:
         fits = places + n <= ends[list_of[places]]
         places, ids = places[fits], ids[fits]
         if n > 1:
-            ids, pairs = pd.factorize(ids * base + items.ids[places + n - 1])
-            heads, tails = (part.tolist() for part in np.divmod(pairs, base))
+            ids, joined = pd.factorize(ids * base + items.ids[places + n - 1])
+            heads, tails = (part.tolist() for part in np.divmod(joined, base))
             names = [names[h] + endings[t] for h, t in zip(heads, tails, strict=True)]
         wanted = (n >= shortest)[list_of[places]]
         if n == 1 and " " in names:

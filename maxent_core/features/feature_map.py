@@ -17,7 +17,7 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design
 from maxent_core.features.encoder import EncoderBlock
-from maxent_core.features.interaction import fit_interactions
+from maxent_core.features.interaction import fit_interactions, wanted_pairs
 from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.text import TextBlock
@@ -87,14 +87,23 @@ class FeatureMap:
         return ~np.any(informed, axis=0)
 
 
-def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> FeatureMap:
-    """Fit the blocks on the rows of `train`. The text block, which is slow to fit, is given."""
-    inputs = train.inputs
-    numbers = train.columns("number")
+def require_columns(dataset: Dataset, config: Config) -> None:
+    """Refuse settings that speak of columns which the data lacks."""
+    numbers = dataset.columns("number")
     if stray := [setting.name for setting in config.column if setting.name not in numbers]:
         known = f"They are {quoted_listing(numbers, 20)}" if numbers else "The data has none"
         raise InputError(f"{quoted(stray[0])} is not a number column. {known}.", Cure("column"))
+    if config.encoder and not dataset.columns("text"):
+        raise InputError(
+            "The encoder reads text, and this data has no text column.", Cure("encoder")
+        )
+    wanted_pairs(numbers, config.interaction)
 
+
+def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> FeatureMap:
+    """Fit the blocks on the rows of `train`. The text block, which is slow to fit, is given."""
+    inputs = train.inputs
+    require_columns(train, config)
     blocks: list[Block] = [text] if text else []
     if issparse(inputs):
         blocks.append(MatrixBlock(inputs.shape[1]))
@@ -106,12 +115,8 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
         elif role == "sparse":
             blocks.append(SparseColumnBlock.fit(inputs, column))
     blocks += fit_interactions(train, config.interaction)
-    if config.encoder and not (texts := train.columns("text")):
-        raise InputError(
-            "The encoder reads text, and this data has no text column.", Cure("encoder")
-        )
     if config.encoder:
-        blocks.append(EncoderBlock.fit(texts, config.encoder))
+        blocks.append(EncoderBlock.fit(train.columns("text"), config.encoder))
     blocks.sort(key=lambda block: not block.is_sparse)
     roles = {column: role for column, role in train.roles.items() if role in FEATURE_ROLES}
     bias = _WEIGHTED_TEXT_BIAS if train.columns("text") and config.weighting == "tfidf" else 1.0

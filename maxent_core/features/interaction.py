@@ -55,9 +55,8 @@ class InteractionBlock(Block):
         return (ranks_of(a, self.first) * ranks_of(b, self.second))[:, None]
 
 
-def fit_interactions(train: Dataset, wanted: Sequence[str]) -> list[InteractionBlock]:
+def wanted_pairs(numbers: Sequence[str], wanted: Sequence[str]) -> list[tuple[str, str]]:
     """`wanted` holds "a*b", or "all". It is matched, not split, since a name may hold a star."""
-    numbers = train.columns("number")
     pairs = list(combinations(numbers, 2)) if wanted else []
     if "all" not in wanted:
         known = {
@@ -70,6 +69,11 @@ def fit_interactions(train: Dataset, wanted: Sequence[str]) -> list[InteractionB
                 Cure("interaction"),
             )
         pairs = list(dict.fromkeys(known[name] for name in wanted))
+    return pairs
+
+
+def fit_interactions(train: Dataset, wanted: Sequence[str]) -> list[InteractionBlock]:
+    pairs = wanted_pairs(train.columns("number"), wanted)
     limits.MATRIX_CELLS.check(len(pairs) * max(len(train), 20_000), f"{len(pairs):,} interactions")
     tables = {
         column: centred_ranks(train, column) for column in {c for pair in pairs for c in pair}

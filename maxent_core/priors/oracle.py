@@ -1,25 +1,17 @@
-"""An oracle fitted to the training rows, and its scale."""
+"""An oracle: a prior source's weights for these training rows, and their scale."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from time import perf_counter
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from maxent_core.base.arrays import Floats, Ints
-from maxent_core.config import Config
 from maxent_core.data.splits import make_folds
-from maxent_core.features.design import Design
-from maxent_core.features.feature_map import FeatureMap
-from maxent_core.priors import ngram, tfidf
-from maxent_core.priors.corpus import Corpus, OracleWeights
 from maxent_core.priors.scale import SMOOTHING, ScaleProblem
+from maxent_core.priors.source import PriorSource, TrainingRows
 
-BUILDERS: dict[str, Callable[[Corpus, Config], OracleWeights]] = {
-    "tfidf": tfidf.build,
-    "ngram": ngram.build,
-}
 _FOLDS = 5
 
 
@@ -35,23 +27,16 @@ class Scale:
 
 class Oracle:
     def __init__(
-        self, corpus: Corpus, feature_map: FeatureMap, config: Config, groups: Ints | None = None
+        self, source: PriorSource, rows: TrainingRows, groups: Ints | None, seed: int
     ) -> None:
-        assert config.oracle is not None
-        self._build = BUILDERS[config.oracle]
-        self._corpus, self._map, self._config, self._groups = corpus, feature_map, config, groups
-        self.weights = self._build(corpus, config)
+        """`groups` and `seed` cut the folds on which a scale is fitted."""
+        self._source, self._rows, self._groups, self._seed = source, rows, groups, seed
+        began = perf_counter()
+        self.weights = source.weights(rows)
+        self.seconds = perf_counter() - began
 
     def matrix(self, k: float, dtype: DTypeLike = float) -> Floats:
-        """kO, in the shape of W. Features that are not text get zeros."""
-        terms = self.weights.terms.tocoo()
-        matrix = np.zeros((self._map.width, self._corpus.classes), dtype)
-        matrix[terms.row, terms.col] = k * terms.data
-        matrix[-1] = k * self.weights.bias / self._map.bias
-        return matrix
-
-    def scores(self, design: Design) -> Floats:
-        return self.weights.scores(self._map.part(design, self._corpus.block))
+        return self.weights.matrix(self._rows.features, k, dtype)
 
     def scale(self, setting: str | float) -> Scale:
         if setting == "train":
@@ -64,8 +49,8 @@ class Oracle:
 
     @cached_property
     def _train_scores(self) -> ScaleProblem:
-        corpus = self._corpus
-        return ScaleProblem(self.weights.scores(corpus.features), corpus.labels, corpus.weights)
+        rows = self._rows
+        return ScaleProblem(self.weights.scores(rows.design), rows.labels, rows.weights)
 
     @cached_property
     def _fitted_on_train(self) -> Scale:
@@ -94,15 +79,15 @@ class Oracle:
         return Scale(k, source, problem, tuple(notices))
 
     def _out_of_fold_scores(self) -> ScaleProblem:
-        corpus = self._corpus
-        folds = make_folds(corpus.labels, self._groups, _FOLDS, self._config.seed)
-        scores = np.zeros((len(folds), corpus.classes))
+        rows = self._rows
+        folds = make_folds(rows.labels, self._groups, _FOLDS, self._seed)
+        scores = np.zeros((len(folds), len(rows.classes)))
         usable = np.zeros(len(folds), dtype=bool)
         for fold in np.unique(folds):
             # A row whose class the rest lacks says nothing about k.
             rest = np.flatnonzero(folds != fold)
-            held = np.flatnonzero((folds == fold) & np.isin(corpus.labels, corpus.labels[rest]))
+            held = np.flatnonzero((folds == fold) & np.isin(rows.labels, rows.labels[rest]))
             if len(held):
-                weights = self._build(corpus.rows(rest), self._config)
-                scores[held], usable[held] = weights.scores(corpus.features[held]), True
-        return ScaleProblem(scores[usable], corpus.labels[usable], corpus.weights[usable])
+                weights = self._source.weights(rows.subset(rest))
+                scores[held], usable[held] = weights.scores(rows.design.rows(held)), True
+        return ScaleProblem(scores[usable], rows.labels[usable], rows.weights[usable])

@@ -17,7 +17,7 @@ SOLVERS: dict[str, Solver] = {
 _TINY = 100_000
 _TINY_TOLERANCE = 1e-20
 # The dual's passes grow with σ²‖x‖², and past this lbfgs is the safer choice.
-_DUAL_REACH = 10_000
+_LOOSEST_FOR_DUAL = 10_000
 
 
 def resolve(problem: Problem, config: Config) -> Config:
@@ -34,6 +34,6 @@ def resolve(problem: Problem, config: Config) -> Config:
     )
     # The dual crawls when rows far outnumber features, or the prior hardly holds the weights.
     is_wide = design.sparse_width > len(design) / 10
-    is_held = config.sigma2 * design.squared_lengths().mean() <= _DUAL_REACH
-    suits_dual = starts_at_mean and is_wide and is_held
-    return config.replace(solver="dual" if suits_dual else "lbfgs")
+    is_held = problem.sigma2 * design.squared_lengths().mean() <= _LOOSEST_FOR_DUAL
+    is_dual_fastest = starts_at_mean and is_wide and is_held
+    return config.replace(solver="dual" if is_dual_fastest else "lbfgs")

@@ -46,7 +46,7 @@ class Solver:
     # Says why it can't take the problem, and what to do instead.
     refusal: Callable[[Problem, Config], InputError | None] = _no_objection
     precision: Callable[[Config], DTypeLike] = double_precision
-    # Creeps up on the optimum, so it also stops when the likelihood no longer moves.
-    creeps: bool = False
+    # Its gap is slow to close, so it also stops when the likelihood no longer moves.
+    converges_slowly: bool = False
     # Has numba loops, which are compiled at their first use.
     compiled: bool = False

@@ -27,7 +27,8 @@ _RELAXATION = 0.65
 # A few hard rows hold most of the gap. After each sweep, these shares of the rows that were
 # farthest from settled are visited again.
 _REVISITS = (0.3, 0.2, 0.1, 0.1, 0.05, 0.05, 0.05, 0.03, 0.03)
-_MEMORY_OF_UNREST = 0.2
+# The share of a row's earlier movement that still counts at its next visit.
+_MOVEMENT_MEMORY = 0.2
 
 
 def refusal(problem: Problem, config: Config) -> InputError | None:
@@ -64,18 +65,18 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
             weights[:] = problem.mean
     twins = Twins(problem.design, problem.row_weights)
     twins.pool(duals)
-    leaders, reach = twins.leaders, problem.sigma2 * twins.weights
-    exact_q = np.maximum(reach * dense.squared_lengths, 1e-14)
+    leaders, weighted_sigma2 = twins.leaders, problem.sigma2 * twins.weights
+    exact_q = np.maximum(weighted_sigma2 * dense.squared_lengths, 1e-14)
     relaxed_q = _RELAXATION * exact_q
-    distances, unrest = np.zeros(size), np.zeros(size)
+    distances, recent_movement = np.zeros(size), np.zeros(size)
     scores = np.empty((size, classes), dtype)
     rng = np.random.default_rng(config.seed)
 
     def visit(chosen: Ints, q: Floats) -> None:
         order = rng.permutation(chosen)
         state = (padded_weights, padded_duals, distances)
-        dual_kernels.sweep(rows, order, reach, q, classes, precision, *state)
-        unrest[order] = _MEMORY_OF_UNREST * unrest[order] + distances[order]
+        dual_kernels.sweep(rows, order, weighted_sigma2, q, classes, precision, *state)
+        recent_movement[order] = _MOVEMENT_MEMORY * recent_movement[order] + distances[order]
 
     yield Step(weights)
     shortfall = None
@@ -83,7 +84,7 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
         dense.enter(weights, shortfall)
         visit(leaders, relaxed_q if done else exact_q)
         for share in _REVISITS:
-            cut, own = int(len(leaders) * (1 - share)), unrest[leaders]
+            cut, own = int(len(leaders) * (1 - share)), recent_movement[leaders]
             # Not the partition's own order, which differs between processors.
             visit(leaders[own >= np.partition(own, cut)[cut]][: len(own) - cut], relaxed_q)
         twins.follow(duals)

@@ -112,7 +112,7 @@ def best_response(
 def sweep(
     rows: Rows,
     order: Ints,
-    reach: Floats,
+    weighted_sigma2: Floats,
     q: Floats,
     classes: int,
     precision: float,
@@ -141,7 +141,11 @@ def sweep(
         distances[i] = simd.total(sums)
         best_response(scores, q[i], mu, precision, heavy, omegas, new)
         for c in range(0, width, LANES):
-            store(scores, c, times(subtract(load(duals, i * width + c), load(new, c)), reach[i]))
+            store(
+                scores,
+                c,
+                times(subtract(load(duals, i * width + c), load(new, c)), weighted_sigma2[i]),
+            )
             store(duals, i * width + c, load(new, c))
         kernels.add_row(rows, i, weights, scores)
 

@@ -49,15 +49,15 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
         log_expected = np.log(expected + _TINY)
         if problem.has_prior:
             # The root in closed form. Of its two spellings, each is used where it doesn't cancel.
-            reach = longest * (sigma2 * observed - offset)
+            excess = longest * (sigma2 * observed - offset)
             log_pull = np.log(longest * sigma2) + log_expected
-            omega = wrightomega(log_pull + reach)
+            omega = wrightomega(log_pull + excess)
             weights += (
-                np.where(omega > 1, np.log(omega + _TINY) - log_pull, reach - omega) / longest
+                np.where(omega > 1, np.log(omega + _TINY) - log_pull, excess - omega) / longest
             )
         else:
             log_ratio = np.log(observed + _TINY) - log_expected
             weights += np.clip(log_ratio, -_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO) / longest
 
 
-SOLVER = Solver(steps, refusal, creeps=True)
+SOLVER = Solver(steps, refusal, converges_slowly=True)

@@ -44,4 +44,4 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
         sga_kernels.sweep(rows, problem.labels, rates, order, mean_scores, offset, shrink)
 
 
-SOLVER = Solver(steps, precision=precision_for_tolerance, creeps=True, compiled=True)
+SOLVER = Solver(steps, precision=precision_for_tolerance, converges_slowly=True, compiled=True)

@@ -68,7 +68,6 @@ def train(
 
         problem, resolved = _pose(prepared, config)
         watch(Progress("oracle"))
-        began = perf_counter()
         precision = solvers.SOLVERS[resolved.solver].precision(resolved)
         priors = make_priors(prepared, config, precision, curves)
         problem = replace(
@@ -77,7 +76,7 @@ def train(
             mean=priors.mean,
             warm=warm_start(after, prepared, config),
         )
-        seconds["oracle"] = perf_counter() - began
+        seconds["oracle"] = priors.seconds
 
         make_ready(resolved, lambda: watch(Progress("compiling")))
         solution = _solve(prepared, problem, priors, resolved, watch, curves)
@@ -147,7 +146,7 @@ def _solve(
     prepared: Prepared, problem: Problem, priors: Priors, config: Config, watch: Watch, curves: bool
 ) -> _Solution:
     solver = solvers.SOLVERS[config.solver]
-    stopper = Stopper(config, solver.creeps)
+    stopper = Stopper(problem, solver, config)
     history: list[Point] = []
     seconds, began = 0.0, perf_counter()
     for passes, step in enumerate(solver.steps(problem, priors.start, config)):

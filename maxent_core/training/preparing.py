@@ -1,7 +1,6 @@
 """Features and oracles, computed once for a data set and its feature settings."""
 
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,16 +10,14 @@ from scipy.sparse import csr_array
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.cache import LruCache
-from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
 from maxent_core.data.dataset import SPLITS, Dataset, take
 from maxent_core.data.splits import with_dev_rows
 from maxent_core.features.design import Design
-from maxent_core.features.feature_map import fit_features
+from maxent_core.features.feature_map import fit_features, require_columns
 from maxent_core.features.text import TextBlock
-from maxent_core.priors import Oracle
-from maxent_core.priors.corpus import Corpus
+from maxent_core.priors import SOURCES, Oracle, TrainingRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +60,7 @@ class Prepared:
                 block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
             )
 
-        key = texts and (dataset.fingerprint, config.group("Text"))
+        key = texts and (dataset.fingerprint, config.affecting("text"))
         text = texts.get(key, fit_text) if texts else fit_text()
         self.features = fit_features(self.train, config, text.block)
         width = self.features.width
@@ -92,24 +89,15 @@ class Prepared:
         return weights * (totals / totals.sum() * sizes.sum() / sizes)[self.labels["train"]]
 
     def oracle(self, config: Config) -> Oracle:
-        if (text := self.features.text) is None:
-            raise InputError(
-                "The oracles count words, and this data has no text column, or no n-grams. "
-                "Choose a flat start and a zero prior mean, or give a column the role of text."
-            )
+        """Of settings that use one."""
+        source = SOURCES[config.oracle or ""](config)
 
         def build() -> Oracle:
-            features = self.features.part(self.designs["train"], text)
-            corpus = Corpus(
-                text, features, self.labels["train"], self.row_weights(), len(self.classes)
-            )
-            return Oracle(corpus, self.features, config, self.train.groups)
+            design, labels = self.designs["train"], self.labels["train"]
+            rows = TrainingRows(self.features, self.classes, design, labels, self.row_weights())
+            return Oracle(source, rows, self.train.groups, config.seed)
 
-        return self.derived.get(oracle_key(config), build)
-
-
-def oracle_key(config: Config) -> Hashable:
-    return config.oracle, config.group("Oracle"), config.seed
+        return self.derived.get((source.digest, config.seed), build)
 
 
 class FeatureCache:
@@ -119,17 +107,8 @@ class FeatureCache:
         self._recent, self._texts = LruCache(size, most_bytes / 2), LruCache(size, most_bytes / 2)
 
     def prepare(self, dataset: Dataset, config: Config) -> Prepared:
-        groups = [
-            g for g, role in (("Text", "text"), ("Numbers", "number")) if dataset.columns(role)
-        ]
-        key = (
-            dataset.fingerprint,
-            config.group(*groups),
-            config.lowercase,
-            config.column,
-            config.interaction,
-            config.encoder,
-        )
+        require_columns(dataset, config)
+        key = dataset.fingerprint, config.affecting(*dataset.roles.values())
         return self._recent.get(key, lambda: Prepared(dataset, config, self._texts))
 
 

@@ -1,6 +1,7 @@
 """From the settings to the start and the prior mean."""
 
 from dataclasses import dataclass
+from time import perf_counter
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,7 +10,7 @@ from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
 from maxent_core.priors import Oracle, Scale
 from maxent_core.priors.scale import ScaleProblem
-from maxent_core.training.preparing import Prepared, oracle_key
+from maxent_core.training.preparing import Prepared
 from maxent_core.training.results import OracleReport
 
 _CURVE_POINTS = 25
@@ -25,27 +26,33 @@ class Priors:
     mean: Floats | None = None
     report: OracleReport | None = None
     notices: tuple[str, ...] = ()
+    # What building and scaling the oracle took, even if an earlier fit did it.
+    seconds: float = 0.0
 
 
 def make_priors(prepared: Prepared, config: Config, dtype: DTypeLike, curves: bool) -> Priors:
     if config.oracle is None:
         return Priors()
     oracle = prepared.oracle(config)
-    key = (oracle_key(config), config.scale)
-    scale = prepared.derived.get(key, lambda: oracle.scale(config.scale))
+    key = (oracle, config.scale)
+    scale, seconds = prepared.derived.get(key, lambda: _timed_scale(oracle, config.scale))
     report = prepared.derived.get((*key, curves), lambda: _report(prepared, oracle, scale, curves))
     weights = oracle.matrix(scale.k, dtype)
     notices = scale.notices
-    if not oracle.weights.terms.count_nonzero():
+    if not oracle.weights.leading.count_nonzero():
         notices += ("Every term occurs in every class, so the oracle's weights are all 0.",)
     pulls = config.prior_mean != "zero" and np.isfinite(config.sigma2)
-    return Priors(
-        weights if config.start != "flat" else None, weights if pulls else None, report, notices
-    )
+    start, mean = weights if config.start != "flat" else None, weights if pulls else None
+    return Priors(start, mean, report, notices, oracle.seconds + seconds)
+
+
+def _timed_scale(oracle: Oracle, setting: str | float) -> tuple[Scale, float]:
+    began = perf_counter()
+    return oracle.scale(setting), perf_counter() - began
 
 
 def _report(prepared: Prepared, oracle: Oracle, scale: Scale, curves: bool) -> OracleReport:
-    scores = {split: oracle.scores(design) for split, design in prepared.designs.items()}
+    scores = {split: oracle.weights.scores(design) for split, design in prepared.designs.items()}
     accuracy = {s: float(np.mean(scores[s].argmax(axis=1) == prepared.labels[s])) for s in scores}
     if not curves:
         return OracleReport(scale.k, scale.source, accuracy)

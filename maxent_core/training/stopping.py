@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import counted
 from maxent_core.config import Config
+from maxent_core.solvers.base import Solver
+from maxent_core.solvers.objective import Problem
 from maxent_core.training.results import Point
 
 # Wang and Acero's rule for the mean training log probability. Tolerances below 1e-3 tighten it.
@@ -30,10 +32,10 @@ def by_user(step: int) -> Stop:
 
 
 class Stopper:
-    def __init__(self, config: Config, creeps: bool) -> None:
+    def __init__(self, problem: Problem, solver: Solver, config: Config) -> None:
         self._config = config
-        self._has_prior = math.isfinite(config.sigma2)
-        self._stops_when_still = creeps or config.sigma2 > _LOOSE_PRIOR
+        self._has_prior = problem.has_prior
+        self._stops_when_still = solver.converges_slowly or problem.sigma2 > _LOOSE_PRIOR
         self._last_loss = math.inf
         self._best_loss = math.inf
         self.best_step = 0
