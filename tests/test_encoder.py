@@ -1,16 +1,29 @@
+import json
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from maxent_core import Config, DataOptions, InputError, load_dataset, load_model, save_model, train
 from maxent_core.explain.contributions import explain
 from maxent_core.features import onnx_encoder
+from maxent_core.features.encoder import EncoderBlock
+from maxent_core.features.encoder_files import encoder_folder
+from maxent_core.features.encoder_recipe import Recipe, declared_recipe
 from maxent_core.features.onnx_encoder import USUAL_ENCODER, load_encoder
 from tests.conftest import skip_outside_ci
 from tests.helpers import maxent
+from tests.test_released import V1
 
 CONFIG = Config(encoder=USUAL_ENCODER)
+POOLING, SENTENCE = "1_Pooling/config.json", "sentence_bert_config.json"
+PROMPTS, TOKENIZER = "config_sentence_transformers.json", "tokenizer_config.json"
+VARIANT = {
+    POOLING: {"pooling_mode_cls_token": True},
+    SENTENCE: {"max_seq_length": 8},
+    PROMPTS: {"prompts": {"ask": "query: "}, "default_prompt_name": "ask"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -28,17 +41,17 @@ def few():
 
 def test_vectors_have_length_one_know_meaning_and_ignore_their_neighbours(encoder):
     texts = ["my card was stolen", "a thief took my bank card", "it will rain tomorrow"]
-    vectors = encoder.encode(texts)
+    vectors = encoder.encode(texts, Recipe())
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-6)
     assert vectors[0] @ vectors[1] > 0.6 > 0.2 > vectors[0] @ vectors[2]
-    np.testing.assert_allclose(encoder.encode(texts[2:])[0], vectors[2], atol=1e-6)
+    np.testing.assert_allclose(encoder.encode(texts[2:], Recipe())[0], vectors[2], atol=1e-6)
 
 
 def test_it_helps_with_few_examples_and_each_text_is_encoded_once(encoder, few):
     beside = train(few, CONFIG).report.accuracy
     with mock.patch.object(encoder, "encode", wraps=encoder.encode) as encoding:
         alone = train(few, CONFIG.replace(word_ngrams=None, char_ngrams=None))
-    assert [call.args for call in encoding.call_args_list] == [(["size"],)]
+    assert [call.args for call in encoding.call_args_list] == [(["size"], Recipe())]
     assert alone.model.weights.shape == (385, 12)
     assert min(beside, alone.report.accuracy) > train(few).report.accuracy + 0.1
 
@@ -63,7 +76,7 @@ def test_the_model_file_records_it_explanations_show_it_and_export_refuses_it(
 
 
 def test_it_can_come_from_a_folder(encoder, tmp_path):
-    folder = onnx_encoder._download(USUAL_ENCODER)
+    folder = encoder_folder(USUAL_ENCODER)
     assert load_encoder(str(folder)).digest == encoder.digest
     with pytest.raises(InputError, match=r"needs tokenizer\.json"):
         load_encoder(str(tmp_path))
@@ -76,3 +89,91 @@ def test_without_the_extra_the_flag_and_the_switch_say_how_to_install_it(monkeyp
     board = dashboard()
     assert ".[encoder]" in board.words
     assert board.widget("use_encoder").disabled
+
+
+@pytest.mark.parametrize(
+    ("name", "declared", "expected"),
+    [
+        ("any", VARIANT, Recipe(("cls",), 8, "query: ")),
+        ("any", {POOLING: {"pooling_mode": "lasttoken"}}, Recipe(("lasttoken",))),
+        (
+            "any",
+            {POOLING: {"pooling_mode_mean_tokens": True, "pooling_mode_max_tokens": True}},
+            Recipe(("max", "mean")),
+        ),
+        ("any", {POOLING: {"include_prompt": False}}, Recipe(pools_prefix=False)),
+        ("any", {SENTENCE: {"max_seq_length": 32768}}, Recipe(most_tokens=2048)),
+        ("any", {SENTENCE: {}, TOKENIZER: {"model_max_length": 384}}, Recipe(most_tokens=384)),
+        ("any", {TOKENIZER: {"model_max_length": 512}}, Recipe()),
+        (
+            "any",
+            {TOKENIZER: {"model_max_length": 1e30}, "config.json": {"max_position_embeddings": 64}},
+            Recipe(most_tokens=64),
+        ),
+        ("any", {PROMPTS: {"prompts": {"query": "Find: ", "document": ""}}}, Recipe()),
+        ("any", {PROMPTS: {"prompts": {"query": "q: ", "passage": "p: "}}}, Recipe(prefix="q: ")),
+        ("any", {PROMPTS: {"prompts": {"Classification": "c: "}}}, Recipe(prefix="c: ")),
+        ("multilingual-e5-base", {}, Recipe(prefix="query: ")),
+        ("any", {"config.json": {"_name_or_path": "intfloat/e5-small"}}, Recipe(prefix="query: ")),
+        ("phrase5-base", {}, Recipe()),
+    ],
+)
+def test_the_recipe_is_what_the_files_declare(name, declared, expected):
+    assert declared_recipe(name, declared) == expected
+
+
+def test_each_pooling():
+    every = Recipe(("cls", "max", "mean", "mean_sqrt_len_tokens", "weightedmean", "lasttoken"))
+    tokens = np.array([100.0, 1, 9, 4, 2]).reshape(1, 5, 1)
+    assert every.pooled(tokens, skip=1)[0] == pytest.approx([1, 9, 4, 8, 55 / 14, 2])
+
+
+def declare(folder, declared):
+    for file, settings in declared.items():
+        (folder / file).write_text(json.dumps(settings))
+
+
+@pytest.fixture
+def folder(encoder, tmp_path, monkeypatch):
+    """The usual encoder's network in ./variant, with no configuration files yet."""
+    folder = tmp_path / "variant"
+    (folder / "1_Pooling").mkdir(parents=True)
+    for file in ("tokenizer.json", "onnx"):
+        (folder / file).symlink_to(encoder_folder(USUAL_ENCODER) / file)
+    monkeypatch.chdir(tmp_path)
+    yield folder
+    load_encoder.cache_clear()
+
+
+def test_variants_of_one_network_follow_their_files_and_share_no_vectors(encoder, folder):
+    def vector(declared):
+        declare(folder, declared)
+        text = pd.DataFrame({"text": ["one two three four five six seven eight"]})
+        return EncoderBlock.fit(["text"], "variant").transform(text)
+
+    steps = [{}, *({file: settings} for file, settings in VARIANT.items())]
+    vectors = [vector(declared) for declared in steps]
+    assert len({found.tobytes() for found in vectors}) == 4
+    # Eight tokens: the two marks, two of the prefix, and four words.
+    expected = encoder.encode(["query: one two three four"], Recipe(("cls",)))
+    np.testing.assert_allclose(vectors[-1], expected, atol=1e-6)
+    with pytest.raises(InputError, match=r"configuration files.*pooling must be"):
+        vector({POOLING: {"pooling_mode": "median"}})
+
+
+def test_a_model_keeps_its_recipe_when_the_files_change(folder, few, tmp_path):
+    declare(folder, VARIANT)
+    model, texts = train(few, Config(encoder="variant")).model, ["put a human on the line now"]
+    before = model.predict(texts).probabilities
+    save_model(model, tmp_path / "m")
+    declare(folder, {file: {} for file in VARIANT})
+    np.testing.assert_allclose(load_model(tmp_path / "m").predict(texts).probabilities, before)
+
+
+@pytest.mark.parametrize("name", ["usual", "variant"])
+def test_a_released_model_predicts_the_same(folder, name):
+    declare(folder, VARIANT)
+    expected = json.loads((V1 / "encoders.json").read_text())
+    texts = ["my card was stolen", "hello " * 200 + "put a human on " * 50]
+    made = load_model(V1 / f"encoder-{name}.maxent").predict(texts)
+    np.testing.assert_allclose(made.probabilities, expected[name], atol=1e-5)

@@ -1,15 +1,18 @@
-"""Sentence vectors on disk, under a hash of the encoder and the text. The text is not kept."""
+"""Sentence vectors on disk, under a hash of the encoder, its recipe and the text."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import astuple
 
 import numpy as np
 
 from maxent_core.base import paths, progress
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import InputError
+from maxent_core.features.encoder_recipe import Recipe
 from maxent_core.features.onnx_encoder import Encoder
 
 _MOST_KEPT = 400_000
@@ -31,10 +34,11 @@ def _connection() -> Iterator[sqlite3.Connection]:
         ) from error
 
 
-def cached_vectors(encoder: Encoder, texts: Sequence[str], size: int) -> Floats:
-    """A blank text gets zeros."""
+def cached_vectors(encoder: Encoder, recipe: Recipe, texts: Sequence[str], size: int) -> Floats:
+    """A blank text gets zeros. No text is kept."""
+    variant = json.dumps([encoder.digest, *astuple(recipe)])
     keys = {
-        text: hashlib.sha256(f"{encoder.digest} {text}".encode()).digest()[:20]
+        text: hashlib.sha256(f"{variant} {text}".encode()).digest()[:20]
         for text in texts
         if text.strip()
     }
@@ -50,7 +54,7 @@ def cached_vectors(encoder: Encoder, texts: Sequence[str], size: int) -> Floats:
         for start in range(0, len(missing), _CHUNK):
             progress.report(f"Encoding texts: {start:,} of {len(missing):,}")
             chunk = missing[start : start + _CHUNK]
-            found.update(zip(chunk, encoder.encode(chunk), strict=True))
+            found.update(zip(chunk, encoder.encode(chunk, recipe), strict=True))
             with connection:
                 rows = [(keys[text], found[text].astype("<f4").tobytes()) for text in chunk]
                 connection.executemany("REPLACE INTO vectors VALUES (?, ?)", rows)

@@ -55,7 +55,17 @@ _BLOCKS: dict[str, tuple[type[Block], dict[str, str]]] = {
     "interaction": (InteractionBlock, {"columns": "columns", "first": "first", "second": "second"}),
     "encoder": (
         EncoderBlock,
-        {"columns": "columns", "name": "name", "digest": "digest", "size": "size"},
+        {
+            "columns": "columns",
+            "name": "name",
+            "digest": "digest",
+            "size": "size",
+            "pooling": "pooling",
+            "most_tokens": "most_tokens",
+            "prefix": "prefix",
+            "pools_prefix": "pools_prefix",
+            "lowercase": "lowercase",
+        },
     ),
     "sparse": (SparseColumnBlock, {"column": "column", "indices": "indices"}),
     "matrix": (MatrixBlock, {"size": "size"}),
@@ -105,6 +115,10 @@ def _version_1_to_2(fields: Fields) -> None:
     for block in fields["blocks"]:
         if block["kind"] == "pairs":
             block["kind"] = "sparse"
+        if block["kind"] == "encoder":
+            block.update(
+                pooling=None, most_tokens=256, prefix="", pools_prefix=True, lowercase=False
+            )
 
 
 # By the version that each starts from. A step changes the fields in place.
