@@ -1,16 +1,17 @@
 """Where a grid's cells run: on this machine's cores, or on a Dask cluster."""
 
 import os
+import pkgutil
 import threading
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
+from typing import Any, Protocol
 
 from maxent_core.base.cache import LruCache
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import Cure, InputError, listing, quoted
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.plan import Cell, Grid, Plan
@@ -22,6 +23,7 @@ from maxent_core.training.driver import Watch
 # A cell's position and report; or None, now and then, so that the caller can look up.
 Results = Generator[tuple[int, Report] | None, None, None]
 _LOOK_UP_SECONDS = 0.2
+_WORKER_SECONDS = 30
 
 
 class Executor(Protocol):
@@ -79,9 +81,26 @@ def _run_on_worker(dataset: Dataset, cell: Cell) -> Report:
     return _worker_runner(dataset, cell)
 
 
+def _check_installed(client: Any) -> None:
+    """The scheduler unpacks the tasks too. The question itself needs only the standard library."""
+    question = (pkgutil.resolve_name, f"{__name__}:__name__")
+    answers = client.run(*question, on_error="return")
+    faults = {f"the worker {at}": answer for at, answer in answers.items() if answer != __name__}
+    try:
+        client.run_on_scheduler(*question)
+    except (ImportError, AttributeError) as error:
+        faults = {"the scheduler": error} | faults
+    if faults:
+        raise InputError(
+            f"MaxEnt Lab can't be imported on {listing(faults, 3)} "
+            f"({next(iter(faults.values()))}). Install the same version on Dask's scheduler and "
+            "on every worker, and start them again."
+        )
+
+
 @dataclass(frozen=True)
 class Dask:
-    """The data set goes to each worker once. The workers need the same MaxEnt Lab installed."""
+    """The data set goes to each worker once."""
 
     scheduler: str
 
@@ -90,25 +109,34 @@ class Dask:
             import distributed
         except ImportError as error:
             raise InputError(
-                '--scheduler needs Dask. In the project\'s folder, run: pip install ".[dask]"'
+                'A cluster needs Dask. In the project\'s folder, run: pip install ".[dask]"'
             ) from error
         try:
             client = distributed.Client(self.scheduler, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(
-                f"No Dask scheduler answers at {quoted(self.scheduler)}. Check the address."
+                f"No Dask scheduler answers at {quoted(self.scheduler)}. Check the address.",
+                Cure("scheduler"),
             ) from error
         with client:
             try:
-                [sent] = client.scatter([dataset], broadcast=True, hash=False, timeout=30)
+                client.wait_for_workers(1, timeout=_WORKER_SECONDS)
             except TimeoutError as error:
                 raise InputError("The Dask cluster has no workers. Start some.") from error
-            running = {
-                client.submit(_run_on_worker, sent, cell, pure=False, priority=-place): place
-                for place, cell in cells.items()
-            }
-            for future in distributed.as_completed(running, loop=client.loop):
-                yield running[future], future.result()
+            try:
+                _check_installed(client)
+                [sent] = client.scatter([dataset], broadcast=True, hash=False)
+                running = {
+                    client.submit(_run_on_worker, sent, cell, pure=False, priority=-place): place
+                    for place, cell in cells.items()
+                }
+                for future in distributed.as_completed(running, loop=client.loop):
+                    yield running[future], future.result()
+            except (distributed.KilledWorker, CancelledError, OSError) as error:
+                raise InputError(
+                    "The Dask cluster lost its scheduler or its workers; their logs say why. "
+                    "The finished runs are kept, and the same command resumes the grid."
+                ) from error
 
 
 def run_grid(
