@@ -85,7 +85,7 @@ def test_random_tables_come_back(name, frame):
     data = read(content, name, number=("size",))
     assert data.labels.tolist() == frame["label"].tolist()
     assert data.inputs["text"].tolist() == frame["text"].tolist()
-    np.testing.assert_array_equal(data.inputs["size"], frame["size"])
+    np.testing.assert_array_equal(data.inputs["size"], frame["size"].astype(float))
 
 
 @pytest.mark.parametrize("name", formats.CORPORA)
