@@ -1,16 +1,16 @@
 """Compare: is B better than A?"""
 
-from pages.ui.session.state import workspace
-from pages.ui.views.compare import grids, runs, tuning
+from pages.ui.session.current import current_session
+from pages.ui.views.compare import grids, runs, tuning, upkeep
 from pages.ui.widgets import controls
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
 
-space = workspace()
-controls.sidebar(space.dataset)
-heading("Compare", space)
+session = current_session()
+controls.sidebar(session)
+heading("Compare", session)
 lazy_tabs(
-    space,
+    session,
     "compare_tab",
     {
         "Runs side by side": runs.side_by_side_tab,
@@ -19,6 +19,6 @@ lazy_tabs(
         "Cross-validation": grids.folds_tab,
         "Learning curves": grids.curve_tab,
         tuning.TAB: tuning.tab,
-        "Stored runs": runs.upkeep_tab,
+        "Stored runs": upkeep.tab,
     },
 )

@@ -5,46 +5,58 @@ from contextlib import suppress
 import streamlit as st
 
 from maxent_core.base.errors import InputError
-from maxent_core.data.dataset import Dataset
+from maxent_core.data.options import READING
 from maxent_core.plots.data import class_balance
-from pages.ui.session.state import workspace
-from pages.ui.views.data import controls, report
-from pages.ui.widgets import text
+from pages.ui.session.current import current_session
+from pages.ui.views.data import options, report, sources
+from pages.ui.widgets import feedback, text
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.heading import heading
+from pages.ui.widgets.labels import cures_in
 
-space = workspace()
-st.subheader("Data", anchor=False)
-controls.restore_draft(space)
-controls.sources(space)
-with st.container():
-    controls.adopt_new_draft(space)
+session = current_session()
+# The heading and the boxes are filled in once the data has been read, since they name it.
+top, status = st.container(), st.container()
+with status, st.spinner("Reading the data…"):
+    feedback.attempt(session.settle)
+with top:
+    heading("Data", session, names_the_data=False)
+    sources.draw(session)
 
-draft, dataset = space.draft, space.dataset
-outcome = draft.outcome if draft else dataset
-table = None
+dataset, shown = session.dataset, session.pending or session.data
+draft, fault, table = shown.draft, shown.fault, None
 with suppress(InputError):
-    table = draft and draft.table()
+    table = draft.table() if draft else None
 
-if isinstance(outcome, Dataset):
+if fault:
+    text.error(fault)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        options.offers(session, fault)
+        is_a_change = shown.key == session.data.key
+        st.button(
+            "Undo the change" if is_a_change else "Discard this file",
+            "discard",
+            on_click=session.discard,
+        )
+        st.text(f"Until this is put right, {dataset.name} stays in use as it was.")
+else:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.success(report.summary(dataset))
         if st.button("Train on it", type="primary", icon=":material/show_chart:"):
             st.switch_page("pages/train.py")
-else:
-    text.error(outcome)
-    controls.offers(space, draft, outcome)
-    st.text(f"{dataset.name} stays in use until this is put right.")
 
-if table:
-    st.markdown("**What each column is for**")
-    controls.roles(space, draft, table)
+with st.container():
+    if draft and table:
+        options.roles(session, draft, table)
 if draft:
-    controls.options(space, draft, table)
+    options.splits(session, draft, table)
+    is_misread = bool(fault and any(cure.name in READING for cure in cures_in(fault)))
+    options.reading(session, draft, table is None or is_misread)
 
 preview, balance = st.columns(2)
 with preview:
-    report.preview(table, dataset if isinstance(outcome, Dataset) else None)
-if isinstance(outcome, Dataset):
+    report.preview(table, None if fault else dataset)
+if not fault:
     with balance:
         chart(class_balance(dataset), "balance", "Rows per class and split", dataset.fingerprint)
-    report.health(space, dataset)
+    report.health(session)

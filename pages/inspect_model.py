@@ -1,17 +1,17 @@
 """Inspect: where does the model fail, why, can it be trusted, and how is it used elsewhere?"""
 
-from pages.ui.session.state import workspace
+from pages.ui.session.current import current_session
 from pages.ui.views.inspect import errors, export, rows
 from pages.ui.widgets import controls
 from pages.ui.widgets.fitting import with_fit
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
 
-space = workspace()
-controls.sidebar(space.dataset)
-heading("Inspect", space)
+session = current_session()
+controls.sidebar(session)
+heading("Inspect", session)
 lazy_tabs(
-    space,
+    session,
     "inspect_tab",
     {
         "Try it": with_fit(rows.try_tab),

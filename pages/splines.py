@@ -2,20 +2,19 @@
 
 import streamlit as st
 
-from pages.ui.session.state import workspace
-from pages.ui.views.data.controls import sample_button
+from pages.ui.session.current import current_session
 from pages.ui.views.splines import tabs
 from pages.ui.widgets import controls
 from pages.ui.widgets.fitting import with_fit
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
 
-space = workspace()
-controls.sidebar(space.dataset)
-heading("Splines", space)
-if space.dataset.columns("number"):
+session = current_session()
+controls.sidebar(session)
+heading("Splines", session)
+if session.dataset.columns("number"):
     lazy_tabs(
-        space,
+        session,
         "spline_tab",
         {
             "Curves": tabs.curves_tab,
@@ -29,4 +28,4 @@ else:
     st.write("Splines act on number columns, and this data has none. Try a sample that has:")
     with st.container(horizontal=True):
         for name in ("known_curves", "rings", "moons", "tickets", "wine"):
-            sample_button(space, name)
+            tabs.sample_button(session, name)

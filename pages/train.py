@@ -4,42 +4,46 @@ import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
-from pages.ui.session import settings
-from pages.ui.session.state import workspace
+from pages.ui.session.current import current_session
 from pages.ui.views.compare import tuning
 from pages.ui.views.train import live, run_details
-from pages.ui.widgets import controls, text
+from pages.ui.widgets import controls, feedback, text
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tables import run_table
 from pages.ui.widgets.tabs import open_tab
 
-space = workspace()
-dataset = space.dataset
+session = current_session()
+dataset = session.dataset
 config: Config | None
 try:
-    config, problem = settings.config(), None
+    config, problem = session.config(), None
 except InputError as error:
-    config, problem = None, str(error)
-view = live.follow(space, config)
+    config, problem = None, error
+view = session.trainer.view(dataset, config)
 
-heading("Train", space)
+heading("Train", session)
 with st.container(horizontal=True, vertical_alignment="center"):
-    live.transport(space, view, can_start=config is not None)
+    live.transport(session, view, can_start=config is not None)
 # Always there, so that the chart below keeps its place and is never mounted again.
 with st.container():
-    if message := problem or view.error:
-        text.error(message)
+    if fault := problem or view.error:
+        text.error(fault)
+        controls.offers(session, fault)
+    elif view.active and not view.is_current:
+        st.caption("The settings have changed since this run began. It goes on with its own.")
     elif view.run and not view.is_current:
         st.caption("The settings have changed since this run. Press Start to train with them.")
-live.curves(view)
+    elif view.run:
+        run_details.warn_if_untrained(view.run, dataset)
+live.curves(session, view)
 # After the chart, so that a new run's first point need not wait for thirty widgets.
-controls.sidebar(dataset)
+controls.sidebar(session)
 
 if run := view.run:
     run_details.headline(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Find the best settings", key="tune", icon=":material/auto_awesome:"):
-            tuning.start(space)
+            feedback.attempt(tuning.start, session)
             open_tab("pages/compare.py", tuning.TAB)
         st.page_link(
             "pages/compare.py", label="Is the difference real?", icon=":material/compare_arrows:"
@@ -49,11 +53,12 @@ if run := view.run:
             label="Inspect and download the model",
             icon=":material/search:",
         )
-    scale, earlier, repeat = st.tabs(["Oracle scale k", "Earlier runs", "Repeat this run"])
+    scale, earlier, repeat = st.tabs(["Oracle scale k", "Latest runs", "Repeat this run"])
     with scale:
         run_details.scale(run)
     with earlier:
-        run_table([run, *view.earlier])
+        run_table([each.entry for each in (run, *view.earlier)])
+        st.caption("All runs are on the Compare page, under Stored runs.")
     with repeat:
         run_details.repeat(run, dataset)
     text.notices(run.report.notices)

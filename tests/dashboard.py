@@ -8,34 +8,41 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from maxent_core.base.paths import app_folder
-from pages.ui.session import state
+from pages.ui.session import current
+from pages.ui.widgets import waiting
 
 
 class Dashboard:
+    """One browser tab. A second one shares its workspace, and nothing else."""
+
     def __init__(self, page=None, **address):
-        self.app = AppTest.from_file(app_folder() / "app.py", default_timeout=60)
+        self.app = AppTest.from_file(app_folder() / "app.py", default_timeout=120)
         self.app.query_params.update(address)
-        self.run()
         if page:
-            # A page switch clears the address, where a link to the page would keep it.
+            # AppTest knows the pages only after a run. Switching clears the address; a link won't.
+            with mock.patch("pages.ui.shell.run"):
+                self.app.run()
             self.app.switch_page(f"pages/{page}.py").query_params.update(address)
-            self.run()
+        self.run()
 
     @property
     def space(self):
-        return state.workspace()
+        return current.workspace()
+
+    @property
+    def session(self):
+        return self.space.tabs[self.app.session_state["session"]]
 
     def run(self):
-        self.app.run()
-        for _ in range(5):
-            jobs = [job for _, job in self.space.jobs.values()]
-            jobs += [self.space.training.job] if self.space.training else []
-            assert all(job.is_paused or job.wait(120) for job in jobs)
-            self.app.run()
-            if all(job in jobs for _, job in self.space.jobs.values()):
-                break
-        assert not self.app.exception
-        return self
+        """Once; and again, as a browser's poll would, only if the page was left waiting."""
+        while True:
+            with mock.patch.object(waiting, "_redraw", wraps=waiting._redraw) as redraw:
+                self.app.run()
+            assert not self.app.exception
+            jobs = [call.args[0] for call in redraw.call_args_list]
+            if not (moving := [job for job in jobs if not job.is_paused]):
+                return self
+            assert all(job.wait(120) for job in moving)
 
     def go(self, page):
         self.app.switch_page(f"pages/{page}.py")
@@ -54,8 +61,12 @@ class Dashboard:
         return self.run()
 
     def upload(self, name, content, key="upload"):
-        self.app.file_uploader(key=key).set_value((name, content.encode(), "text/plain"))
-        return self.run()
+        content = content.encode() if isinstance(content, str) else content
+        return self.set(key, (name, content, "application/octet-stream"))
+
+    @property
+    def buttons(self):
+        return [button.key for button in self.app.button]
 
     @property
     def errors(self):
@@ -70,6 +81,12 @@ class Dashboard:
         return self.words.split(f"[{label}]")[1].split("**")[1]
 
 
+def restart():
+    """The server forgets all that it has in memory."""
+    current.workspace().close()
+    st.cache_resource.clear()
+
+
 @pytest.fixture
 def dashboard(monkeypatch):
     monkeypatch.setenv("MAXENT_PERSONAL", "1")
@@ -77,3 +94,4 @@ def dashboard(monkeypatch):
     # Or AppTest would take `pages/` for the old kind of navigation, and skip app.py.
     with mock.patch.object(PagesManager, "is_pages_directory_enabled", False):
         yield Dashboard
+        restart()

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import time
+from collections import Counter
 from dataclasses import replace
 from unittest import mock
 
@@ -175,14 +176,13 @@ def test_stored_runs_are_compared_only_on_the_same_rows():
     for flags in ([], ["--sigma2", "0.001"], ["--seed", "1"]):
         maxent("train", "call_routing", *flags)
     shown = maxent("compare", 1, 2, 3, "--rows").out
-    assert "#1 is better than #2" in shown
+    assert "#2 is worse than #1" in shown
     assert "#1 and #3 are not tested: they were run on different splits" in shown
     assert "variance σ²" in shown
     assert "Solver" not in shown
     difference = maxent("compare", 1, 2, "--json").json["cells"][1]["difference"]
-    assert (
-        len(shown.split("#2 says")[1].splitlines()) - 1 == difference["wins"] + difference["losses"]
-    )
+    right = Counter(line.split()[1] for line in shown.split("#2 says")[1].splitlines()[1:])
+    assert (right["#1"], right["#2"]) == (difference["losses"], difference["wins"])
 
 
 def test_leaving_a_column_out_can_be_tested_but_another_table_cannot(tmp_path):
@@ -193,7 +193,7 @@ def test_leaving_a_column_out_can_be_tested_but_another_table_cannot(tmp_path):
     table.assign(wave=table["wave"].to_numpy()[::-1]).to_csv(path, index=False)
     maxent("train", path)
     shown = maxent("compare", 1, 2, 3).out
-    assert "#1 is better than #2" in shown
+    assert "#2 is worse than #1" in shown
     assert re.search("Column hump +number +ignored +number", shown)
     assert "#1 and #3 are not tested" in shown
     assert RunStore().run(2).name == "accurate, without hump"

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
+from maxent_core import train
 from maxent_core.lessons import constraints, contours, counting, curves, priors, splits
+from maxent_core.plots import lessons as figures
 from pages.ui.views.learn.lessons import LESSONS
 
 
@@ -63,11 +65,29 @@ def test_the_weights_follow_from_the_visible_numbers():
 @pytest.mark.parametrize("oracle", ["tfidf", "ngram"])
 def test_scaling_changes_the_likelihood_and_no_decision(oracle):
     small, large = counting.count(oracle, 0.25), counting.count(oracle, 8)
-    assert (
-        small.report.accuracy == large.report.accuracy == {"train": 1, "dev": pytest.approx(5 / 6)}
-    )
-    assert 0.25 < large.best_k < 8
-    assert (np.diff(large.report.likelihoods["train"]) >= 0).all()
+    assert small.accuracy == large.accuracy == pytest.approx(5 / 6)
+    assert small.best_k == large.best_k
+    ks = np.linspace(0.01, 8, 800)
+    assert ks[np.argmax([small.likelihood(k) for k in ks])] == pytest.approx(small.best_k, abs=0.01)
+    assert (np.diff([small.likelihood(k, "train") for k in ks]) >= 0).all()
+    trained = train(counting.dataset(), counting.settings(oracle, 8).replace(max_passes=0))
+    assert large.likelihood(8) == pytest.approx(-trained.report.metrics["dev"].log_loss, rel=1e-4)
+
+
+def test_the_markers_of_the_scale_lie_on_the_curve_that_the_sentence_is_about():
+    found = counting.count("tfidf", 2)
+    new, _, best, own = figures.scaling(found).data
+    assert own.y[0] == pytest.approx(np.interp(2, new.x, new.y))
+    assert best.y[0] == pytest.approx(max(new.y), abs=0.01)
+    assert f"is {own.y[0]:.2f} at k = 2 and best at k = {best.x[0]:.1f}" in found.describe()
+
+
+def test_the_figure_of_noise_and_its_sentence_have_one_sign():
+    rival = "σ² = 0.1"
+    own = splits.differences()[rival][0]
+    assert max(figures.by_split(splits.differences()[rival], 0, rival).data[1].y) < 0
+    assert f"{rival} is worse than σ² = 100" in splits.describe(rival, 0)
+    assert f"interval {100 * own.low:.2f} to {100 * own.high:.2f}" in splits.describe(rival, 0)
 
 
 def test_a_sound_prior_helps_most_with_few_examples_and_a_bad_one_hurts():
@@ -93,8 +113,8 @@ def test_a_small_lead_changes_sides_with_the_split_and_a_real_one_does_not():
 def test_each_lesson_opens_its_settings_in_the_full_tool(dashboard, title):
     board = dashboard("learn", tab=title)
     assert board.app.text[0].value.endswith(".")
-    before = dict(board.space.settings)
-    board.press("open_lesson")
-    assert board.space.settings != before
+    assert board.press("open_lesson").session.data.opened_from == "a lesson"
+    if title == "6 Splines":
+        assert board.widget("number_column").value == curves.COLUMN
     assert not board.errors
     assert board.app.subheader[0].value in ("Train", "Splines")

@@ -2,12 +2,13 @@ import time
 
 import pytest
 
+from maxent_core import load_dataset
 from maxent_core.store.grid_store import GridStore
 
 
 def test_the_two_latest_runs_are_compared(dashboard):
     board = dashboard().set("set_sigma2", "0.001").go("compare")
-    assert "#1 is better than #2" in board.words
+    assert "#2 is worse than #1" in board.words
     differs, rows = (frame.value for frame in board.app.dataframe)
     assert differs["run"].tolist()[0] == "Freedom from the prior (variance σ²)"
     assert (rows["#1 says"] == rows["label"]).tolist() == (rows["right"] == "#1").tolist()
@@ -47,8 +48,13 @@ def test_runs_can_be_renamed_reopened_and_deleted(dashboard):
     board = dashboard("compare", tab="Stored runs").set("kept_runs", [1]).set("name_1", "mine")
     assert board.space.store.run(1).name == "mine"
     assert "#1 mine" in board.press("reopen").words
-    assert (board.space.dataset.name, board.app.query_params["sigma2"]) == ("call_routing", "3")
-    board = dashboard("compare", tab="Stored runs").set("kept_runs", [2]).press("delete")
+    assert (board.session.dataset.name, board.app.query_params["sigma2"]) == ("call_routing", "3")
+    board = (
+        dashboard("compare", tab="Stored runs")
+        .set("kept_runs", [2])
+        .press("delete")
+        .press("confirm_delete")
+    )
     assert [run.id for run in board.space.store.runs()] == [1]
 
 
@@ -84,8 +90,6 @@ def test_work_on_earlier_data_can_be_cancelled(dashboard):
             time.sleep(0.01)
 
     board = dashboard()
-    job = board.space.job("grid folds", "another fingerprint", endless)
-    board.app.run()
-    board.press("cancel_unseen")
-    assert not job.is_active
-    assert "cancel_unseen" not in [button.key for button in board.app.button]
+    board.space.start_experiment("folds", other := load_dataset("moons"), endless)
+    assert "cancel_unseen" not in board.run().press("cancel_unseen").buttons
+    assert board.space.experiment("folds", other).wait(60)

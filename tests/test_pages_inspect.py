@@ -27,8 +27,8 @@ def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
 def test_calibrating_and_a_threshold_reach_the_settings(dashboard):
     board = (
         dashboard("inspect_model", tab="Trust")
-        .set("set_calibrate", True)
-        .set("set_abstain_below", 0.9)
+        .set("trust_calibrate", True)
+        .set("trust_abstain_below", 0.9)
     )
     assert "The temperature is" in board.words
     assert "it answers 100.0%" not in board.words
@@ -43,12 +43,17 @@ def test_unlabelled_rows_are_predicted_or_their_missing_column_is_named(dashboar
         "cancel_service",
         False,
     ]
-    assert 'no column "text"' in board.upload("bad.csv", "id,words\n1,a\n", "unlabelled").errors[0]
+    assert (
+        'no column "text"'
+        in board.press("remove_unlabelled")
+        .upload("bad.csv", "id,words\n1,a\n", "unlabelled")
+        .errors[0]
+    )
 
 
 def test_the_best_settings_are_found_and_adopted_in_two_clicks(dashboard):
     dashboard("data").set("named_set", "quadrants")
-    assert dashboard().press("tune").space.jobs["tuning"][1].result.is_finished
+    dashboard().press("tune")
     board = dashboard("compare", tab="Best settings")
     assert "What mattered: interaction" in board.words
     assert float(board.press("adopt").metric("Test accuracy")[:-1]) > 85

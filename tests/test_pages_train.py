@@ -1,6 +1,7 @@
 import pytest
 
 from maxent_core import Config, train
+from tests.dashboard import restart
 
 CORPUS = "text,label,note\n" + "".join(
     f"word{n % 5} here {n},{'ab'[n % 5 > 1]},n{n % 3}\n" for n in range(60)
@@ -27,7 +28,7 @@ def test_a_control_without_effect_says_why(dashboard):
 
 
 def test_without_following_a_change_waits_for_start(dashboard):
-    board = dashboard().set("follow", False).set("slide_sigma2", 3.0)
+    board = dashboard().set("follows_settings", False).set("slide_sigma2", 3.0)
     assert len(board.space.store.runs()) == 1
     assert "Press Start" in board.words
     assert board.press("start").space.store.runs()[0].config.sigma2 == 3
@@ -67,9 +68,9 @@ def test_a_bad_upload_gets_one_message_and_earlier_runs_remain(dashboard, conten
 
 def test_roles_can_be_corrected(dashboard):
     board = dashboard().go("data").upload("mine.csv", CORPUS)
-    assert board.space.dataset.roles == {"text": "text", "label": "label", "note": "category"}
-    assert board.set("role_2", "ignored").space.dataset.columns("category") == []
-    assert set(board.set("role_2", "label").space.dataset.labels) == {"n0", "n1", "n2"}
+    assert board.session.dataset.roles == {"text": "text", "label": "label", "note": "category"}
+    assert board.set("role_2", "ignored").session.dataset.columns("category") == []
+    assert set(board.set("role_2", "label").session.dataset.labels) == {"n0", "n1", "n2"}
 
 
 def test_a_public_set_is_shown_with_its_credit(dashboard, mirror, public_data):
@@ -80,26 +81,24 @@ def test_a_public_set_is_shown_with_its_credit(dashboard, mirror, public_data):
 
 
 def test_data_and_runs_survive_a_restart(dashboard):
-    import streamlit as st
-
     board = dashboard().go("data").upload("mine.csv", CORPUS).go("train")
     accuracy = board.metric("Test accuracy")
-    st.cache_resource.clear()
+    restart()
     again = dashboard()
-    assert (again.space.dataset.name, again.space.training) == ("mine.csv", None)
+    assert (again.session.dataset.name, again.session.trainer.training) == ("mine.csv", None)
     assert again.metric("Test accuracy") == accuracy
 
 
 def test_pasted_rows_with_several_labels_get_a_choice(dashboard):
     board = dashboard("data").set("pasted", "__label__a __label__b one\n__label__b two\n")
     assert "several labels" in board.press("use_pasted").errors[0]
-    assert board.press("offer_first").space.dataset.labels.tolist() == ["a", "b"]
+    assert board.press("offer_multi_label_first").session.dataset.labels.tolist() == ["a", "b"]
 
 
 def test_where_the_label_is_a_toss_up_the_page_asks(dashboard):
     board = dashboard("data").upload("mine.csv", "a,b,c\n" + "x,1,5\ny,2,6\ny,1,7\n" * 9)
     assert "Which column" in board.errors[0]
-    assert board.set("label", "a").space.dataset.columns("label") == ["a"]
+    assert board.set("label", "a").session.dataset.columns("label") == ["a"]
     assert "Duplicates." in board.words
 
 
@@ -109,7 +108,7 @@ def test_a_separate_test_file_can_be_uploaded(dashboard):
         .upload("mine.csv", CORPUS)
         .upload("test.csv", "NOTE,Text,label\nn1,word1,a\n", "upload_test")
     )
-    assert board.space.dataset.sizes() == {"train": 60, "dev": 0, "test": 1}
+    assert board.session.dataset.sizes() == {"train": 60, "dev": 0, "test": 1}
 
 
 def test_a_value_from_before_a_preset_does_not_undo_it(dashboard):
@@ -129,4 +128,4 @@ def test_two_roles_changed_before_the_page_has_run_are_both_kept(dashboard):
     board = dashboard("data").set("named_set", "known_curves")
     board.widget("role_0").set_value("ignored")
     board.set("role_1", "ignored")
-    assert len(board.space.dataset.columns("ignored")) == 2
+    assert len(board.session.dataset.columns("ignored")) == 2

@@ -8,12 +8,25 @@ from maxent_core import Config, InputError, load_dataset, train
 from maxent_core.base import limits
 from maxent_core.base.cache import LruCache
 from maxent_core.features import onnx_encoder
+from maxent_core.store.bookmarks import Upload
 from maxent_core.store.run_store import RunStore
 from pages.ui.runtime import sharing
 from pages.ui.runtime.jobs import Queue
 from pages.ui.runtime.workspace import Caps, Workspace
+from pages.ui.session.opening import Connection, claim
 from tests.browser.driving import serve
 from tests.classroom import hold_class
+
+
+def visit(space):
+    return claim(space, None, Connection("a tab", lambda _: True))
+
+
+def noise(size, seed=0):
+    """A sound file that takes about so many bytes when it is compressed."""
+    numbers = np.random.default_rng(seed).random(size // 8)
+    rows = "".join(f"{number},{'ab'[int(number > 0.5)]}\n" for number in numbers)
+    return Upload(f"noise-{seed}.csv", f"x,label\n{rows}".encode())
 
 
 def test_idle_workspaces_expire_and_no_token_reaches_the_disk(tmp_path):
@@ -27,11 +40,13 @@ def test_idle_workspaces_expire_and_no_token_reaches_the_disk(tmp_path):
 
 
 def test_a_full_workspace_says_so_and_keeps_what_it_has(tmp_path, calls):
-    space = Workspace(tmp_path, Queue(1), Caps(disk_bytes=100_000))
+    space = Workspace(tmp_path, Queue(1), Caps(disk_bytes=200_000))
     space.store.add_run(calls, train(calls).report)
+    session = visit(space)
+    session.give(noise(100_000))
     with pytest.raises(InputError, match="workspace is full"):
-        space.use(load_dataset("known_curves"))
-    assert (len(space.store.runs()), space.dataset.name) == (1, "call_routing")
+        session.settle()
+    assert (len(space.store.runs()), session.dataset.name) == (1, "call_routing")
 
 
 def test_caches_keep_within_their_bytes():

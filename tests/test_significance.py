@@ -19,7 +19,8 @@ AT_MOST = 0.05 + 2 * (0.05 * 0.95 / TRIALS) ** 0.5
 
 
 def claims_a_winner(difference, adjusted=None):
-    return "is better than" in verdict("A", "B", difference, adjusted)
+    sentence = verdict("A", "B", difference, adjusted)
+    return "is better than" in sentence or "is worse than" in sentence
 
 
 def as_run(correct, folds=None):

@@ -54,8 +54,9 @@ def test_runs_can_be_renamed_exported_deleted_and_imported(tmp_path):
     assert (emptied["runs"], emptied["grids"]) == ([], [])
     assert emptied["bytes"] < before["bytes"]
 
-    for _ in range(2):
-        assert "4 runs" in maxent("runs", "import", tmp_path / "all").out
+    assert maxent("runs", "import", tmp_path / "all").out == "Imported 4 runs.\n"
+    maxent("runs", "delete", RunStore().entries()[0].id)
+    assert "Imported 1 run, and skipped 3" in maxent("runs", "import", tmp_path / "all").out
     after = maxent("runs", "--json").json
     assert [run | {"id": 0} for run in after["runs"]] == [run | {"id": 0} for run in before["runs"]]
     assert [grid["done"] for grid in after["grids"]] == [2]

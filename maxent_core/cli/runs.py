@@ -137,8 +137,10 @@ def export(file: Path, run_ids: RunIds = None, grid_ids: GridIds = None) -> None
 @app.command("import")
 def import_(file: Path) -> None:
     """Add the runs of an exported FILE."""
-    from maxent_core.data.source import Source
     from maxent_core.store.transfer import import_runs
 
-    count = import_runs(_store(), file.name, Source.from_path(file).read())
-    console.say(f"Imported {counted(count, 'run')}.")
+    try:
+        content = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"Can't read {file}: {error.strerror}.") from error
+    console.say(import_runs(_store(), file.name, content).describe())

@@ -1,6 +1,6 @@
 """What an experiment found, in a form that pages, figures and documents all draw on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.runs import Run
 
@@ -26,6 +26,22 @@ class Analysis:
     sentences: list[str]
     # Further JSON values that belong to the whole.
     facts: dict[str, Any] = field(default_factory=dict)
+    # How far the work has got, such as "7 of 20 fits done", if it is not all done.
+    unfinished: str | None = None
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} (unfinished: {self.unfinished})" if self.unfinished else self.title
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        tables = {name: table.to_dict("split", index=False) for name, table in self.tables.items()}
+        return vars(self) | {"tables": tables}
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Analysis":
+        tables = {caption: pd.DataFrame(**table) for caption, table in values["tables"].items()}
+        return cls(**{**values, "tables": tables})
 
 
 def accuracies(runs: Sequence[Run], split: str = "test") -> Floats:
@@ -61,4 +77,4 @@ def figure_text(record: dict[str, Any], name: str = "accuracy") -> str:
 
 def require_test_rows(dataset: Dataset) -> None:
     if not len(dataset.rows("test")):
-        raise InputError("This needs test rows, and the data has none. Give some (--test).")
+        raise InputError("This needs test rows, and the data has none. Give some.", Cure("test"))

@@ -3,11 +3,31 @@
 import re
 from collections.abc import Sequence
 
-from maxent_core.base.errors import InputError, listing, quoted
+from maxent_core.base.errors import Cure, InputError, listing, quoted
 from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, PRESETS, Config, with_paper_setting
 from maxent_core.config.wording import describe
+from maxent_core.data.dataset import Dataset
 
 Contenders = dict[str, Config]
+
+
+def usual(dataset: Dataset) -> list[str]:
+    """Specs worth comparing on this data, the first two above all."""
+    if dataset.columns("text"):
+        # The n-gram oracle is defined for counts alone.
+        own = [
+            "flat",
+            "scaled-mean",
+            "scaled-init",
+            "init",
+            "mean",
+            "scaled-mean ngram weighting=counts",
+        ]
+    elif dataset.columns("number"):
+        own = [f"continuous={treatment}" for treatment in ("moment", "spline", "bucket")]
+    else:
+        own = []
+    return [*own, "sigma2=1", "sigma2=10", *PRESETS]
 
 
 def parse(base: Config, specs: Sequence[str], least: int = 1) -> Contenders:
@@ -16,7 +36,8 @@ def parse(base: Config, specs: Sequence[str], least: int = 1) -> Contenders:
     if len(contenders) < least:
         raise InputError(
             f"Name at least {least} different settings to compare, such as flat and scaled-mean, "
-            "or sigma2=10 and sigma2=100 (--setting)."
+            "or sigma2=10 and sigma2=100.",
+            Cure("setting"),
         )
     return contenders
 

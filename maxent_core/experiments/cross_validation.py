@@ -5,7 +5,7 @@ from itertools import product
 
 import pandas as pd
 
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.data.dataset import Dataset
 from maxent_core.experiments.analysis import (
     Analysis,
@@ -23,12 +23,13 @@ from maxent_core.store.runs import Draw, Run
 
 def fold_draws(dataset: Dataset, folds: int, repeats: int, seed: int) -> Iterator[Draw]:
     if folds < 2:
-        raise InputError("Cross-validation needs at least 2 folds (--folds).")
+        raise InputError("Cross-validation needs at least 2 folds.", Cure("folds"))
     for repeat, fold in product(range(repeats), range(folds)):
         draw = Draw(seed + repeat, fold=fold, folds=folds)
         if not len(draw.held_out(dataset)):
             raise InputError(
-                f"There are too few training rows or groups for {folds} folds. Use fewer."
+                f"There are too few training rows or groups for {folds} folds. Use fewer.",
+                Cure("folds"),
             )
         yield draw
 

@@ -1,6 +1,7 @@
 """Which experiment reads which kind of grid."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from maxent_core.experiments import cross_validation, knot_study, learning_curve, paper_table, sweep
 from maxent_core.experiments.analysis import Analysis
@@ -17,4 +18,5 @@ _ANALYSES: dict[str, Callable[[Grid], Analysis]] = {
 
 def analyse(grid: Grid) -> Analysis:
     """Of what has finished. Conclusions are drawn only when all has."""
-    return _ANALYSES[grid.plan.kind](grid)
+    analysis = _ANALYSES[grid.plan.kind](grid)
+    return analysis if grid.is_complete else replace(analysis, unfinished=grid.describe())

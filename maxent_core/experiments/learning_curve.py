@@ -5,7 +5,7 @@ from itertools import product
 
 import pandas as pd
 
-from maxent_core.base.errors import InputError, counted
+from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.config import parsers
 from maxent_core.data.dataset import Dataset
 from maxent_core.experiments.analysis import (
@@ -35,11 +35,14 @@ def plan(
     require_test_rows(dataset)
     try:
         given = shots.split(",") if isinstance(shots, str) else shots
-        sizes = sorted(set(map(parsers.whole(1, 1_000_000), given)))
+        wanted = set(map(parsers.whole(1, 1_000_000), given))
     except ValueError:
         raise InputError(
-            "Examples per class must be whole numbers from 1, such as 2, 5, 10."
+            "Examples per class must be whole numbers from 1, such as 2, 5, 10.", Cure("per_class")
         ) from None
+    # Past the largest class, every size is all the rows.
+    largest = int(dataset.class_counts()["train"].max())
+    sizes = sorted({min(size, largest) for size in wanted})
     seed = next(iter(contenders.values())).seed
     cells = (
         Cell({"setting": name, "shots": size}, config.replace(seed=seed + n), Draw(seed + n, size))
@@ -56,6 +59,17 @@ def compare_on_draws(first: list[Run], second: list[Run]) -> Difference:
     return compare_repeats(accuracies(first), accuracies(second), shared_variance=shared)
 
 
+def _training_rows(run: Run) -> int:
+    return run.report.metrics["train"].rows
+
+
+def _amount(size: int, run: Run) -> str:
+    """Small classes have fewer rows than were asked for, and some may be set aside as dev rows."""
+    if (rows := _training_rows(run)) >= size * len(run.report.classes):
+        return f"{size:,} per class"
+    return f"up to {size:,} per class ({rows:,} rows in all)"
+
+
 def analyse(grid: Grid) -> Analysis:
     names, sizes = grid.plan.values("setting"), grid.plan.values("shots")
     runs = {
@@ -64,9 +78,11 @@ def analyse(grid: Grid) -> Analysis:
         if (found := grid.select(setting=n, shots=s))
     }
     records = {
-        key: {"setting": key[0], "shots": key[1], **summarised("accuracy", accuracies(own))}
-        for key, own in runs.items()
+        (name, size): {"setting": name, "shots": size, "rows": _training_rows(own[0])}
+        | summarised("accuracy", accuracies(own))
+        for (name, size), own in runs.items()
     }
+    amounts = {size: _amount(size, own[0]) for (_, size), own in reversed(runs.items())}
     sentences = []
     if grid.is_complete:
         pairs = list(product(names[1:], sizes))
@@ -77,12 +93,12 @@ def analyse(grid: Grid) -> Analysis:
         for (name, size), difference, p_value in zip(pairs, differences, adjusted, strict=True):
             records[name, size]["p_value"] = p_value
             sentences.append(
-                f"With {size} per class, {verdict(names[0], name, difference, p_value)}"
+                f"With {amounts[size]}, {verdict(names[0], name, difference, p_value)}"
             )
         sentences.append("Bands and ± show the standard deviation over draws of the training rows.")
     rows = [
         [
-            str(size),
+            amounts.get(size, str(size)).replace(" per class", ""),
             *(figure_text(records[n, size]) if (n, size) in records else PENDING for n in names),
         ]
         for size in sizes

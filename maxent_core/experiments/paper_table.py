@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maxent_core.base.errors import InputError, counted, quoted
+from maxent_core.base.errors import Cure, InputError, counted, quoted, with_cures
 from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, Config, with_paper_setting
 from maxent_core.config.wording import describe, shown
 from maxent_core.data.dataset import Dataset
@@ -23,17 +23,24 @@ from maxent_core.experiments.analysis import (
 )
 from maxent_core.stats.significance import LEVEL, compare_rows, holm
 from maxent_core.store.plan import Cell, Grid, Plan
+from maxent_core.store.runs import Run
 
 SIGMA2S = ("inf", 40, 30, 20, 10)
 Record = dict[str, Any]
+# By setting and σ².
+Cells = dict[tuple[str, Any], Record]
 
 
 def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
     require_test_rows(dataset)
     if oracle not in ORACLE_TITLES:
-        raise InputError(f"There is no oracle {quoted(oracle)}. Choose tfidf or ngram (--oracle).")
+        raise InputError(
+            f"There is no oracle {quoted(oracle)}. Choose tfidf or ngram.", Cure("oracle")
+        )
     if config.solver == "dual":
-        raise InputError("The table has σ² = ∞, which dual can't take. Use sga (--solver sga).")
+        raise InputError(
+            "The table has σ² = ∞, which dual can't take. Use sga.", Cure("solver", "sga")
+        )
     cells = (
         Cell(
             {"setting": setting, "sigma2": sigma2, "oracle": oracle},
@@ -50,7 +57,7 @@ def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
 
 
 def analyse(grid: Grid) -> Analysis:
-    cells: dict[tuple[str, Any], Record] = {}
+    cells: Cells = {}
     right = {}
     so_far = grid.whole_rounds()
     for sigma2, setting in product(SIGMA2S, PAPER_SETTINGS):
@@ -60,9 +67,11 @@ def analyse(grid: Grid) -> Analysis:
                 "setting": setting,
                 "sigma2": sigma2,
                 **summarised("accuracy", accuracies(runs)),
-                "seconds": float(np.mean([run.report.seconds["fit"] for run in runs])),
+                "seconds": float(np.mean([_seconds(run) for run in runs])),
                 "p_value": None,
                 "marks": "",
+                "worse": False,
+                "untrained": any(_is_untrained(run) for run in runs),
                 "runs": [run.id for run in runs],
             }
 
@@ -71,7 +80,10 @@ def analyse(grid: Grid) -> Analysis:
     def test(key: tuple[str, Any], flat: tuple[str, Any], mark: str) -> float:
         difference = compare_rows(right[flat], right[key])
         is_marked = difference.wins > difference.losses and difference.p_value < LEVEL
-        cells[key]["marks"] += mark * is_marked
+        if is_marked:
+            cells[key]["marks"] += mark
+        if mark == "*":
+            cells[key]["worse"] = difference.wins < difference.losses and difference.p_value < LEVEL
         tests.append((is_marked, difference.p_value))
         return difference.p_value
 
@@ -88,16 +100,39 @@ def analyse(grid: Grid) -> Analysis:
         adjusted = holm([p_value for _, p_value in tests])
         marked = [p for (is_marked, _), p in zip(tests, adjusted, strict=True) if is_marked]
         facts = {"marks": len(marked), "marks_after_holm": sum(p < LEVEL for p in marked)}
-        sentences = _sentences(cells, facts, len(tests), len(next(iter(right.values()))))
+        facts["losses"] = sum(cell["worse"] for cell in cells.values())
+        rows = len(next(iter(right.values())))
+        sentences = [
+            _averages(cells, rows),
+            _significance(facts, len(tests)),
+            *_untrained(cells, grid.plan.cells[-1].config),
+            _key(cells),
+        ]
 
-    tables = {"Test accuracy, %": _table(cells, lambda cell: figure_text(cell) + cell["marks"])}
+    tables = {"Test accuracy, %": _table(cells, _marked)}
     if any(published.is_atis(run.report.classes) for run in grid.runs.values()):
         tables[published.CAPTION] = published.published_table(grid.plan.values("oracle")[0])
-    tables["Seconds of training"] = _table(cells, lambda cell: f"{cell['seconds']:.3f}")
+    tables["Seconds of training, with building and scaling the oracle"] = _table(
+        cells, lambda cell: f"{cell['seconds']:.3f}"
+    )
     return Analysis("table", grid.plan.title, list(cells.values()), tables, sentences, facts)
 
 
-def _table(cells: dict[tuple[str, Any], Record], text: Callable[[Record], str]) -> pd.DataFrame:
+def _seconds(run: Run) -> float:
+    return run.report.seconds["fit"] + run.report.seconds.get("oracle", 0.0)
+
+
+def _is_untrained(run: Run) -> bool:
+    """Early stopping found no pass better than the start."""
+    return run.report.kept_step == 0 < run.report.passes
+
+
+def _marked(cell: Record) -> str:
+    signs = [sign for sign, name in (("↓", "worse"), ("°", "untrained")) if cell[name]]
+    return "".join([figure_text(cell), cell["marks"], *signs])
+
+
+def _table(cells: Cells, text: Callable[[Record], str]) -> pd.DataFrame:
     rows = [
         [
             shown(sigma2),
@@ -108,28 +143,48 @@ def _table(cells: dict[tuple[str, Any], Record], text: Callable[[Record], str]) 
     return pd.DataFrame(rows, columns=["σ²", *PAPER_SETTINGS])
 
 
-def _sentences(
-    cells: dict[tuple[str, Any], Record], facts: dict[str, int], tests: int, rows: int
-) -> list[str]:
+def _averages(cells: Cells, rows: int) -> str:
     def mean(*settings: str) -> float:
         return float(np.mean([c["accuracy"] for c in cells.values() if c["setting"] in settings]))
 
     flat, scaled, unscaled = mean("flat"), mean("scaled-init", "scaled-mean"), mean("init", "mean")
-    averages = (
+    return (
         f"On average flat scores {flat:.2%}, the unscaled settings {unscaled:.2%} and the scaled "
         f"ones {scaled:.2%}: about {counted(round(abs(scaled - flat) * rows), 'row')} of {rows:,} "
         f"{'more' if scaled >= flat else 'fewer'} than flat."
     )
+
+
+def _significance(facts: dict[str, int], tests: int) -> str:
     if facts["marks"]:
-        marks = (
-            f"Of {counted(facts['marks'], 'mark')}, {facts['marks_after_holm']} survive a Holm "
-            f"correction for making {tests} tests."
+        gains = (
+            f"Of {counted(facts['marks'], 'mark')} for a gain, {facts['marks_after_holm']} survive "
+            f"a Holm correction for making {tests} tests."
         )
     else:
-        marks = "No cell earns a mark, even before a Holm correction: any gain is within noise."
+        gains = "No cell is significantly better than flat, even before a Holm correction."
+    if facts["losses"]:
+        cells = counted(facts["losses"], "cell is", "cells are")
+        return f"{cells} significantly worse than flat. {gains}"
+    return gains if facts["marks"] else f"{gains} None is significantly worse, either."
+
+
+def _untrained(cells: Cells, config: Config) -> list[str]:
+    if not (count := sum(cell["untrained"] for cell in cells.values())):
+        return []
+    advice = (
+        f"In {counted(count, 'cell')}, marked °, no pass improved the dev log likelihood, so early "
+        "stopping kept pass 0: the figure is that of the untrained start. Try a smaller step, or "
+        "training without early stopping."
+    )
+    step = Cure("learning_rate", f"{config.learning_rate / 10:g}")
+    return [with_cures(advice, step, Cure("no_early_stopping"))]
+
+
+def _key(cells: Cells) -> str:
     key = (
-        "* is better than flat in its row, and † is a column's best cell and better than flat's "
-        f"best (exact sign test, p < {LEVEL}). ± is the standard deviation over seeds."
+        "* is better than flat in its row and ↓ is worse; † is a column's best cell and better "
+        f"than flat's best (exact sign test, p < {LEVEL})."
     )
     has_spread = any(cell["accuracy_spread"] is not None for cell in cells.values())
-    return [averages, marks, key if has_spread else key.split(" ±")[0]]
+    return f"{key} ± is the standard deviation over seeds." if has_spread else key

@@ -16,33 +16,41 @@ from maxent_core.stats.significance import compare_rows, holm
 from maxent_core.store.runs import Run
 
 DatasetOf = Callable[[Run], Dataset]
+_NEITHER = "neither"
 
 
-def _have_the_same_rows(first: Dataset, second: Dataset) -> bool:
-    """Whether they are one table, split one way, whose columns have other roles."""
+def _test_rows(run: Run, dataset_of: DatasetOf) -> Dataset:
+    dataset = run.draw.of(dataset_of(run))
+    return dataset.subset(dataset.rows("test"))
+
+
+def _are_the_same_rows(first: Dataset, second: Dataset) -> bool:
+    """Whether they agree in their labels, and in the columns that have the same role in both."""
     shared = [column for column in first.inputs if first.roles[column] == second.roles.get(column)]
+    ours, theirs = (rows.inputs[shared].reset_index(drop=True) for rows in (first, second))
+    # A few shared columns could agree by chance, so then the rows' numbers must agree too.
+    is_whole = len(shared) in (first.inputs.shape[1], second.inputs.shape[1])
+    is_one_table = first.roles.keys() == second.roles.keys()
     return (
-        first.roles.keys() == second.roles.keys()
-        and np.array_equal(first.labels, second.labels)
-        and np.array_equal(first.split, second.split)
-        and first.inputs[shared].equals(second.inputs[shared])
+        np.array_equal(first.labels, second.labels)
+        and ours.equals(theirs)
+        and (is_whole or (is_one_table and first.inputs.index.equals(second.inputs.index)))
     )
 
 
 def why_not_comparable(first: Run, second: Run, dataset_of: DatasetOf) -> str | None:
-    """A paired test needs the same test rows. Setting dev rows aside leaves those alone."""
-    if first.data != second.data:
-        if first.data_name != second.data_name:
-            return f"they were run on {first.data_name} and {second.data_name}"
-        # A draw depends on the groups, which depend on the roles.
-        is_drawn = first.draw.rows_key or second.draw.rows_key
-        if is_drawn or not _have_the_same_rows(dataset_of(first), dataset_of(second)):
-            return f"they were run on different splits or rows of {first.data_name}"
-    if first.draw.rows_key != second.draw.rows_key:
-        return "they were run on different folds or draws of the rows"
-    if "test" not in first.report.outcomes:
+    """A paired test needs the same test rows, and nothing else: the training rows may differ."""
+    if not all("test" in run.report.outcomes for run in (first, second)):
         return "the data has no test rows"
-    return None
+    if (first.data, first.draw) == (second.data, second.draw):
+        return None
+    if _are_the_same_rows(_test_rows(first, dataset_of), _test_rows(second, dataset_of)):
+        return None
+    if first.data == second.data:
+        return "they were run on different folds of the rows"
+    if first.data_name == second.data_name:
+        return f"they were run on different splits or rows of {first.data_name}"
+    return f"they were run on {first.data_name} and {second.data_name}, with different test rows"
 
 
 def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
@@ -90,7 +98,10 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
 
 
 def _table(runs: Sequence[Run], records: list[dict], dataset_of: DatasetOf) -> pd.DataFrame:
-    given = {"Data": [run.data_name for run in runs]} | {
+    given = {
+        "Data": [run.data_name for run in runs],
+        "Training rows": [f"{run.report.metrics['train'].rows:,}" for run in runs],
+    } | {
         setting.label: [shown(getattr(run.config, name)) for run in runs]
         for name, setting in SETTINGS.items()
     }
@@ -108,14 +119,25 @@ def _table(runs: Sequence[Run], records: list[dict], dataset_of: DatasetOf) -> p
 
 
 def disagreements(dataset: Dataset, first: Run, second: Run) -> pd.DataFrame:
-    """The test rows that one of two comparable runs gets right and the other wrong."""
+    """The test rows for which two comparable runs predict different labels."""
     data = first.rows_of(dataset)
-    outcomes = [run.report.outcomes["test"] for run in (first, second)]
-    differ = np.flatnonzero(outcomes[0].correct != outcomes[1].correct)
-    said = {
-        f"#{run.id} says": np.array(run.report.classes, dtype=object)[own.predicted[differ]]
-        for run, own in zip((first, second), outcomes, strict=True)
-    }
-    right = np.where(outcomes[0].correct[differ], f"#{first.id}", f"#{second.id}")
-    frame = data.frame(data.rows("test")[differ], right=right, **said)
-    return frame.drop(columns="split").sort_values("right", kind="stable")
+    rows = data.rows("test")
+    ours, theirs = (
+        np.array(run.report.classes, dtype=object)[run.report.outcomes["test"].predicted]
+        for run in (first, second)
+    )
+    differ = ours != theirs
+    rows, ours, theirs = rows[differ], ours[differ], theirs[differ]
+    is_right = [said == data.labels[rows] for said in (ours, theirs)]
+    right = np.select(is_right, [f"#{first.id}", f"#{second.id}"], _NEITHER)
+    said = {f"#{first.id} says": ours, f"#{second.id} says": theirs}
+    # In the file's order, so that any first part of the list is a fair sample.
+    return data.frame(rows, right=right, **said).drop(columns="split")
+
+
+def describe_disagreements(rows: pd.DataFrame) -> str:
+    if rows.empty:
+        return "They predict the same label for every test row."
+    counts = rows["right"].value_counts().sort_index()
+    parts = ", ".join(f"{who} is right on {count:,}" for who, count in counts.items())
+    return f"They disagree on {counted(len(rows), 'test row')}: {parts}."

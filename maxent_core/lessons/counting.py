@@ -7,7 +7,8 @@ import pandas as pd
 
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.training import OracleReport, Prepared, train
+from maxent_core.priors.scale import ScaleProblem
+from maxent_core.training import Prepared
 
 SENTENCES = (
     ("pay my bill", "billing", "train"),
@@ -24,6 +25,7 @@ SENTENCES = (
     ("my house is slow", "fault", "dev"),
     ("slow line i pay", "billing", "dev"),
 )
+LARGEST_K = 8.0
 
 
 def dataset() -> Dataset:
@@ -44,18 +46,28 @@ def settings(oracle: str, k: float) -> Config:
 class Counted:
     # A row per term: its counts by class, its IDF for TF*IDF, and its weights by class.
     table: pd.DataFrame
-    report: OracleReport
+    k: float
+    # The unscaled oracle's scores of the "train" and "dev" sentences.
+    problems: dict[str, ScaleProblem]
+
+    def likelihood(self, k: float, split: str = "dev") -> float:
+        return self.problems[split].mean_log_likelihood(k)
+
+    @property
+    def accuracy(self) -> float:
+        """On the new sentences."""
+        dev = self.problems["dev"]
+        return float(np.mean((self.k * dev.scores).argmax(axis=1) == dev.labels))
 
     @property
     def best_k(self) -> float:
-        return self.report.ks[int(np.argmax(self.report.likelihoods["dev"]))]
+        """For the new sentences."""
+        return self.problems["dev"].best() or 0.0
 
     def describe(self) -> str:
-        report = self.report
-        here = report.likelihoods["dev"][report.ks.index(report.k)]
         return (
-            f"At every k the oracle gets {report.accuracy['dev']:.0%} of six new sentences right, "
-            f"but their mean log likelihood is {here:.2f} at k = {report.k:g} and best near "
+            f"At every k the oracle gets {self.accuracy:.0%} of six new sentences right, but their "
+            f"mean log likelihood is {self.likelihood(self.k):.2f} at k = {self.k:g} and best at "
             f"k = {self.best_k:.1f}. The training sentences, all right, would raise k for ever."
         )
 
@@ -70,6 +82,10 @@ def count(oracle: str, k: float) -> Counted:
     columns = [counts.add_prefix("in "), weights.add_prefix("for ")]
     if oracle == "tfidf":
         columns.insert(1, np.log(len(classes) / (counts > 0).sum(axis=1)).rename("IDF"))
-    report = train(dataset(), config.replace(solver="lbfgs", max_passes=0)).report.oracle
-    assert report is not None
-    return Counted(pd.concat(columns, axis=1).rename_axis("term"), report)
+    problems = {
+        split: ScaleProblem(
+            design.scores(weights.to_numpy()), prepared.labels[split], np.ones(len(design))
+        )
+        for split, design in prepared.designs.items()
+    }
+    return Counted(pd.concat(columns, axis=1).rename_axis("term"), k, problems)

@@ -169,13 +169,15 @@ def _tuning(analysis: Analysis) -> Figure:
             line(list(own), [factor * t["gain"] for t in own.values()], name, colour, **look)
         )
     # A hopeless trial may leave the frame, so that the others can be told apart.
-    reach = 4 * max((factor * (max(t["gain"], 0) + t["standard_error"]) for t in trials), default=1)
+    lowest_shown = 4 * max(
+        (factor * (max(t["gain"], 0) + t["standard_error"]) for t in trials), default=1
+    )
     return style.figure(
         traces,
         "Each trial against the best before it, ± one standard error",
         360,
         xaxis=style.category_axis([trial["change"] for trial in trials], longest=26, tickangle=-35),
-        yaxis=axis(f"gain ({unit})", autorangeoptions={"clipmin": -reach}),
+        yaxis=axis(f"gain ({unit})", autorangeoptions={"clipmin": -lowest_shown}),
         legend=style.LEGEND_ABOVE,
     )
 

@@ -121,8 +121,8 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
         "mode": "markers+text" if is_named else "markers",
         "x": columns.tolist(),
         "y": rows.tolist(),
-        "text": [f"{v / 1000:.0f}k" if v >= 1000 else str(v) for v in values],
-        "textfont": {"size": 11},
+        "text": [f"{v:,}" for v in values],
+        "textfont": {"size": 11 if len(classes) * len(f"{values.max():,}") <= 60 else 8},
         "customdata": np.column_stack([rows, columns]).tolist(),
         "hovertext": [
             f"{names[r]} taken for {names[c]}: {v:,}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from maxent_core.lessons import contours
+from maxent_core.lessons import contours, counting
 from maxent_core.lessons.constraints import Constrained
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, PALETTE, Figure, Spec, axis, line, on_panel
@@ -20,7 +20,9 @@ def constrained(found: Constrained) -> Figure:
         "textposition": "inside",
     }
     traces = [
-        look | {"y": said[label].tolist(), "name": label, "marker": {"color": style.colour(n)}}
+        look
+        | {"y": said[label].tolist(), "name": label, "marker": {"color": style.colour(n)}}
+        | {"textfont": {"color": "black" if n else "white"}}
         for n, label in enumerate(said)
     ]
     places = list(range(len(counts)))
@@ -103,6 +105,30 @@ def prior(sigma2: float, mean: contours.Pair) -> Figure:
     return _on_contours(sigma2, mean, traces)
 
 
+def scaling(found: counting.Counted) -> Figure:
+    ks = np.linspace(0, counting.LARGEST_K, 65).tolist()
+    traces = [
+        line(ks, [found.likelihood(k, split) for k in ks], name, colour, dash)
+        for split, name, colour, dash in (
+            ("dev", "new sentences", PALETTE[0], "solid"),
+            ("train", "training sentences", GREY, "dot"),
+        )
+    ]
+    for k, name, colour, symbol in (
+        (found.best_k, f"best k = {found.best_k:.1f}", PALETTE[2], "star"),
+        (found.k, f"your k = {found.k:g}", PALETTE[1], "diamond"),
+    ):
+        traces.append(_spot((k, found.likelihood(k)), name, colour, symbol))
+    return style.figure(
+        traces,
+        "Likelihood of the oracle's weights times k",
+        225,
+        xaxis=axis("scale k"),
+        yaxis=axis("mean log likelihood"),
+        legend={"x": 1.02},
+    )
+
+
 def by_split(differences: Sequence[RowDifference], chosen: int, rival: str) -> Figure:
     traces = []
     for is_real, name, colour in (
@@ -123,7 +149,7 @@ def by_split(differences: Sequence[RowDifference], chosen: int, rival: str) -> F
         traces.append(line(list(own), [100 * d.value for d in own.values()], name, colour, **look))
     return style.figure(
         traces,
-        f"{rival} less σ² = 100, with 95% intervals",
+        f"How far {rival} is ahead of σ² = 100, with 95% intervals",
         380,
         xaxis=axis("seed of the split", dtick=1, showgrid=False, zeroline=False),
         yaxis=axis("test accuracy (points)", rangemode="tozero", zerolinewidth=2),

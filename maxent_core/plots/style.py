@@ -97,7 +97,8 @@ def vertical_rule(x: float, panel: int = 0, colour: str = GREY, dash: str = "das
 def panels(*specs: tuple[str, Spec, Spec], gap: float = 0.075) -> Spec:
     """The layout of panels side by side, each given as its title, x axis and y axis."""
     width = (1 - gap * (len(specs) - 1)) / len(specs)
-    layout: Spec = {"annotations": []}
+    # `meta` lets the page stack them on a narrow screen.
+    layout: Spec = {"annotations": [], "meta": {"panels": len(specs)}}
     for number, (title, x, y) in enumerate(specs):
         suffix, left = _suffix(number), number * (width + gap)
         layout[f"xaxis{suffix}"] = x | {

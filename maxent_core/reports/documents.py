@@ -12,6 +12,7 @@ _LATEX = {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
     **{"σ": r"$\sigma$", "²": "$^2$", "∞": r"$\infty$", "±": r"$\pm$", "†": r"$\dagger$"},
+    **{"↓": r"$\downarrow$", "°": r"$^\circ$"},
     **{"δ": r"$\delta$", "η": r"$\eta$", "α": r"$\alpha$", "×": r"$\times$", "…": r"\ldots{}"},
 }
 
@@ -23,6 +24,8 @@ def _rows(table: pd.DataFrame) -> list[list[str]]:
 def to_csv(analysis: Analysis) -> str:
     """The numbers, unrounded, a row per result."""
     records = pd.json_normalize(analysis.records)
+    if analysis.unfinished:
+        records["unfinished"] = analysis.unfinished
     return spreadsheet.to_csv(records) if len(records) else ""
 
 
@@ -30,7 +33,7 @@ def to_markdown(analysis: Analysis) -> str:
     def literal(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|$~#&!:@])", r"\\\1", " ".join(text.split()))
 
-    parts = [f"## {literal(analysis.title)}"]
+    parts = [f"## {literal(analysis.heading)}"]
     for caption, table in analysis.tables.items():
         header, *body = ([literal(cell) for cell in row] for row in _rows(table))
         lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
@@ -50,7 +53,7 @@ def to_latex(analysis: Analysis) -> str:
         lines += [
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{literal(analysis.title)}. {literal(caption)}}}",
+            rf"\caption{{{literal(analysis.heading)}. {literal(caption)}}}",
         ]
         lines += [
             rf"\begin{{tabular}}{{{'l' * table.shape[1]}}}",

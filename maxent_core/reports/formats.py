@@ -23,7 +23,7 @@ def to_html(data_name: str, sections: Sequence[tuple[Analysis, Figure]]) -> str:
     title = escape(f"MaxEnt Lab: {data_name}")
     parts = [_HEAD, f"<title>{title}</title><script>{get_plotlyjs()}</script><h1>{title}</h1>"]
     for analysis, figure in sections:
-        parts.append(f"<h2>{escape(analysis.title)}</h2>")
+        parts.append(f"<h2>{escape(analysis.heading)}</h2>")
         parts += [f"<p>{escape(sentence)}</p>" for sentence in analysis.sentences]
         config = {"displayModeBar": False}
         parts.append(figure.to_html(full_html=False, include_plotlyjs=False, config=config))

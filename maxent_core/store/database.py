@@ -34,7 +34,7 @@ class Database:
     """Every transaction has a connection of its own, so threads and processes may share a file."""
 
     def __init__(self, path: Path, most_bytes: int = 0) -> None:
-        self.path, self._most_bytes = path, most_bytes
+        self.path, self.most_bytes = path, most_bytes
         with self._connection() as connection:
             if not connection.execute("PRAGMA page_count").fetchone()[0]:
                 # Gives the disk back when runs are deleted; it must precede the first table.
@@ -63,9 +63,9 @@ class Database:
     def transaction(self, write: bool = False) -> Iterator[sqlite3.Connection]:
         with self._connection() as connection:
             connection.execute("PRAGMA foreign_keys = ON")
-            if self._most_bytes:
+            if self.most_bytes:
                 page_bytes = connection.execute("PRAGMA page_size").fetchone()[0]
-                connection.execute(f"PRAGMA max_page_count = {self._most_bytes // page_bytes}")
+                connection.execute(f"PRAGMA max_page_count = {self.most_bytes // page_bytes}")
             # Taking the write lock at once makes a second writer wait, where later it would fail.
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
@@ -82,10 +82,10 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise  # the program's faults, not the file's
         except (OSError, sqlite3.OperationalError) as error:
-            if self._most_bytes and getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
+            if self.most_bytes and getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
                 raise InputError(
-                    f"This workspace is full ({self._most_bytes / 1e6:g} MB). Delete some runs, "
-                    "under Stored runs on the Compare page."
+                    f"This workspace is full ({self.most_bytes / 1e6:g} MB). Delete some runs, "
+                    "under Stored runs on the Compare page, or forget a data set on the Data page."
                 ) from error
             raise InputError(
                 f"Can't use the run store {self.path} ({error}). Check the disk and the folder's "

@@ -29,6 +29,10 @@ class GridEntry:
     done: int
     cells: int
 
+    @property
+    def numbered_title(self) -> str:
+        return f"Grid {self.id}: {self.title}"
+
 
 class GridStore:
     def __init__(self, store: RunStore) -> None:
@@ -82,8 +86,9 @@ def _no_such(grid_id: int) -> InputError:
 
 def _find(connection: sqlite3.Connection, data: str, plan: Plan) -> int | None:
     """By what the plans mean: one that was stored before a setting existed is spelled otherwise."""
-    query = "SELECT id, plan FROM grids WHERE data = ? AND json_extract(plan, '$.title') = ?"
-    stored = connection.execute(query, (data, plan.title)).fetchall()
+    query = """SELECT id, plan FROM grids WHERE data = ?
+               AND json_extract(plan, '$.kind') = ? AND json_array_length(plan, '$.cells') = ?"""
+    stored = connection.execute(query, (data, plan.kind, len(plan.cells))).fetchall()
     return next((row["id"] for row in stored if Plan.from_json(row["plan"]) == plan), None)
 
 

@@ -1,19 +1,48 @@
 """Bring a run store from an older version to the current one."""
 
+import json
 import sqlite3
+import zlib
 from collections.abc import Callable, Mapping
 
 from maxent_core.store.encoding import decode_run
-from maxent_core.store.runs import run_key
+from maxent_core.store.runs import digest, key_by_fingerprint
 
 
 def _version_1_to_2(connection: sqlite3.Connection) -> None:
+    _shorten_keys(connection)
+    _add_bookmarks(connection)
+
+
+def _add_bookmarks(connection: sqlite3.Connection) -> None:
+    """They take the place of a note that named the dashboard's one data set."""
+    for statement in (
+        "CREATE TABLE files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
+        """CREATE TABLE bookmarks (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, name TEXT NOT NULL,
+            content TEXT NOT NULL, UNIQUE (kind, name))""",
+        """CREATE TABLE bookmark_files (
+            bookmark INTEGER NOT NULL REFERENCES bookmarks ON DELETE CASCADE, purpose TEXT NOT NULL,
+            name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES files)""",
+    ):
+        connection.execute(statement)
+    query = "SELECT datasets.* FROM notes JOIN datasets ON fingerprint = value"
+    for fingerprint, name, content in connection.execute(query).fetchall():
+        key = digest([name, fingerprint, ""])
+        values = json.dumps({"key": key, "title": name})
+        connection.execute("INSERT INTO files VALUES (?, ?)", (key, zlib.compress(content, 1)))
+        connection.execute("INSERT INTO bookmarks VALUES (1, 'data', ?, ?)", (key, values))
+        connection.execute("INSERT INTO bookmark_files VALUES (1, 'dataset', ?, ?)", (name, key))
+    connection.execute("DROP TABLE notes")
+
+
+def _shorten_keys(connection: sqlite3.Connection) -> None:
     """Keys held every setting, so a new setting changed them all."""
     query = "SELECT *, '' AS data_name FROM runs WHERE grid IS NULL ORDER BY id"
     runs = [decode_run(row) for row in connection.execute(query).fetchall()]
     connection.execute("UPDATE runs SET key = NULL")
     # Of runs that turn out to be the same, all are kept, and the first is found again.
-    keys = [(run_key(run.data, run.config, run.draw), run.id) for run in runs]
+    keys = [(key_by_fingerprint(run.data, run.config, run.draw), run.id) for run in runs]
     connection.executemany("UPDATE OR IGNORE runs SET key = ? WHERE id = ?", keys)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -25,7 +25,8 @@ class Plan:
     """`kind` names the experiment that reads it. Cells that share features are adjacent."""
 
     kind: str
-    title: str
+    # Its wording may change, and the plan stay the same.
+    title: str = field(compare=False)
     cells: tuple[Cell, ...]
 
     @classmethod

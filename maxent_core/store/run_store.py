@@ -11,13 +11,11 @@ from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.dataset import Dataset
 from maxent_core.store import encoding
 from maxent_core.store.database import Database
-from maxent_core.store.runs import Draw, Run, run_key, run_name
+from maxent_core.store.runs import Draw, Run, RunEntry, run_key, run_name
 from maxent_core.training import Report
 
 _RUNS = """SELECT runs.*, datasets.name AS data_name
            FROM runs JOIN datasets ON datasets.fingerprint = runs.data"""
-# The note that names the data set on show, which is kept even while it has no runs.
-CURRENT_DATA = "current data"
 
 
 class RunStore:
@@ -29,14 +27,14 @@ class RunStore:
         return self.database.path.stat().st_size
 
     def add_run(self, dataset: Dataset, report: Report) -> Run:
-        name, data = run_name(report.config, dataset.origin), dataset.fingerprint
+        name, data = run_name(report, dataset.origin), dataset.fingerprint
         return self.keep(dataset, Run(0, name, now(), data, dataset.name, Draw(), report))
 
     def keep(self, dataset: Dataset, run: Run) -> Run:
         """A repeat of a stored run takes its place, and keeps its number and name."""
         with self.database.transaction(write=True) as connection:
             insert_dataset(connection, dataset)
-            return insert_run(connection, run, run_key(run.data, run.config, run.draw))
+            return insert_run(connection, run, run_key(dataset, run.config, run.draw))
 
     def run(self, run_id: int) -> Run:
         if found := self._select("WHERE runs.id = ?", run_id):
@@ -50,6 +48,18 @@ class RunStore:
         """Those outside grids, the latest first; with `data`, only those of that fingerprint."""
         where = "WHERE grid IS NULL AND data = coalesce(?, data)"
         return self._select(f"{where} ORDER BY created DESC, runs.id DESC LIMIT ?", data, most)
+
+    def entries(self) -> list[RunEntry]:
+        """Of all the runs outside grids, the latest first."""
+        query = """
+            SELECT id, runs.name, data, datasets.name,
+                json_extract(report, '$.metrics.dev.accuracy'),
+                json_extract(report, '$.metrics.test.accuracy'),
+                json_extract(report, '$.passes'), json_extract(report, '$.seconds.fit')
+            FROM runs JOIN datasets ON fingerprint = data
+            WHERE grid IS NULL ORDER BY created DESC, id DESC"""
+        with self.database.transaction() as connection:
+            return [RunEntry(*row) for row in connection.execute(query)]
 
     def next_id(self) -> int:
         with self.database.transaction() as connection:
@@ -78,19 +88,6 @@ class RunStore:
         raise InputError(
             f"There is no stored data set {quoted(fingerprint)}. It may have been deleted."
         )
-
-    def note(self, name: str) -> str | None:
-        with self.database.transaction() as connection:
-            row = connection.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
-        return row and row[0]
-
-    def set_current(self, dataset: Dataset) -> None:
-        with self.database.transaction(write=True) as connection:
-            insert_dataset(connection, dataset)
-            connection.execute(
-                "REPLACE INTO notes VALUES (?, ?)", (CURRENT_DATA, dataset.fingerprint)
-            )
-            drop_unused_datasets(connection)
 
     def _select(self, condition: str, *values: object) -> list[Run]:
         with self.database.transaction() as connection:
@@ -142,7 +139,6 @@ def insert_run(
 
 def drop_unused_datasets(connection: sqlite3.Connection) -> None:
     connection.execute(
-        """DELETE FROM datasets WHERE fingerprint NOT IN (SELECT data FROM runs
-           UNION SELECT data FROM grids UNION SELECT value FROM notes WHERE name = ?)""",
-        (CURRENT_DATA,),
+        """DELETE FROM datasets WHERE fingerprint NOT IN
+           (SELECT data FROM runs UNION SELECT data FROM grids)"""
     )

@@ -27,11 +27,6 @@ class Draw:
     folds: int | None = None
     needs_dev: bool = False
 
-    @property
-    def rows_key(self) -> tuple[int | None, ...] | None:
-        """Equal for draws that train and test on the same rows, but for dev rows set aside."""
-        return (self.seed, self.shots, self.fold, self.folds) if self.shots or self.folds else None
-
     def held_out(self, dataset: Dataset) -> Ints:
         rows = dataset.rows("train")
         groups = None if dataset.groups is None else dataset.groups[rows]
@@ -65,6 +60,13 @@ class Run:
         return f"#{self.id} {self.name}"
 
     @property
+    def entry(self) -> "RunEntry":
+        report = self.report
+        dev = report.metrics["dev"].accuracy if "dev" in report.metrics else None
+        figures = (dev, report.accuracy, report.passes, report.seconds["fit"])
+        return RunEntry(self.id, self.name, self.data, self.data_name, *figures)
+
+    @property
     def config(self) -> Config:
         """The settings that repeat it, also if a user stopped it."""
         report = self.report
@@ -76,17 +78,42 @@ class Run:
         return training_data(self.draw.of(dataset), self.config)
 
 
-def run_name(config: Config, origin: Origin | None) -> str:
-    """Such as "accurate, σ² 30, without age": the settings, and the columns that were left out."""
-    ignored = origin.options.ignore if origin else ()
-    return describe(config) + (f", without {listing(ignored, 3)}" if ignored else "")
+@dataclass(frozen=True)
+class RunEntry:
+    """What a list shows of a run. It is quick to read, so that a list can hold them all."""
+
+    id: int
+    name: str
+    data: str
+    data_name: str
+    # Accuracies, for the splits that have rows.
+    dev: float | None
+    test: float | None
+    passes: int
+    seconds: float
+
+    @property
+    def title(self) -> str:
+        return f"#{self.id} {self.name}"
 
 
-def run_key(data: str, config: Config, draw: Draw | None = None) -> str:
-    """Equal for runs that are bound to give the same result.
+def run_name(report: Report, origin: Origin | None) -> str:
+    """Such as "accurate, σ² 30, without age": the settings, and what else sets the run apart."""
+    parts = [describe(report.config)]
+    if origin and origin.options.ignore:
+        parts.append(f"without {listing(origin.options.ignore, 3)}")
+    if report.stop == "stopped":
+        parts.append(f"stopped at pass {report.passes}")
+    return ", ".join(parts)
 
-    Only what differs from the defaults counts, so that a new setting changes no stored key.
-    """
+
+def run_key(dataset: Dataset, config: Config, draw: Draw | None = None) -> str:
+    """Equal for runs that are bound to give the same result."""
+    return key_by_fingerprint(dataset.fingerprint, config, draw)
+
+
+def key_by_fingerprint(data: str, config: Config, draw: Draw | None = None) -> str:
+    """Only what differs from the defaults counts, so that a new setting changes no stored key."""
     settings, drawn, whole = config.to_dict(), asdict(draw or Draw()), asdict(Draw())
     changed = {name: settings[name] for name in config.changes_from(Config())}
     return digest([data, changed, {n: value for n, value in drawn.items() if value != whole[n]}])

@@ -2,15 +2,29 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from maxent_core.base import limits
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import InputError, counted, quoted
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
+from maxent_core.store.runs import run_key
+
+
+@dataclass(frozen=True)
+class Copied:
+    """Counts of runs, those in grids included."""
+
+    added: int
+    already_there: int
+
+    def describe(self) -> str:
+        added = f"Imported {counted(self.added, 'run')}"
+        if not self.already_there:
+            return f"{added}."
+        return f"{added}, and skipped {self.already_there:,} that were here already."
 
 
 def export_runs(
@@ -23,9 +37,12 @@ def export_runs(
         return target.database.path.read_bytes()
 
 
-def import_runs(store: RunStore, name: str, content: bytes) -> int:
-    """Returns how many runs the file held. Those already here are not doubled."""
-    limits.FILE_BYTES.check(len(content), f"The file {quoted(name)}")
+def import_runs(store: RunStore, name: str, content: bytes) -> Copied:
+    """Those already here stay as they are. Whatever a store can hold, it can import."""
+    if (most := store.database.most_bytes) and len(content) > most:
+        raise InputError(
+            f"{quoted(name)} is larger than this workspace ({most / 1e6:g} MB). Export fewer runs."
+        )
     if not content.startswith(b"SQLite format 3"):
         raise InputError(
             f"{quoted(name)} is not an export of runs. Make one with maxent runs export."
@@ -43,7 +60,7 @@ def import_runs(store: RunStore, name: str, content: bytes) -> int:
 
 def _copy(
     source: RunStore, target: RunStore, run_ids: Sequence[int] = (), grid_ids: Sequence[int] = ()
-) -> int:
+) -> Copied:
     @lru_cache(maxsize=2)
     def dataset(fingerprint: str) -> Dataset:
         return source.dataset(fingerprint)
@@ -52,12 +69,16 @@ def _copy(
     if not run_ids and not grid_ids:
         run_ids = sorted(run.id for run in source.runs())
         grid_ids = sorted(entry.id for entry in grids.entries())
+    added, held = 0, len(run_ids)
     for run in map(source.run, run_ids):
-        target.keep(dataset(run.data), replace(run, data=dataset(run.data).fingerprint))
-    cells = 0
+        data = dataset(run.data)
+        if not target.find(run_key(data, run.config, run.draw)):
+            target.keep(data, replace(run, data=data.fingerprint))
+            added += 1
     for grid in map(grids.grid, grid_ids):
         copy = target_grids.open(dataset(grid.data), grid.plan)
         for place in grid.runs.keys() - copy.runs.keys():
             target_grids.add(copy, place, grid.runs[place].report)
-        cells += len(grid.runs)
-    return len(run_ids) + cells
+            added += 1
+        held += len(grid.runs)
+    return Copied(added, held - added)

@@ -13,10 +13,18 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
-from streamlit import config
+from streamlit import cli_util, config
+from streamlit.web.server import server_util
 
-from maxent_core.base import limits
-from pages.ui.runtime.hosting import COOKIE, PLOTLY_ADDRESS, is_shared, is_token, new_token
+from pages.ui.runtime.hosting import (
+    COOKIE,
+    MOST_UPLOAD_BYTES,
+    PLOTLY_ADDRESS,
+    SHARED_DISK_BYTES,
+    is_shared,
+    is_token,
+    new_token,
+)
 
 _COOKIE_SECONDS = 30 * 24 * 3600
 
@@ -86,9 +94,19 @@ def _warm_up() -> None:
     warm_up()
 
 
+def _open_browser() -> None:
+    """Streamlit does this itself only for a script without `st.App`."""
+    if not config.get_option("server.headless"):
+        host = server_util.get_display_address(config.get_option("server.address") or "localhost")
+        cli_util.open_browser(server_util.get_url(host))
+
+
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    if is_shared():
-        config.set_option("server.maxUploadSize", limits.SHARED["FILE_BYTES"] // 10**6)
-    threading.Thread(target=_warm_up, daemon=True).start()
+    most_bytes = SHARED_DISK_BYTES if is_shared() else MOST_UPLOAD_BYTES
+    config.set_option("server.maxUploadSize", most_bytes // 10**6)
+    # The address has been printed by now. This also hides Streamlit's promotional card.
+    config.set_option("logger.hideWelcomeMessage", True)
+    for work in (_warm_up, _open_browser):
+        threading.Thread(target=work, daemon=True).start()
     yield

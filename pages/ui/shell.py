@@ -14,15 +14,18 @@ def run(page: Any) -> None:
     server.import_core()
     from maxent_core.base.errors import InputError
     from pages.ui.runtime import sharing
-    from pages.ui.session import settings
+    from pages.ui.session.current import current_session, write_address
     from pages.ui.widgets import text
 
     st.html(Path(__file__).with_name("style.css"))
     st.logo(Path(__file__).with_name("logo.svg"))
     try:
-        settings.write_to_address()
+        session = current_session()
+        # Before the page, in case it fails or takes long; and after, since it may change them.
+        write_address(session)
         page.run()
+        write_address(session)
     except InputError as error:
-        text.error(str(error))
+        text.error(error)
     if hosting.is_shared():
         st.caption(sharing.TERMS)

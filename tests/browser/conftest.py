@@ -17,27 +17,17 @@ def browser():
         yield launch(playwright)
 
 
-def _visit(browser, server):
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    """One warm server for all the tests. It is shared, so each has a workspace of its own."""
+    with serve(tmp_path_factory.mktemp("shared"), "--shared") as serving:
+        yield serving
+
+
+@pytest.fixture
+def visitor(browser, server):
+    logged = len(server.log.read_text())
     with Visitor(browser, server.address) as visiting:
         yield visiting
         assert visiting.problems == []
-        assert "Traceback" not in server.log.read_text()
-
-
-@pytest.fixture
-def visitor(browser, tmp_path):
-    """On a personal server of its own."""
-    with serve(tmp_path / "server") as server:
-        yield from _visit(browser, server)
-
-
-@pytest.fixture(scope="package")
-def shared_server(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("shared"), "--shared") as server:
-        yield server
-
-
-@pytest.fixture
-def guest(browser, shared_server):
-    """In a private workspace on one warm server, which saves starting another."""
-    yield from _visit(browser, shared_server)
+        assert "Traceback" not in server.log.read_text()[logged:]

@@ -1,33 +1,33 @@
 from playwright.sync_api import expect
 
 
-def spline(guest):
-    return next(t["y"] for t in guest.traces("effects") if t["name"] == "spline")
+def spline(visitor):
+    return next(t["y"] for t in visitor.traces("effects") if t["name"] == "spline")
 
 
-def test_upload_magic_change_the_knots_and_see_the_curve_change(guest, public_data):
-    guest.open()
-    guest.upload(public_data / "magic.csv.gz")
-    guest.go("Splines")
-    before = spline(guest)
-    with guest.redrawn("effects"):
-        guest.type("typed_knots", "5, 50, 150, 330")
-    typed = spline(guest)
+def test_upload_magic_change_the_knots_and_see_the_curve_change(visitor, public_data):
+    visitor.open()
+    visitor.upload(public_data / "magic.csv.gz")
+    visitor.go("Splines")
+    before = spline(visitor)
+    with visitor.redrawn("effects"):
+        visitor.type("typed_knots", "5, 50, 150, 330")
+    typed = spline(visitor)
     assert typed != before
 
-    knot = guest.widget("effects").locator(".shapelayer path[data-index='2']").last.bounding_box()
+    knot = visitor.widget("effects").locator(".shapelayer path[data-index='2']").last.bounding_box()
     x, y = knot["x"] + knot["width"] / 2, knot["y"] + knot["height"] / 2
-    with guest.redrawn("effects"):
-        guest.page.mouse.move(x, y)
-        guest.page.mouse.down()
-        guest.page.mouse.move(x + 40, y, steps=5)
-        guest.page.mouse.up()
+    with visitor.redrawn("effects"):
+        visitor.page.mouse.move(x, y)
+        visitor.page.mouse.down()
+        visitor.page.mouse.move(x + 40, y, steps=5)
+        visitor.page.mouse.up()
     knots = [
-        float(k) for k in guest.widget("typed_knots").locator("input").input_value().split(",")
+        float(k) for k in visitor.widget("typed_knots").locator("input").input_value().split(",")
     ]
     assert knots[:2] == [5, 50]
     assert 170 < knots[2] < 300
-    assert spline(guest) != typed
+    assert spline(visitor) != typed
 
 
 def test_the_table_is_still_there_after_a_refresh(visitor, tmp_path):

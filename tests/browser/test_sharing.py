@@ -3,14 +3,12 @@ from playwright.sync_api import expect
 from tests.browser.driving import Visitor
 
 
-def test_visitors_have_private_workspaces_that_no_address_gives_away(
-    browser, shared_server, tmp_path
-):
+def test_visitors_have_private_workspaces_that_no_address_gives_away(browser, server, tmp_path):
     rows = "".join(f"secret word{n % 4} {n},{'ab'[n % 2]}\n" for n in range(60))
     (tmp_path / "secret.csv").write_text("text,label\n" + rows)
     with (
-        Visitor(browser, shared_server.address) as first,
-        Visitor(browser, shared_server.address) as second,
+        Visitor(browser, server.address) as first,
+        Visitor(browser, server.address) as second,
     ):
         first.open("?sigma2=3")
         first.upload(tmp_path / "secret.csv")

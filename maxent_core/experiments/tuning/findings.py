@@ -48,7 +48,7 @@ def analyse(tuning: Tuning) -> Analysis:
             f"{abs(score(t.outcomes, metric)) * factor:.{digits}f}",
             gained(t),
             f"{t.rows:,}",
-            "yes" * t.is_kept,
+            "yes" if t.is_kept else "",
         ]
         for t in trials
     ]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from maxent_core.base.arrays import Floats, Ints
-from maxent_core.base.errors import InputError, counted
+from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.runs import Draw
@@ -80,7 +80,7 @@ class Judge:
                 break
         if not self._first:
             raise InputError(
-                "There are too few rows to tune on. Add rows, or give dev rows (--dev)."
+                "There are too few rows to tune on. Add rows, or give dev rows.", Cure("dev")
             )
         self._classes = np.array(sorted(set(data.labels)), object)
         self._workers = workers or os.cpu_count() or 1
@@ -95,9 +95,9 @@ class Judge:
                 (self._further, "test"),
             )
         )
-        sources = [counted(dev, "dev row")] * bool(dev)
-        sources += [counted(held_out, "held-out training row")] * bool(held_out)
-        return " and ".join(sources) + f" (close calls on {further:,} more)" * bool(further)
+        counts = {"dev row": dev, "held-out training row": held_out}
+        sources = " and ".join(counted(count, name) for name, count in counts.items() if count)
+        return f"{sources} (close calls on {further:,} more)" if further else sources
 
     @property
     def further_cost(self) -> float:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from maxent_core.base.errors import InputError, counted, quoted
+from maxent_core.base.errors import Cure, InputError, counted, quoted
 from maxent_core.config import SETTINGS, Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.experiments.tuning.candidates import Choice, choices
@@ -36,10 +36,11 @@ class Goal:
     def __post_init__(self) -> None:
         if self.metric not in METRICS:
             raise InputError(
-                f"--metric must be one of {', '.join(METRICS)}, not {quoted(self.metric)}."
+                f"The metric must be one of {', '.join(METRICS)}, not {quoted(self.metric)}.",
+                Cure("metric"),
             )
         if not self.seconds > 0:
-            raise InputError("The time budget must be above 0 seconds (--budget).")
+            raise InputError("The time budget must be above 0 seconds.", Cure("budget"))
 
 
 ONLY_SIGMA2 = Goal(seconds=math.inf, fixed=tuple(set(SETTINGS) - {"sigma2"}))

@@ -8,6 +8,9 @@ from importlib.metadata import version
 # Relative to the page, so it holds behind a proxy. The version lets browsers keep it for ever.
 PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"
 COOKIE = "maxent_workspace"
+# The largest upload is an export of runs. Data files have smaller limits of their own.
+MOST_UPLOAD_BYTES = 1_000_000_000
+SHARED_DISK_BYTES = 100_000_000
 
 
 def is_shared() -> bool:

@@ -37,7 +37,7 @@ class Job(Generic[T]):
     ) -> None:
         self.progress: Any = None
         self.result: T | None = None
-        self.error: str | None = None
+        self.error: InputError | None = None
         self.is_stopping = False
         self.is_cancelled = False
         # How many more steps it may take before it pauses; None for no end.
@@ -54,6 +54,11 @@ class Job(Generic[T]):
     @property
     def is_active(self) -> bool:
         return not self._done.is_set()
+
+    @property
+    def is_at_work(self) -> bool:
+        """Active, and not on its way out."""
+        return self.is_active and not self.is_cancelled
 
     @property
     def age(self) -> float:
@@ -147,12 +152,42 @@ class Job(Generic[T]):
         except Cancelled:
             pass
         except InputError as error:
-            self.error = str(error)
+            self.error = error
         except MemoryError:
-            self.error = "There is not enough memory for this. Use fewer rows or features."
+            self.error = InputError(
+                "There is not enough memory for this. Use fewer rows or features."
+            )
         except Exception as error:
             logging.getLogger(__name__).exception("A background job failed")
-            self.error = f"This failed unexpectedly ({error!r}). The server's log has the details."
+            self.error = InputError(
+                f"This failed unexpectedly ({error!r}). The server's log has the details."
+            )
         finally:
             self._leave()
             self._done.set()
+
+
+class Slots:
+    """One job of each kind. A job is known by the key of what it computes."""
+
+    def __init__(self, queue: Queue) -> None:
+        self._queue = queue
+        self._jobs: dict[str, tuple[object, Job[Any]]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, kind: str, key: object, work: Callable[[Job[T]], T]) -> Job[T]:
+        """The job for this key, started if need be in place of the one before."""
+        with self._lock:
+            old_key, job = self._jobs.get(kind, (None, None))
+            if job is None or old_key != key:
+                if job:
+                    job.cancel()
+                job = Job(self._queue, work)
+                self._jobs[kind] = key, job
+            return job
+
+    def cancel(self) -> None:
+        with self._lock:
+            for _, job in self._jobs.values():
+                job.cancel()
+            self._jobs.clear()

@@ -10,10 +10,11 @@ from pathlib import Path
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError
 from maxent_core.features import onnx_encoder
+from pages.ui.runtime.hosting import SHARED_DISK_BYTES
 from pages.ui.runtime.jobs import Queue
 from pages.ui.runtime.workspace import Caps, Workspace
 
-CAPS = Caps(disk_bytes=100_000_000, memory_bytes=300_000_000, workers=1)
+CAPS = Caps(disk_bytes=SHARED_DISK_BYTES, memory_bytes=300_000_000, workers=1)
 IDLE_HOURS = 24
 # An idle workspace leaves memory long before it leaves the disk.
 _RESIDENT_SECONDS = 30 * 60

@@ -1,21 +1,25 @@
-"""What a user has on the server: data, runs, and work in progress. It outlives a refresh."""
+"""What a user has on the server, for all their tabs: runs, data sets and long experiments."""
 
 import threading
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from maxent_core.base.cache import LruCache
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.loading import load_dataset
-from maxent_core.store.run_store import CURRENT_DATA, RunStore
+from maxent_core.store.bookmarks import Bookmarks
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import Run, run_key
-from maxent_core.training import FeatureCache, Fit, Progress, train
+from maxent_core.training import FeatureCache, Fit, train
 from pages.ui.runtime.jobs import Job, Queue
 
-FIRST_SAMPLE = "call_routing"
-_SLOW_MOTION_SECONDS = 0.4
+_MOST_TABS_STORED = 30
+_MOST_SEARCHES_STORED = 100
+_MOST_EXPERIMENTS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -27,100 +31,35 @@ class Caps:
     workers: int | None = None
 
 
-@dataclass(frozen=True)
-class Training:
-    key: str
-    config: Config
-    # The number that the run has, or is about to get.
-    number: int
-    job: Job[Run]
+class Closable(Protocol):
+    def close(self) -> None: ...
 
 
-@dataclass(eq=False)
 class Workspace:
-    folder: Path
-    queue: Queue
-    caps: Caps = field(default_factory=Caps)
-    training: Training | None = None
-    # The latest job of each other kind, with the key of what it computes.
-    jobs: dict[str, tuple[object, Job[Any]]] = field(default_factory=dict)
-    # Files on the Data page that are not yet, or no longer, confirmed.
-    draft: Any = None
-    # The settings last used, for an address that names none.
-    settings: dict[str, str] = field(default_factory=dict)
-    slow_motion: bool = False
-
-    def __post_init__(self) -> None:
-        self.store = RunStore(self.folder / "runs.sqlite", self.caps.disk_bytes)
+    def __init__(self, folder: Path, queue: Queue, caps: Caps | None = None) -> None:
+        self.folder, self.queue, self.caps = folder, queue, caps or Caps()
+        self.store = RunStore(folder / "runs.sqlite", self.caps.disk_bytes)
+        self.grids = GridStore(self.store)
+        self.data_sets = Bookmarks(self.store.database, "data")
+        self.tab_places = Bookmarks(self.store.database, "tab", _MOST_TABS_STORED)
+        self.searches = Bookmarks(self.store.database, "search", _MOST_SEARCHES_STORED)
         self.cache = FeatureCache(most_bytes=self.caps.memory_bytes * 2 / 3)
+        # The sessions that are in memory, by name.
+        self.tabs: dict[str, Closable] = {}
+        self.tabs_lock = threading.Lock()
+        # The latest job for each kind of experiment and data set's fingerprint.
+        self._experiments: dict[tuple[str, str], Job[Any]] = {}
         self._fits = LruCache(4, self.caps.memory_bytes / 3)
         self._stored_data = LruCache(2)
-        self._lock = threading.RLock()
-        self._dataset: Dataset | None = None
+        self._lock = threading.Lock()
 
-    @property
-    def dataset(self) -> Dataset:
-        with self._lock:
-            if self._dataset is None:
-                kept = self.store.note(CURRENT_DATA)
-                self._dataset = self.store.dataset(kept) if kept else load_dataset(FIRST_SAMPLE)
-            return self._dataset
+    def stored_data(self, fingerprint: str) -> Dataset:
+        return self._stored_data.get(fingerprint, lambda: self.store.dataset(fingerprint))
 
-    def dataset_of(self, run: Run) -> Dataset:
-        if run.data == self.dataset.fingerprint:
-            return self.dataset
-        return self._stored_data.get(run.data, lambda: self.store.dataset(run.data))
-
-    def job_for_data(self, kind: str) -> Job[Any] | None:
-        """The latest job of a kind whose key is the data's fingerprint, if it is this data's."""
-        data, job = self.jobs.get(kind, (None, None))
-        return job if data == self.dataset.fingerprint else None
-
-    def jobs_on_other_data(self) -> list[Job[Any]]:
-        """The grids and searches that go on, out of sight, after the data was changed."""
-        jobs, current = list(self.jobs.values()), self.dataset.fingerprint
-        return [
-            job
-            for key, job in jobs
-            if isinstance(key, str) and key != current and job.is_active and not job.is_cancelled
-        ]
-
-    def close(self) -> None:
-        for _, job in list(self.jobs.values()):
-            job.cancel()
-        if self.training:
-            self.training.job.cancel()
-
-    def use(self, dataset: Dataset) -> None:
-        with self._lock:
-            self.store.set_current(dataset)
-            self._dataset = dataset
-
-    def start_training(self, config: Config, steps: int | None = None) -> None:
-        """An unfinished run gives way to the new one, and is not kept."""
-        dataset = self.dataset
-
-        def work(job: Job[Run]) -> Run:
-            def watch(progress: Progress) -> bool:
-                job.progress = progress
-                if progress.stage == "compiling":
-                    return False  # others wait for this compilation, so it must not pause or end
-                is_step = bool(progress.history)
-                job.checkpoint(is_step, _SLOW_MOTION_SECONDS * (is_step and self.slow_motion))
-                return job.is_stopping
-
-            fit = train(dataset, config, cache=self.cache, watch=watch)
-            run = self.store.add_run(dataset, fit.report)
-            self._fits.get(run_key(run.data, run.config), lambda: fit)
-            return run
-
-        key = run_key(dataset.fingerprint, config)
-        with self._lock:
-            if self.training:
-                self.training.job.cancel()
-            stored = self.store.find(key)
-            number = stored.id if stored else self.store.next_id()
-            self.training = Training(key, config, number, Job(self.queue, work, steps))
+    def keep(self, dataset: Dataset, fit: Fit) -> Run:
+        run = self.store.add_run(dataset, fit.report)
+        self._fits.get(run_key(dataset, run.config), lambda: fit)
+        return run
 
     def fit(self, dataset: Dataset, config: Config, job: Job[Any]) -> Fit:
         """The store keeps no weights: a run's model is trained again if it has left memory."""
@@ -130,15 +69,36 @@ class Workspace:
                 dataset, config, cache=self.cache, watch=lambda _: job.checkpoint(), curves=False
             )
 
-        return self._fits.get(run_key(dataset.fingerprint, config), retrain)
+        return self._fits.get(run_key(dataset, config), retrain)
 
-    def job(self, kind: str, key: object, work: Any, again: bool = False) -> Job[Any]:
-        """The job of this kind for this key, started if need be in place of the one before."""
+    def experiment(self, kind: str, dataset: Dataset) -> Job[Any] | None:
+        return self._experiments.get((kind, dataset.fingerprint))
+
+    def start_experiment(
+        self, kind: str, dataset: Dataset, work: Callable[[Job[Any]], Any]
+    ) -> None:
+        """It takes the place of the one before, and goes on if the tab closes."""
         with self._lock:
-            old_key, job = self.jobs.get(kind, (None, None))
-            if job is None or old_key != key or again:
-                if job:
-                    job.cancel()
-                job = Job(self.queue, work)
-                self.jobs[kind] = key, job
-            return job
+            if before := self._experiments.get((kind, dataset.fingerprint)):
+                before.cancel()
+            kept = {
+                (its_kind, data): job
+                for (its_kind, data), job in self._experiments.items()
+                if job.is_at_work or (job.error and its_kind != kind)
+            }
+            if sum(job.is_at_work for job in kept.values()) >= _MOST_EXPERIMENTS_AT_ONCE:
+                raise InputError(
+                    f"{_MOST_EXPERIMENTS_AT_ONCE} experiments are running already. "
+                    "Wait for one to end, or cancel it."
+                )
+            self._experiments = kept | {(kind, dataset.fingerprint): Job(self.queue, work)}
+
+    def experiments_on_other_data(self, fingerprint: str) -> list[Job[Any]]:
+        jobs = self._experiments.items()
+        return [job for (_, data), job in jobs if data != fingerprint and job.is_at_work]
+
+    def close(self) -> None:
+        for job in self._experiments.values():
+            job.cancel()
+        for tab in list(self.tabs.values()):
+            tab.close()

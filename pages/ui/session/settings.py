@@ -1,67 +1,112 @@
-"""The settings on show, as typed. They live in the session and are mirrored in the address."""
+"""The settings as typed, which need not be valid, and which of them belong to one data set."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
-
-import streamlit as st
 
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text
 from maxent_core.data.dataset import Dataset
-from pages.ui.session.state import workspace
+
+FIRST_PRESET = "accurate"
+ADDRESS_NAMES = ("preset", *SETTINGS)
 
 
-def _typed() -> dict[str, str]:
-    """The preset, and each setting that differs from it."""
-    if "settings" not in st.session_state:
-        given = {k: v for k, v in st.query_params.items() if k in ("preset", *SETTINGS)}
-        typed = given or dict(workspace().settings)
-        preset = typed.get("preset") if typed.get("preset") in PRESETS else "accurate"
-        st.session_state.settings = typed | {"preset": preset}
-    return st.session_state.settings
+def _names_a_number_column(line: str, dataset: Dataset) -> bool:
+    return line.rpartition("=")[0] in dataset.columns("number")
 
 
-def write_to_address() -> None:
-    typed = workspace().settings = dict(_typed())
-    others = {k: v for k, v in st.query_params.items() if k not in ("preset", *SETTINGS)}
-    if st.query_params.to_dict() != typed | others:
-        st.query_params.from_dict(typed | others)
+def _pairs_number_columns(line: str, dataset: Dataset) -> bool:
+    """A line without a star, such as "all", names no column."""
+    numbers = dataset.columns("number")
+    stars = [place for place, character in enumerate(line) if character == "*"]
+    return not stars or any(
+        line[:place].strip() in numbers and line[place + 1 :].strip() in numbers for place in stars
+    )
 
 
-def preset() -> str:
-    return _typed()["preset"]
+def _has_text(line: str, dataset: Dataset) -> bool:
+    return bool(dataset.columns("text"))
 
 
-def text_of(name: str) -> str:
-    return _typed().get(name, _preset_text(name))
+# For the settings that some data can't take: whether it can take one line of the value.
+_APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
+    "column": _names_a_number_column,
+    "interaction": _pairs_number_columns,
+    "start": _has_text,
+    "prior_mean": _has_text,
+    "encoder": _has_text,
+}
+# These are chosen for one data set. They stay with it, whatever data or preset comes next.
+_OF_THE_DATA = ("column", "interaction", "calibrate", "abstain_below")
 
 
-def _preset_text(name: str) -> str:
-    return as_text(getattr(Config.preset(preset()), name))
+@dataclass(frozen=True)
+class Settings:
+    preset: str = FIRST_PRESET
+    # Each setting that differs from the preset.
+    typed: Mapping[str, str] = field(default_factory=dict)
+    # What was typed for a kind of column that the data lacks now. It returns when the column does.
+    aside: Mapping[str, str] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, config: Config) -> "Settings":
+        preset = config.nearest_preset()
+        return cls(preset).changed(**config.changes_from(Config.preset(preset)))
 
-def config() -> Config:
-    """Raises InputError if what is typed can't be used."""
-    return Config.from_dict(_typed())
+    @classmethod
+    def from_address(cls, address: Mapping[str, str]) -> "Settings":
+        preset = address["preset"] if address.get("preset") in PRESETS else FIRST_PRESET
+        return cls(preset).changed(**{n: text for n, text in address.items() if n in SETTINGS})
 
+    @property
+    def address(self) -> dict[str, str]:
+        return {"preset": self.preset, **self.typed}
 
-def change(**values: Any) -> None:
-    for name, value in values.items():
-        _typed()[name] = as_text(value)
-        if _typed()[name] == _preset_text(name):
-            del _typed()[name]
+    def config(self) -> Config:
+        """Raises InputError if what is typed can't be used."""
+        return Config.from_dict(self.address)
 
+    def text_of(self, name: str) -> str:
+        return self.typed[name] if name in self.typed else self._preset_text(name)
 
-def as_address(config: Config, preset: str | None = None) -> dict[str, str]:
-    preset = preset or config.nearest_preset()
-    changes = config.changes_from(Config.preset(preset))
-    return {"preset": preset} | {name: as_text(value) for name, value in changes.items()}
+    def _preset_text(self, name: str) -> str:
+        return as_text(getattr(Config.preset(self.preset), name))
 
+    def changed(self, **values: Any) -> "Settings":
+        texts = {**self.typed, **{name: as_text(value) for name, value in values.items()}}
+        typed = {name: text for name, text in texts.items() if text != self._preset_text(name)}
+        return Settings(self.preset, typed, self.aside)
 
-def adopt(config: Config, preset: str | None = None) -> None:
-    st.session_state.settings = as_address(config, preset)
+    @property
+    def of_the_data(self) -> tuple[dict[str, str], ...]:
+        """Those that stay with the data set: typed, and set aside."""
+        return tuple(
+            {name: text for name, text in texts.items() if name in _OF_THE_DATA}
+            for texts in (self.typed, self.aside)
+        )
 
+    def with_those_of_the_data(self, other: "Settings") -> "Settings":
+        typed, aside = (
+            {name: text for name, text in own.items() if name not in _OF_THE_DATA} | theirs
+            for own, theirs in zip((self.typed, self.aside), other.of_the_data, strict=True)
+        )
+        return Settings(self.preset, aside=aside).changed(**typed)
 
-def suit(dataset: Dataset) -> None:
-    """Drop the settings that name what new data lacks."""
-    change(column=(), interaction=())
-    if not dataset.columns("text"):
-        change(start="flat", prior_mean="zero", encoder=None)
+    def with_preset(self, preset: str) -> "Settings":
+        return Settings(preset).with_those_of_the_data(self)
+
+    def fitted_to(self, dataset: Dataset) -> "Settings":
+        """With what this data can't take set aside, and what it can take again put back."""
+        typed = {name: text for name, text in self.typed.items() if name not in _APPLIES}
+        aside = {}
+        for name, applies in _APPLIES.items():
+            texts = [own[name] for own in (self.aside, self.typed) if name in own]
+            is_a_list = isinstance(getattr(Config(), name), tuple)
+            lines = dict.fromkeys("\n".join(texts if is_a_list else texts[-1:]).splitlines())
+            if usable := [line for line in lines if applies(line, dataset)]:
+                typed[name] = "\n".join(usable)
+            elif texts and not lines:
+                typed[name] = ""
+            if others := [line for line in lines if line not in usable]:
+                aside[name] = "\n".join(others)
+        return Settings(self.preset, aside=aside).changed(**typed)

@@ -24,35 +24,73 @@ function mount(parent, setTriggerValue) {
     setTriggerValue("dragged", [number, (x0 + x1) / 2]);
   };
   new ResizeObserver(() => {
-    if (plot.data && plot.offsetParent) window.Plotly.Plots.resize(plot);
+    if (!plot.data || !plot.offsetParent) return;
+    if (isNarrow(plot) !== plot.wasNarrow) plot.redraw();
+    else window.Plotly.Plots.resize(plot);
   }).observe(plot);
   return plot;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const plot = parentElement.querySelector(".maxent-chart") ?? mount(parentElement, setTriggerValue);
-  const figure = JSON.parse(data.figure);
-  const theme = getComputedStyle(parentElement);
-  const themed = (name) => theme.getPropertyValue(`--st-${name}`).trim();
-  Object.assign(figure.layout.font, { color: themed("text-color"), family: themed("font") });
-  figure.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98" };
-  figure.layout.uirevision = data.view;
-  plot.style.height = `${figure.layout.height}px`;
-  plot.setAttribute("aria-label", data.description);
-  plot.clickable = data.clickable;
+const isNarrow = (plot) => plot.offsetWidth > 0 && plot.offsetWidth < 480;
 
-  figure.layout.editrevision = data.figure;
+// On a phone, panels that stood side by side go one below the other, and the legend below them.
+function fitNarrow(layout, traces) {
+  const count = layout.meta?.panels ?? 1;
+  const names = traces.filter((trace) => trace.name && trace.showlegend !== false).length;
+  const panelHeight = count > 1 ? layout.height * 0.8 : layout.height;
+  layout.height = count * panelHeight + 12 * Math.min(names, 12);
+  layout.legend = { ...layout.legend, orientation: "h", x: 0, xanchor: "left", xref: "container" };
+  Object.assign(layout.legend, { y: 0, yref: "container", yanchor: "bottom" });
+  Object.assign(layout.title, { xref: "container", font: { size: 12 } });
+  if (count === 1) return;
+  const gap = 105 / layout.height;
+  const share = (1 - gap * (count - 1)) / count;
+  for (let panel = 0; panel < count; panel++) {
+    const suffix = panel ? panel + 1 : "";
+    const top = 1 - panel * (share + gap);
+    layout[`xaxis${suffix}`].domain = [0, 1];
+    layout[`yaxis${suffix}`].domain = [Math.max(top - share, 0), top];
+    Object.assign(layout.annotations[panel], { x: 0, y: top });
+  }
+}
+
+function draw(plot, data, theme) {
+  const { data: traces, layout } = JSON.parse(data.figure);
+  const themed = (name) => theme.getPropertyValue(`--st-${name}`).trim();
+  Object.assign(layout.font, { color: themed("text-color"), family: themed("font") });
+  // Plotly would choose a label's colour as if the page were white and no fill were translucent.
+  for (const trace of traces) {
+    if (trace.texttemplate) trace.textfont = { color: layout.font.color, ...trace.textfont };
+  }
+  plot.wasNarrow = isNarrow(plot);
+  if (plot.wasNarrow) fitNarrow(layout, traces);
+  layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98" };
+  layout.uirevision = data.view;
+  layout.editrevision = data.figure;
+  // A finger must be able to scroll past a chart.
+  if (plot.wasNarrow) layout.dragmode = false;
+  plot.style.height = `${layout.height}px`;
+
   const config = {
     displaylogo: false,
+    displayModeBar: plot.wasNarrow ? false : "hover",
     modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
     edits: { shapePosition: data.draggable },
   };
   plotly(data.plotly).then(async (Plotly) => {
     const isNew = !plot.data;
-    await Plotly.react(plot, figure.data, figure.layout, config);
+    await Plotly.react(plot, traces, layout, config);
     if (isNew) {
       plot.on("plotly_click", plot.onChoice);
       plot.on("plotly_relayout", plot.onRelayout);
     }
   });
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const plot = parentElement.querySelector(".maxent-chart") ?? mount(parentElement, setTriggerValue);
+  plot.setAttribute("aria-label", data.description);
+  plot.clickable = data.clickable;
+  plot.redraw = () => draw(plot, data, getComputedStyle(parentElement));
+  plot.redraw();
 }

@@ -49,7 +49,7 @@ def chart(
     _component()(
         key=key,
         data=data,
-        height=figure.layout.height,
+        height="content",
         on_clicked_change=clicked,
         on_dragged_change=dragged,
     )

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -18,12 +19,13 @@ from maxent_core.config import (
     with_paper_setting,
 )
 from maxent_core.config.effects import why_no_effect
-from maxent_core.config.wording import shown
-from maxent_core.data.dataset import Dataset
+from maxent_core.config.wording import short_name, shown
 from maxent_core.features import onnx_encoder
 from pages.ui.runtime import hosting
-from pages.ui.session import settings
-from pages.ui.widgets.binding import KEPT, bound
+from pages.ui.session.tab import Session
+from pages.ui.widgets.binding import bound, remembered
+from pages.ui.widgets.labels import cure_text
+from pages.ui.widgets.text import code_span
 
 _SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
@@ -34,6 +36,7 @@ _FOLDED = {
     "Training": "Solver and stopping",
     "Text": "Text features",
     "Numbers": "Number features",
+    "Confidence": "Calibration and abstaining",
 }
 
 
@@ -41,56 +44,62 @@ def _title(choice: str) -> str:
     return _TITLES.get(choice, choice)
 
 
-def _value(name: str) -> Any:
+def _value(session: Session, name: str) -> Any:
     """The setting's value, or None if what is typed is not one."""
     with suppress(InputError):
-        return parse_setting(name, settings.text_of(name))
+        return parse_setting(name, session.settings.text_of(name))
     return None
 
 
-def _change(name: str, value: Any) -> None:
-    settings.change(**{name: value})
+def _change(session: Session, name: str, value: Any) -> None:
+    session.change(**{name: value})
     if name in ("start", "prior_mean") and value in ORACLE_TITLES:
         # They share one oracle, so the other follows.
-        others = [n for n in ("start", "prior_mean") if settings.text_of(n) in ORACLE_TITLES]
-        settings.change(**dict.fromkeys(others, value))
-        st.session_state.oracle = value
+        others = [
+            n for n in ("start", "prior_mean") if session.settings.text_of(n) in ORACLE_TITLES
+        ]
+        session.change(**dict.fromkeys(others, value))
+        session.choices["oracle"] = value
 
 
-def control(name: str) -> None:
+def control(session: Session, name: str, prefix: str = "set") -> None:
+    """A setting that is drawn twice on a page needs another `prefix` the second time."""
     setting, default = SETTINGS[name], getattr(Config(), name)
     label: dict[str, Any] = {"label": setting.label, "help": setting.help.replace("*", r"\*")}
 
     def showing(value: Any) -> dict[str, Any]:
-        return label | bound(f"set_{name}", value, lambda new: _change(name, new))
+        return label | bound(f"{prefix}_{name}", value, lambda new: _change(session, name, new))
 
     if name == "encoder":
-        _encoder_switch()
+        _encoder_switch(session)
     elif name in _SLIDERS:
         low, high, step = _SLIDERS[name]
-        value = _value(name) or default
+        value = _value(session, name) or default
         st.slider(min_value=low, max_value=max(high, value), step=step, **showing(value))
     elif len(setting.choices) > 3:
-        st.selectbox(options=setting.choices, **showing(_value(name)))
+        st.selectbox(options=setting.choices, **showing(_value(session, name)))
     elif setting.choices:
         options: dict[str, Any] = {"options": setting.choices, "format_func": _title}
-        st.segmented_control(**options, required=True, width="stretch", **showing(_value(name)))
+        st.segmented_control(
+            **options, required=True, width="stretch", **showing(_value(session, name))
+        )
     elif isinstance(default, bool):
-        st.toggle(**showing(bool(_value(name))))
+        st.toggle(**showing(bool(_value(session, name))))
     elif default == ():
-        st.text_area(height=70, **showing(settings.text_of(name)))
+        st.text_area(height=70, **showing(session.settings.text_of(name)))
     else:
-        st.text_input(**showing(settings.text_of(name)))
+        st.text_input(**showing(session.settings.text_of(name)))
 
 
-def oracle_switch(key: str) -> str:
+def oracle_switch(session: Session, name: str) -> str:
+    chosen = remembered(session, name, "tfidf")
     return st.segmented_control(
-        "Oracle", ORACLE_TITLES, default="tfidf", format_func=_title, required=True, key=key, **KEPT
+        "Oracle", ORACLE_TITLES, format_func=_title, required=True, **chosen
     )
 
 
-def _encoder_switch() -> None:
-    name, is_installed = _value("encoder"), onnx_encoder.is_installed()
+def _encoder_switch(session: Session) -> None:
+    name, is_installed = _value(session, "encoder"), onnx_encoder.is_installed()
     st.toggle(
         "Add a sentence encoder",
         help="A pretrained encoder's vector joins the features. Its first use downloads 90 MB.",
@@ -98,19 +107,19 @@ def _encoder_switch() -> None:
         **bound(
             "use_encoder",
             bool(name),
-            lambda on: settings.change(encoder=onnx_encoder.USUAL_ENCODER if on else None),
+            lambda on: session.change(encoder=onnx_encoder.USUAL_ENCODER if on else None),
         ),
     )
     if not is_installed:
         st.caption(onnx_encoder.HOW_TO_INSTALL)
     elif name and not hosting.is_shared():
-        typed = bound("set_encoder", name, lambda new: settings.change(encoder=new))
+        typed = bound("set_encoder", name, lambda new: session.change(encoder=new))
         st.text_input("Its name or folder", help=SETTINGS["encoder"].help, **typed)
 
 
-def sigma2_control() -> None:
-    setting, value = SETTINGS["sigma2"], _value("sigma2")
-    value = value if isinstance(value, float) else Config.preset(settings.preset()).sigma2
+def sigma2_control(session: Session) -> None:
+    setting, value = SETTINGS["sigma2"], _value(session, "sigma2")
+    value = value if isinstance(value, float) else Config.preset(session.settings.preset).sigma2
     st.markdown(f":small[{setting.label}]", help=setting.help)
     slider, box = st.columns([5, 2], vertical_alignment="bottom", gap="small")
     slider.select_slider(
@@ -118,14 +127,16 @@ def sigma2_control() -> None:
         sorted({*map(float, _SIGMA2_STOPS), value}),
         format_func=shown,
         label_visibility="collapsed",
-        **bound("slide_sigma2", value, lambda new: settings.change(sigma2=new)),
+        **bound("slide_sigma2", value, lambda new: session.change(sigma2=new)),
     )
-    typed = bound("set_sigma2", settings.text_of("sigma2"), lambda new: settings.change(sigma2=new))
+    typed = bound(
+        "set_sigma2", session.settings.text_of("sigma2"), lambda new: session.change(sigma2=new)
+    )
     box.text_input("Type σ²", label_visibility="collapsed", **typed)
 
 
-def _scale_control() -> None:
-    setting, text = SETTINGS["scale"], settings.text_of("scale")
+def _scale_control(session: Session) -> None:
+    setting, text = SETTINGS["scale"], session.settings.text_of("scale")
     fitted = ("none", "train", "heldout")
     st.segmented_control(
         setting.label,
@@ -138,18 +149,19 @@ def _scale_control() -> None:
         **bound(
             "choose_scale",
             text if text in fitted else "typed",
-            lambda new: settings.change(scale="5" if new == "typed" else new),
+            lambda new: session.change(scale="5" if new == "typed" else new),
         ),
     )
     if text not in fitted:
-        st.text_input("k", **bound("set_scale", text, lambda new: settings.change(scale=new)))
+        st.text_input("k", **bound("set_scale", text, lambda new: session.change(scale=new)))
 
 
-def _paper_buttons(config: Config | None) -> None:
+def _paper_buttons(session: Session, config: Config | None) -> None:
     def choose(setting: str) -> None:
-        base = config or Config.preset(settings.preset())
-        oracle = base.oracle or st.session_state.get("oracle", "tfidf")
-        settings.adopt(with_paper_setting(base, setting, oracle), settings.preset())
+        base = config or Config.preset(session.settings.preset)
+        oracle = base.oracle or session.choices.get("oracle", "tfidf")
+        chosen = with_paper_setting(base, setting, oracle)
+        session.change(start=chosen.start, prior_mean=chosen.prior_mean, scale=chosen.scale)
 
     st.pills(
         "The paper's five settings",
@@ -161,10 +173,10 @@ def _paper_buttons(config: Config | None) -> None:
     )
 
 
-def sidebar(dataset: Dataset) -> None:
-    config = None
+def sidebar(session: Session) -> None:
+    dataset, config = session.dataset, None
     with suppress(InputError):
-        config = settings.config()
+        config = session.config()
 
     def explain(name: str) -> None:
         if config and (reason := why_no_effect(name, config, set(dataset.roles.values()))):
@@ -178,19 +190,19 @@ def sidebar(dataset: Dataset) -> None:
             required=True,
             width="stretch",
             help="accurate: the best we know. paper: as Wang and Acero trained. "
-            "Choosing one resets the settings below.",
-            **bound("preset", settings.preset(), lambda n: settings.adopt(Config.preset(n), n)),
+            "Choosing one resets the settings below, but for those that belong to this data.",
+            **bound("preset", session.settings.preset, session.choose_preset),
         )
         if dataset.columns("text") or config is None or config.oracle:
-            _paper_buttons(config)
+            _paper_buttons(session, config)
             for name in ("start", "prior_mean"):
-                control(name)
+                control(session, name)
                 explain(name)
-            _scale_control()
+            _scale_control(session)
             explain("scale")
-        sigma2_control()
+        sigma2_control(session)
         for name in in_sight:
-            control(name)
+            control(session, name)
             explain(name)
         for group, title in _FOLDED.items():
             # Settings for columns that the data lacks are in the way, unless one needs undoing.
@@ -198,11 +210,25 @@ def sidebar(dataset: Dataset) -> None:
             if (
                 is_unused
                 and config
-                and config.group(group) == Config.preset(settings.preset()).group(group)
+                and config.group(group) == Config.preset(session.settings.preset).group(group)
             ):
                 continue
             with st.expander(title):
                 for name, setting in SETTINGS.items():
                     if setting.group == group and name not in in_sight:
-                        control(name)
+                        control(session, name)
                         explain(name)
+        if aside := session.settings.aside:
+            kept = "; ".join(
+                " ".join([short_name(n), *own.splitlines()]) for n, own in aside.items()
+            )
+            st.text(f"Set aside, since the data has no such columns now: {kept}", width="stretch")
+
+
+def offers(session: Session, fault: InputError) -> None:
+    """A button for each cure that gives a setting a value."""
+    with st.container(horizontal=True):
+        for cure in fault.cures:
+            if cure.name in SETTINGS and cure.value is not None:
+                apply = partial(session.change, **{cure.name: cure.value})
+                st.button(code_span(cure_text(cure)), f"offer_{cure.name}", on_click=apply)

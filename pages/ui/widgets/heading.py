@@ -5,24 +5,40 @@ from typing import Any
 import streamlit as st
 
 from pages.ui.runtime.jobs import Job
-from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.tab import Session
+from pages.ui.widgets import feedback
+from pages.ui.widgets.text import code_span
 
 
-def heading(title: str, space: Workspace) -> None:
-    dataset = space.dataset
-    sizes = " / ".join(f"{size:,} {split}" for split, size in dataset.sizes().items() if size)
+def heading(title: str, session: Session, names_the_data: bool = True) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
-        st.text(f"{dataset.name}: {sizes} rows, {len(set(dataset.labels))} classes")
-        st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
-        if unseen := space.jobs_on_other_data():
+        if names_the_data:
+            dataset = session.dataset
+            sizes = " / ".join(f"{n:,} {split}" for split, n in dataset.sizes().items() if n)
+            st.text(f"{dataset.name}: {sizes} rows, {len(set(dataset.labels))} classes")
+            st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
+        if before := session.way_back:
+            name = before.data.source.name
+            is_other_data = name != session.dataset.name
             st.button(
-                "Cancel work on earlier data",
+                f"Back to {code_span(name)}" if is_other_data else "Back to my settings",
+                "go_back",
+                "Return to the data and the settings that you had before.",
+                session.go_back,
+                type="tertiary",
+                icon=":material/undo:",
+            )
+        if unseen := session.jobs_on_other_data():
+            st.button(
+                "Cancel work on other data",
                 "cancel_unseen",
-                "A grid or a search is still running on data that is no longer on show.",
+                "A run, a grid or a search is still going on data that is not on show here.",
                 lambda: _cancel(unseen),
+                type="tertiary",
                 icon=":material/stop:",
             )
+    feedback.show()
 
 
 def _cancel(jobs: list[Job[Any]]) -> None:

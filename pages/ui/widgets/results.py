@@ -8,17 +8,18 @@ from maxent_core.experiments.analysis import Analysis
 from maxent_core.plots.style import Figure
 from maxent_core.reports.formats import FORMATS
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.labels import worded
 
 
 def table(analysis: Analysis, caption: str) -> None:
     frame = analysis.tables[caption]
-    st.text(caption, width="stretch", wrap=False)
+    st.text(caption, width="stretch")
     st.dataframe(frame, hide_index=True, row_height=30, height=min(30 * len(frame) + 38, 310))
 
 
 def sentences(analysis: Analysis) -> None:
     if analysis.sentences:
-        st.text("\n".join(analysis.sentences), width="stretch")
+        st.text("\n".join(map(worded, analysis.sentences)), width="stretch")
 
 
 def show(analysis: Analysis, figure: Figure, key: str) -> None:
@@ -48,8 +49,12 @@ def downloads(analysis: Analysis, figure: Figure, data_name: str, key: str) -> N
             st.download_button(
                 title,
                 partial(write, analysis, figure, data_name),
-                f"maxent-{analysis.kind}.{suffix}",
+                f"maxent-{analysis.kind}{'-unfinished' if analysis.unfinished else ''}.{suffix}",
                 key=f"download_{key}_{suffix}",
                 icon=":material/download:",
                 on_click="ignore",
             )
+
+
+def out_of_date() -> None:
+    st.badge("Made with other settings than those now chosen", color="orange")

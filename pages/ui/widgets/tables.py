@@ -1,41 +1,76 @@
 """Tables of rows and of runs."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
-from maxent_core.store.runs import Run
+from maxent_core.base import spreadsheet
+from maxent_core.store.runs import RunEntry
 
-_ROWS_SHOWN = 200
+_MOST_ROWS = 2000
+_ROW_PIXELS = 35
+# Streamlit wraps the text of rows that are over 4 rem high. This holds three lines.
+_WRAPPED_ROW_PIXELS = 68
+_LONG_TEXT = 60
 _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 
 
-def show_rows(frame: pd.DataFrame, height: int = 300, **look: Any) -> None:
-    st.dataframe(
-        frame.iloc[:_ROWS_SHOWN].rename_axis("row"),
+def show_rows(
+    frame: pd.DataFrame, height: int = 300, wraps: bool = True, total: int = 0, **look: Any
+) -> Any:
+    """Says so if it shows only the first rows: of the frame, or of `total` that there are."""
+    shown = frame.iloc[:_MOST_ROWS].rename_axis("row")
+    texts = shown.select_dtypes(["str", "object"])
+    long = [name for name in texts if (texts[name].astype(str).str.len() > _LONG_TEXT).any()]
+    row_pixels = _WRAPPED_ROW_PIXELS if wraps and long else _ROW_PIXELS
+    widths = {name: st.column_config.Column(width=380) for name in long if wraps}
+    selection = st.dataframe(
+        shown,
         placeholder="",
-        height=min(height, 35 * len(frame) + 38),
+        row_height=row_pixels,
+        height=min(height, row_pixels * len(shown) + 38),
+        column_config=widths | look.pop("column_config", {}),
         **look,
+    )
+    if len(shown) < (total := total or len(frame)):
+        st.caption(f"The first {len(shown):,} of {total:,} rows.")
+    return selection
+
+
+def download_rows(frame: pd.DataFrame, file_name: str, key: str) -> None:
+    """All of them, also where `show_rows` has cut the list."""
+    numbered = frame.reset_index(names="file row", allow_duplicates=True)
+    st.download_button(
+        f"All {len(frame):,} as CSV",
+        partial(spreadsheet.to_csv, numbered),
+        file_name,
+        key=key,
+        icon=":material/download:",
+        on_click="ignore",
     )
 
 
-def run_table(runs: Sequence[Run], height: int | Literal["auto"] = "auto") -> None:
-    def percent(run: Run, split: str) -> float | None:
-        metrics = run.report.metrics.get(split)
-        return None if metrics is None else 100 * metrics.accuracy
+def run_table(runs: Sequence[RunEntry], height: int | Literal["auto"] = "auto") -> None:
+    def percent(share: float | None) -> float | None:
+        return None if share is None else 100 * share
 
     frame = pd.DataFrame(
-        {
-            "run": [run.id for run in runs],
-            "name": [run.name for run in runs],
-            "data": [run.data_name for run in runs],
-            "dev": [percent(run, "dev") for run in runs],
-            "test": [percent(run, "test") for run in runs],
-            "passes": [run.report.passes for run in runs],
-            "seconds": [round(run.report.seconds["fit"], 3) for run in runs],
-        }
+        [
+            (
+                r.id,
+                r.name,
+                r.data_name,
+                percent(r.dev),
+                percent(r.test),
+                r.passes,
+                round(r.seconds, 3),
+            )
+            for r in runs
+        ],
+        columns=["run", "name", "data", "dev", "test", "passes", "seconds"],
     )
     formats = dict.fromkeys(("dev", "test"), _PERCENT)
     st.dataframe(frame, hide_index=True, column_config=formats, placeholder="–", height=height)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.tab import Session
 
 
-def lazy_tabs(space: Workspace, key: str, tabs: Mapping[str, Callable[[Workspace], None]]) -> None:
+def lazy_tabs(session: Session, key: str, tabs: Mapping[str, Callable[[Session], None]]) -> None:
     linked = st.query_params.get("tab")
     if key not in st.session_state and linked in tabs:
         st.session_state[key] = linked
@@ -17,7 +17,7 @@ def lazy_tabs(space: Workspace, key: str, tabs: Mapping[str, Callable[[Workspace
             if linked != title:
                 st.query_params["tab"] = title
             with tab:
-                draw(space)
+                draw(session)
 
 
 def open_tab(page: str, title: str) -> None:

@@ -9,14 +9,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from maxent_core.base.errors import counted
-
-# A message's pointer to the command line, such as " (--text, --number)", is no help on a page.
-_FLAGS = re.compile(r" \(--[a-z][a-z0-9 ,-]*\)(?=[.,]( |$))")
-
-
-def without_flags(message: str) -> str:
-    return _FLAGS.sub("", message)
+from maxent_core.base.errors import InputError, counted
+from pages.ui.widgets.labels import worded
 
 
 def code_span(text: object) -> str:
@@ -25,16 +19,16 @@ def code_span(text: object) -> str:
     return f"{fence} {flat} {fence}"
 
 
-def error(message: str) -> None:
-    st.error(code_span(without_flags(message)), icon=":material/error:")
+def error(message: str | InputError) -> None:
+    st.error(code_span(worded(message)), icon=":material/error:")
 
 
 def warning(message: str) -> None:
-    st.warning(code_span(message), icon=":material/warning:")
+    st.warning(code_span(worded(message)), icon=":material/warning:")
 
 
 def info(message: str) -> None:
-    st.info(code_span(message), icon=":material/info:")
+    st.info(code_span(worded(message)), icon=":material/info:")
 
 
 def success(message: str) -> None:
@@ -45,4 +39,4 @@ def notices(messages: Sequence[str]) -> None:
     if messages:
         with st.expander(counted(len(messages), "notice"), icon=":material/info:"):
             for message in messages:
-                st.text(f"• {without_flags(message)}", width="stretch")
+                st.text(f"• {worded(message)}", width="stretch")

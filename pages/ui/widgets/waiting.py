@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from maxent_core.base.errors import InputError
 from maxent_core.solvers.compiling import is_compiling
 from maxent_core.training import Progress
 from pages.ui.runtime.jobs import Job
@@ -22,10 +21,16 @@ def status(job: Job[Any], doing: str = "Starting") -> str:
 
 def poll(job: Job[Any] | None, draw: Callable[[], object], seconds: float = 0.4) -> None:
     """Draw once, or, given a job, again and again; when the job ends, the whole page runs."""
+    if job:
+        _redraw(job, draw, seconds)
+    else:
+        st.fragment(draw)()
 
-    @st.fragment(run_every=seconds if job else None)
+
+def _redraw(job: Job[Any], draw: Callable[[], object], seconds: float) -> None:
+    @st.fragment(run_every=seconds)
     def look() -> None:
-        if job and not job.is_active:
+        if not job.is_active:
             st.rerun()
         draw()
 
@@ -38,5 +43,5 @@ def result_of(job: Job[Any], doing: str, patience: float = 1.0) -> Any:
         poll(job, lambda: st.text(f"⏳ {status(job, doing)}"), seconds=0.3)
         return None
     if job.error:
-        raise InputError(job.error)
+        raise job.error
     return job.result

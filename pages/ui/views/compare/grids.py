@@ -3,122 +3,122 @@
 import streamlit as st
 
 from maxent_core.config import SETTINGS, Config
+from maxent_core.config.effects import why_no_effect
 from maxent_core.experiments import contenders, cross_validation, learning_curve, paper_table, sweep
 from maxent_core.store.plan import Plan
-from pages.ui.runtime.workspace import Workspace
-from pages.ui.session import settings
+from pages.ui.session.tab import Session
 from pages.ui.widgets import controls, grid_panel
-from pages.ui.widgets.binding import KEPT
+from pages.ui.widgets.binding import remembered
+from pages.ui.widgets.labels import LABELS
 
-state = st.session_state
 _SPEC_HELP = (
     "Each changes the settings in the sidebar. Pick one, or type your own, such as "
     "`sigma2=10 solver=sga`. All are tested against the first."
 )
+_BASES = ("the paper's", "the sidebar's")
 
 
 def _row() -> st.delta_generator.DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
-def _count(label: str, key: str, value: int, least: int = 1) -> None:
-    st.number_input(label, least, 50, value, key=key, width=110, **KEPT)
+def _count(session: Session, label: str, name: str, usual: int, least: int = 1) -> int:
+    return st.number_input(label, least, 50, width=110, **remembered(session, name, usual))
 
 
-def _contender_box(space: Workspace, key: str) -> None:
-    if space.dataset.columns("text"):
-        usual = ["flat", "scaled-mean", "scaled-init", "init", "mean", "scaled-mean ngram"]
-    else:
-        usual = [f"continuous={treatment}" for treatment in ("moment", "spline", "bucket")]
-    options = [*usual, "accurate", "paper", "sigma2=1", "sigma2=10"]
-    chosen = st.multiselect(
-        "Settings to compare",
-        options,
-        usual[:2],
-        key=f"{key}_{usual[0]}",
+def _contender_box(session: Session, name: str) -> list[str]:
+    usual = contenders.usual(session.dataset)
+    name = f"{name}_{'text' if session.dataset.columns('text') else 'table'}"
+    return st.multiselect(
+        LABELS["setting"],
+        dict.fromkeys([*usual, *session.choices.get(name, ())]),
         help=_SPEC_HELP,
         accept_new_options=True,
-        **KEPT,
+        **remembered(session, name, usual[:2]),
     )
-    state[key] = chosen
 
 
-def table_tab(space: Workspace) -> None:
-    if not space.dataset.columns("text"):
+def table_tab(session: Session) -> None:
+    if not session.dataset.columns("text"):
         st.caption("The paper's table compares oracles, which need a text column.")
         return
 
     def plan() -> Plan:
-        config = (
-            settings.config() if state.table_base == "the sidebar's" else Config.preset("paper")
-        )
-        return paper_table.plan(space.dataset, config, state.table_oracle, state.table_seeds)
+        config = Config.preset("paper") if base == _BASES[0] else session.config()
+        if oracle == "ngram":
+            config = config.replace(weighting="counts")  # it is defined for counts alone
+        return paper_table.plan(session.dataset, config, oracle, seeds)
 
     with _row():
-        controls.oracle_switch("table_oracle")
-        bases = ("the paper's", "the sidebar's")
-        st.segmented_control(
-            "Other settings", bases, default=bases[0], required=True, key="table_base", **KEPT
+        oracle = controls.oracle_switch(session, "table_oracle")
+        base = st.segmented_control(
+            "Other settings", _BASES, required=True, **remembered(session, "table_base", _BASES[0])
         )
-        _count("Seeds", "table_seeds", 1)
-        grid_panel.button(space, "table", "Run the table", plan)
-    grid_panel.show(
-        space, "table", "Five settings × five σ², as Wang and Acero compared them.", plan
-    )
+        seeds = _count(session, "Seeds", "table_seeds", 1)
+        grid_panel.button(session, "table", "Run the table", plan)
+    about = "Five settings × five σ², as Wang and Acero compared them."
+    grid_panel.show(session, "table", about, plan)
 
 
-def sweep_tab(space: Workspace) -> None:
-    def plan() -> Plan:
-        names = [name for name in (state.sweep_first, state.sweep_second) if name]
-        return sweep.plan(settings.config(), {name: state[f"values_{name}"] for name in names})
+def sweep_tab(session: Session) -> None:
+    dataset, config = session.dataset, session.config()
+    axes: dict[str, str] = {}
 
-    def axis(label: str, key: str, options: list[str], index: int | None) -> str | None:
+    def axis(label: str, key: str, usual: str | None) -> None:
+        names = [name for name in sweep.sweepable(dataset) if name not in axes]
         name = st.selectbox(
             label,
-            options,
-            index,
-            lambda n: SETTINGS[n].label,
-            key,
+            names,
+            None if usual is None else 0,
+            lambda name: SETTINGS[name].label,
             placeholder="nothing else",
-            width=210,
-            **KEPT,
+            width=230,
+            **remembered(session, key, usual, names),
         )
         if name:
-            st.text_input("over", sweep.usual_values(name), key=f"values_{name}", **KEPT)
-        return name
+            values = remembered(
+                session, f"values_{name}", sweep.usual_values(name, config, dataset)
+            )
+            axes[name] = st.text_input("over", **values)
 
-    with _row():
-        first = axis("Vary", "sweep_first", list(sweep.SWEEPABLE), sweep.SWEEPABLE.index("sigma2"))
-        axis("and", "sweep_second", [name for name in sweep.SWEEPABLE if name != first], None)
-        grid_panel.button(space, "sweep", "Sweep", plan)
-    grid_panel.show(
-        space, "sweep", "The dev rows choose the best; the test rows are only reported.", plan
-    )
-
-
-def folds_tab(space: Workspace) -> None:
     def plan() -> Plan:
-        named = contenders.parse(settings.config(), state.fold_settings, 2)
-        return cross_validation.plan(space.dataset, named, state.folds, state.repeats)
+        return sweep.plan(config, axes)
 
     with _row():
-        _contender_box(space, "fold_settings")
-        _count("Folds", "folds", 5, least=2)
-        _count("Repeats", "repeats", 2)
-        grid_panel.button(space, "folds", "Cross-validate", plan)
-    grid_panel.show(space, "folds", "One split can flatter a setting. Many folds tell more.", plan)
+        axis(LABELS["sweep"], "sweep_first", "sigma2")
+        axis("and", "sweep_second", None)
+        grid_panel.button(session, "sweep", "Sweep", plan)
+    with st.container():
+        for name in axes if len(axes) == 1 else ():
+            if reason := why_no_effect(name, config, set(dataset.roles.values())):
+                st.caption(f"This setting has no effect now: {reason}")
+    about = "The dev rows choose the best; the test rows are only reported."
+    grid_panel.show(session, "sweep", about, plan)
 
 
-def curve_tab(space: Workspace) -> None:
+def folds_tab(session: Session) -> None:
     def plan() -> Plan:
-        named = contenders.parse(settings.config(), state.curve_settings)
-        return learning_curve.plan(space.dataset, named, state.per_class, state.draws)
+        named = contenders.parse(session.config(), specs, 2)
+        return cross_validation.plan(session.dataset, named, folds, repeats)
 
     with _row():
-        _contender_box(space, "curve_settings")
-        st.text_input(
-            "Examples per class", learning_curve.USUAL_SHOTS, key="per_class", width=150, **KEPT
-        )
-        _count("Draws", "draws", 5)
-        grid_panel.button(space, "curve", "Draw the curves", plan)
-    grid_panel.show(space, "curve", "A prior matters most when there are few examples.", plan)
+        specs = _contender_box(session, "fold_settings")
+        folds = _count(session, LABELS["folds"], "folds", 5, least=2)
+        repeats = _count(session, "Repeats", "repeats", 2)
+        grid_panel.button(session, "folds", "Cross-validate", plan)
+    about = "One split can flatter a setting. Many folds tell more."
+    grid_panel.show(session, "folds", about, plan)
+
+
+def curve_tab(session: Session) -> None:
+    def plan() -> Plan:
+        named = contenders.parse(session.config(), specs)
+        return learning_curve.plan(session.dataset, named, per_class, draws)
+
+    with _row():
+        specs = _contender_box(session, "curve_settings")
+        sizes = remembered(session, "per_class", learning_curve.USUAL_SHOTS)
+        per_class = st.text_input(LABELS["per_class"], width=150, **sizes)
+        draws = _count(session, "Draws", "draws", 5)
+        grid_panel.button(session, "curve", "Draw the curves", plan)
+    grid_panel.show(session, "curve", "A prior matters most when there are few examples.", plan)

@@ -6,8 +6,9 @@ from maxent_core.base.errors import listing
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.health import CHECKS, check_health
 from maxent_core.data.table import Table
-from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.tab import Session
 from pages.ui.widgets import text
+from pages.ui.widgets.labels import worded
 from pages.ui.widgets.tables import show_rows
 from pages.ui.widgets.waiting import result_of
 
@@ -22,27 +23,34 @@ def summary(dataset: Dataset) -> str:
 
 def preview(table: Table | None, dataset: Dataset | None) -> None:
     if table:
-        st.markdown("**The first rows, as read**")
-        show_rows(table.cells)
+        st.markdown("**The rows, as read**")
+        show_rows(table.cells.iloc[:_ROWS_SHOWN], wraps=False, total=len(table.cells))
     elif dataset:
-        st.markdown("**The first rows**")
-        show_rows(dataset.frame(slice(_ROWS_SHOWN)))
+        st.markdown("**The rows**")
+        show_rows(dataset.frame(slice(_ROWS_SHOWN)), wraps=False, total=len(dataset))
         by_role = ((role, dataset.columns(role)) for role in dict.fromkeys(dataset.roles.values()))
         roles = " ".join(f"{role.capitalize()}: {listing(own, 20)}." for role, own in by_role)
-        st.text(f"{roles} To change these roles, upload the file again.", width="stretch")
+        st.text(
+            f"{roles} These rows came without their file. "
+            "To change a role or the splits, upload it.",
+            width="stretch",
+        )
 
 
-def health(space: Workspace, dataset: Dataset) -> None:
+def health(session: Session) -> None:
+    dataset = session.dataset
     st.markdown("**Health report**")
-    job = space.job("health", dataset.fingerprint, lambda job: check_health(dataset))
+    job = session.jobs.get("health", dataset.fingerprint, lambda job: check_health(dataset))
     if (findings := result_of(job, "Checking")) is None:
         return
     for finding in findings:
         with st.container(border=True, gap="xsmall"):
-            st.text(f"⚠ {finding.check}. {text.without_flags(finding.message)}", width="stretch")
+            st.text(f"⚠ {finding.check}. {worded(finding.message)}", width="stretch")
             if len(finding.rows):
                 with st.expander("Show the rows", type="compact"):
-                    show_rows(dataset.frame(finding.rows[:_ROWS_SHOWN]), 250)
+                    show_rows(
+                        dataset.frame(finding.rows[:_ROWS_SHOWN]), 250, total=len(finding.rows)
+                    )
     if passed := [c.lower() for c in CHECKS if c not in {finding.check for finding in findings}]:
         st.text(f"✓ None found: {', '.join(passed)}.", width="stretch")
     reported = {finding.message for finding in findings}

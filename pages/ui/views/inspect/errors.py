@@ -1,31 +1,25 @@
 """The Inspect page's tabs for errors, suspect labels and calibration."""
 
-from functools import partial
-
 import streamlit as st
 
-from maxent_core.base import spreadsheet
 from maxent_core.base.errors import counted
 from maxent_core.experiments.label_check import suspect_rows
 from maxent_core.explain.performance import Performance
 from maxent_core.plots import inspection
 from maxent_core.training import Fit
 from maxent_core.training.preparing import training_data
-from pages.ui.runtime.workspace import Workspace
-from pages.ui.session import settings
+from pages.ui.session.tab import Session
 from pages.ui.views.inspect.rows import show_explanation
 from pages.ui.widgets import controls
-from pages.ui.widgets.binding import bound
+from pages.ui.widgets.binding import by_id, remembered
 from pages.ui.widgets.chart import chart
-from pages.ui.widgets.tables import show_rows
+from pages.ui.widgets.tables import download_rows, show_rows
 from pages.ui.widgets.waiting import result_of
 
 _CLASSES_IN_SIGHT = 16
-_MOST_LISTED = 200
-state = st.session_state
 
 
-def _performances(space: Workspace, fit: Fit) -> dict[str, Performance]:
+def _performances(session: Session, fit: Fit) -> dict[str, Performance]:
     """On the test and dev rows, or on the training rows if there are no others."""
 
     def work(job: object) -> dict[str, Performance]:
@@ -33,23 +27,23 @@ def _performances(space: Workspace, fit: Fit) -> dict[str, Performance]:
         splits = [split for split in ("test", "dev") if len(rows.rows(split))] or ["train"]
         return {split: Performance.of(fit.model, rows, split) for split in splits}
 
-    dataset = space.dataset
+    dataset = session.dataset
     with st.container():
-        return result_of(space.job("performance", fit.report, work), "Predicting", 3) or {}
+        return result_of(session.jobs.get("performance", fit.report, work), "Predicting", 3) or {}
 
 
-def errors_tab(space: Workspace, fit: Fit) -> None:
-    if not (performances := _performances(space, fit)):
+def errors_tab(session: Session, fit: Fit) -> None:
+    if not (performances := _performances(session, fit)):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        split = next(iter(performances))
+        choice = remembered(session, "error_rows", next(iter(performances)), performances)
         split = st.segmented_control(
-            "Rows", performances, default=split, required=True, label_visibility="collapsed"
+            "Rows", performances, required=True, label_visibility="collapsed", **choice
         )
         performance = performances[split]
         total = len(performance.confusion)
         shows_all = total <= _CLASSES_IN_SIGHT or st.toggle(
-            f"All {total} classes", key="all_classes"
+            f"All {total} classes", **remembered(session, "all_classes", False)
         )
         st.text(performance.describe_errors(), width="stretch")
     classes = (
@@ -58,55 +52,57 @@ def errors_tab(space: Workspace, fit: Fit) -> None:
         else performance.most_confused(_CLASSES_IN_SIGHT)
     )
 
-    pairs = [tuple(pair) for pair in performance.confused_pairs().to_numpy()[:_MOST_LISTED, :2]]
-    chosen = state.get("cell")
-    if not chosen or not set(chosen) <= set(performance.confusion.index):
-        chosen = pairs[0] if pairs else (classes[0], classes[0])
     matrix, listed = st.columns(2)
     with matrix:
-        figure = inspection.confusion_matrix(performance, classes)
         chart(
-            figure,
+            inspection.confusion_matrix(performance, classes),
             "confusion",
             "Confusion matrix",
             classes,
-            lambda at: state.update(cell=tuple(classes[n] for n in at)),
+            lambda at: session.choices.update(pair=tuple(classes[n] for n in at)),
         )
     with listed:
-        st.selectbox(
-            "Most confused pairs",
-            list(dict.fromkeys([*pairs, chosen])),
-            format_func=lambda p: (
-                f"{p[0]} taken for {p[1]} ({performance.confusion.loc[p[0], p[1]]})"
-            ),
-            **bound("pair", chosen, lambda pair: state.update(cell=pair)),
-        )
-        rows = performance.cell(*chosen)
-        shown = rows.inputs.iloc[:_MOST_LISTED].rename_axis("row")
+        label, predicted = _chosen_pair(session, performance)
+        rows = performance.cell(label, predicted)
         st.caption("Tick a row to have it explained below.")
-        picked = st.dataframe(
-            shown,
-            placeholder="",
-            height=min(340, 35 * len(shown) + 38),
-            key=f"cell_rows_{abs(hash((chosen, split, fit.report)))}",
+        picked = show_rows(
+            rows.inputs,
+            380,
+            key=f"cell_rows_{abs(hash((label, predicted, split, fit.report)))}",
             on_select="rerun",
             selection_mode="single-row",
         )
     if len(rows):
         row = rows.inputs.iloc[picked["selection"]["rows"] or [0]]
         st.markdown(f"**Why row {row.index[0]} gets its prediction**")
-        show_explanation(space, fit.model, row, chosen[0])
+        for column in rows.columns("text"):
+            st.text(f"“{row[column].iloc[0]}”", width="stretch")
+        show_explanation(session, fit.model, row, label)
     st.markdown("**Per class, the weakest first**")
     percent = dict.fromkeys(
         ("precision", "recall", "F1"), st.column_config.NumberColumn(format="percent")
     )
-    st.dataframe(performance.per_class(), column_config=percent, height=300)
+    per_class = performance.per_class()
+    st.dataframe(per_class, column_config=percent, height=min(300, 35 * len(per_class) + 38))
 
 
-def suspects_tab(space: Workspace) -> None:
-    dataset, config = space.dataset, settings.config()
+def _chosen_pair(session: Session, performance: Performance) -> tuple[str, str]:
+    """A label and a prediction: one of the confused pairs, or the cell that was clicked."""
+    counts = {(label, said): n for label, said, n in performance.confused_pairs().to_numpy()}
+    confusion = performance.confusion
+    clicked = session.choices.get("pair")
+    if not (clicked and set(clicked) <= set(confusion.index)):
+        clicked = next(iter(counts), (confusion.index[0],) * 2)
+    counts[clicked] = confusion.loc[clicked]
+    titles = {pair: f"{pair[0]} taken for {pair[1]} ({n:,})" for pair, n in counts.items()}
+    choice = remembered(session, "pair", clicked, titles)
+    return st.selectbox("Confused pairs, the commonest first", **by_id(titles), **choice)
+
+
+def suspects_tab(session: Session) -> None:
+    dataset, config = session.dataset, session.config()
     key = (dataset.fingerprint, config)
-    job = space.job(
+    job = session.jobs.get(
         "suspects", key, lambda job: suspect_rows(dataset, config, lambda _: job.checkpoint())
     )
     with st.container():
@@ -124,26 +120,23 @@ def suspects_tab(space: Workspace) -> None:
         format="%.3g", help="How many times likelier the suggested class is; shown up to 1e15."
     )
     show_rows(table.assign(odds=table["odds"].clip(upper=1e15)), 400, column_config={"odds": odds})
-    content = partial(
-        spreadsheet.to_csv, table.reset_index(names="file row", allow_duplicates=True)
-    )
-    st.download_button(
-        "CSV", content, "suspect-rows.csv", icon=":material/download:", on_click="ignore"
-    )
+    download_rows(table, "suspect-rows.csv", "download_suspects")
 
 
-def trust_tab(space: Workspace, fit: Fit) -> None:
-    if not (performances := _performances(space, fit)):
+def trust_tab(session: Session, fit: Fit) -> None:
+    if not (performances := _performances(session, fit)):
         return
     left, right = st.columns(2)
     with left:
-        controls.control("calibrate")
+        controls.control(session, "calibrate", "trust")
         split, performance = next(iter(performances.items()))
         chart(
             inspection.reliability_diagram(performance, split), "reliability", "Reliability diagram"
         )
-        cooled = f" The temperature is {fit.model.temperature:.2f}." * fit.model.config.calibrate
-        st.text(performance.describe_calibration() + cooled, width="stretch")
+        sentence = performance.describe_calibration()
+        if fit.model.config.calibrate:
+            sentence += f" The temperature is {fit.model.temperature:.2f}."
+        st.text(sentence, width="stretch")
     with right:
         if "dev" not in performances:
             st.caption(
@@ -152,12 +145,12 @@ def trust_tab(space: Workspace, fit: Fit) -> None:
             return
         threshold = fit.model.config.abstain_below
         figure = inspection.coverage_curve(performances["dev"], threshold, "dev")
-        controls.control("abstain_below")
+        controls.control(session, "abstain_below", "trust")
         chart(
             figure,
             "coverage",
             "Accuracy against coverage",
-            on_click=lambda t: settings.change(abstain_below=t),
+            on_click=lambda t: session.change(abstain_below=t),
         )
         effects = "; ".join(
             f"on {s} {p.describe_abstaining(threshold)}" for s, p in reversed(performances.items())

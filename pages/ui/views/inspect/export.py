@@ -1,28 +1,19 @@
-"""The Inspect page's tab for downloads, and for predicting a file."""
+"""The Inspect page's tab for downloads."""
 
 import io
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from maxent_core import export
-from maxent_core.base import limits, spreadsheet
-from maxent_core.base.errors import counted
-from maxent_core.data.options import DataOptions
-from maxent_core.data.source import Source
 from maxent_core.export.packing import why_not_exportable
 from maxent_core.model import Model
 from maxent_core.model.file import write_model
-from maxent_core.model.streaming import predict_file
 from maxent_core.training import Fit
-from pages.ui.runtime.jobs import Job
-from pages.ui.runtime.workspace import Workspace
-from pages.ui.widgets import text
-from pages.ui.widgets.tables import show_rows
-from pages.ui.widgets.waiting import result_of
+from pages.ui.session.tab import Session
+from pages.ui.views.inspect import predictions
 
 
 def _model_file(model: Model) -> bytes:
@@ -49,7 +40,7 @@ _DOWNLOADS: tuple[tuple[str, Callable[[Model], Any], str, str], ...] = (
 )
 
 
-def export_tab(space: Workspace, fit: Fit) -> None:
+def export_tab(session: Session, fit: Fit) -> None:
     model = fit.model
     for column, (title, write, name, about) in zip(
         st.columns(len(_DOWNLOADS)), _DOWNLOADS, strict=True
@@ -67,38 +58,4 @@ def export_tab(space: Workspace, fit: Fit) -> None:
         )
         column.caption(refusal or about)
 
-    if not (file := st.file_uploader("Predict rows that have no label", key="unlabelled")):
-        return
-    source = Source(file.name, file.getvalue())
-
-    def work(job: Job[pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:
-        frames = []
-        notices: list[str] = []
-        for chunk in predict_file(model, Source(source.name, source.read()), DataOptions()):
-            frames.append(chunk.frame(with_input=True))
-            notices += chunk.table.notices
-            limits.ROWS.check(sum(map(len, frames)), "For a download, this file")
-            job.checkpoint()
-        return pd.concat(frames), notices
-
-    with st.container():
-        result = result_of(
-            space.job("predict", (file.file_id, fit.report, model.config), work), "Predicting"
-        )
-    if result:
-        table, notices = result
-        with st.container(horizontal=True, vertical_alignment="center"):
-            content = partial(spreadsheet.to_csv, table)
-            st.download_button(
-                "Predictions",
-                content,
-                "predictions.csv",
-                key="download_predictions",
-                type="primary",
-                on_click="ignore",
-            )
-            st.text(
-                f"{counted(len(table), 'row')}; the model abstains on {table['abstain'].sum():,}."
-            )
-        show_rows(table)
-        text.notices(notices)
+    predictions.draw(session, fit)

@@ -9,18 +9,19 @@ from maxent_core.explain import contributions, weights
 from maxent_core.model import Model
 from maxent_core.plots import inspection
 from maxent_core.training import Fit
-from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.tab import Session
 from pages.ui.widgets import text
-from pages.ui.widgets.binding import KEPT
+from pages.ui.widgets.binding import KEPT, remembered
 from pages.ui.widgets.chart import chart
 
 _MOST_COLUMNS_EDITED = 40
+_MOST_FEATURES_LISTED = 1000
 
 
-def show_explanation(space: Workspace, model: Model, row: Any, label: str | None = None) -> None:
+def show_explanation(session: Session, model: Model, row: Any, label: str | None = None) -> None:
     """The likeliest class against `label`, or else against the runner-up."""
-    training = space.dataset.rows("train")
-    typical = space.dataset.inputs.iloc[training[:: len(training) // 2000 + 1]]
+    training = session.dataset.rows("train")
+    typical = session.dataset.inputs.iloc[training[:: len(training) // 2000 + 1]]
     explanation = contributions.explain(model, row, typical)
     best, second = explanation.likeliest(2)
     against = label if label in model.classes and label != best else second
@@ -43,7 +44,7 @@ def show_explanation(space: Workspace, model: Model, row: Any, label: str | None
     st.text(contributions.describe(explanation, best, against), width="stretch")
 
 
-def _edited(space: Workspace, model: Model, row: pd.DataFrame, key: str) -> dict[str, Any]:
+def _edited(session: Session, model: Model, row: pd.DataFrame, key: str) -> dict[str, Any]:
     values = row.iloc[0].to_dict()
     roles = list(model.features.roles.items())[:_MOST_COLUMNS_EDITED]
     for n, (column, role) in enumerate(roles):
@@ -66,40 +67,47 @@ def _edited(space: Workspace, model: Model, row: pd.DataFrame, key: str) -> dict
                     value=given, step=1.0, format="%g", placeholder="blank", **box
                 )
             elif role == "category":
-                usual = space.dataset.inputs[column].value_counts().index[:200]
+                usual = session.dataset.inputs[column].value_counts().index[:200]
                 levels = dict.fromkeys([values[column], *usual])
                 values[column] = st.selectbox(options=levels, accept_new_options=True, **box)
+    if (total := len(model.features.roles)) > len(roles):
+        st.caption(
+            f"The first {len(roles)} of {total:,} columns. The others keep this row's values."
+        )
     return values
 
 
-def try_tab(space: Workspace, fit: Fit) -> None:
-    dataset = space.dataset
+def try_tab(session: Session, fit: Fit) -> None:
+    dataset = session.dataset
     rows = next(rows for split in ("test", "dev", "train") if len(rows := dataset.rows(split)))
-    turn = st.session_state.setdefault("example", 0)
+    turn = session.choices.get("example", 0)
     editor, button = st.columns([6, 1], vertical_alignment="top")
     # A prime stride, because neighbouring rows often share their class.
     example = dataset.inputs.iloc[[rows[turn * 7919 % len(rows)]]]
     with editor:
-        row = _edited(space, fit.model, example, f"try_{dataset.fingerprint}_{turn}")
+        row = _edited(session, fit.model, example, f"try_{dataset.fingerprint}_{turn}")
     with button:
         st.space(12)
         st.button(
             "Another",
             "another",
-            on_click=st.session_state.update,
+            on_click=session.choices.update,
             args=({"example": turn + 1},),
             width="stretch",
         )
-    show_explanation(space, fit.model, row)
+    show_explanation(session, fit.model, row)
 
 
-def features_tab(space: Workspace, fit: Fit) -> None:
+def features_tab(session: Session, fit: Fit) -> None:
     model = fit.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = st.selectbox("Class", model.classes, key="feature_class")
+        chosen = remembered(session, "feature_class", model.classes[0], model.classes)
+        label = st.selectbox("Class", model.classes, **chosen)
         search = st.text_input("Search the features", key="feature_search", live=True, **KEPT)
         has_letters = bool(model.features.text and model.features.text.char_terms)
-        letters = has_letters and st.toggle("Character n-grams too", key="feature_letters")
+        letters = has_letters and st.toggle(
+            "Character n-grams too", **remembered(session, "feature_letters", False)
+        )
     table = weights.class_weights(model, label, search, letters)
     if table.empty:
         st.caption("No feature matches.")
@@ -121,5 +129,11 @@ def features_tab(space: Workspace, fit: Fit) -> None:
                 label,
             )
         else:
-            st.dataframe(table.iloc[:1000, :2].round(3), hide_index=True, height=390)
+            st.dataframe(
+                table.iloc[:_MOST_FEATURES_LISTED, :2].round(3), hide_index=True, height=390
+            )
+            if len(table) > _MOST_FEATURES_LISTED:
+                st.caption(
+                    f"The first {_MOST_FEATURES_LISTED:,} of {len(table):,}. Search for the others."
+                )
     st.text(weights.describe_overruling(table), width="stretch")

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
@@ -15,10 +16,10 @@ from maxent_core.plots import lessons as figures
 from maxent_core.plots import style
 from maxent_core.plots.experiments import experiment_figure
 from maxent_core.plots.splines import effect_curves
-from maxent_core.plots.training import scale_curve
-from pages.ui.runtime.draft import Draft
-from pages.ui.runtime.workspace import Workspace
-from pages.ui.session import settings
+from pages.ui.session.draft import Draft
+from pages.ui.session.place import Data
+from pages.ui.session.settings import Settings
+from pages.ui.session.tab import Session
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.controls import oracle_switch
 
@@ -33,29 +34,32 @@ class Shown:
     config: Config
     page: str = "pages/train.py"
     beside: Callable[[], object] | None = None
+    # What that page is to show, by the names of its choices.
+    choices: dict[str, Any] = field(default_factory=dict)
 
 
-def _sample(name: str = priors.SAMPLE, **options: int) -> Draft:
-    return Draft({"train": name}, DataOptions(**options))  # type: ignore[arg-type]
+def _sample(name: str = priors.SAMPLE, **options: Any) -> Draft:
+    return Draft(name, DataOptions(**options))
 
 
 def lesson(
     question: str, about: str
-) -> Callable[[Callable[[], Shown]], Callable[[Workspace], None]]:
-    def decorate(controls: Callable[[], Shown]) -> Callable[[Workspace], None]:
-        def draw(space: Workspace) -> None:
+) -> Callable[[Callable[[Session], Shown]], Callable[[Session], None]]:
+    def decorate(controls: Callable[[Session], Shown]) -> Callable[[Session], None]:
+        def draw(session: Session) -> None:
             side, main = st.columns([3, 7], gap="large")
             with side:
                 st.markdown(f"#### {question}\n{about}", anchors=False)
-                found = controls()
+                found = controls(session)
                 if st.button(
-                    "Open in the full tool", key="open_lesson", icon=":material/open_in_new:"
+                    "Open in the full tool",
+                    "open_lesson",
+                    "Your own data and settings are kept, and a button leads back to them.",
+                    icon=":material/open_in_new:",
                 ):
-                    space.draft = found.data if isinstance(found.data, Draft) else None
-                    data = found.data.outcome if isinstance(found.data, Draft) else found.data
-                    assert isinstance(data, Dataset), data
-                    space.use(data)
-                    settings.adopt(found.config)
+                    data = Data(found.data, "a lesson")
+                    session.open(data, Settings.of(found.config))
+                    session.choices.update(found.choices)
                     st.switch_page(found.page)
             with main:
                 if found.beside:
@@ -73,7 +77,7 @@ def lesson(
     "Forty people rang. A constraint makes the model agree with a count from those calls. Of all "
     "the models that agree, we take the flattest, which assumes nothing else.",
 )
-def entropy() -> Shown:
+def entropy(session: Session) -> Shown:
     names = ("none", "class sizes", '+ "bill"', '+ "slow"')
     count = st.select_slider("Constraints", range(4), 2, names.__getitem__, key="constraints")
     passes = st.slider(
@@ -91,7 +95,7 @@ def entropy() -> Shown:
     'Two weights, for words that always come together: "thank" and "you". Early stopping cuts '
     "every path short. Without a prior, the valley's floor is level and the paths never meet.",
 )
-def starts() -> Shown:
+def starts(session: Session) -> Shown:
     stops = (0, 1, 2, 5, 10, 20, 50, 100, contours.MOST_PASSES)
     passes = st.select_slider("Stop after this many passes", stops, 10, key="stop_after")
     sigma2 = 1.0 if st.toggle("With a prior (σ² = 1)", True, key="has_prior") else math.inf
@@ -107,7 +111,7 @@ def starts() -> Shown:
     "The prior ties the weights to its mean with a spring, and σ² is the spring's slack. Unlike "
     "the start, it moves the optimum itself.",
 )
-def spring() -> Shown:
+def spring(session: Session) -> Shown:
     sigma2 = st.select_slider(
         "Variance σ²", (0.003, 0.01, 0.03, 0.1, 0.3, 1, 10, 100), 0.1, shown, key="slack"
     )
@@ -125,9 +129,9 @@ def spring() -> Shown:
         f"- *{text}* → {label}" for text, label, part in counting.SENTENCES if part == "train"
     ),
 )
-def oracles() -> Shown:
-    oracle = oracle_switch("lesson_oracle")
-    k = st.slider("Scale k", 0.25, 8.0, 1.0, 0.25, key="lesson_k")
+def oracles(session: Session) -> Shown:
+    oracle = oracle_switch(session, "lesson_oracle")
+    k = st.slider("Scale k", 0.25, counting.LARGEST_K, 1.0, 0.25, key="lesson_k")
     st.caption(
         "A weight is count × IDF², over the length of the class's count × IDF."
         if oracle == "tfidf"
@@ -137,7 +141,7 @@ def oracles() -> Shown:
         )
     )
     found = counting.count(oracle, k)
-    figure = scale_curve(found.report).update_layout(height=225)
+    figure = figures.scaling(found)
 
     def table() -> None:
         st.dataframe(found.table.round(2), height=245, row_height=19)
@@ -153,7 +157,7 @@ def oracles() -> Shown:
     "is far too strong can't be overruled. Each point is the mean of five draws of "
     "the call-routing sample.",
 )
-def few_examples() -> Shown:
+def few_examples(session: Session) -> Shown:
     prior = st.radio(
         "Pull towards",
         priors.PRIORS,
@@ -172,7 +176,7 @@ def few_examples() -> Shown:
     "One weight can only say that more is better, or worse. Buckets give each interval a weight. "
     "A spline lets the weight change smoothly with the value.",
 )
-def weights() -> Shown:
+def weights(session: Session) -> Shown:
     treatments = ("moment", "bucket", "spline")
     treatment = st.segmented_control(
         "Treatment", treatments, default="moment", required=True, key="lesson_treatment"
@@ -182,7 +186,8 @@ def weights() -> Shown:
     )
     found = curves.fit(treatment, knots)
     figure = effect_curves({treatment: found.effect}, [curves.LABEL], found.numbers, found.truth)
-    return Shown(figure, found.describe(), _sample(curves.SAMPLE), found.config, "pages/splines.py")
+    data, column = _sample(curves.SAMPLE), {"number_column": curves.COLUMN}
+    return Shown(figure, found.describe(), data, found.config, "pages/splines.py", choices=column)
 
 
 @lesson(
@@ -190,7 +195,7 @@ def weights() -> Shown:
     "Only the rows on which two models disagree count. If the models were equally good, each such "
     "row would be a coin toss; the sign test asks how unlikely the tally is.",
 )
-def noise() -> Shown:
+def noise(session: Session) -> Shown:
     rival = st.radio("Against σ² = 100", splits.RIVALS, key="rival", horizontal=True)
     seed = st.slider("Split of the rows", 0, splits.SPLITS - 1, key="lesson_split")
     figure = figures.by_split(splits.differences()[rival], seed, rival)

@@ -6,9 +6,9 @@ from dataclasses import replace
 import streamlit as st
 
 from maxent_core.base.errors import InputError
-from maxent_core.config import SETTINGS, ColumnSetting, Config
+from maxent_core.config import SETTINGS, ColumnSetting
 from maxent_core.config.columns import PLACEMENTS
-from pages.ui.session import settings
+from pages.ui.session.tab import Session
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import bound
 
@@ -20,17 +20,20 @@ def _short(knots: Sequence[float]) -> list[str]:
 
 
 class KnotEditor:
-    def __init__(self, config: Config, column: str, knots: Sequence[float]) -> None:
+    def __init__(self, session: Session, column: str, knots: Sequence[float]) -> None:
+        self._session, config = session, session.config()
         self._config, self._knots = config, _short(knots)
         self._own = next((s for s in config.column if s.name == column), ColumnSetting(column))
 
     def _set(self, **changes: object) -> None:
-        st.session_state.knot_error = None
+        self._session.choices["knot_error"] = None
         try:
             own = replace(self._own, **changes)  # type: ignore[arg-type]
-            settings.change(column=self._config.replace(column=(*self._config.column, own)).column)
+            self._session.change(
+                column=self._config.replace(column=(*self._config.column, own)).column
+            )
         except InputError as error:
-            st.session_state.knot_error = self._own, str(error), changes.get("at")
+            self._session.choices["knot_error"] = self._own, error, changes.get("at")
 
     def add(self, value: float) -> None:
         self._set(at=[*self._knots, f"{value:.5g}"])
@@ -52,7 +55,7 @@ class KnotEditor:
 
         count = len(own.at) if own.at else own.knots or config.knots
         placement = None if own.at else own.knot_placement or config.knot_placement
-        about, message, refused = st.session_state.get("knot_error") or (None, "", None)
+        about, message, refused = self._session.choices.get("knot_error") or (None, "", None)
         # What was typed stays in the box, to be put right.
         knots = refused if about == own and isinstance(refused, str) else ", ".join(self._knots)
         with st.container(horizontal=True, vertical_alignment="bottom"):

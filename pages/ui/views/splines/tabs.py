@@ -7,7 +7,7 @@ import streamlit as st
 
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.samples import true_curve
+from maxent_core.data.samples import SAMPLES, true_curve
 from maxent_core.experiments import knot_study
 from maxent_core.explain import effects
 from maxent_core.features.continuous import NumberBlock
@@ -15,12 +15,12 @@ from maxent_core.plots import splines
 from maxent_core.store.plan import Plan
 from maxent_core.training import Fit
 from pages.ui.runtime.jobs import Job
-from pages.ui.runtime.workspace import Workspace
-from pages.ui.session import settings
+from pages.ui.session.tab import Session
 from pages.ui.views.splines.knot_editor import KnotEditor
 from pages.ui.widgets import grid_panel
-from pages.ui.widgets.binding import KEPT, bound
+from pages.ui.widgets.binding import bound, remembered
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.feedback import attempt
 from pages.ui.widgets.waiting import result_of
 
 
@@ -38,18 +38,30 @@ def _training_rows(dataset: Dataset) -> pd.DataFrame:
 
 
 def _column_box(
-    dataset: Dataset, label: str = "Column", key: str = "number_column", index: int = 0
+    session: Session, label: str = "Column", name: str = "number_column", index: int = 0
 ) -> str:
-    return st.selectbox(label, dataset.columns("number"), index, key=key, width=220, **KEPT)
+    columns = session.dataset.columns("number")
+    return st.selectbox(
+        label, columns, width=220, **remembered(session, name, columns[index], columns)
+    )
 
 
-def _fit_curves(space: Workspace, config: Config, column: str) -> _Curves | None:
+def sample_button(session: Session, name: str) -> None:
+    def use() -> None:
+        session.give(name)
+        session.settle()
+
+    sample = SAMPLES[name]
+    st.button(sample.title, f"use_{name}", sample.description, attempt, (use,))
+
+
+def _fit_curves(session: Session, config: Config, column: str) -> _Curves | None:
     """While new curves are computed, the last ones of this column stay in view."""
-    dataset = space.dataset
+    dataset = session.dataset
 
     def work(job: Job[_Curves]) -> _Curves:
         configs = knot_study.treatments(config, column)
-        fits = {name: space.fit(dataset, each, job) for name, each in configs.items()}
+        fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
         rows = _training_rows(dataset)
         curves = {
             name: effects.column_effect(fit.model, column, rows) for name, fit in fits.items()
@@ -58,33 +70,31 @@ def _fit_curves(space: Workspace, config: Config, column: str) -> _Curves | None
             dataset.fingerprint, column, curves, {n: f.report.accuracy for n, f in fits.items()}
         )
 
-    job = space.job("curves", (dataset.fingerprint, config, column), work)
-    curves = result_of(job, "Fitting the three treatments") or st.session_state.get("last_curves")
-    st.session_state.last_curves = curves
+    job = session.jobs.get("curves", (dataset.fingerprint, config, column), work)
+    curves = result_of(job, "Fitting the three treatments") or session.choices.get("last_curves")
+    session.choices["last_curves"] = curves
     return (
         curves if curves and (curves.data, curves.column) == (dataset.fingerprint, column) else None
     )
 
 
-def curves_tab(space: Workspace) -> None:
-    dataset, config = space.dataset, settings.config()
+def curves_tab(session: Session) -> None:
+    dataset, config = session.dataset, session.config()
     rows = _training_rows(dataset)
     classes = sorted(set(dataset.labels[dataset.rows("train")]))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        column = _column_box(dataset)
+        column = _column_box(session)
         labels = st.multiselect(
             "Classes",
             classes,
-            classes[-1:],
-            key=f"classes_{dataset.fingerprint}",
             max_selections=6,
-            **KEPT,
+            **remembered(session, f"classes_{session.data.key}", classes[-1:], classes),
         )
         progress = st.container(width=260)
-    editor = KnotEditor(config, column, NumberBlock.fit(rows, column, config).knots().tolist())
+    editor = KnotEditor(session, column, NumberBlock.fit(rows, column, config).knots().tolist())
     editor.draw()
     with progress:
-        curves = _fit_curves(space, config, column)
+        curves = _fit_curves(session, config, column)
     if not curves or not labels:
         return
     figure = splines.effect_curves(
@@ -101,18 +111,18 @@ def curves_tab(space: Workspace) -> None:
     st.text(sentence, width="stretch")
 
 
-def study_tab(space: Workspace) -> None:
+def study_tab(session: Session) -> None:
     def plan() -> Plan:
-        return knot_study.plan(space.dataset, settings.config())
+        return knot_study.plan(session.dataset, session.config())
 
-    grid_panel.button(space, "knots", "Compare the treatments", plan)
+    grid_panel.button(session, "knots", "Compare the treatments", plan)
     about = "Moments, buckets and splines for several K, on the same folds."
-    grid_panel.show(space, "knots", about, plan)
+    grid_panel.show(session, "knots", about, plan)
 
 
-def basis_tab(space: Workspace) -> None:
-    rows, column = _training_rows(space.dataset), _column_box(space.dataset)
-    block = NumberBlock.fit(rows, column, settings.config())
+def basis_tab(session: Session) -> None:
+    rows, column = _training_rows(session.dataset), _column_box(session)
+    block = NumberBlock.fit(rows, column, session.config())
     figure = splines.basis_functions(block, *effects.span_to_show(rows[column]))
     chart(figure, "basis", f"The basis functions of {column}", column)
     st.caption(
@@ -122,19 +132,19 @@ def basis_tab(space: Workspace) -> None:
     )
 
 
-def regions_tab(space: Workspace, fit: Fit) -> None:
-    dataset = space.dataset
+def regions_tab(session: Session, fit: Fit) -> None:
+    dataset = session.dataset
     if len(dataset.columns("number")) < 2:
         st.caption("Decision regions need two number columns.")
         return
     with st.container(horizontal=True):
-        x, y = _column_box(dataset, "Across", "across"), _column_box(dataset, "Up", "up", 1)
+        x, y = _column_box(session, "Across", "across"), _column_box(session, "Up", "up", 1)
     rows, labels = _training_rows(dataset), dataset.labels[dataset.rows("train")]
     regions = effects.decision_regions(fit.model, x, y, rows)
     chart(
         splines.decision_map(regions, rows[[x, y]], labels), "regions", "Decision regions", (x, y)
     )
-    held = " The other columns are held at their usual values." * (rows.shape[1] > 2)
+    held = " The other columns are held at their usual values." if rows.shape[1] > 2 else ""
     winners, sure = len(set(regions.winner.flat)), (regions.confidence > 0.9).mean()
     st.text(
         f"{winners} of {len(regions.classes)} classes win somewhere, and the model is over 90% "
@@ -143,13 +153,15 @@ def regions_tab(space: Workspace, fit: Fit) -> None:
     )
 
 
-def interactions_tab(space: Workspace, fit: Fit) -> None:
+def interactions_tab(session: Session, fit: Fit) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = st.selectbox("Class", fit.model.classes, key="interaction_class", width=220)
+        classes = fit.model.classes
+        chosen = remembered(session, "interaction_class", classes[0], classes)
+        label = st.selectbox("Class", classes, width=220, **chosen)
         is_on = bound(
             "all_pairs",
             bool(fit.model.config.interaction),
-            lambda on: settings.change(interaction="all" * on),
+            lambda on: session.change(interaction="all" if on else ()),
         )
         st.toggle(
             "Use interactions",
@@ -157,7 +169,9 @@ def interactions_tab(space: Workspace, fit: Fit) -> None:
             **is_on,
         )
     if not (
-        surfaces := effects.strongest_interactions(fit.model, label, _training_rows(space.dataset))
+        surfaces := effects.strongest_interactions(
+            fit.model, label, _training_rows(session.dataset)
+        )
     ):
         st.caption(
             "Without interactions, each column acts alone: its curve is the same whatever "

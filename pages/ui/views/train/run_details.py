@@ -9,6 +9,7 @@ from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve
 from maxent_core.store.runs import Run
 from maxent_core.training import wording
+from pages.ui.widgets import text
 from pages.ui.widgets.chart import chart
 
 
@@ -30,6 +31,14 @@ def headline(run: Run) -> None:
         for label, value in figures.items():
             st.markdown(f":small[{label}]  \n**{value}**")
     st.text(wording.summary(report), width="stretch")
+
+
+def warn_if_untrained(run: Run, dataset: Dataset) -> None:
+    """The fit's own notices fold away, unless its weights are still those that it started from."""
+    if run.report.kept_step == 0:
+        for notice in run.report.notices:
+            if notice not in dataset.notices:
+                text.warning(notice)
 
 
 def scale(run: Run) -> None:

@@ -1,0 +1,69 @@
+"""The visitor's workspace, this tab's session, and the address: where they meet Streamlit."""
+
+import os
+import threading
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from maxent_core.base import paths
+from pages.ui.runtime import hosting, sharing
+from pages.ui.runtime.jobs import Queue
+from pages.ui.runtime.workspace import Workspace
+from pages.ui.session import opening
+from pages.ui.session.settings import ADDRESS_NAMES, Settings
+from pages.ui.session.tab import Session
+
+# The address parameter that names the session, so that a refresh finds it again.
+_SESSION = "view"
+
+
+@st.cache_resource(show_spinner=False)
+def _personal() -> Workspace:
+    return Workspace(paths.data_folder(), Queue(max(os.cpu_count() or 1, 2)))
+
+
+@st.cache_resource(show_spinner=False)
+def _shared() -> sharing.Workspaces:
+    sharing.restrict_process()
+    workspaces = sharing.Workspaces(paths.data_folder() / "workspaces")
+    threading.Thread(target=workspaces.expire_for_ever, daemon=True).start()
+    return workspaces
+
+
+def workspace() -> Workspace:
+    if not hosting.is_shared():
+        return _personal()
+    if "token" not in st.session_state:
+        # A browser that refuses cookies gets a workspace that lasts as long as its tab.
+        cookie = st.context.cookies.get(hosting.COOKIE)
+        st.session_state.token = cookie if hosting.is_token(cookie) else hosting.new_token()
+    return _shared().visit(st.session_state.token)
+
+
+def _is_open(connection_id: str) -> bool:
+    return bool(runtime.get_instance().is_active_session(connection_id))
+
+
+def current_session() -> Session:
+    context, space = get_script_run_ctx(), workspace()
+    connection = opening.Connection(context.session_id if context else "", _is_open)
+    name = st.session_state.get("session")
+    if session := opening.resume(space, name, connection):
+        return session
+    address = st.query_params.to_dict()
+    session = opening.claim(space, name or address.get(_SESSION), connection)
+    if name is None and address.keys() & set(ADDRESS_NAMES):
+        linked = Settings.from_address(address)
+        if linked.address != session.settings.address:
+            session.take_settings(linked, "a link")
+    st.session_state.session = session.name
+    return session
+
+
+def write_address(session: Session) -> None:
+    address = st.query_params.to_dict()
+    others = {name: text for name, text in address.items() if name not in ADDRESS_NAMES}
+    if address != (wanted := session.settings.address | others | {_SESSION: session.name}):
+        st.query_params.from_dict(wanted)

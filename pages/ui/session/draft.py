@@ -1,0 +1,105 @@
+"""Data on its way in: files that were given, and what the user has said about them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from maxent_core.base.errors import InputError
+from maxent_core.data.building import build_dataset
+from maxent_core.data.dataset import Dataset
+from maxent_core.data.loading import named_table
+from maxent_core.data.options import READING, DataOptions
+from maxent_core.data.readers import preview_rows, read_table
+from maxent_core.data.roles import assign_roles
+from maxent_core.data.table import Table
+from maxent_core.store.bookmarks import Upload
+
+T = TypeVar("T")
+_OPTION_OF_ROLE = {"text": "text", "number": "number", "category": "category", "ignored": "ignore"}
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    # An upload, or the name of a sample or public set.
+    file: Upload | str
+    options: DataOptions = field(default_factory=DataOptions)
+    # Separate "dev" and "test" files.
+    held_out: dict[str, Upload] = field(default_factory=dict)
+    # Shared with the drafts that follow from this one, so that a new role reads nothing again.
+    _read: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.file if isinstance(self.file, str) else self.file.name
+
+    def _once(self, what: str, key: object, read: Callable[[], T]) -> T:
+        if (found := self._read.get(what)) is None or found[0] != key:
+            found = self._read[what] = key, read()
+        return found[1]
+
+    def table(self, part: str = "train") -> Table:
+        file, options = self.file if part == "train" else self.held_out[part], self.options
+        if isinstance(file, str):
+            return self._once(part, file, lambda: named_table(file))
+        return self._once(part, (file, self._reading), lambda: read_table(file, options))
+
+    @property
+    def _reading(self) -> tuple[Any, ...]:
+        return tuple(getattr(self.options, name) for name in READING)
+
+    def raw_rows(self) -> pd.DataFrame | None:
+        """The first rows as they stand in the file, if it is of a kind that has any."""
+        if isinstance(file := self.file, str):
+            return None
+        with suppress(InputError):
+            rows = self._once("raw", self._reading, lambda: preview_rows(file, self.options))
+            return rows if len(rows) else None
+        return None
+
+    @cached_property
+    def sheets(self) -> tuple[str, ...]:
+        """Also when the chosen sheet can't be read, so that another can be chosen."""
+        for draft in (self, self.with_options(sheet=None)):
+            with suppress(InputError):
+                return draft.table().sheets
+        return ()
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """Empty while it is not known which column is the label."""
+        if isinstance(self.outcome, Dataset):
+            return self.outcome.roles
+        try:
+            return assign_roles(self.table(), self.options).by_column
+        except InputError:
+            return {}
+
+    @cached_property
+    def outcome(self) -> Dataset | InputError:
+        """The data set, or why there is none."""
+        try:
+            held_out = {part: self.table(part) for part in sorted(self.held_out)}
+            return build_dataset(self.table(), self.options, held_out)
+        except InputError as error:
+            return error
+
+    def with_options(self, **changes: Any) -> "Draft":
+        return replace(self, options=replace(self.options, **changes))
+
+    def with_role(self, column: str, role: str) -> "Draft":
+        lists = {
+            option: [other for other in getattr(self.options, option) if other != column]
+            for option in _OPTION_OF_ROLE.values()
+        }
+        if role in _OPTION_OF_ROLE:
+            lists[_OPTION_OF_ROLE[role]].append(column)
+        label = None if self.options.label == column else self.options.label
+        return self.with_options(**lists, label=column if role == "label" else label)
+
+    def with_held_out(self, part: str, file: Upload | None) -> "Draft":
+        others = {other: its_file for other, its_file in self.held_out.items() if other != part}
+        return replace(self, held_out=others | ({part: file} if file else {}))

@@ -1,0 +1,85 @@
+"""Find a browser tab's session again after a refresh or a restart, or give the tab a new one."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import cast
+
+from maxent_core.store.bookmarks import Bookmark
+from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.draft import Draft
+from pages.ui.session.place import Data, Place
+from pages.ui.session.tab import Session
+
+FIRST_SAMPLE = "call_routing"
+# The others leave memory, and come back from their bookmarks.
+_MOST_RESIDENT = 8
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A tab's link to the server. A refresh ends it, and makes another."""
+
+    id: str
+    # Tells of a connection's id whether it is still there.
+    is_open: Callable[[str], bool]
+
+
+def resume(space: Workspace, name: str | None, connection: Connection) -> Session | None:
+    """The session of that name, if it is in memory and this connection still has it."""
+    session = _resident(space).get(name or "")
+    return session if session and session.holder == connection.id else None
+
+
+def claim(space: Workspace, name: str | None, connection: Connection) -> Session:
+    """The session of that name, unless another tab shows it: then a copy, without its run.
+
+    Where the name is unknown, the new session starts from where the last change was made.
+    """
+    with space.tabs_lock:
+        sessions = _resident(space)
+        session = sessions.get(name or "")
+        if session and connection.is_open(session.holder):
+            session = Session(_new_name(), space, session.place)
+        elif not session and name and (bookmark := space.tab_places.get(name)):
+            session = _restored(name, space, bookmark)
+        elif not session:
+            session = _from_the_latest(space)
+        session.holder = connection.id
+        sessions.pop(session.name, None)
+        while len(sessions) >= _MOST_RESIDENT:
+            idlest = min(sessions.values(), key=lambda other: connection.is_open(other.holder))
+            sessions.pop(idlest.name).close()
+        sessions[session.name] = session
+    if not session.pending:
+        session.save()
+    return session
+
+
+def _resident(space: Workspace) -> dict[str, Session]:
+    return cast(dict[str, Session], space.tabs)
+
+
+def _new_name() -> str:
+    """It stands in the address, and means nothing outside its workspace."""
+    return secrets.token_hex(4)
+
+
+def _from_the_latest(space: Workspace) -> Session:
+    for bookmarks in (space.tab_places, space.data_sets):
+        if latest := next(iter(bookmarks.listed()), None):
+            if resident := _resident(space).get(latest):
+                return Session(_new_name(), space, resident.place)
+            if bookmark := bookmarks.get(latest):
+                return _restored(_new_name(), space, bookmark)
+    return Session(_new_name(), space, Place(Data(Draft(FIRST_SAMPLE))))
+
+
+def _restored(name: str, space: Workspace, bookmark: Bookmark) -> Session:
+    """Data that no longer reads, such as a public set offline, is pending with its fault."""
+    place = Place.from_bookmark(bookmark)
+    if not place.data.fault:
+        return Session(name, space, place)
+    session = Session(name, space, Place(Data(Draft(FIRST_SAMPLE))))
+    session.pending = place.data
+    return session

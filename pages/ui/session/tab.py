@@ -1,0 +1,225 @@
+"""What one browser tab shows and uses. Pages draw from it and change it, and keep nothing else."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from maxent_core.base import limits
+from maxent_core.base.errors import InputError, quoted
+from maxent_core.config import Config
+from maxent_core.data.dataset import Dataset
+from maxent_core.store.bookmarks import Upload
+from maxent_core.store.runs import Run
+from pages.ui.runtime.jobs import Job, Slots
+from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.draft import Draft
+from pages.ui.session.place import Data, Place, settings_in
+from pages.ui.session.settings import Settings
+from pages.ui.session.trainer import Trainer
+
+
+class Session:
+    """Every change is stored at once: as this tab's place, and with the data set that it is for."""
+
+    def __init__(self, name: str, space: Workspace, place: Place) -> None:
+        self.name, self.space = name, space
+        # The connection that shows it.
+        self.holder = ""
+        # Data that is not in use, because it is yet to be read or has a fault.
+        self.pending: Data | None = None
+        # Where the user was before a lesson, a stored run or a link replaced it.
+        self.way_back: Place | None = None
+        # What is chosen on the pages, such as the grid on show. It changes no model.
+        self.choices: dict[str, Any] = {}
+        self.trainer = Trainer(space)
+        self.jobs = Slots(space.queue)
+        self._place = place
+        # Whether this tab has changed the data in use, or a setting that stays with it.
+        self._has_edited = False
+        # Whether the place was opened, and nothing has been changed since.
+        self._is_as_opened = False
+        self._lock = threading.RLock()
+
+    @property
+    def place(self) -> Place:
+        return self._place
+
+    @property
+    def data(self) -> Data:
+        return self._place.data
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.data.dataset
+
+    @property
+    def settings(self) -> Settings:
+        return self._place.settings
+
+    def config(self) -> Config:
+        """Raises InputError if what is typed can't be used."""
+        return self.settings.config()
+
+    # Settings
+
+    def change(self, **values: Any) -> None:
+        with self._lock:
+            self._edit(Place(self.data, self.settings.changed(**values)))
+
+    def choose_preset(self, preset: str) -> None:
+        with self._lock:
+            self._edit(Place(self.data, self.settings.with_preset(preset)))
+
+    # Data
+
+    def give(self, file: Upload | str) -> None:
+        """Propose a training file or a named set. One that was used before comes as it was left."""
+        data = Data(Draft(_within_limit(file) if isinstance(file, Upload) else file))
+        self.pending = self._recalled(data.key) or data
+
+    def return_to(self, key: str) -> None:
+        """Propose one of `used_before`."""
+        if (data := self._recalled(key)) is None:
+            raise InputError("That data set was forgotten in another tab. Upload it again.")
+        self.pending = data
+
+    def revise(self, revision: Callable[[Draft], Draft]) -> None:
+        """Propose a change to the data that is pending, or else in use."""
+        with self._lock:
+            data = self.pending or self.data
+            if data.draft:
+                draft = revision(data.draft)
+                for file in draft.held_out.values():
+                    _within_limit(file)
+                self.pending = replace(data, source=draft)
+
+    def settle(self) -> None:
+        """Read the pending data, which may take a while, and use it if it is sound."""
+        if (data := self.pending) is None or data.fault:
+            return
+        with self._lock:
+            if self.pending is not data:
+                return  # a later proposal has overtaken it
+            self.pending, settings = None, self.settings
+            if data.key == self.data.key:
+                data = replace(data, attachments=self.data.attachments)
+            else:
+                left = settings_in(self.space.data_sets.listed().get(data.key, {}))
+                settings = settings.with_those_of_the_data(left)
+            self._edit(Place(data, settings.fitted_to(data.dataset)))
+
+    def discard(self) -> None:
+        self.pending = None
+
+    def attach(self, purpose: str, file: Upload | None) -> None:
+        """Keep a further file with the data in use, as `data.attachments[purpose]`."""
+        with self._lock:
+            files = {other: own for other, own in self.data.attachments.items() if other != purpose}
+            if file:
+                files[purpose] = _within_limit(file)
+            self._edit(Place(replace(self.data, attachments=files), self.settings))
+
+    def used_before(self) -> dict[str, str]:
+        """The titles of the other data sets by key, the latest first."""
+        listed = self.space.data_sets.listed()
+        return {key: values["title"] for key, values in listed.items() if key != self.data.key}
+
+    def forget(self, key: str) -> None:
+        """Delete the files of one of `used_before`. Its runs stay."""
+        tabs = self.space.tab_places
+        tabs.remove(*(name for name, values in tabs.listed().items() if values["key"] == key))
+        self.space.data_sets.remove(key)
+
+    def _recalled(self, key: str) -> Data | None:
+        if key == self.data.key:
+            return self.data
+        bookmark = self.space.data_sets.get(key)
+        return Data.from_bookmark(bookmark) if bookmark else None
+
+    # Jumps
+
+    def open(self, data: Data, settings: Settings) -> None:
+        """Replace both at once, and leave a way back."""
+        with self._lock:
+            if not self._is_as_opened:
+                self.way_back = self._place
+            self._move(Place(data, settings))
+            self._is_as_opened = True
+
+    def open_run(self, run: Run) -> None:
+        dataset, opened_from = run.draw.of(self.dataset_of(run)), f"run #{run.id}"
+        data = Data.of(dataset, opened_from)
+        if dataset.fingerprint == self.dataset.fingerprint:
+            data = replace(self.data, opened_from=opened_from)
+        self.open(data, Settings.of(run.config))
+
+    def take_settings(self, settings: Settings, opened_from: str) -> None:
+        """From a link or a search. If they would replace the data's own, those stay with it."""
+        own = self.settings.of_the_data
+        if any(own) and own != settings.of_the_data:
+            self.open(replace(self.data, opened_from=opened_from), settings)
+        else:
+            self._edit(Place(self.data, settings))
+
+    def go_back(self) -> None:
+        with self._lock:
+            if self.way_back:
+                self._move(self.way_back)
+                self.way_back, self._is_as_opened = None, False
+
+    # Runs and jobs
+
+    def dataset_of(self, run: Run) -> Dataset:
+        is_in_use = run.data == self.dataset.fingerprint
+        return self.dataset if is_in_use else self.space.stored_data(run.data)
+
+    def jobs_on_other_data(self) -> list[Job[Any]]:
+        """The grids, searches and this tab's run that go on out of sight."""
+        jobs = self.space.experiments_on_other_data(self.dataset.fingerprint)
+        training = self.trainer.training
+        if training and not training.is_on(self.dataset) and training.job.is_at_work:
+            jobs.append(training.job)
+        return jobs
+
+    def close(self) -> None:
+        self.trainer.cancel()
+        self.jobs.cancel()
+
+    # Storing
+
+    def save(self) -> None:
+        """A full disk must not stop the tab, or nothing could be deleted."""
+        with suppress(InputError):
+            self.space.tab_places.put(self.name, self._place.bookmark)
+
+    def _edit(self, place: Place) -> None:
+        """Data that can't be stored is refused, and what is in use stays."""
+        is_other_data = place.data is not self.data
+        is_edit = is_other_data or place.settings.of_the_data != self.settings.of_the_data
+        if place.data.key != self.data.key:
+            self._leave()
+        if is_edit:
+            with suppress(*(() if is_other_data else (InputError,))):
+                self.space.data_sets.put(place.data.key, place.bookmark)
+            self._has_edited = True
+        self._place, self._is_as_opened = place, False
+        self.save()
+
+    def _move(self, place: Place) -> None:
+        self._leave()
+        self._place = place
+        self.save()
+
+    def _leave(self) -> None:
+        """Another tab may have stored the same data set since this one did."""
+        if self._has_edited:
+            with suppress(InputError):
+                self.space.data_sets.put(self.data.key, self._place.bookmark)
+        self._has_edited = False
+
+
+def _within_limit(file: Upload) -> Upload:
+    limits.FILE_BYTES.check(len(file.content), f"The file {quoted(file.name)}")
+    return file

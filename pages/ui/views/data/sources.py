@@ -1,0 +1,83 @@
+"""Where data comes from: an upload, pasted rows, a named set, or what was used before."""
+
+import streamlit as st
+
+from maxent_core.data.loading import NAMED_SETS
+from maxent_core.data.public import PUBLIC_SETS
+from maxent_core.store.bookmarks import Upload
+from pages.ui.session.tab import Session
+from pages.ui.widgets import feedback
+from pages.ui.widgets.binding import bound, by_id, inbox, remembered
+
+_FORMATS_HELP = (
+    "CSV, TSV, xlsx, Parquet, JSON, JSON Lines, fastText, Rasa YAML, ARFF, LIBSVM, or a zip with "
+    "one folder per class. It may be gzipped."
+)
+_NAMED_TITLES = {
+    name: f"{named.title} (public, downloaded)" if name in PUBLIC_SETS else named.title
+    for name, named in NAMED_SETS.items()
+}
+
+
+def draw(session: Session) -> None:
+    own, named, earlier = st.columns([4, 3, 3])
+    with own:
+        inbox("Upload a file", "upload", session.give, help=_FORMATS_HELP)
+        with st.expander("Or paste rows", type="compact"):
+            _paste(session)
+    with named:
+        _named_set(session)
+    with earlier:
+        _used_before(session)
+
+
+def _paste(session: Session) -> None:
+    rows = st.text_area(
+        "Rows from a spreadsheet, or in any of the text formats",
+        placeholder="text,label\nmy bill is too high,billing\nthe router is dead,fault",
+        **remembered(session, "pasted", ""),
+    )
+    if st.button("Use these rows", key="use_pasted"):
+        feedback.attempt(session.give, Upload("pasted rows", rows.encode()))
+        st.rerun()
+
+
+def _named_set(session: Session) -> None:
+    data = session.pending or session.data
+    # A set that a lesson opened can be picked anew, to get it as the user left it.
+    file = data.draft.file if data.draft and not data.opened_from else None
+    name = file if isinstance(file, str) else None
+    st.selectbox(
+        "Or pick a data set",
+        placeholder="A sample or a public set",
+        **by_id(_NAMED_TITLES),
+        **bound("named_set", name, lambda new: session.give(new) if new else None),
+    )
+    if name:
+        named = NAMED_SETS[name]
+        st.caption(f"{named.description} {named.credit}. Licence: {named.licence}.")
+
+
+def _used_before(session: Session) -> None:
+    titles = session.used_before()
+    st.selectbox(
+        "Or go back to data used before",
+        placeholder="With its roles, splits and knots" if titles else "None yet",
+        disabled=not titles,
+        **by_id(titles),
+        **bound("used_before", None, lambda key: session.return_to(key) if key else None),
+    )
+    if not titles:
+        return
+    with st.expander("Forget some", type="compact"):
+        keys = st.multiselect(
+            "Their files, roles and knots are deleted for good. Their runs stay.",
+            **by_id(titles),
+            **remembered(session, "to_forget", [], titles),
+        )
+
+        def forget() -> None:
+            for key in keys:
+                session.forget(key)
+
+        st.button("Forget these", "forget", on_click=forget, disabled=not keys)

@@ -1,0 +1,96 @@
+"""Predictions for a file, which stays with the data set and follows the model on show."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from maxent_core.base import limits, spreadsheet
+from maxent_core.base.errors import InputError, counted
+from maxent_core.data.options import DataOptions
+from maxent_core.data.readers import read_table
+from maxent_core.model import Model
+from maxent_core.model.streaming import predict_file
+from maxent_core.store.bookmarks import Upload
+from maxent_core.training import Fit
+from pages.ui.runtime.jobs import Job
+from pages.ui.session.tab import Session
+from pages.ui.widgets import text
+from pages.ui.widgets.binding import file_slot, remembered
+from pages.ui.widgets.tables import show_rows
+from pages.ui.widgets.waiting import result_of
+
+_PURPOSE = "to predict"
+_ANSWER = ["label", "probability", "abstain"]
+
+
+def _text_column(session: Session, model: Model, file: Upload) -> str | None:
+    """For a model with one text column: the file's column that the user says holds the text."""
+    needed = [column for column, role in model.features.roles.items() if role == "text"]
+    if len(needed) != 1:
+        return None
+
+    def columns_of(job: object) -> list[str]:
+        try:
+            return read_table(file, DataOptions()).columns
+        except InputError:
+            return []  # predicting says what is wrong, if anything is
+
+    columns = result_of(session.jobs.get("columns", file, columns_of), "Reading", 10) or []
+    if len(columns) < 2:
+        return None
+    return st.selectbox(
+        "The text is in",
+        columns,
+        index=None,
+        placeholder=needed[0] if needed[0] in columns else "Choose its column",
+        width=220,
+        **remembered(session, "text_to_predict", None, columns),
+    )
+
+
+def draw(session: Session, fit: Fit) -> None:
+    model, file = fit.model, session.data.attachments.get(_PURPOSE)
+    file_slot("Rows to predict", "unlabelled", file, partial(session.attach, _PURPOSE))
+    if file is None:
+        return
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar:
+        column = _text_column(session, model, file)
+    options = DataOptions(text=(column,) if column else ())
+
+    def work(job: Job[tuple[pd.DataFrame, list[str]]]) -> tuple[pd.DataFrame, list[str]]:
+        frames = []
+        notices: list[str] = []
+        for chunk in predict_file(model, Upload(file.name, file.read()), options):
+            frames.append(chunk.frame(with_input=True))
+            notices += chunk.table.notices
+            limits.ROWS.check(sum(map(len, frames)), "For a download, this file")
+            job.checkpoint()
+        return pd.concat(frames), notices
+
+    job = session.jobs.get("predict", (file, options, fit.report, model.config), work)
+    try:
+        with st.container():
+            result = result_of(job, "Predicting")
+    except InputError as error:
+        text.error(error.message)  # its cures are about training files
+        return
+    if not result:
+        return
+    table, notices = result
+    with bar:
+        st.download_button(
+            "Predictions",
+            partial(spreadsheet.to_csv, table),
+            "predictions.csv",
+            key="download_predictions",
+            type="primary",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    st.text(f"{counted(len(table), 'row')}; the model abstains on {table['abstain'].sum():,}.")
+    answer_first = table[[*_ANSWER, *table.columns.drop(_ANSWER)]]
+    percent = st.column_config.NumberColumn(format="percent")
+    show_rows(answer_first, 380, column_config={"probability": percent})
+    text.notices(notices)
