@@ -19,8 +19,10 @@ from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.python_inputs import conform, infer_roles, is_texts
+from maxent_core.data.python_inputs import conform, infer_columns, is_flat, is_texts
+from maxent_core.data.readers.frames import in_pandas
 from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
+from maxent_core.explain.importance import column_importances
 from maxent_core.model.file import save_model
 from maxent_core.training import train
 
@@ -31,8 +33,10 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     The parameters are the settings of `Config`, named as the flags are. None leaves a setting to
     the preset; to turn n-grams off, pass "none". `class_weight` may also map classes to weights.
 
-    After `fit`: `classes_`, `coef_` (a row per class), `intercept_`, `n_iter_`, and the `model_`
-    and `report_` of the fit.
+    After `fit`: `classes_`, `coef_` (a row per class, and a column per feature), `intercept_`,
+    `feature_importances_` (one per column of X), `n_iter_`, and the `model_` and `report_` of the
+    fit. A column of X may have many features, so give `RFE` and `SelectFromModel` the argument
+    `importance_getter="feature_importances_"`.
     """
 
     def __init__(
@@ -96,10 +100,20 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         weights = _row_weights(sample_weight, len(y))
         if isinstance(settings.get("class_weight"), Mapping):
             weights = weights * compute_sample_weight(settings.pop("class_weight"), y)
-        roles = infer_roles(rows)
+        roles, readings, notices = infer_columns(rows)
         names = np.array([str(label) for label in self.classes_], dtype=object)
         split = np.full(len(y), "train", dtype=object)
-        dataset = Dataset("X", conform(rows, roles), names[codes], split, roles, weights=weights)
+        inputs = conform(rows, roles, readings)
+        dataset = Dataset(
+            "X",
+            inputs,
+            names[codes],
+            split,
+            roles,
+            tuple(notices),
+            weights=weights,
+            readings=readings,
+        )
         # A row of weight 0 must not even add a word to the vocabulary or widen a range.
         dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
 
@@ -112,6 +126,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         if fit.report.stop == "max-passes":
             warnings.warn(fit.report.stop_reason, ConvergenceWarning, stacklevel=2)
         self.model_, self.report_, self.n_iter_ = fit.model, fit.report, fit.report.passes
+        self.feature_importances_ = column_importances(fit.model, dataset)
         # The model sorts its classes as strings, and lacks those whose rows all weigh 0.
         self._columns = pd.Index(names).get_indexer(fit.model.classes)
         return self
@@ -119,11 +134,16 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     def _validated(self, X: Any, reset: bool) -> Any:
         if isinstance(X, str):
             raise InputError("Pass a list of texts, not one string.")
-        if is_texts(X):
+        X = in_pandas(X)
+        takes_texts = not reset and list(self.model_.features.roles.values()) == ["text"]
+        if is_texts(X) or (takes_texts and is_flat(X)):
             if reset:
                 for stale in {"n_features_in_", "feature_names_in_"} & set(vars(self)):
                     delattr(self, stale)
             return X
+        names = getattr(self, "feature_names_in_", None)
+        if isinstance(X, pd.DataFrame) and not reset and names is not None:
+            X = X[names] if set(names) == set(X.columns) else X
         if isinstance(X, pd.DataFrame) or _holds_strings(X):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         return validate_data(
@@ -146,8 +166,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
-        features = self.model_.features
-        design = features.transform(conform(self._validated(X, reset=False), features.roles))
+        inputs = self.model_.inputs(self._validated(X, reset=False))
+        design = self.model_.features.transform(inputs)
         return self._by_class(self.model_.scores(design) / self.model_.temperature, -np.inf)
 
     def decision_function(self, X: Any) -> Floats:

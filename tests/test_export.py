@@ -97,5 +97,6 @@ def test_a_rows_prediction_does_not_depend_on_its_neighbours(tmp_path, monkeypat
     alone = maxent("predict", tmp_path / "m", tmp_path / "reversed.csv", "--json").json[::-1]
     for first, second in zip(together, alone, strict=True):
         assert first == second | {
-            "probabilities": pytest.approx(second["probabilities"], abs=1e-12)
+            "row": first["row"],
+            "probabilities": pytest.approx(second["probabilities"], abs=1e-12),
         }

@@ -7,6 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
 from maxent_core import Config
+from maxent_core.data.cells.spelling import normalise
 from maxent_core.features import tokens
 from maxent_core.features.text import TextBlock
 
@@ -27,9 +28,7 @@ def fit(texts, config, labels=None):
     ],
 )
 def test_words(text, words):
-    assert [
-        w for chunk in text.split() for w in tokens.words(tokens.normalise(chunk, True))
-    ] == words
+    assert [w for chunk in text.split() for w in tokens.words(normalise(chunk, "fold"))] == words
 
 
 @given(

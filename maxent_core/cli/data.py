@@ -20,6 +20,7 @@ def command(flags: Flags, data: Data, as_json: Json = False) -> None:
                 "rows": len(dataset),
                 "classes": counts.sum(axis=1).to_dict(),
                 "columns": dataset.roles,
+                "readings": {name: how.to_dict() for name, how in dataset.readings.items()},
                 "splits": dataset.sizes(),
                 "fingerprint": dataset.fingerprint,
                 "notices": dataset.notices,

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.cli import console
 from maxent_core.cli.flags import Data, Flags, Json, reading_flags, with_flags
 from maxent_core.cli.outputs import check_writable, write_text
@@ -23,6 +24,10 @@ def command(
     flags: Flags,
     model: ModelFile,
     data: Data,
+    text: Annotated[
+        str | None,
+        typer.Option(metavar="COL", help="The column with the text, if it has another name here."),
+    ] = None,
     probabilities: Annotated[
         bool, typer.Option("--probabilities", help="Add a column for every class.")
     ] = False,
@@ -41,9 +46,10 @@ def command(
         raise InputError("The model comes first: maxent predict MODEL DATA.")
     check_writable(out, "predictions", [model, data])
     if out and not as_json and out.suffix.lower() not in (".csv", ".json"):
-        raise InputError(f"The name {out} must end in .csv or .json (--out).")
+        raise InputError(f"The name {out} must end in .csv or .json.", Cure("out"))
     as_json = as_json or bool(out and out.suffix.lower() == ".json")
-    chunks = predict_file(load_model(model), data, flags.options())
+    options = replace(flags.options(), text=() if text is None else (text,))
+    chunks = predict_file(load_model(model), data, options)
 
     def parts() -> Iterator[str]:
         done = 0

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from maxent_core.base.arrays import Floats, Ints, Objects
+from maxent_core.data.cells.reading import Reading
 from maxent_core.data.options import Origin
 
 SPLITS = ("train", "dev", "test")
@@ -45,6 +46,8 @@ class Dataset:
     groups: Ints | None = None
     weights: Floats | None = None
     origin: Origin | None = None
+    # How each number column was read. It is no part of the fingerprint, which is of the values.
+    readings: dict[str, Reading] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.labels)

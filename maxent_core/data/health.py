@@ -1,14 +1,15 @@
 """What is odd about a data set, and may make its results mislead."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Ints, Mask
-from maxent_core.base.errors import counted, listing, quoted, quoted_listing
+from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing, with_cures
+from maxent_core.data.cells.spelling import fold_case, value_key, visible
 from maxent_core.data.dataset import Dataset, joined_text
 
 _TINY_CLASS = 5
@@ -111,19 +112,28 @@ def _copies(dataset: Dataset) -> Iterator[Finding]:
         )
 
 
+def _look(value: str) -> Hashable:
+    bare = fold_case(visible(value)).strip("\"'").rstrip(".,;:!?") or value
+    # As labels, NA and None are two words.
+    return key if (key := value_key(bare)) != "" and key != bare else _BETWEEN_LETTERS.sub("", bare)
+
+
+def _spelt_out(value: str) -> str:
+    return quoted("".join(c if c.isprintable() else f"<U+{ord(c):04X}>" for c in value))
+
+
 def _look_alikes(dataset: Dataset) -> Iterator[Finding]:
     columns = {"Labels": pd.Series(dataset.labels)}
     columns |= {f"Values of {quoted(c)}": dataset.inputs[c] for c in dataset.columns("category")}
     for subject, values in columns.items():
-        spellings: dict[str, dict[str, str]] = {}
+        spellings: dict[Hashable, dict[str, str]] = {}
         for value in sorted(values.unique()):
-            bare = value.casefold().strip("\"'").rstrip(".,;:!?") or value
-            spellings.setdefault(_BETWEEN_LETTERS.sub("", bare), {})[value.casefold()] = value
+            spellings.setdefault(_look(value), {})[value.casefold()] = value
         if alike := [list(group.values()) for group in spellings.values() if len(group) > 1]:
-            named = listing(" and ".join(map(quoted, group)) for group in alike)
+            named = listing(" and ".join(map(_spelt_out, group)) for group in alike)
             yield Finding(
                 "Look-alike spellings",
-                f"{subject} that differ only in punctuation or spacing are kept apart: {named}. "
+                f"{subject} that differ only in how they are written are kept apart: {named}. "
                 "If they mean the same, spell them the same.",
                 np.flatnonzero(values.isin({value for group in alike for value in group})),
             )
@@ -165,8 +175,11 @@ def _rare(dataset: Dataset) -> Iterator[Finding]:
         if alone.sum() > max(len(rows) / 4, 20):
             yield Finding(
                 "Rare categories",
-                f"In column {quoted(column)}, {alone.sum():,} training rows have a value that no "
-                "other has, so the model can memorise them. Try leaving it out (--ignore).",
+                with_cures(
+                    f"In column {quoted(column)}, {alone.sum():,} training rows have a value that "
+                    "no other has, so the model can memorise them. Try leaving it out.",
+                    Cure("ignore"),
+                ),
                 rows[alone],
             )
 
@@ -190,7 +203,10 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
         if error <= 0.03 * majority_error:
             yield Finding(
                 "Columns that leak the label",
-                f"Column {quoted(column)} alone predicts {1 - error:.0%} of the labels. If it is "
-                "not known before the label is, leave it out (--ignore).",
+                with_cures(
+                    f"Column {quoted(column)} alone predicts {1 - error:.0%} of the labels. "
+                    "If it is not known before the label is, leave it out.",
+                    Cure("ignore"),
+                ),
                 rows[:0],
             )

@@ -4,7 +4,8 @@ import unicodedata
 
 import pandas as pd
 
-from maxent_core.base.errors import InputError, counted, listing, quoted
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
+from maxent_core.data.cells.spelling import value_key
 from maxent_core.data.options import DataOptions
 
 # Readers put this between the labels of a row that has several.
@@ -20,8 +21,10 @@ def _one_label_a_row(cells: pd.Series, choice: str | None, notices: list[str]) -
         example = quoted(cells[several].iloc[0].replace(SEVERAL, ", "))
         raise InputError(
             f"There are several labels on {rows}, such as {example} "
-            f"in row {several.idxmax()}, and a classifier gives one. Keep each row's first label "
-            "(--multi-label first), or drop those rows (--multi-label drop)."
+            f"in row {several.idxmax()}, and a classifier gives one. Keep each row's first label, "
+            "or drop those rows.",
+            Cure("multi_label", "first"),
+            Cure("multi_label", "drop"),
         )
     if choice == "drop":
         notices.append(f"Dropped {rows} with several labels.")
@@ -41,16 +44,24 @@ def clean_labels(cells: pd.Series, options: DataOptions, notices: list[str]) -> 
         return cells
     spellings: dict[str, list[str]] = {}
     for spelling in cells.value_counts().index:
-        plain = unicodedata.normalize("NFKC", spelling).strip().casefold()
+        plain = unicodedata.normalize("NFKC", spelling).strip().casefold().replace("i\u0307", "i")
         spellings.setdefault(plain, []).append(spelling)
     merged = [group for group in spellings.values() if len(group) > 1]
     if merged:
         groups = listing(" = ".join(map(quoted, group)) for group in merged)
-        notices.append(
+        message = (
             f"Merged labels that differ only in case or surrounding spaces: {groups}. "
-            "To keep them apart, turn merging off (--no-merge-labels)."
+            "To keep them apart, turn merging off."
         )
+        notices.append(with_cures(message, Cure("no_merge_labels")))
     return cells.map({one: _tidy(group[0]) for group in spellings.values() for one in group})
+
+
+def one_spelling_a_number(labels: pd.Series) -> pd.Series:
+    """Of +1, 1 and 1.0, the commonest spelling stands for all."""
+    spellings = labels.value_counts().index
+    usual = {value_key(spelling): spelling for spelling in reversed(spellings)}
+    return labels.map({one: usual[value_key(one)] if one else "" for one in spellings})
 
 
 def _tidy(label: str) -> str:

@@ -1,14 +1,17 @@
 """Load a data set from a file, or by the name of a sample or public set."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.building import build_dataset
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.public import PUBLIC_SETS, PublicSet, public_table
-from maxent_core.data.readers import read_table
+from maxent_core.data.readers import read_held_out, read_table
+from maxent_core.data.readers.frames import frame_table, is_frame
 from maxent_core.data.samples import SAMPLES, Sample, sample_table
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table
@@ -18,17 +21,22 @@ Data = str | Path | Source
 
 
 def load_dataset(
-    data: Data,
+    data: Data | Any,
     options: DataOptions | None = None,
     *,
-    dev: Data | None = None,
-    test: Data | None = None,
+    dev: Data | Any | None = None,
+    test: Data | Any | None = None,
 ) -> Dataset:
-    """Read `data`, a path or the name of a sample or public set. `dev` and `test` are files."""
+    """Read `data`: a path, the name of a sample or public set, or a DataFrame of any kind.
+
+    `dev` and `test` are files or DataFrames too.
+    """
     options = options or DataOptions()
     files = {part: file for part, file in {"dev": dev, "test": test}.items() if file is not None}
-    held_out = {part: load_table(file, options) for part, file in files.items()}
-    dataset = build_dataset(load_table(data, options), options, held_out)
+    held_out = {part: _table(file, options, part) for part, file in files.items()}
+    dataset = build_dataset(_table(data, options, "train"), options, held_out)
+    if any(map(is_frame, (data, *files.values()))):
+        return replace(dataset, origin=None)  # no command could load it again
     places = {part: _place(file) for part, file in files.items()}
     return replace(dataset, origin=Origin(_place(data), options, **places))
 
@@ -37,10 +45,12 @@ def _place(data: Data) -> str:
     return data.name if isinstance(data, Source) else str(data)
 
 
-def load_table(data: Data, options: DataOptions) -> Table:
+def _table(data: Data | Any, options: DataOptions, part: str) -> Table:
+    if is_frame(data):
+        return frame_table("DataFrame" if part == "train" else f"{part} DataFrame", data)
     if name := set_name(data):
         return named_table(name)
-    return read_table(as_source(data), options)
+    return (read_table if part == "train" else read_held_out)(as_source(data), options)
 
 
 def named_table(name: str) -> Table:
@@ -56,6 +66,10 @@ def set_name(data: Data) -> str | None:
 def as_source(data: Data) -> Source:
     if isinstance(data, Source):
         return data
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(
+            f"Data of the type {type(data).__name__} can't be read. Give a path or a DataFrame."
+        )
     if not Path(data).exists():
         raise InputError(
             f"There is no file {quoted(data, 200)}. Give a path, or one of the names "

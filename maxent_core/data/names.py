@@ -9,6 +9,11 @@ TEXT_NAMES = (
     *("text", "sentence", "utterance", "review", "message", "comment", "question", "query"),
     *("body", "tweet", "description", "document", "content"),
 )
+# The lists in which chatbot tools keep the examples of one class.
+EXAMPLE_LISTS = (
+    *("examples", "patterns", "utterances", "sampleutterances", "samples", "phrases"),
+    *("trainingphrases", "texts", "sentences", "questions"),
+)
 SPLIT_NAME = "split"
 SPLIT_WORDS = {
     **dict.fromkeys(("train", "training"), "train"),

@@ -115,6 +115,13 @@ class DataOptions:
                 name = flag(option.name)
                 raise InputError(f"{name} must be {error}, not {quoted(value)}.") from None
 
+    def conditions(self) -> dict[str, list[str]]:
+        """`where` by column: a row is kept if each of these columns has one of its values."""
+        wanted: dict[str, list[str]] = {}
+        for column, _, value in (condition.partition("=") for condition in self.where):
+            wanted.setdefault(column.strip(), []).append(value.strip())
+        return wanted
+
     def changes(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         values = {option.name: (getattr(self, option.name), option) for option in fields(self)}

@@ -52,7 +52,7 @@ def _banking(files: Texts) -> Rows:
 
 def _clinc(files: Texts) -> Rows:
     parts = json.loads(files["data_full.json"])
-    return [[*pair, part] for part in ("train", "val", "test") for pair in parts[part]]
+    return [[*row, part] for part in ("train", "val", "test") for row in parts[part]]
 
 
 def _sentiment(files: Texts) -> Rows:

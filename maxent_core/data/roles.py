@@ -1,28 +1,31 @@
 """Decide what each column is for: as the user says, as the format declares, or by a guess."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 import regex
 
-from maxent_core.base.errors import InputError, quoted, quoted_listing
-from maxent_core.data import dates
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
+from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.dataset import FEATURE_ROLES
+from maxent_core.data.kinds import guess_kind, is_missing, looks_numeric, survey
 from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME, SPLIT_WORDS, TEXT_NAMES
-from maxent_core.data.numbers import is_missing, looks_numeric
 from maxent_core.data.options import DataOptions
-from maxent_core.data.table import Table, name_key
+from maxent_core.data.table import Table
 
-UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 _ID_NAME = regex.compile(
     r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+|__index_level_0__)|.*[a-z]I[Dd]"
 )
-# Known by name alone, since some files pad real quantities with zeros.
-_POSTCODE_NAME = regex.compile(r"zip|plz|.*(zip|post|postal)code")
+# What labelling tools write beside a label that a person has checked.
+_APPROVALS = ("accept", "accepted", "approve", "approved", "correct", "confirmed", "keep")
+_REJECTIONS = (
+    *("reject", "rejected", "ignore", "ignored", "skip", "skipped"),
+    *("discard", "discarded", "incorrect", "wrong"),
+)
+_VERDICT_NAMES = ("answer", "verdict")
+_APPROVAL_NAME = regex.compile(r"(is|label)?(accepted|approved|correct|confirmed)")
 _SAMPLE_ROWS = 5000
-# So few distinct dates serve as categories.
-_FEW_DATES = 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Roles:
 
 
 def assign_roles(table: Table, options: DataOptions) -> Roles:
+    """`table` holds the `selected_rows`."""
     notices: list[str] = []
     roles = _chosen_roles(table, options)
     split = table.find(SPLIT_NAME)
@@ -49,7 +53,14 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     if split and roles.get(split) == "split" and (split_words(cells[split]) != "test").any():
         cells = cells[split_words(cells[split]) != "test"]
     declared = table.declared_roles
-    guessed = {c: declared.get(c) or guess_kind(cells[c]) for c in table.columns if c not in roles}
+    free = [column for column in table.columns if column not in roles]
+    verdicts = {c: good for c in free if (good := _approval(cells[c]))}
+    reasons = table.left_out | {
+        column: "it is a verdict on the label"
+        for column in verdicts
+        if name_key(column) in _VERDICT_NAMES
+    }
+    guessed = {c: declared.get(c) or guess_kind(cells[c]) for c in free if c not in reasons}
     useless = {
         column: reason
         for column, kind in guessed.items()
@@ -58,17 +69,47 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     if set(useless) == set(guessed) and not set(roles.values()) & set(FEATURE_ROLES):
         # Better a suspicious column, which the health check then warns of, than none.
         useless = {c: reason for c, reason in useless.items() if cells[c].nunique() < 2}
+    reasons = {column: reason for column, reason in (reasons | useless).items() if column in free}
     notices += [
         f"Column {quoted(column)} is left out: {reason}. To use it, give it a role."
-        for column, reason in useless.items()
+        for column, reason in reasons.items()
     ]
-    roles |= guessed | dict.fromkeys(useless, "ignored")
+    roles |= guessed | dict.fromkeys(reasons, "ignored")
+    notices += _mixed_columns(cells[[c for c in guessed if roles[c] == "category"]], table)
     notices += [
-        f"The dates in column {quoted(column)} are read as years: 2024.5 is the middle of 2024."
-        for column, role in roles.items()
-        if role == "number" and dates.are_dates(cells[column][~is_missing(cells[column])])
+        with_cures(
+            f"Column {quoted(column)} may be a verdict on each label, and rows are used whatever "
+            f"it says. If it is, keep only those with {quoted(good)}.",
+            Cure("where", f"{column}={good}"),
+        )
+        for column, good in verdicts.items()
     ]
     return Roles({column: roles[column] for column in table.columns}, tuple(notices))
+
+
+def _approval(cells: pd.Series) -> str | None:
+    """If the column accepts some rows and rejects others, the value with which it accepts."""
+    distinct = cells.unique()
+    if len(distinct) > 6:
+        return None
+    approvals: tuple[str, ...] = _APPROVALS
+    rejections: tuple[str, ...] = _REJECTIONS
+    if _APPROVAL_NAME.fullmatch(name_key(str(cells.name))):
+        approvals, rejections = ("true", "yes", "1"), ("false", "no", "0")
+    words = {value.strip().lower(): value.strip() for value in distinct}
+    good = next((words[word] for word in approvals if word in words), None)
+    return good if words.keys() & set(rejections) else None
+
+
+def _mixed_columns(categories: pd.DataFrame, table: Table) -> Iterator[str]:
+    for name, cells in categories.items():
+        found = survey(cells)
+        if name not in table.declared_roles and found.is_mostly_quantities and not found.fits.all():
+            yield (
+                f"Column {quoted(name)} mixes {found.holds}s with values such as "
+                f"{quoted_listing(found.values[~found.fits].unique(), 2)}, so it is read as "
+                f"categories. To have {found.holds}s, correct or empty those cells."
+            )
 
 
 def split_words(cells: pd.Series) -> pd.Series:
@@ -93,6 +134,10 @@ def _chosen_roles(table: Table, options: DataOptions) -> dict[str, str]:
                 )
     if options.group is not None:
         roles.setdefault(table.require(options.group, "to group by"), "ignored")
+    for name, values in options.conditions().items():
+        column = table.require(name, "to choose rows by", Cure("where"))
+        if len(values) == 1 and name_key(column) != SPLIT_NAME:
+            roles.setdefault(column, "ignored")
     return roles
 
 
@@ -104,29 +149,45 @@ def _one_by_one(table: Table, names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
-    if table.usual_label in free:
-        return table.usual_label
     by_key = {name_key(column): column for column in reversed(free)}
     named = [by_key[name] for name in LABEL_NAMES if name in by_key]
-    if len(named) == 1:
-        return named[0]
-    possible = named or [column for column in free if _could_be_label(table.cells[column])]
+    if table.usual_label in free:
+        label, others = table.usual_label, named
+    elif named and name_key(named[0]) == "label":
+        label, others = named[0], named
+    else:
+        possible = [column for column in free if _could_be_label(table.cells[column])]
+        plain = [column for column in possible if column not in table.left_out]
+        label = named[0] if named else _label_by_look(table, free, plain or possible)
+        others = [*named, *(c for c in possible if not _has_many_numbers(table.cells[c]))]
+    others = [column for column in dict.fromkeys(others) if column != label]
+    if others or not (label in named or label == table.usual_label):
+        rivals = f" It could also be {quoted_listing(others, 8)}." if others else ""
+        message = f"Column {quoted(label)} is taken as the label.{rivals} "
+        notices.append(with_cures(f"{message}To use another, name it.", Cure("label")))
+    return label
+
+
+def _has_many_numbers(cells: pd.Series) -> bool:
+    return cells.nunique() > 20 and guess_kind(cells) == "number"
+
+
+def _label_by_look(table: Table, free: list[str], possible: list[str]) -> str:
     if not possible or len(free) == len(table.columns) == 1:
         raise InputError(
             f"{quoted(table.name)} has no label column. Its columns are "
-            f"{quoted_listing(table.columns, 20)}. Add one, or name it (--label)."
+            f"{quoted_listing(table.columns, 20)}. Add one, or name it.",
+            Cure("label"),
         )
-    if named or len(possible) == 1:
-        label = possible[0]
-    elif possible[-1] == free[-1] and _is_clearly_classes(table.cells[free[-1]]):
-        label = free[-1]
-    else:
-        raise InputError(
-            f"Which column of {quoted(table.name)} is the label? It could be "
-            f"{quoted_listing(possible, 8)}. Name it (--label)."
-        )
-    notices.append(f"Column {quoted(label)} is taken as the label. If not, name it (--label).")
-    return label
+    if len(possible) == 1 or (
+        possible[-1] == free[-1] and _is_clearly_classes(table.cells[free[-1]])
+    ):
+        return possible[-1]
+    raise InputError(
+        f"Which column of {quoted(table.name)} is the label? It could be "
+        f"{quoted_listing(possible, 8)}. Name it.",
+        Cure("label"),
+    )
 
 
 def _could_be_label(cells: pd.Series) -> bool:
@@ -134,9 +195,13 @@ def _could_be_label(cells: pd.Series) -> bool:
     distinct = values.drop_duplicates()
     if name_key(str(cells.name)) in TEXT_NAMES or len(distinct) > max(len(values) / 2, 2):
         return False
-    if looks_numeric(distinct[~is_missing(distinct)]).all():
-        return len(distinct) <= 200 and distinct.str.fullmatch(r" *[+-]?\d+([.,]0)? *").all()
-    return guess_kind(cells) == "category"
+    if looks_numeric(distinct[~is_missing(distinct)].iloc[:_SAMPLE_ROWS]).all():
+        is_whole = distinct.str.fullmatch(r" *[+-]?\d+([.,]0)? *").all()
+        return 2 <= len(distinct) <= 200 and is_whole
+    kind = guess_kind(cells)
+    # Such as "1 star" to "5 stars".
+    is_grade = kind == "number" and len(distinct) <= 10 and bool(survey(cells).units)
+    return len(distinct) >= 2 and (kind == "category" or is_grade)
 
 
 def _is_clearly_classes(cells: pd.Series) -> bool:
@@ -144,55 +209,20 @@ def _is_clearly_classes(cells: pd.Series) -> bool:
     return len(distinct) == 2 or (len(distinct) > 2 and not looks_numeric(distinct).all())
 
 
-def guess_kind(cells: pd.Series) -> str:
-    """Whether a column of strings holds text, numbers or categories."""
-    if name_key(str(cells.name)) in TEXT_NAMES:
-        return "text"
-    values = cells[~is_missing(cells)]
-    values = values.iloc[:: len(values) // _SAMPLE_ROWS + 1].str.strip()
-    if values.empty:
-        return "category"
-    if dates.are_dates(values):
-        return "number"
-    if _POSTCODE_NAME.fullmatch(name_key(str(cells.name))):
-        return "category"
-    numeric = looks_numeric(values)
-    # A few words among numbers are mistakes to report, unless they recur, as "5+" does in 1…4, 5+.
-    words_recur = numeric.mean() < 0.95 and values[~numeric].duplicated().any()
-    if numeric.mean() > 0.6 and not (words_recur and values[numeric].nunique() <= 10):
-        return "number"
-    return "text" if is_free_text(values) else "category"
-
-
-def is_free_text(values: pd.Series) -> bool:
-    distinct = values[values != ""].drop_duplicates()
-    sample = distinct.iloc[:500].tolist()
-    words = sum(len(v.split()) + len(UNSPACED.findall(v)) / 2 for v in sample) / (len(sample) or 1)
-    letters = sum(c.isalpha() for v in sample for c in v[:50])
-    if letters < sum(c.isdigit() for v in sample for c in v[:50]):
-        return False
-    variety = len(distinct) / max((values != "").sum(), 1)
-    return words >= 6 or (words >= 2.5 and variety > 0.2) or (variety > 0.5 and len(distinct) > 20)
-
-
 def _why_useless(cells: pd.Series, kind: str, labels: pd.Series) -> str | None:
-    if kind == "ignored":
-        return "it holds lists, records or file names"
     cells = cells.str.strip()
     distinct = cells.nunique()
     if distinct == 1:
         return "it is the same in every row"
     if distinct == 2 and (cells != "").sum() == 1 and len(cells) > 2:
         return "it is filled in only one row"
-    if kind != "number" and distinct > _FEW_DATES and dates.are_other_dates(cells[cells != ""]):
-        return "its dates can be read only if written as 2024-02-05"
     if _is_row_id(cells, kind, distinct):
         return "it looks like a row id"
     labels = labels.str.strip().str.lower()
-    is_code = kind == "category" or (kind == "number" and cells.str.fullmatch(r"-?\d+").all())
+    is_code = kind == "category" or (kind == "number" and cells.str.fullmatch(r"\D*\d+\D*").all())
     if is_code and distinct == labels.nunique() < len(cells) / 2:
-        pairs = pd.DataFrame({"value": cells, "label": labels}).drop_duplicates()
-        if len(pairs) == distinct:
+        combinations = pd.DataFrame({"value": cells, "label": labels}).drop_duplicates()
+        if len(combinations) == distinct:
             return "it maps one-to-one onto the label"
     return None
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 import chardet
 
 from maxent_core.base import limits
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import Cure, InputError, quoted
 
 # What Windows and spreadsheets write. Among all that chardet knows, short files often go astray.
 _ENCODINGS = (
@@ -125,5 +125,6 @@ class Source:
     def _undecodable(self, encoding: str) -> InputError:
         return InputError(
             f"{quoted(self.name)} is not text in the encoding {quoted(encoding)}. "
-            "Name its encoding (--encoding), or save it as UTF-8."
+            "Save it as UTF-8, or name its encoding.",
+            Cure("encoding"),
         )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
-from maxent_core.base.errors import InputError, counted
+from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.data.dataset import Dataset
 
 DEV_SHARE = 0.1
@@ -64,7 +64,8 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
     if not len(aside):
         raise InputError(
             "There are no dev rows, and too few training rows to set some aside. "
-            "Give dev rows (--dev), add data, or turn early stopping and calibration off."
+            "Add data, turn early stopping and calibration off, or give dev rows.",
+            Cure("dev"),
         )
     split = dataset.split.copy()
     split[aside] = "dev"

@@ -2,14 +2,33 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from maxent_core.base import limits
-from maxent_core.base.errors import InputError, quoted, quoted_listing
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
+from maxent_core.data.cells.numbers import TWO_WAY_NUMBER
+from maxent_core.data.cells.spelling import name_key, value_text
+
+_TWO_WAY = re.compile(f"-?{TWO_WAY_NUMBER}")
+
+
+class MissingPartError(InputError):
+    """The file has no sheet, or no list of records, of the name that an option gives."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something that a reader could not be sure of, and that may be why the data is refused."""
+
+    message: str
+    cures: tuple[Cure, ...] = ()
+
+    def __str__(self) -> str:
+        return with_cures(self.message, *self.cures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,13 +38,24 @@ class Table:
     name: str
     cells: pd.DataFrame
     declared_roles: dict[str, str] = field(default_factory=dict)
+    # Columns that are no features unless the user says so, each with the reason.
+    left_out: dict[str, str] = field(default_factory=dict)
     has_header: bool = True
     # The decimal mark that the format implies for "1,234" and "1.234", if it implies one.
     decimal: str | None = "point"
+    # Cells such as 1.234 that the file holds as numbers, so that no decimal mark applies to them.
+    stored_numbers: frozenset[str] = frozenset()
+    # For the columns whose order of day and month the file declares.
+    date_orders: dict[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     sheets: tuple[str, ...] = ()
     # The label, by the format's convention, unless the user names another.
     usual_label: str | None = None
+    # Then +1 and 1 are one class.
+    labels_are_numbers: bool = False
+    # By row number, if the format gives rows weights.
+    weights: pd.Series | None = None
     # For formats that leave out what is zero: the cells of a column that is asked for by name.
     implied_column: Callable[[str], pd.Series | None] | None = None
 
@@ -40,17 +70,32 @@ class Table:
         similar = [column for column in self.columns if name_key(column) == name_key(name)]
         return similar[0] if len(similar) == 1 else None
 
-    def require(self, name: str, purpose: str) -> str:
+    def require(self, name: str, purpose: str, *cures: Cure) -> str:
         if (column := self.find(name)) is None:
             raise InputError(
                 f"{quoted(self.name)} has no column {quoted(name)} {purpose}. "
-                f"Its columns are {quoted_listing(self.columns, 20)}."
+                f"Its columns are {quoted_listing(self.columns, 20)}.",
+                *cures,
             )
         return column
 
 
-def name_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+@contextmanager
+def explained_by(doubts: Sequence[Doubt]) -> Iterator[None]:
+    """Add the doubts to any refusal, since their notices would never be shown."""
+    try:
+        yield
+    except InputError as error:
+        if not doubts:
+            raise
+        cures = (*error.cures, *(cure for doubt in doubts for cure in doubt.cures))
+        message = " ".join([error.message, *(doubt.message for doubt in doubts)])
+        raise InputError(message, *dict.fromkeys(cures)) from error
+
+
+def two_way(numbers: Iterable[str]) -> frozenset[str]:
+    """Of the numbers that a file stores, those for `Table.stored_numbers`."""
+    return frozenset(filter(_TWO_WAY.fullmatch, numbers))
 
 
 def cell_text(value: object) -> str:
@@ -59,8 +104,8 @@ def cell_text(value: object) -> str:
         # JSON's escapes can spell half a character, which can't be stored.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, float):
-        return "" if math.isnan(value) else repr(value).removesuffix(".0")
-    return "" if value is None else str(value)
+        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
+    return value_text(value)
 
 
 def check_size(name: str, rows: int, columns: int) -> None:

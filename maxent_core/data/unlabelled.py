@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from maxent_core.base.errors import InputError
-from maxent_core.data.columns import aligned, file_decimal, typed
-from maxent_core.data.loading import Data, as_source, load_table, set_name
+from maxent_core.base.errors import Cure, InputError
+from maxent_core.data.cells.spelling import name_key
+from maxent_core.data.columns import aligned, feature_cells, typed
+from maxent_core.data.loading import Data, as_source, named_table, set_name
 from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import delimited, format_of
+from maxent_core.data.readers import format_of, read_to_predict
+from maxent_core.data.readings import Readings, doubtful_marks, for_prediction
 from maxent_core.data.source import Source
-from maxent_core.data.table import Table, name_key
+from maxent_core.data.table import MissingPartError, Table, explained_by
 
 _CHUNK_ROWS = 5000
 
@@ -22,32 +24,67 @@ class Chunk:
     inputs: pd.DataFrame
 
 
-def read_unlabelled(data: Data, roles: Mapping[str, str], options: DataOptions) -> Iterator[Chunk]:
+def read_unlabelled(
+    data: Data,
+    roles: Mapping[str, str],
+    readings: Readings,
+    options: DataOptions,
+    trained_with: DataOptions | None = None,
+) -> Iterator[Chunk]:
+    """For a model with one text column, `options.text` may name the file's own."""
     if not roles:
         raise InputError("This model was trained on a sparse matrix, and takes one from Python.")
-    decimal = options.decimal
-    for table in _tables(data, roles, options):
-        cells = aligned(table, list(roles), "that the model needs")
-        # Once settled, the mark holds for the rest of the file.
-        decimal = decimal or file_decimal(cells, roles, table.decimal)
-        inputs = typed(cells, roles, decimal)
+    names, cures = list(roles), []
+    if len(texts := [name for name in roles if roles[name] == "text"]) == 1:
+        names = [options.text[0] if options.text and name in texts else name for name in names]
+        cures = [Cure("text")]
+    elif options.text:
+        raise InputError("Only a model with one text column can be told which it is.", Cure("text"))
+    settled, has_doubted = None, False
+    for table in _tables(data, names, list(roles.values()) == ["text"], options, trained_with):
+        with explained_by(table.doubts):
+            found = aligned(table, names, "that the model needs", *cures)
+            cells = feature_cells(found.set_axis(list(roles), axis=1), roles, table)
+            numbers = cells[[name for name in roles if roles[name] == "number"]]
+            settled = settled or for_prediction(readings, numbers, options, table.decimal)
+            inputs = typed(cells, settled)
+        doubts = [] if has_doubted else doubtful_marks(numbers, settled, options)
+        has_doubted |= bool(doubts)
         for start in range(0, len(inputs), _CHUNK_ROWS):
             rows = slice(start, start + _CHUNK_ROWS)
-            part = replace(
-                table, cells=table.cells.iloc[rows], notices=() if start else table.notices
-            )
+            notices = () if start else (*table.notices, *doubts)
+            part = replace(table, cells=table.cells.iloc[rows], notices=notices)
             yield Chunk(part, inputs.iloc[rows])
 
 
-def _tables(data: Data, roles: Mapping[str, str], options: DataOptions) -> Iterator[Table]:
-    if not set_name(data) and format_of(source := as_source(data), options) == "csv":
-        if list(roles.values()) == ["text"] and _is_plain_lines(source, options):
-            first = name_key(next(source.lines(options.encoding), ""))
-            header = first == name_key(*roles) if options.header is None else options.header
-            options = replace(options, separator="none", header=header)
-        yield from delimited.read_in_chunks(source, options, list(roles))
-    else:
-        yield load_table(data, options)
+def _tables(
+    data: Data,
+    names: list[str],
+    is_one_text: bool,
+    options: DataOptions,
+    trained_with: DataOptions | None,
+) -> Iterator[Table]:
+    if name := set_name(data):
+        yield named_table(name)
+        return
+    source = as_source(data)
+    if is_one_text and format_of(source, options) == "csv" and _is_plain_lines(source, options):
+        lines = source.lines(options.encoding)
+        first = next((line for n, line in enumerate(lines) if n == (options.skip_rows or 0)), "")
+        is_named = name_key(first.strip().strip('"')) == name_key(names[0])
+        header = is_named if options.header is None else options.header
+        options = replace(
+            options, separator="none", header=header, skip_rows=options.skip_rows or 0
+        )
+    # The sheet or list that was trained on is the likeliest, if this file has it.
+    earlier = trained_with or options
+    likeliest = replace(
+        options, sheet=options.sheet or earlier.sheet, records=options.records or earlier.records
+    )
+    try:
+        yield from read_to_predict(source, likeliest, names)
+    except MissingPartError:
+        yield from read_to_predict(source, options, names)
 
 
 def _is_plain_lines(source: Source, options: DataOptions) -> bool:

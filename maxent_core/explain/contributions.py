@@ -9,9 +9,11 @@ import pandas as pd
 from scipy.sparse import csr_array, identity, vstack
 
 from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
+from maxent_core.data.cells.spelling import normalise
 from maxent_core.data.dataset import joined_text, take
-from maxent_core.data.python_inputs import conform
 from maxent_core.features import tokens
+from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.matrix import MatrixBlock
@@ -46,14 +48,17 @@ class Explanation:
         return [self.prediction.classes[c] for c in order[:count]]
 
 
-def explain(model: Model, row: Any, background: pd.DataFrame | None = None) -> Explanation:
-    """`row` is a text, a mapping from columns to values, or anything else that `predict` takes.
+def explain(model: Model | Any, row: Any, background: Any = None) -> Explanation:
+    """`model` may be a fitted `MaxEntClassifier`. `row` is a text, a mapping from columns to
+    values, a list of the values, or anything else that `predict` takes.
 
     Part of a number's or a category's contribution is a constant that could as well sit in the
     bias. Given typical rows as `background`, each is measured from its mean over them instead.
     """
-    row = pd.DataFrame([row]) if isinstance(row, dict | pd.Series) else row
-    inputs = take(conform(row, model.features.roles), np.zeros(1, int))
+    if not isinstance(model := getattr(model, "model_", model), Model):
+        raise InputError("Only a trained model, or a fitted MaxEntClassifier, can explain a row.")
+    inputs = take(model.inputs(_as_rows(row, list(model.features.roles))), np.zeros(1, int))
+    background = None if background is None else model.inputs(background)
     features, design = model.features, model.features.transform(inputs)
     values = design.toarray()[0]
 
@@ -70,7 +75,7 @@ def explain(model: Model, row: Any, background: pd.DataFrame | None = None) -> E
                 identity(block.width, format="csr")[present],
             )
         else:
-            names, own = [block.describe(inputs)], csr_array(np.ones((1, block.width)))
+            names, own = [_part_name(model, block, inputs)], csr_array(np.ones((1, block.width)))
         if isinstance(block, NumberBlock | CategoryBlock):
             centred[len(parts)] = block
         parts += names
@@ -94,13 +99,24 @@ def explain(model: Model, row: Any, background: pd.DataFrame | None = None) -> E
     return Explanation([*parts, rest], total, prior, total - prior, model.predict(inputs))
 
 
+def _as_rows(row: Any, columns: list[str]) -> Any:
+    if isinstance(row, pd.Series):
+        return row.to_dict() if len(columns) > 1 or row.index.isin(columns).any() else row
+    is_flat = isinstance(row, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, row))
+    return [list(row)] if is_flat and len(columns) > 1 else row
+
+
+def _part_name(model: Model, block: Block, row: pd.DataFrame) -> str:
+    if isinstance(block, NumberBlock) and (reading := model.readings.get(block.column)):
+        return f"{block.column} = {reading.show(row[block.column].iloc[0]) or '(blank)'}"
+    return block.describe(row)
+
+
 def _shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
     """An n-gram is shared equally among its occurrences, and each among the words it touches."""
     words: list[str] = []
     occurrences: dict[int, list[list[int]]] = defaultdict(list)
-    for chunk in (
-        c for raw in text.split() for c in tokens.normalise(raw, block.lowercase).split()
-    ):
+    for chunk in (c for raw in text.split() for c in normalise(raw, block.case).split()):
         own = tokens.words(chunk)
         # The word of each letter of the padded chunk; a pad belongs to its neighbour.
         owners = [len(words) + n for n, word in enumerate(own) for _ in word]

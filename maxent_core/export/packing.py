@@ -6,16 +6,15 @@ import re
 import sys
 import zlib
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import regex
 
 from maxent_core.base.errors import InputError
-from maxent_core.data import dates
-from maxent_core.data.numbers import MISSING
-from maxent_core.data.roles import UNSPACED_SCRIPTS
+from maxent_core.data.cells.reading import Reading
+from maxent_core.data.kinds import UNSPACED_SCRIPTS
+from maxent_core.export.inlining import standalone_source
 from maxent_core.features import tokens
 from maxent_core.features.block import Block
 from maxent_core.features.continuous import NumberBlock
@@ -51,17 +50,16 @@ def standalone_predictor(model: Model) -> str:
         "temperature": model.temperature,
         "abstain_below": model.config.abstain_below,
         "weight_type": weights.dtype.char,
-        "missing": sorted(MISSING),
-        "date": dates.YEAR_FIRST,
-        "seconds_a_year": dates.SECONDS_A_YEAR,
-        "plain_marks": tokens.PLAIN_MARKS,
+        "readings": {
+            name: model.readings.get(name, Reading()).to_dict() for name in model.features.numbers
+        },
         "unspaced_ngrams": tokens.UNSPACED_NGRAMS,
         "characters": _character_classes(),
         "blocks": [
             _described(block) | {"first_row": s.start} for block, s in model.features.spans.items()
         ],
     }
-    template = Path(__file__).with_name("predictor.py").read_text(encoding="utf-8")
+    template = standalone_source("maxent_core.export.predictor")
     for name, content in (("ABOUT", json.dumps(about).encode()), ("WEIGHTS", weights.tobytes())):
         packed = base64.b64encode(zlib.compress(content, 1)).decode()
         template = template.replace(f'_PACKED_{name} = ""', f'_PACKED_{name} = "{packed}"')

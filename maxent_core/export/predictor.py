@@ -4,27 +4,27 @@ import predictor
 predictor.predict("a text")                 # or a row: {"age": 39, "job": "clerk"}
 # {"label": ..., "probabilities": {...}, "abstain": False}
 
-python predictor.py rows.csv                # UTF-8, commas and a header in; JSON Lines out
+python predictor.py rows.csv                # UTF-8 with a header in; JSON Lines out
 """
 
 from __future__ import annotations
 
 import base64
-import csv
 import json
 import math
 import re
 import sys
-import unicodedata
 import zlib
 from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime, timedelta, timezone
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from maxent_core.data.cells.spelling import normalise, places_by_value, value_key
+from maxent_core.export.predictor_rows import file_rows, typed_row
 
 # A block's features: their values by column within the block, and whether they tell anything.
 Features = tuple[dict[int, float], bool]
@@ -39,17 +39,12 @@ def _model() -> tuple[dict[str, Any], array]:
     if sys.byteorder == "big":
         weights.byteswap()
     for block in about["blocks"]:
+        block["by_value"] = places_by_value(block.get("levels", ()))
         for name in ("word_terms", "char_terms", "levels", "indices"):
             block[name] = {term: n for n, term in enumerate(block.get(name, ()))}
     about["token"] = re.compile("[{unspaced}][{mark}]*|[{word}]+|\\S".format(**about["characters"]))
     about["unspaced"] = re.compile("[{unspaced}]".format(**about["characters"]))
-    about["plain_marks"] = str.maketrans(about["plain_marks"])
     return about, weights
-
-
-def _normalise(text: str, lowercase: bool) -> str:
-    text = unicodedata.normalize("NFKC", text).translate(_model()[0]["plain_marks"])
-    return text.lower() if lowercase else text
 
 
 def _ngrams(items: Any, lengths: list[int] | None) -> list[Any]:
@@ -59,7 +54,7 @@ def _ngrams(items: Any, lengths: list[int] | None) -> list[Any]:
 
 def _text(block: Block, row: Row) -> Features:
     about = _model()[0]
-    chunks = _normalise(" ".join(row[c] for c in block["columns"]), block["lowercase"]).split()
+    chunks = normalise(" ".join(row[c] for c in block["columns"]), block["case"]).split()
     words = [word for chunk in chunks for word in about["token"].findall(chunk)]
     phrases = [" ".join(gram) for gram in _ngrams(words, block["word_ngrams"])]
     letters = []
@@ -110,8 +105,9 @@ def _number(block: Block, row: Row) -> Features:
 
 
 def _category(block: Block, row: Row) -> Features:
-    level = block["levels"].get(_normalise(row[block["column"]], block["lowercase"]))
-    return ({}, False) if level is None else ({level: 1.0}, True)
+    spelled = normalise(row[block["column"]], block["case"])
+    level = block["levels"].get(spelled, block["by_value"].get(value_key(spelled), -1))
+    return ({}, False) if level < 0 else ({level: 1.0}, True)
 
 
 def _interaction(block: Block, row: Row) -> Features:
@@ -123,7 +119,7 @@ def _interaction(block: Block, row: Row) -> Features:
 
 def _sparse(block: Block, row: Row) -> Features:
     features: dict[int, float] = {}
-    for index, _, value in (pair.partition(":") for pair in row[block["column"]].split()):
+    for index, _, value in (entry.partition(":") for entry in row[block["column"]].split()):
         if (n := block["indices"].get(int(index))) is not None:
             features[n] = features.get(n, 0.0) + float(value)
     return features, any(features.values())
@@ -138,42 +134,13 @@ _KINDS = {
 }
 
 
-def _typed(row: str | Row) -> Row:
-    about = _model()[0]
-
-    def key(name: object) -> str:
-        return re.sub(r"[\s_-]+", "", str(name).casefold())
-
-    given = {next(iter(about["roles"])): row} if isinstance(row, str) else row
-    loosely = {key(name): value for name, value in given.items()}
-    typed: dict[str, Any] = {}
-    for name, role in about["roles"].items():
-        if key(name) not in loosely:
-            raise ValueError(f"The row has no column {name!r}. It has {list(given)}.")
-        value = given.get(name, loosely[key(name)])
-        if isinstance(value, float):
-            value = None if math.isnan(value) else repr(float(value)).removesuffix(".0")
-        text = "" if value is None else str(value).strip()
-        if role != "number":
-            typed[name] = text
-        elif text.lower() in about["missing"]:
-            typed[name] = None
-        elif re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
-            typed[name] = float(text)
-        elif re.fullmatch(about["date"], text):
-            time = datetime.fromisoformat(text.replace("Z", "+00:00"))
-            seconds = time.replace(tzinfo=time.tzinfo or timezone(timedelta())).timestamp()
-            typed[name] = 1970 + seconds / about["seconds_a_year"]
-        else:
-            raise ValueError(
-                f"Column {name!r} has {text!r}, which is not a plain number such as 1234.5."
-            )
-    return typed
-
-
-def predict(row: str | Row) -> dict[str, Any]:
+def predict(row: Any) -> dict[str, Any]:
     """`row` is a text, or a mapping from column names to values."""
-    (about, weights), typed = _model(), _typed(row)
+    return _predict_typed(typed_row(row, _model()[0]))
+
+
+def _predict_typed(typed: Row) -> dict[str, Any]:
+    about, weights = _model()
     size = len(about["classes"])
     scores = [about["bias"] * weight for weight in weights[-size:]]
     knows_something = False
@@ -200,9 +167,8 @@ if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     try:
-        with Path(sys.argv[1]).open(encoding="utf-8-sig", newline="") as file:
-            for record in csv.DictReader(file):
-                print(json.dumps(predict(record)))
-    except (OSError, ValueError, csv.Error) as error:
+        for row_number, values in file_rows(Path(sys.argv[1]), _model()[0]):
+            print(json.dumps({"row": row_number, **_predict_typed(values)}))
+    except (OSError, ValueError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Ints
+from maxent_core.data.cells.spelling import Case, normalise
 from maxent_core.features import tokens
 
 
@@ -52,10 +53,10 @@ class Sequences:
         return counts
 
 
-def chunk_texts(texts: Sequence[str], lowercase: bool) -> Sequences:
+def chunk_texts(texts: Sequence[str], case: Case) -> Sequences:
     raw = Sequences.of(map(str.split, texts))
     # Normalising can itself make spaces, as in "´" or a ligature of several words.
-    return raw.expand(Sequences.of(tokens.normalise(c, lowercase).split() for c in raw.distinct))
+    return raw.expand(Sequences.of(normalise(c, case).split() for c in raw.distinct))
 
 
 def word_ngrams(chunks: Sequences, lengths: tuple[int, int] | None) -> Sequences:

@@ -1,4 +1,4 @@
-"""A sparse column of index:value pairs, whose values are features as they are."""
+"""A sparse column of index:value entries, whose values are features as they are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -11,6 +11,7 @@ from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
+from maxent_core.data.cells.spelling import Case
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.features import counting, tokens
 from maxent_core.features.block import Block
@@ -27,7 +28,7 @@ class TextBlock(Block):
 
     kind = "text"
     columns: Sequence[str]
-    lowercase: bool
+    case: Case
     word_ngrams: tuple[int, int] | None
     char_ngrams: tuple[int, int] | None
     word_terms: Sequence[str]
@@ -48,7 +49,8 @@ class TextBlock(Block):
         most: limits.Limit = limits.WEIGHTS,
     ) -> tuple["TextBlock", csr_array]:
         """The block, and the features of the rows that it was fitted on."""
-        chunks = counting.chunk_texts(joined_text(inputs, columns), config.lowercase)
+        case = tokens.chosen_case(config.lowercase)
+        chunks = counting.chunk_texts(joined_text(inputs, columns), case)
         words = counting.word_ngrams(chunks, config.word_ngrams)
         characters = counting.character_ngrams(chunks, config.char_ngrams)
         if chunks.distinct and not (words.distinct or characters.distinct):
@@ -60,7 +62,7 @@ class TextBlock(Block):
         char_terms = _frequent(characters, chunks.matrix().T @ weights, config.min_count)
         terms = len(word_terms) + len(char_terms)
         most.check(terms, f"A vocabulary of {terms:,} terms")
-        settings = (config.lowercase, config.word_ngrams, config.char_ngrams)
+        settings = (case, config.word_ngrams, config.char_ngrams)
         block = cls(
             columns,
             *settings,
@@ -104,7 +106,7 @@ class TextBlock(Block):
         return self.length / (2**0.5 if self.word_terms and self.char_terms else 1)
 
     def transform(self, inputs: Inputs) -> csr_array:
-        chunks = counting.chunk_texts(joined_text(inputs, list(self.columns)), self.lowercase)
+        chunks = counting.chunk_texts(joined_text(inputs, list(self.columns)), self.case)
         words = counting.word_ngrams(chunks, self.word_ngrams)
         characters = counting.character_ngrams(chunks, self.char_ngrams)
         return self._weigh(self._count(chunks, words, characters))

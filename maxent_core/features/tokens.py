@@ -4,22 +4,18 @@ import unicodedata
 
 import regex
 
-from maxent_core.data.roles import UNSPACED, UNSPACED_SCRIPTS
+from maxent_core.data.cells.spelling import Case
+from maxent_core.data.kinds import UNSPACED, UNSPACED_SCRIPTS
 
 # In a script without spaces each character is a word. Any other symbol or emoji is one too.
 _TOKEN = regex.compile(
     rf"(?V1)[{UNSPACED_SCRIPTS}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]+|\S"
 )
 UNSPACED_NGRAMS = (1, 3)
-# Typographic marks become their plain twins; invisible ones go.
-PLAIN_MARKS = {"’": "'", "‘": "'", "“": '"', "”": '"', "\ufe0f": "", "\u200b": "", "\0": ""}
-_PLAIN = str.maketrans(PLAIN_MARKS)
 
 
-def normalise(chunk: str, lowercase: bool) -> str:
-    if not (chunk.isascii() and chunk.isprintable()):
-        chunk = unicodedata.normalize("NFKC", chunk).translate(_PLAIN)
-    return chunk.lower() if lowercase else chunk
+def chosen_case(lowercase: bool) -> Case:
+    return "fold" if lowercase else "keep"
 
 
 def words(chunk: str) -> list[str]:

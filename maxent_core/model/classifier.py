@@ -1,7 +1,7 @@
 """A trained classifier, from raw columns to probabilities."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from maxent_core.base.arrays import Floats, Mask, Objects
 from maxent_core.config import Config
+from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Inputs, take
 from maxent_core.data.options import Origin
 from maxent_core.data.python_inputs import conform
@@ -52,10 +53,16 @@ class Model:
     temperature: float = 1.0
     # How its data was loaded, if from files.
     origin: Origin | None = None
+    # How each number column was read in training, and so is read in prediction.
+    readings: dict[str, Reading] = field(default_factory=dict)
+
+    def inputs(self, rows: Any) -> Inputs:
+        """The model's columns of `rows`, read as those of its training rows were."""
+        return conform(rows, self.features.roles, self.readings)
 
     def predict(self, rows: Any) -> Predictions:
-        """`rows`: texts, an array, or a DataFrame with the columns that the model needs."""
-        inputs = conform(rows, self.features.roles)
+        """`rows`: texts, an array, or any DataFrame with the columns that the model needs."""
+        inputs = self.inputs(rows)
         size = inputs.shape[0]
         probabilities = np.empty((size, len(self.classes)))
         unknown = np.empty(size, dtype=bool)

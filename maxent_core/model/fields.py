@@ -8,7 +8,9 @@ from dataclasses import asdict
 from typing import Any
 
 from maxent_core.config import Config
+from maxent_core.data.cells.reading import Reading
 from maxent_core.data.options import Origin
+from maxent_core.data.readings import recalled_readings
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
@@ -29,7 +31,7 @@ _BLOCKS: dict[str, tuple[type[Block], dict[str, str]]] = {
         TextBlock,
         {
             "columns": "columns",
-            "lowercase": "lowercase",
+            "case": "case",
             "word_ngrams": "word_ngrams",
             "char_ngrams": "char_ngrams",
             "word_terms": "word_terms",
@@ -51,7 +53,7 @@ _BLOCKS: dict[str, tuple[type[Block], dict[str, str]]] = {
             "has_blanks": "has_blanks",
         },
     ),
-    "category": (CategoryBlock, {"column": "column", "lowercase": "lowercase", "levels": "levels"}),
+    "category": (CategoryBlock, {"column": "column", "case": "case", "levels": "levels"}),
     "interaction": (InteractionBlock, {"columns": "columns", "first": "first", "second": "second"}),
     "encoder": (
         EncoderBlock,
@@ -91,6 +93,7 @@ def model_fields(model: Model) -> Fields:
         "temperature": model.temperature,
         "origin": model.origin and asdict(model.origin),
         "roles": model.features.roles,
+        "readings": {name: reading.to_dict() for name, reading in model.readings.items()},
         "bias": model.features.bias,
         "weights": model.weights,
         "prior_mean": model.prior_mean,
@@ -108,11 +111,16 @@ def model_from(fields: Fields) -> Model:
         prior_mean=fields["prior_mean"],
         temperature=float(fields["temperature"]),
         origin=Origin.from_dict(fields["origin"]),
+        readings={name: Reading.from_dict(kept) for name, kept in fields["readings"].items()},
     )
 
 
 def _version_1_to_2(fields: Fields) -> None:
+    readings = recalled_readings(fields["roles"], Origin.from_dict(fields["origin"]))
+    fields["readings"] = {name: reading.to_dict() for name, reading in readings.items()}
     for block in fields["blocks"]:
+        if block["kind"] in ("text", "category"):
+            block["case"] = "lower" if block.pop("lowercase") else "keep"
         if block["kind"] == "pairs":
             block["kind"] = "sparse"
         if block["kind"] == "encoder":

@@ -19,9 +19,10 @@ class PredictedChunk:
     predictions: Predictions
 
     def records(self) -> Iterator[dict[str, Any]]:
-        made = self.predictions
+        made, rows = self.predictions, self.table.cells.index.tolist()
         for n, label in enumerate(made.labels):
             yield {
+                "row": rows[n],
                 "label": label,
                 "probabilities": dict(
                     zip(made.classes, made.probabilities[n].tolist(), strict=True)
@@ -45,9 +46,10 @@ class PredictedChunk:
         if not with_input:
             return result
         given = cells.rename(columns=lambda name: f"given {name}" if name in columns else name)
-        return pd.concat([given, result.drop(columns="row")], axis=1)
+        return pd.concat([given, result], axis=1)
 
 
 def predict_file(model: Model, data: Data, options: DataOptions) -> Iterator[PredictedChunk]:
-    for chunk in read_unlabelled(data, model.features.roles, options):
+    trained_with = model.origin.options if model.origin else None
+    for chunk in read_unlabelled(data, model.features.roles, model.readings, options, trained_with):
         yield PredictedChunk(chunk.table, model.predict(chunk.inputs))

@@ -17,8 +17,10 @@ from maxent_core.base import limits
 from maxent_core.base.array_file import read_array
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
+from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import Origin
+from maxent_core.data.readings import recalled_readings
 from maxent_core.store.runs import Draw, Run
 from maxent_core.training import OracleReport, Point, Report
 from maxent_core.training.evaluation import Metrics, Outcomes
@@ -100,6 +102,7 @@ def encode_dataset(dataset: Dataset) -> bytes:
         "roles": dataset.roles,
         "notices": dataset.notices,
         "origin": dataset.origin and asdict(dataset.origin),
+        "readings": {name: reading.to_dict() for name, reading in dataset.readings.items()},
         "row_numbers": dataset.inputs.index.tolist(),
         "inputs": {name: column.tolist() for name, column in dataset.inputs.items()},
         "labels": dataset.labels.tolist(),
@@ -114,6 +117,8 @@ def encode_dataset(dataset: Dataset) -> bytes:
 def decode_dataset(packed: bytes) -> Dataset:
     # What an imported file holds past the limit is cut off, and so refused as damaged.
     plain = json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))
+    origin = Origin.from_dict(plain["origin"])
+    readings = {name: Reading.from_dict(kept) for name, kept in plain.get("readings", {}).items()}
     return Dataset(
         plain["name"],
         pd.DataFrame(plain["inputs"], index=plain["row_numbers"]),
@@ -123,5 +128,6 @@ def decode_dataset(packed: bytes) -> Dataset:
         tuple(plain["notices"]),
         plain["groups"] and np.array(plain["groups"]),
         plain["weights"] and np.array(plain["weights"]),
-        Origin.from_dict(plain["origin"]),
+        origin,
+        readings or recalled_readings(plain["roles"], origin),
     )

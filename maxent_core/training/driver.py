@@ -89,6 +89,7 @@ def train(
             config,
             priors.mean,
             origin=dataset.origin,
+            readings=dataset.readings,
         )
         notices = [*dataset.notices, *priors.notices, *_start_notice(config)]
         if config.calibrate:

@@ -3,6 +3,7 @@
 `start` is the beginning of the file's text. Content comes before the name, which often misleads.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from io import StringIO
 from itertools import islice
@@ -11,7 +12,7 @@ from types import ModuleType
 
 import pandas as pd
 
-from maxent_core.base.errors import quoted
+from maxent_core.base.errors import Cure, quoted, with_cures
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import (
     arff_file,
@@ -25,7 +26,7 @@ from maxent_core.data.readers import (
     workbook,
 )
 from maxent_core.data.source import Source
-from maxent_core.data.table import Table
+from maxent_core.data.table import MissingPartError, Table
 
 _PREVIEW_LENGTH = 500
 _BINARY: dict[str, ModuleType] = {"xlsx": workbook, "zip": folders, "parquet": parquet}
@@ -78,11 +79,39 @@ def read_table(source: Source, options: DataOptions) -> Table:
     if isinstance(source.content, Path) and source.content.is_dir():
         return folders.read_folder(source.content, options)
     source, kind = _unzipped(Source(source.name, source.read()), options)
-    table = READERS[kind].read(source, options)
+    return _with_encoding_notice(READERS[kind].read(source, options), source, kind, options)
+
+
+def read_held_out(source: Source, options: DataOptions) -> Table:
+    """A dev or test file, which need not have the training file's sheet or list of records."""
+    try:
+        return read_table(source, options)
+    except MissingPartError:
+        return read_table(source, replace(options, sheet=None, records=None))
+
+
+def read_to_predict(
+    source: Source, options: DataOptions, expected: Sequence[str]
+) -> Iterator[Table]:
+    """With the blank rows. Delimited text comes in chunks, and so may have any length."""
+    kind = format_of(source, options)
+    if kind == "zip" and not (isinstance(source.content, Path) and source.content.is_dir()):
+        source, kind = _unzipped(source, options)
+    if kind == "csv":
+        chunks = delimited.read_in_chunks(source, options, expected)
+        yield _with_encoding_notice(next(chunks), source, kind, options)
+        yield from chunks
+    elif kind == "xlsx":
+        yield workbook.read(source, options, expected)
+    else:
+        yield read_table(source, options)
+
+
+def _with_encoding_notice(table: Table, source: Source, kind: str, options: DataOptions) -> Table:
     if kind in _BINARY or options.encoding or source.encoding().startswith("utf"):
         return table
     guessed = (
         f"{quoted(source.name)} was read in the encoding {source.encoding()}. "
-        "If accented letters look wrong, name another (--encoding)."
+        "If accented letters look wrong, name another."
     )
-    return replace(table, notices=(guessed, *table.notices))
+    return replace(table, notices=(with_cures(guessed, Cure("encoding")), *table.notices))

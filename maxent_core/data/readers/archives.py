@@ -5,13 +5,14 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.source import Source
 
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+_NAME_IS_UTF8 = 0x800
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError),
     *(RuntimeError, ValueError, OverflowError),
@@ -35,6 +36,14 @@ def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
         raise InputError(
             f"{quoted(source.name)} is damaged, cut off or protected by a password. Save it again."
         ) from error
+
+
+def member_name(entry: zipfile.ZipInfo) -> str:
+    """Unix tools write UTF-8 without saying so, and zipfile then takes it for code page 437."""
+    if not entry.flag_bits & _NAME_IS_UTF8:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

@@ -1,26 +1,28 @@
-"""CSV, TSV and their kin. The csv module parses; this decides the separator and stray quotes."""
+"""CSV, TSV and their kin: which separator and quotation mark a file uses."""
 
 import csv
 import re
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
-from typing import Any
+from dataclasses import replace
+from itertools import chain, islice, repeat
 
 from maxent_core.base import limits
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
+from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.grid import GridHints, Row, grid_tables, whole_table
+from maxent_core.data.readers.grid import GridHints, grid_tables, joined
+from maxent_core.data.readers.headers import Row
+from maxent_core.data.readers.splitting import ONE_COLUMN, SAMPLE_LINES, Splitter, is_content
 from maxent_core.data.source import Source
-from maxent_core.data.table import Table, name_key
+from maxent_core.data.table import Table
 
 # On a tie the earlier wins: "28,7;hot" is a decimal comma, not a cell "7;hot".
-_SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
-# Stands for "no separator": `Source.lines` never yields it.
-_ONE_COLUMN = "\r"
-_SAMPLE_LINES = 1000
+SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
+QUOTES = {"double": '"', "single": "'", "none": ""}
+_GUESSING_LINES = 200
 
 csv.field_size_limit(4 * limits.TEXT_LENGTH.most)
 
@@ -39,123 +41,133 @@ def read(source: Source, options: DataOptions) -> Table:
                 filter(None, csv.reader(source.lines(options.encoding))), limits.ROWS.most + 2
             )
             limits.ROWS.check(sum(1 for _ in rows) - 1, f"The file {quoted(source.name)}")
-    return whole_table(source.name, *_grid(source, options, ()))
+    return joined(read_in_chunks(source, options))
 
 
 def read_in_chunks(
-    source: Source, options: DataOptions, expected: Sequence[str]
+    source: Source, options: DataOptions, expected: Sequence[str] = ()
 ) -> Iterator[Table]:
-    """`expected` are names that the header should hold."""
-    return grid_tables(source.name, *_grid(source, options, expected))
-
-
-def _grid(
-    source: Source, options: DataOptions, expected: Sequence[str]
-) -> tuple[Iterator[Row], GridHints]:
+    """`expected` are the columns that a model needs, if the rows are to be predicted."""
     start = source.start(options.encoding)
     if start.count("\0") > start.count("\n") / 10 + 2:
         raise InputError(
             f"{quoted(source.name)} is not a text file, or not a kind of file that can be read. "
             "Save it as CSV."
         )
-    lines = source.lines(options.encoding)
-    sample = list(islice(lines, _SAMPLE_LINES))
-    separator = (_SEPARATORS | {"none": _ONE_COLUMN}).get(options.separator or "")
+    skipped = options.skip_rows or 0
+    lines = islice(source.lines(options.encoding), skipped, None)
+    sample = list(islice(lines, SAMPLE_LINES))
+    chosen = (SEPARATORS | {"none": ONE_COLUMN}).get(options.separator or "")
     if sample and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', sample[0])):
-        sample[0], separator = "\n", separator or declared[1]
-    separator = separator or _guess_separator(sample, expected)
+        sample[0], chosen = "\n", chosen or declared[1]
+    filled = [line for line in sample if line.strip()][:_GUESSING_LINES]
+    separator, quote = _dialect(filled, chosen, options, expected)
+    is_plain_lines = separator == ONE_COLUMN and source.suffix == ".txt"
+    spanning = "always" if options.quote else "never" if is_plain_lines else "if needed"
+    splitter = Splitter(separator, sample, quote, spanning)
 
-    # Semicolons are the habit of places that write decimal commas, so they imply no mark.
-    decimal = None if separator == ";" else "point"
-    grid = _Splitter(separator, sample).rows(chain(sample, lines))
-    return grid, GridHints(options.header, decimal, expected)
-
-
-def _guess_separator(sample: list[str], expected: Sequence[str]) -> str:
-    lines = [line for line in sample if line.strip()][:200]
-    known = {*LABEL_NAMES, *TEXT_NAMES, *map(name_key, expected)}
-    if not lines or name_key(lines[0].strip().strip('"').replace("\t", ",")) in known:
-        return _ONE_COLUMN
-
-    if '"' not in lines[0]:
-        limits.COLUMNS.check(max(lines[0].count(s) for s in ",;\t|"), "The first row")
-
-    def merit(separator: str) -> float:
-        """The share of rows with the usual number of cells, and a bonus for a known header."""
-        rows = [cells for _, cells in _Splitter(separator, lines).rows(lines)]
-        width, count = Counter(map(len, rows)).most_common(1)[0]
-        if separator == " ":
-            is_numeric = sum(map(str.isdigit, text := "".join(lines))) > len(text) / 4
-            return (width > 1 and is_numeric) * (count / len(rows) - 0.2)
-        named = any(len(r) > 1 and known & set(map(name_key, r)) for r in rows[:1])
-        return (width > 1) * count / len(rows) + named - 0.1 * (separator == ",")
-
-    merits = {separator: merit(separator) for separator in _SEPARATORS.values()}
-    best = max(merits, key=merits.__getitem__)
-    return best if merits[best] > 0.35 else _ONE_COLUMN
-
-
-class _Splitter:
-    """Splits lines into rows. A stray quotation mark costs its own row nothing, nor the next."""
-
-    def __init__(self, separator: str, sample: list[str]) -> None:
-        self.separator = separator
-        # The csv module takes no line break as a separator; U+001F is ASCII's unit separator.
-        delimiter = "\x1f" if separator == _ONE_COLUMN else separator
-        self.dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": True}
-        plain = [self._literal(line) for line in sample if '"' not in line and line.strip()]
-        self.width = Counter(map(len, plain)).most_common(1)[0][0] if plain else None
-        self.seen = {(n, c.strip()) for row in plain for n, c in enumerate(row) if c.strip()}
-
-    def rows(self, source: Iterable[str]) -> Iterator[Row]:
-        lines = iter(source)
-        put_back: deque[str] = deque()
-
-        def take(taken: list[str]) -> Iterator[str]:
-            yield taken[0]
-            while line := put_back.popleft() if put_back else next(lines, ""):
-                taken.append(line)
-                yield line
-
-        number = 0
-        while line := put_back.popleft() if put_back else next(lines, ""):
-            number += 1
-            if '"' not in line:
-                yield number, self._literal(line)
-                continue
-            taken = [line]
-            cells = self._parse(take(taken), strict=True)
-            if cells is None or (len(taken) > 1 and self._is_whole_row(line)):
-                put_back.extendleft(reversed(taken[1:]))
-                cells = self._mend(line)
-            yield number, cells
-
-    def _literal(self, line: str) -> list[str]:
-        if self.separator == " " or line.isspace():
-            return line.split()
-        return line.rstrip("\n").split(self.separator)
-
-    def _parse(self, lines: Iterable[str], **dialect: Any) -> list[str] | None:
-        try:
-            return next(csv.reader(lines, **self.dialect, **dialect), None)
-        except csv.Error:
-            return None
-
-    def _is_whole_row(self, line: str) -> bool:
-        """Whether the line, taken alone, ends as the rows without quotation marks do."""
-        cells = self._literal(line)
-        opening = max((n for n, c in enumerate(cells) if c.lstrip().startswith('"')), default=0)
-        later = [(n, cell.strip()) for n, cell in enumerate(cells)][opening + 1 :]
-        return len(cells) == self.width and not self.seen.isdisjoint(later)
-
-    def _mend(self, line: str) -> list[str]:
-        """One line that breaks the rules: backslashes, a space after a quote, a lone quote."""
-        tidy = re.sub(rf'" +(?={re.escape(self.separator)}|$)', '"', line.rstrip("\n"))
-        literal = self._literal(line)
-        readings = (
-            self._parse([tidy], strict=True),
-            self._parse([tidy], strict=True, escapechar="\\"),
-            literal,
-            self._parse([tidy]),
+    grid = splitter.rows(chain(repeat("\n", skipped), sample, lines))
+    notices = [] if options.quote else _quote_notices(source.name, filled, separator, quote)
+    if options.header is not False and _has_row_names(filled, separator, quote):
+        grid = _with_blank_first_name(grid)
+        notices.append(
+            f"The header of {quoted(source.name)} is one cell short, so the first column is taken "
+            "as the rows' names, as R writes them."
         )
-        return next((r for r in readings if r and self.width in (None, len(r))), literal)
+    # Semicolons are the habit of places that write decimal commas, so they imply no mark.
+    hints = GridHints(options, None if separator == ";" else "point", expected)
+    for table in grid_tables(source.name, grid, hints):
+        notices += splitting_notices(source.name, splitter)
+        yield replace(table, notices=(*table.notices, *notices))
+        notices = []
+
+
+def splitting_notices(name: str, splitter: Splitter) -> Iterator[str]:
+    """About the rows split since the last call."""
+    plain = "If the file's quotation marks are all plain text, say so."
+    if rows := splitter.mended:
+        message = (
+            f"Mended {counted(len(rows), 'line')} of {quoted(name)} with stray quotation marks "
+            f"(row {listing(rows)}): only marks at both ends of a cell were taken to enclose it."
+        )
+        yield with_cures(f"{message} {plain}", Cure("quote", "none"))
+    # With more columns, a swallowed row shows in the number of cells.
+    if (rows := splitter.spanned) and splitter.separator == ONE_COLUMN:
+        message = f"A quoted text runs over several lines in row {listing(rows)} of {quoted(name)}."
+        yield with_cures(f"{message} {plain}", Cure("quote", "none"))
+    splitter.mended, splitter.spanned = [], []
+
+
+def _dialect(
+    lines: list[str], separator: str | None, options: DataOptions, expected: Sequence[str]
+) -> tuple[str, str]:
+    """The separator and quotation mark under which most rows are equally long."""
+    quotes = [QUOTES[options.quote]] if options.quote else ['"']
+    known = {*LABEL_NAMES, *TEXT_NAMES, *(name_key(n) for n in expected if not n.isdecimal())}
+    known |= {name_key(expected[0])} if len(expected) == 1 else set()
+    first = lines[0].strip() if lines else ""
+    is_one_name = name_key(first.strip('"').replace("\t", ",")) in known
+    if not lines or separator == ONE_COLUMN or (is_one_name and not separator):
+        return separator or ONE_COLUMN, quotes[0]
+    if '"' not in first:
+        limits.COLUMNS.check(max(first.count(s) for s in ",;\t|"), "The first row")
+
+    def merit(dialect: tuple[str, str]) -> float:
+        """The share of rows with the usual number of cells, and a bonus for a known header."""
+        mark, quote = dialect
+        splitter = Splitter(mark, lines, quote)
+        rows = [cells for _, cells in splitter.rows(lines)]
+        width, count = Counter(map(len, rows)).most_common(1)[0]
+        share = count / len(rows) if width > 1 else 0
+        if quote == "'" and not options.quote:
+            # An apostrophe is no quotation mark unless it explains something.
+            share += 0.001 if first[0] == first[-1] == "'" and not splitter.mended else -0.001
+        if mark == " ":
+            is_numeric = sum(map(str.isdigit, text := "".join(lines))) > len(text) / 4
+            return share - 0.2 if is_numeric or re.fullmatch(r'"[^"]*"( "[^"]*")+', first) else 0
+        is_named = len(rows[0]) > 1 and not known.isdisjoint(map(name_key, rows[0]))
+        return share + is_named - (0.1 if mark == "," else 0)
+
+    marks = [separator] if separator else list(SEPARATORS.values())
+    dialects = [(mark, quotes[0]) for mark in marks]
+    if not options.quote:
+        dialects += [(m, "'") for m in marks if any(_enclosed(line, m, "'") for line in lines)]
+    merits = {dialect: merit(dialect) for dialect in dialects}
+    best = max(merits, key=merits.__getitem__)
+    return best if separator or merits[best] > 0.35 else (ONE_COLUMN, quotes[0])
+
+
+def _enclosed(line: str, separator: str, quote: str) -> bool:
+    """Whether some cell of the line stands between such marks."""
+    edge = re.escape(separator)
+    return bool(re.search(rf"(^|{edge}) ?{quote}.{{0,2000}}?{quote} ?({edge}|$)", line[:20_000]))
+
+
+def _quote_notices(name: str, lines: list[str], separator: str, quote: str) -> list[str]:
+    if quote == "'":
+        message = f"Single quotation marks are taken to enclose cells in {quoted(name)}."
+        return [with_cures(f"{message} If they don't, say so.", Cure("quote", "double"))]
+    if sum(_enclosed(line, separator, "'") for line in lines) > len(lines) / 2:
+        message = f"Single quotation marks around cells of {quoted(name)} are kept as text."
+        return [with_cures(f"{message} If they only enclose it, say so.", Cure("quote", "single"))]
+    return []
+
+
+def _has_row_names(lines: list[str], separator: str, quote: str) -> bool:
+    """R names no column for them. They must look like names, or it may be an unquoted comma."""
+    rows = [cells for _, cells in Splitter(separator, lines, quote).rows(lines)]
+    body = rows[1:-1] if len(lines) == _GUESSING_LINES else rows[1:]  # the last may be cut off
+    if {len(cells) - len(rows[0]) for cells in body} != {1} or not any(c[-1].strip() for c in body):
+        return False
+    names = [cells[0] for cells in body]
+    are_counted = names == [str(n) for n in range(1, len(names) + 1)]
+    are_marked = separator in "\t " or all(line.startswith('"') for line in lines[:2])
+    return len(set(names)) == len(names) and (are_counted or are_marked)
+
+
+def _with_blank_first_name(grid: Iterator[Row]) -> Iterator[Row]:
+    for number, cells in grid:
+        if is_content(cells):
+            yield number, ["", *cells]
+            break
+    yield from grid

@@ -1,5 +1,6 @@
 """A folder or zip with one sub-folder per class, and a text in each file."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice
@@ -32,10 +33,11 @@ def _parts(name: str) -> Parts:
 def only_file(source: Source) -> Source | None:
     """The file in a zip that holds just one, such as a zipped CSV."""
     with archives.open_zip(source) as archive:
-        entries = [entry for entry in archive.infolist() if _parts(entry.filename)]
+        entries = [entry for entry in archive.infolist() if _parts(archives.member_name(entry))]
         if len(entries) != 1:
             return None
-        inner = Source(_parts(entries[0].filename)[-1], archives.read_member(archive, entries[0]))
+        name = _parts(archives.member_name(entries[0]))[-1]
+        inner = Source(name, archives.read_member(archive, entries[0]))
     return Source(inner.name, inner.read())
 
 
@@ -48,7 +50,7 @@ def read(source: Source, options: DataOptions) -> Table:
         files = {
             parts: partial(archives.read_member, archive, entry)
             for entry in archive.infolist()
-            if (parts := _parts(entry.filename))
+            if (parts := _parts(archives.member_name(entry)))
         }
         return _table(source.name, files, options)
 
@@ -63,32 +65,62 @@ def read_folder(folder: Path, options: DataOptions) -> Table:
     return _table(folder.resolve().name, files, options)
 
 
-def _table(name: str, files: Mapping[Parts, Callable[[], bytes]], options: DataOptions) -> Table:
-    limits.NESTING.check(max(map(len, files), default=0), f"A path in {quoted(name)}")
-    # Folders that wrap everything say nothing; a README beside the classes is no example.
+def _split_of(folder: str) -> str | None:
+    """The split that a name such as "test" or "20news-bydate-train" stands for."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", folder).lower())
+    splits = {SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS}
+    return splits.pop() if len(splits) == 1 else None
+
+
+def _unwrapped(paths: list[Parts]) -> int:
+    """How many folders wrap everything, and so say nothing. A README beside them is no example."""
     top = 0
-    while len({p[top] for p in files if len(p) > top + 1}) == 1 and any(
-        len(p) > top + 2 for p in files
+    while len({p[top] for p in paths if len(p) > top + 1}) == 1 and any(
+        len(p) > top + 2 for p in paths
     ):
         top += 1
-    has_splits = all(p[top].lower() in SPLIT_WORDS for p in files if len(p) > top + 1) and any(
-        len(p) > top + 2 for p in files
+    return top
+
+
+def _places(paths: list[Parts], top: int) -> dict[Parts, list[str]]:
+    """The class of each file that has one, and then its split, if the folders give splits."""
+    folders = {p[top] for p in paths if len(p) > top + 1}
+    deep = {p[top] for p in paths if len(p) > top + 2}
+    splits = {folder: split for folder in folders if (split := _split_of(folder))}
+    has_both = (
+        "train" in splits.values() and len(set(splits.values())) > 1 and splits.keys() <= deep
     )
-    depth = top + has_splits
+    if not (has_both or (deep and splits.keys() == folders)):
+        return {p: [p[top]] for p in paths if len(p) > top + 1}
+    places: dict[Parts, list[str]] = {}
+    for folder, split in splits.items():
+        own = [p for p in paths if len(p) > top + 1 and p[top] == folder]
+        # As in train/train/CLASS, which unpacking an archive leaves.
+        is_doubled = all(len(p) > top + 3 and p[top + 1] == folder for p in own)
+        depth = top + (2 if is_doubled else 1)
+        places |= {p: [p[depth], split] for p in own if len(p) > depth + 1}
+    return places
+
+
+def _table(name: str, files: Mapping[Parts, Callable[[], bytes]], options: DataOptions) -> Table:
+    limits.NESTING.check(max(map(len, files), default=0), f"A path in {quoted(name)}")
+    top = _unwrapped(list(files))
+    places = _places(list(files), top)
     rows, skipped = [], []
     for parts in sorted(files):
         path = "/".join(parts[top:] or parts)
-        text = _text(Source(path, files[parts]()), options) if len(parts) > depth + 1 else None
+        text = _text(Source(path, files[parts]()), options) if parts in places else None
         if text is None:
             skipped.append(path)
         else:
-            rows.append([text, parts[depth], path, *[parts[top]] * has_splits])
+            label, *split = places[parts]
+            rows.append([text, label, path, *split])
     if not rows:
         raise InputError(
             f"{quoted(name)} has no sub-folders of text files. Give each class a folder, with a "
             "file for each example; or give one table on its own."
         )
-    columns = ["text", "label", "file", *["split"] * has_splits]
+    columns = ["text", "label", "file", "split"][: len(rows[0])]
     notices = []
     if skipped:
         notices.append(
@@ -96,7 +128,9 @@ def _table(name: str, files: Mapping[Parts, Callable[[], bytes]], options: DataO
             f"plain text: {quoted_listing(skipped)}."
         )
     cells = make_cells(name, columns, rows, range(1, len(rows) + 1))
-    return Table(name, cells, {"text": "text", "file": "ignored"}, notices=tuple(notices))
+    return Table(
+        name, cells, {"text": "text"}, {"file": "it holds file names"}, notices=tuple(notices)
+    )
 
 
 def _text(file: Source, options: DataOptions) -> str | None:

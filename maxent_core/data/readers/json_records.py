@@ -4,21 +4,23 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from maxent_core.base import limits
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
 from maxent_core.data.names import SPLIT_WORDS
 from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.grid import GridHints, whole_table
+from maxent_core.data.readers.grid import GridHints, grid_tables, joined
+from maxent_core.data.readers.json_paths import Lists, examples_among, levels, path_key
 from maxent_core.data.readers.records import nested_cell, records_table
 from maxent_core.data.source import Source
-from maxent_core.data.table import Table, cell_text
+from maxent_core.data.table import Doubt, MissingPartError, Table, cell_text, explained_by, two_way
 
-# Numbers keep their spelling, as they do in CSV.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _SHAPES = 'Give a list of records, such as [{"text": …, "label": …}, …], or one record a line.'
+_LEVELS = 4
+_SURVEYED_RECORDS = 5000
 
 
 def recognises(source: Source, start: str) -> bool:
@@ -33,15 +35,19 @@ def read(source: Source, options: DataOptions) -> Table:
     limits.TABLE_CELLS.check(text.count(","), subject)
     if text.count("\n") > limits.ROWS.most:
         limits.ROWS.check(text.count("\n{"), subject)
+    fractions: set[str] = set()
+
+    def fraction(spelling: str) -> str:
+        if len(spelling) <= 8:
+            fractions.add(spelling)
+        return spelling
+
     try:
-        documents = list(_documents(text))
-        if not documents:
+        # Numbers keep their spelling, as they do in CSV.
+        decoder = json.JSONDecoder(parse_float=fraction, parse_int=str, strict=False)
+        if not (documents := list(_documents(text, decoder))):
             raise InputError(f"{subject} is empty. {_SHAPES}")
-        if len(documents) > 1:
-            lines, items = zip(*documents, strict=True)
-            return _table(name, list(items), list(lines), options)
-        items, notices = _rows_within(name, documents[0][1], 1)
-        table = _table(name, items, list(range(1, len(items) + 1)), options)
+        table = _read_documents(name, documents, options)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{quoted(name)} is not valid JSON at line {error.lineno}, column {error.colno}, near "
@@ -50,15 +56,77 @@ def read(source: Source, options: DataOptions) -> Table:
         ) from error
     except RecursionError as error:
         raise limits.NESTING.refusal(subject) from error
-    return replace(table, notices=(*notices, *table.notices))
+    return replace(table, stored_numbers=two_way(fractions))
 
 
-def _documents(text: str) -> Iterator[tuple[int, Any]]:
+def _read_documents(name: str, documents: list[tuple[int, Any]], options: DataOptions) -> Table:
+    subject = f"The file {quoted(name)}"
+    lines, values = [line for line, _ in documents], [value for _, value in documents]
+    whole = values[0] if len(values) == 1 else values
+    sample = whole[:_SURVEYED_RECORDS] if isinstance(whole, list) else whole
+    surveyed = list(islice(levels(sample, subject), _LEVELS))
+    paths = [lists.path for level in surveyed for lists in level if lists.path]
+    path = options.records or _path_of_examples(whole, surveyed)
+    others = [other for other in paths if not f"{path}[]".startswith(f"{other}[]")]
+    message = (
+        f"The rows of {quoted(name)} may be in another list: it has {quoted_listing(others, 8)}."
+    )
+    doubts = (Doubt(f"{message} To read one, name it.", (Cure("records"),)),) if others else ()
+
+    inherited: set[str] = set()
+    with explained_by(() if options.records else doubts):
+        if path:
+            found = (lists for level in levels(whole, subject) for lists in level)
+            chosen = next((x for x in found if path_key(x.path) == path_key(path)), None)
+            if chosen is None:
+                listed = (
+                    f"It has {quoted_listing(paths, 20)}." if paths else "It has no inner ones."
+                )
+                raise MissingPartError(
+                    f"{quoted(name)} has no list {quoted(path)}. {listed}", Cure("records")
+                )
+            items, inherited = chosen.rows()
+            notices = [] if options.records else _choice_notices(path, others)
+        else:
+            items, notices = (values, []) if len(values) > 1 else _rows_within(name, whole, 1)
+        numbers = lines if items is values else list(range(1, len(items) + 1))
+        table = _table(name, items, numbers, options)
+    left_out = {
+        column: "it belongs to the record around the list"
+        for column in table.columns
+        if column in inherited or column.partition(".")[0] in inherited
+    }
+    return replace(
+        table,
+        left_out=table.left_out | left_out,
+        notices=(*notices, *table.notices),
+        doubts=(*table.doubts, *doubts),
+    )
+
+
+def _path_of_examples(document: Any, surveyed: list[list[Lists]]) -> str | None:
+    """The outermost list of labelled examples, unless the document has a table's usual shape."""
+    outermost = surveyed[0] if surveyed else []
+    is_record = isinstance(document, dict) and isinstance(document.get("text"), str)
+    if is_record or any(x.key in SPLIT_WORDS and x.has_records for x in outermost):
+        return None
+    chosen = next(filter(None, map(examples_among, surveyed)), None)
+    return chosen.path if chosen else None
+
+
+def _choice_notices(path: str, others: list[str]) -> list[str]:
+    if not (rivals := [other for other in others if not other.startswith(f"{path}[]")]):
+        return []
+    message = f"Read the list {quoted(path)}. To read {quoted_listing(rivals)} instead, name it."
+    return [with_cures(message, Cure("records"))]
+
+
+def _documents(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
     """Each top-level value, with the line that it begins on."""
     place, counted_to, line = 0, 0, 1
     while (between := _BETWEEN.match(text, place)) and (place := between.end()) < len(text):
         line, counted_to = line + text.count("\n", counted_to, place), place
-        value, place = _DECODER.raw_decode(text, place)
+        value, place = decoder.raw_decode(text, place)
         yield line, value
 
 
@@ -81,9 +149,10 @@ def _rows_within(name: str, value: Any, depth: int) -> tuple[list[Any], list[str
     )
     parts = {key: rows for key, rows in lists.items() if key.lower() in SPLIT_WORDS}
     if lists:
-        chosen = parts or dict([max(lists.items(), key=lambda pair: len(pair[1]))])
+        largest = max(lists, key=lambda key: len(lists[key]))
+        chosen = parts or {largest: lists[largest]}
         rows = [_in_split(row, key) if parts else row for key, own in chosen.items() for row in own]
-        return rows, [f"Skipped the list {quoted(key)}." for key in lists if key not in chosen]
+        return rows, _choice_notices(", ".join(chosen), [key for key in lists if key not in chosen])
     if value and all(isinstance(item, list | dict) for item in value.values()):
         return _by_column_or_class(name, value, depth)
     return [value], []
@@ -125,8 +194,8 @@ def _table(name: str, items: list[Any], numbers: list[int], options: DataOptions
             (n, [nested_cell("", v) if isinstance(v, list | dict) else cell_text(v) for v in item])
             for n, item in zip(numbers, items, strict=True)
         )
-        return whole_table(name, grid, GridHints(options.header, "point"))
-    if all(isinstance(item, str) for item in items):
+        return joined(grid_tables(name, grid, GridHints(options, "point")))
+    if not any(isinstance(item, list | dict) for item in items):
         items = [{"text": item} for item in items]
     for number, item in zip(numbers, items, strict=True):
         if not isinstance(item, dict):

@@ -1,6 +1,7 @@
-"""LIBSVM and SVMlight: a label, then index:value pairs. An absent index means zero."""
+"""LIBSVM and SVMlight: a label, then index:value entries. An absent index means zero."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,12 @@ from maxent_core.data.labels import SEVERAL
 from maxent_core.data.options import DataOptions
 from maxent_core.data.source import Source
 from maxent_core.data.sparse_cells import parse_sparse_cells
-from maxent_core.data.table import Table, cell_text, make_cells
+from maxent_core.data.table import Table, cell_text, make_cells, two_way
 
 # With more indices than this, they stay one sparse column rather than becoming a curve each.
 _MOST_COLUMNS = 200
-_PAIRS = "features"
-_LINE = re.compile(r"[+-]?[\d.,]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)*+\s*(#.*)?")
+_SPARSE_COLUMN = "features"
+_LINE = re.compile(r"[+-]?[\d.][-+\d.,eE]*(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)*+\s*(#.*)?")
 
 
 def recognises(source: Source, start: str) -> bool:
@@ -33,25 +34,28 @@ def read(source: Source, options: DataOptions) -> Table:
     for number, line in enumerate(source.lines(options.encoding), 1):
         if words := line.partition("#")[0].split():
             label = "" if ":" in words[0] else words.pop(0)
-            pairs = " ".join(word for word in words if not word.startswith("qid:"))
-            rows[number] = [pairs, label.replace(",", SEVERAL)]
-    cells = make_cells(name, [_PAIRS, "label"], list(rows.values()), rows)
-    pairs = cells[_PAIRS]
-    row_of, indices, values = parse_sparse_cells(pairs)
+            entries = " ".join(word for word in words if not word.startswith("qid:"))
+            rows[number] = [entries, label.replace(",", SEVERAL)]
+    cells = make_cells(name, [_SPARSE_COLUMN, "label"], list(rows.values()), rows)
+    entries = cells[_SPARSE_COLUMN]
+    row_of, indices, values = parse_sparse_cells(entries)
 
     def column(wanted: str) -> pd.Series | None:
-        """A model may need an index that this file never mentions, or the pairs as they are."""
+        """A model may need an index that this file never mentions, or the entries as they are."""
         if not wanted.isdecimal():
-            return pairs if wanted == _PAIRS else None
-        dense, own = np.zeros(len(pairs)), indices == int(wanted)
+            return entries if wanted == _SPARSE_COLUMN else None
+        dense, own = np.zeros(len(entries)), indices == int(wanted)
         dense[row_of[own]] = values[own]
-        return pd.Series(map(cell_text, dense.tolist()), pairs.index, "str")
+        return pd.Series(map(cell_text, dense.tolist()), entries.index, "str")
 
-    used = np.unique(indices)
-    if len(used) > _MOST_COLUMNS or len(used) * len(pairs) > limits.TABLE_CELLS.most:
-        return Table(name, cells, {_PAIRS: "sparse"}, implied_column=column)
-    columns = {str(index): column(str(index)) for index in used}
-    roles = dict.fromkeys(columns, "number")
-    return Table(
-        name, pd.DataFrame(columns | {"label": cells["label"]}), roles, implied_column=column
+    table = Table(
+        name, cells, {_SPARSE_COLUMN: "sparse"}, labels_are_numbers=True, implied_column=column
     )
+    short = np.unique(values[(np.abs(values) < 1000) & (np.round(values, 3) == values)])
+    table = replace(table, stored_numbers=two_way(map(cell_text, short.tolist())))
+    used = np.unique(indices)
+    if len(used) > _MOST_COLUMNS or len(used) * len(entries) > limits.TABLE_CELLS.most:
+        return table
+    columns = {str(index): column(str(index)) for index in used}
+    dense = pd.DataFrame(columns | {"label": cells["label"]})
+    return replace(table, cells=dense, declared_roles=dict.fromkeys(columns, "number"))

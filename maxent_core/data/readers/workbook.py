@@ -2,19 +2,30 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from maxent_core.base import limits
-from maxent_core.base.errors import InputError, quoted, quoted_listing
+from maxent_core.base.errors import (
+    Cure,
+    InputError,
+    counted,
+    listing,
+    quoted,
+    quoted_listing,
+    with_cures,
+)
+from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import archives
-from maxent_core.data.readers.grid import GridHints, Row, whole_table
+from maxent_core.data.readers.grid import GridHints, grid_tables, joined
+from maxent_core.data.readers.headers import Row
+from maxent_core.data.readers.sheet_marks import filled_across, filled_down, scan
 from maxent_core.data.source import Source
-from maxent_core.data.table import Table, cell_text, name_key
+from maxent_core.data.table import Doubt, MissingPartError, Table, cell_text, explained_by, two_way
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _SIZING_ROWS = 2000
@@ -29,13 +40,33 @@ def recognises(source: Source, start: str) -> bool:
     return source.head.startswith(_OLD_EXCEL)
 
 
-def read(source: Source, options: DataOptions) -> Table:
+def read(source: Source, options: DataOptions, expected: Sequence[str] = ()) -> Table:
+    """`expected` are the columns that a model needs, if the rows are to be predicted."""
+    numbers: set[str] = set()
     with _open(source) as sheets:
         title, notices = _choose(quoted(source.name), sheets, options.sheet)
-        _refuse_too_many_rows(sheets[title])
-        table = whole_table(source.name, _rows(sheets[title]), GridHints(options.header, None))
-    # Real numbers were written with a point just now; only those typed as text could be unclear.
-    return replace(table, decimal="point", sheets=tuple(sheets), notices=(*notices, *table.notices))
+        marks = scan(sheets[title])
+        limits.ROWS.check(marks.rows - _TITLE_ROWS, f"The sheet {quoted(title)}")
+        doubts = _formula_doubts(source.name, marks.formulas_without_result)
+        grid = filled_down(_rows(sheets[title], numbers), marks.merged)
+        with explained_by(doubts):
+            table = joined(grid_tables(source.name, grid, GridHints(options, "point", expected)))
+    return replace(
+        table,
+        cells=filled_across(table.cells, marks.merged),
+        stored_numbers=frozenset(numbers),
+        sheets=tuple(sheets),
+        notices=(*notices, *map(str, doubts), *table.notices),
+        doubts=(*doubts, *table.doubts),
+    )
+
+
+def _formula_doubts(name: str, cells: list[str]) -> tuple[Doubt, ...]:
+    message = (
+        f"{quoted(name)} has {counted(len(cells), 'formula')} without a stored result, read as "
+        f"blank: {listing(cells)}. Open the workbook in a spreadsheet program, and save it."
+    )
+    return (Doubt(message),) if cells else ()
 
 
 def raw_rows(source: Source, options: DataOptions) -> Iterator[Row]:
@@ -68,30 +99,29 @@ def _open(source: Source) -> Iterator[dict[str, Any]]:
         ) from error
 
 
-def _refuse_too_many_rows(sheet: Any) -> None:
-    """Counting tags takes a fraction of the time that openpyxl needs to reach the limit."""
-    with sheet._get_source() as xml:
-        rows = sum(part.count(b"</row>") for part in iter(lambda: xml.read(1 << 22), b""))
-    limits.ROWS.check(rows - _TITLE_ROWS, f"The sheet {quoted(sheet.title)}")
-
-
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(sheet: Any, numbers: set[str] | None = None) -> Iterator[Row]:
+    """Up to the last row that holds something. Stored numbers such as 1.234 go into `numbers`."""
     # The size that a sheet declares is often wrong, and would cut rows off or pad them.
     sheet.reset_dimensions()
+    last = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         limits.ROWS.check(number - _TITLE_ROWS, f"The sheet {quoted(sheet.title)}")
-        yield (
-            number,
-            [cell_text(value) for value in values] if any(v is not None for v in values) else [],
-        )
+        if all(value is None for value in values):
+            continue
+        yield from ((blank, []) for blank in range(last + 1, number))
+        last, cells = number, [cell_text(value) for value in values]
+        if numbers is not None:
+            numbers |= two_way(c for c, v in zip(cells, values, strict=True) if type(v) is float)
+        yield number, cells
 
 
 def _choose(name: str, sheets: dict[str, Any], wanted: str | None) -> tuple[str, list[str]]:
     if wanted is not None:
         matches = [title for title in sheets if name_key(title) == name_key(wanted)]
         if not matches:
-            raise InputError(
-                f"{name} has no sheet {quoted(wanted)}. It has {quoted_listing(sheets, 20)}."
+            raise MissingPartError(
+                f"{name} has no sheet {quoted(wanted)}. It has {quoted_listing(sheets, 20)}.",
+                Cure("sheet"),
             )
         return wanted if wanted in sheets else matches[0], []
     if len(sheets) == 1:
@@ -102,5 +132,5 @@ def _choose(name: str, sheets: dict[str, Any], wanted: str | None) -> tuple[str,
     }
     largest = max(sizes, key=lambda title: (sheets[title].sheet_state == "visible", sizes[title]))
     others = [title for title in sizes if sizes[title] and title != largest]
-    notice = f"Read the sheet {quoted(largest)}. For {quoted_listing(others)}, name it (--sheet)."
-    return largest, [notice] if others else []
+    notice = f"Read the sheet {quoted(largest)}. For {quoted_listing(others)}, name it."
+    return largest, [with_cures(notice, Cure("sheet"))] if others else []

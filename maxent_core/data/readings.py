@@ -1,0 +1,165 @@
+"""Settle how each number column is read, and say so wherever it could be read otherwise."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from maxent_core.base.errors import Cure, quoted, quoted_listing, with_cures
+from maxent_core.data.cells.dates import written_date
+from maxent_core.data.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
+from maxent_core.data.cells.reading import Reading
+from maxent_core.data.kinds import is_missing, survey
+from maxent_core.data.options import DataOptions, Origin
+
+Readings = dict[str, Reading]
+_TWO_WAY = rf"(?:^|[^\d.,]|[^\d]\.){TWO_WAY_NUMBER}(?:$|[^\d.,])"
+_YEAR_FIRST = r"\d{4}"
+_EVIDENCE_CELLS = 200
+
+
+def settle_readings(
+    numbers: pd.DataFrame,
+    options: DataOptions,
+    implied_mark: str | None,
+    declared_orders: Mapping[str, str],
+) -> Readings:
+    """For the number columns of a training file: by the options, or else by their own cells."""
+    surveys = {name: survey(column) for name, column in numbers.items()}
+    plain = [name for name, found in surveys.items() if found.holds == "number"]
+    marks = _shown_marks(numbers[plain])
+    readings = {}
+    for name, found in surveys.items():
+        if found.holds == "number":
+            # Whole numbers show no mark, and so leave it to the file that is predicted.
+            implied = implied_mark if len(_two_way(numbers[name])) else None
+            readings[name] = Reading(
+                "number", options.decimal or marks[name] or implied, found.units
+            )
+        elif found.holds == "date":
+            order = options.date_order or declared_orders.get(name) or _shown_order(numbers[name])
+            readings[name] = Reading("date", date_order=order)
+        else:
+            readings[name] = Reading("time")
+    return readings
+
+
+def for_held_out(
+    readings: Readings, numbers: pd.DataFrame, options: DataOptions, implied_mark: str | None
+) -> Readings:
+    """A dev or test file is read as the training file was, unless its own cells rule that out."""
+    marks = _shown_marks(numbers[[name for name in readings if readings[name].holds == "number"]])
+    return {
+        name: reading._replace(
+            decimal=options.decimal or marks.get(name) or reading.decimal or implied_mark,
+            date_order=options.date_order
+            or (_shown_order(numbers[name]) if reading.holds == "date" else None)
+            or reading.date_order,
+        )
+        for name, reading in readings.items()
+    }
+
+
+def for_prediction(
+    readings: Readings, numbers: pd.DataFrame, options: DataOptions, implied_mark: str | None
+) -> Readings:
+    """As the model says, unless overruled. Cells have a say only if an older model says nothing."""
+    marks = _shown_marks(numbers[[name for name in numbers if name not in readings]])
+    stored = {name: readings.get(name) or Reading(decimal=marks[name]) for name in numbers}
+    return {
+        name: reading._replace(
+            decimal=options.decimal or reading.decimal or implied_mark,
+            date_order=options.date_order or reading.date_order,
+        )
+        for name, reading in stored.items()
+    }
+
+
+def recalled_readings(roles: Mapping[str, str], origin: Origin | None) -> Readings:
+    """All that is known of what was stored without readings: the mark, if the user named one."""
+    if origin is None or origin.options.decimal is None:
+        return {}
+    reading = Reading(decimal=origin.options.decimal)
+    return {name: reading for name, role in roles.items() if role == "number"}
+
+
+def _two_way(cells: pd.Series) -> pd.Series:
+    candidates = cells[cells.str.contains(_TWO_WAY)]
+    first = next(
+        (n for n, text in enumerate(candidates.iloc[:_EVIDENCE_CELLS]) if _is_two_way(text)), None
+    )
+    return candidates[:0] if first is None else candidates.iloc[first:]
+
+
+def _is_two_way(text: str) -> bool:
+    number = written_number(text)
+    return number is not None and len(set(number.values.values())) > 1
+
+
+def _shown_marks(numbers: pd.DataFrame) -> dict[str, str | None]:
+    """For each column: the one mark that its clear numbers use, or else that the file's do."""
+    shown = {name: _marks(column) for name, column in numbers.items()}
+    everywhere = set().union(*shown.values())
+    chosen = {name: own if len(own) == 1 else everywhere for name, own in shown.items()}
+    return {name: min(marks) if len(marks) == 1 else None for name, marks in chosen.items()}
+
+
+def _marks(cells: pd.Series) -> set[str]:
+    clear = cells[~cells.str.fullmatch(rf"[^\d]*{TWO_WAY_NUMBER}[^\d]*")]
+    texts = (
+        text
+        for pattern in (r"\.\d", r",\d")
+        for text in clear[clear.str.contains(pattern)].iloc[:_EVIDENCE_CELLS]
+    )
+    numbers = filter(None, map(written_number, texts))
+    return {min(number.values) for number in numbers if len(number.values) == 1}
+
+
+def _shown_order(cells: pd.Series) -> str | None:
+    """The order that most of the dates need which can be read only one way."""
+    dates = map(written_date, cells[~cells.str.match(_YEAR_FIRST)].unique())
+    needed = Counter(min(orders) for orders in dates if len(orders) == 1)
+    return max(needed, key=needed.__getitem__, default=None)
+
+
+def doubtful_marks(numbers: pd.DataFrame, readings: Readings, options: DataOptions) -> list[str]:
+    """A notice, if the decimal mark matters and nothing in the cells bears it out."""
+    names = [name for name, reading in readings.items() if reading.holds in ("number", "unknown")]
+    unclear = {name: cells for name in names if len(cells := _two_way(numbers[name]))}
+    if options.decimal or not unclear:
+        return []
+    shown = _shown_marks(numbers[names])
+    if not (doubted := [name for name in unclear if shown[name] != readings[name].decimal]):
+        return []
+    cells, reading = unclear[doubted[0]], readings[doubted[0]]
+    other = "comma" if reading.decimal == "point" else "point"
+    message = (
+        f"Numbers in {quoted_listing(doubted)} can be read in two ways, and are read with a "
+        f"decimal {reading.decimal}: {quoted(cells.iloc[0])} in row {cells.index[0]} is "
+        f"{reading.parse(cells.iloc[0]):g}. If the decimal mark is a {other}, say so."
+    )
+    return [with_cures(message, Cure("decimal", other))]
+
+
+def describe_readings(
+    numbers: pd.DataFrame, inputs: pd.DataFrame, readings: Readings
+) -> Iterator[str]:
+    for name, reading in readings.items():
+        column, values = quoted(name), inputs[name]
+        if reading.holds == "date":
+            first = {"dmy": ", day first,", "mdy": ", month first,", None: ""}[reading.date_order]
+            yield (
+                f"The dates in column {column}{first} run from {reading.show(values.min())} to "
+                f"{reading.show(values.max())}. They are read as years: "
+                "2024.5 is the middle of 2024."
+            )
+        elif reading.holds == "time":
+            yield f"The times in column {column} are read as hours: 9:30 is 9.5."
+        elif len(reading.units) > 1:
+            yield f"Column {column} mixes {quoted_listing(reading.units)}. Nothing is converted."
+        elif reading.units and not is_sign(reading.units[0]):
+            row = (~is_missing(numbers[name])).argmax()
+            yield (
+                f"Column {column} is read as numbers with a unit: "
+                f"{quoted(numbers[name].iloc[row])} is {values.iloc[row]:.15g}."
+            )
