@@ -11,15 +11,25 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from maxent_core import Config, InputError, load_dataset
+from maxent_core import Config, DataOptions, InputError, load_dataset, train
 from maxent_core.base.paths import app_folder
-from maxent_core.experiments import cross_validation, knot_study, paper_table, sweep
-from maxent_core.experiments.executors import Dask, Threads, run_grid
+from maxent_core.experiments import (
+    contenders,
+    cross_validation,
+    knot_study,
+    learning_curve,
+    paper_table,
+    side_by_side,
+    sweep,
+)
+from maxent_core.experiments.executors import Dask, Threads, run_grid, run_in_memory
 from maxent_core.experiments.kinds import analyse
+from maxent_core.plots.experiments import experiment_figure
 from maxent_core.priors.ngram import NgramSource
+from maxent_core.reports.formats import FORMATS
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
-from maxent_core.training import preparing
+from maxent_core.training import FeatureCache, preparing
 from tests.helpers import MAXENT, maxent
 
 PAPER = Config.preset("paper")
@@ -214,3 +224,101 @@ def test_leaving_a_column_out_can_be_tested_but_another_table_cannot(tmp_path):
 def test_bad_experiments_are_refused(flags, cause):
     refused = maxent("compare", "reviews", *flags)
     assert (refused.code, cause in refused.err) == (2, True)
+
+
+def test_runs_on_different_training_files_are_tested_on_the_same_test_file(tmp_path):
+    table = pd.read_csv(app_folder() / "sample_data" / "known_curves.csv")
+    parts = {
+        "few": table[:30],
+        "many": table[30:1500],
+        "test": table[-500:],
+        "other": table[-501:-1],
+    }
+    for name, rows in parts.items():
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    for training, test in (("few", "test"), ("many", "test"), ("many", "other")):
+        maxent("train", tmp_path / f"{training}.csv", "--test", tmp_path / f"{test}.csv")
+    shown = maxent("compare", 1, 2, 3).out
+    assert "#2 is better than #1" in shown
+    assert re.search("Training rows +30 +1,470", shown)
+    assert "#1 and #3 are not tested" in shown
+
+
+def test_disagreements_include_the_rows_that_both_get_wrong_differently(calls):
+    fits = [train(calls, config) for config in (Config(), Config(sigma2=0.01))]
+    first, second = (RunStore().add_run(calls, fit.report) for fit in fits)
+    test = calls.subset(calls.rows("test"))
+    ours, theirs = (fit.model.predict(test.inputs).labels for fit in fits)
+    rows = side_by_side.disagreements(calls, first, second)
+    assert rows.index.tolist() == test.inputs.index[ours != theirs].tolist()
+    neither = ((ours != theirs) & (ours != test.labels) & (theirs != test.labels)).sum()
+    assert neither > 0
+    assert f"neither is right on {neither}" in side_by_side.describe_disagreements(rows)
+
+
+def test_the_table_names_losses_and_untrained_cells(public_data):
+    table = maxent("table", public_data / "atis.csv.gz", "--oracle", "ngram", "--json").json
+    for cell in table["cells"]:
+        report = RunStore().run(cell["runs"][0]).report
+        assert cell["untrained"] == (report.kept_step == 0) == (cell["setting"] != "flat")
+        assert cell["worse"] == (cell["setting"] != "flat")
+        assert cell["seconds"] == pytest.approx(report.seconds["fit"] + report.seconds["oracle"])
+    sentences = " ".join(table["sentences"])
+    assert "20 cells are significantly worse than flat" in sentences
+    assert "In 20 cells, marked °" in sentences
+    assert "within noise" not in sentences
+
+
+def test_a_learning_curve_claims_no_more_rows_than_there_are(calls):
+    largest, rows = calls.class_counts()["train"].max(), len(calls.rows("train"))
+    plan = learning_curve.plan(calls, {"a": Config(), "b": Config(sigma2=1)}, "2, 900, 5000", 1)
+    assert plan.values("shots") == [2, largest]
+    few, everything, _ = analyse(run_in_memory(calls, plan)).sentences
+    assert few.startswith("With 2 per class, ")
+    assert everything.startswith(f"With up to {largest} per class ({rows} rows in all), ")
+
+
+@pytest.mark.parametrize(
+    ("axes", "words", "best"),
+    [
+        ({"learning_rate": "0.1, 0.2"}, "no effect here: only sga", None),
+        ({"start": "flat, tfidf"}, "no effect here: without early stopping", None),
+        ({"knots": "2, 4"}, "no effect here: every value gives the same", None),
+        ({"patience": "1, 2", "sigma2": "0.001, 100"}, "the best is σ² = 100, with", "100"),
+        ({"sigma2": "30, 100"}, "no setting is clearly better", mock.ANY),
+    ],
+)
+def test_a_sweep_names_a_winner_only_where_there_is_one(calls, axes, words, best):
+    analysis = analyse(run_in_memory(calls, sweep.plan(Config(), axes)))
+    assert words in " ".join(analysis.sentences)
+    assert (analysis.facts["best"] and analysis.facts["best"]["sigma2"]) == best
+
+
+@pytest.mark.parametrize(
+    ("sample", "config"),
+    [
+        ("tickets", Config()),
+        ("reviews", PAPER.replace(start="ngram", sigma2="inf")),
+        ("moons", Config()),
+    ],
+)
+def test_every_choice_that_is_offered_can_be_trained(sample, config):
+    dataset, cache = load_dataset(sample, DataOptions(shots=8)), FeatureCache()
+    plans = [
+        sweep.plan(config, {name: sweep.usual_values(name, config, dataset)})
+        for name in sweep.sweepable(dataset)
+    ]
+    offered = [cell.config for plan in plans for cell in plan.cells]
+    offered += contenders.parse(config, contenders.usual(dataset)).values()
+    assert len(offered) > 30
+    for each in set(offered):
+        train(dataset, each.replace(max_passes=0), cache=cache, curves=False)
+
+
+def test_an_unfinished_grid_says_so_in_every_download(calls):
+    plan = cross_validation.plan(calls, {"a": PAPER, "b": Config()}, 2, 1)
+    grid = run_in_memory(calls, plan)
+    whole, half = analyse(grid), analyse(replace(grid, runs={n: grid.runs[n] for n in (0, 1)}))
+    for _, write in FORMATS.values():
+        assert "2 of 4 fits done" in write(half, experiment_figure(half), "calls")
+        assert "fits done" not in write(whole, experiment_figure(whole), "calls")

@@ -3,8 +3,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from unittest import mock
 
-from maxent_core import Config
+import pytest
+
+from maxent_core import Config, InputError
 from pages.ui.runtime import jobs as jobs_module
 from pages.ui.runtime.jobs import Job, Queue
 from pages.ui.runtime.workspace import Workspace
@@ -60,3 +63,27 @@ def test_a_job_may_work_in_several_threads(monkeypatch, request):
         jobs = [Job(queue, work) for _ in range(3)]
     assert [job.wait(60) and (job.error or job.result) for job in jobs] == [400] * 3
     assert not queue.line
+
+
+@pytest.mark.parametrize(
+    ("error", "words", "is_logged"),
+    [
+        (ZeroDivisionError("oops"), "failed unexpectedly (ZeroDivisionError('oops'))", True),
+        (MemoryError(), "not enough memory", False),
+        (InputError("Too few rows."), "Too few rows.", False),
+    ],
+)
+def test_a_job_that_fails_says_why_and_gives_up_its_turn(caplog, error, words, is_logged):
+    queue = Queue(1)
+    failing, following = Job(queue, mock.Mock(side_effect=error)), Job(queue, lambda job: "done")
+    assert (following.wait(60), following.result) == (True, "done")
+    assert words in failing.error.message
+    assert ("Traceback" in caplog.text) == is_logged
+
+
+def test_a_run_that_fails_unexpectedly_gets_a_message_and_can_be_started_again(dashboard):
+    with mock.patch("pages.ui.session.trainer.train", side_effect=KeyError("oops")) as training:
+        board = dashboard()
+    assert (training.call_count, "failed unexpectedly" in board.errors[0]) == (1, True)
+    assert board.press("start").errors == []
+    assert board.metric("Test accuracy").endswith("%")

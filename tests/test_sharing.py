@@ -1,5 +1,6 @@
 import os
 import time
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -8,45 +9,91 @@ from maxent_core import Config, InputError, load_dataset, train
 from maxent_core.base import limits
 from maxent_core.base.cache import LruCache
 from maxent_core.features import onnx_encoder
-from maxent_core.store.bookmarks import Upload
 from maxent_core.store.run_store import RunStore
+from maxent_core.store.transfer import export_runs, import_runs
 from pages.ui.runtime import sharing
-from pages.ui.runtime.jobs import Queue
-from pages.ui.runtime.workspace import Caps, Workspace
+from pages.ui.runtime.workspace import Caps
 from pages.ui.session.opening import Connection, claim
 from tests.browser.driving import serve
 from tests.classroom import hold_class
+from tests.sessions import Server, table, trained, use
 
 
-def visit(space):
-    return claim(space, None, Connection("a tab", lambda _: True))
-
-
-def noise(size, seed=0):
-    """A sound file that takes about so many bytes when it is compressed."""
-    numbers = np.random.default_rng(seed).random(size // 8)
-    rows = "".join(f"{number},{'ab'[int(number > 0.5)]}\n" for number in numbers)
-    return Upload(f"noise-{seed}.csv", f"x,label\n{rows}".encode())
+def age(space, seconds):
+    os.utime(space.folder, (0, time.time() - seconds))
 
 
 def test_idle_workspaces_expire_and_no_token_reaches_the_disk(tmp_path):
     workspaces = sharing.Workspaces(tmp_path)
     idle, busy = workspaces.visit("first token"), workspaces.visit("second token")
     assert workspaces.visit("second token") is busy is not idle
-    os.utime(idle.folder, (0, time.time() - sharing.IDLE_HOURS * 3600 - 1))
+    age(idle, sharing.IDLE_HOURS * 3600 + 1)
     workspaces.expire()
     assert list(tmp_path.iterdir()) == [busy.folder]
     assert "token" not in busy.folder.name
 
 
-def test_a_full_workspace_says_so_and_keeps_what_it_has(tmp_path, calls):
-    space = Workspace(tmp_path, Queue(1), Caps(disk_bytes=200_000))
-    space.store.add_run(calls, train(calls).report)
-    session = visit(space)
-    session.give(noise(100_000))
+def test_an_idle_workspace_leaves_memory_first_and_comes_back_whole(tmp_path):
+    workspaces = sharing.Workspaces(tmp_path)
+    space = workspaces.visit("token")
+    session = use(claim(space, None, Connection("", lambda _: False)), table("mine.csv"))
+    session.trainer.start(session.dataset, Config(), steps=0)
+    paused = session.trainer.training.job
+    age(space, sharing._RESIDENT_SECONDS + 1)
+    workspaces.expire()
+    assert (paused.wait(60), paused.is_cancelled) == (True, True)
+    again = workspaces.visit("token")
+    assert again is not space
+    assert claim(again, session.name, Connection("", lambda _: False)).dataset.name == "mine.csv"
+
+
+def test_a_full_server_turns_newcomers_away_until_someone_is_idle(tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing, "_MOST_RESIDENT", 2)
+    monkeypatch.setattr(sharing, "_MOST_STORED", 3)
+    workspaces = sharing.Workspaces(tmp_path)
+    first, second = workspaces.visit("first"), workspaces.visit("second")
+    with pytest.raises(InputError, match="as many visitors"):
+        workspaces.visit("third")
+    assert (workspaces.visit("first"), len(list(tmp_path.iterdir()))) == (first, 2)
+
+    age(first, 61)
+    workspaces.visit("third")
+    age(second, 61)
+    with pytest.raises(InputError, match="as many visitors"):
+        workspaces.visit("fourth")
+    assert workspaces.visit("second") is second, "a refusal must not push anyone out"
+    age(second, 61)
+    assert workspaces.visit("first").folder == first.folder
+
+
+def test_a_visitor_to_a_full_server_gets_one_message(dashboard):
+    full = mock.Mock(side_effect=InputError("This server has as many visitors as it can hold."))
+    with mock.patch("pages.ui.session.current.workspace", full):
+        assert dashboard().errors == ["This server has as many visitors as it can hold."]
+
+
+def test_a_full_workspace_says_so_keeps_what_it_has_and_can_be_emptied(tmp_path):
+    server = Server(tmp_path, Caps(disk_bytes=250_000))
+    session = use(server.visit(), table("first.csv", rows=3500))
+    second = table("second.csv", rows=3500, seed=1)
     with pytest.raises(InputError, match="workspace is full"):
-        session.settle()
-    assert (len(space.store.runs()), session.dataset.name) == (1, "call_routing")
+        use(session, second)
+    assert (session.dataset.name, session.pending) == ("first.csv", None)
+    assert "workspace is full" in trained(session).error.message
+    assert server.space.store.disk_bytes <= 250_000
+    [key] = use(session, "moons").used_before()
+    session.forget(key)
+    assert use(session, second).dataset.name == "second.csv"
+
+
+def test_an_export_is_imported_past_the_limit_on_data_files(tmp_path, monkeypatch, calls):
+    source = RunStore(tmp_path / "source")
+    source.add_run(calls, train(calls).report)
+    export = export_runs(source)
+    monkeypatch.setattr(limits, "FILE_BYTES", limits.Limit(len(export) - 1, "bytes", ""))
+    assert import_runs(RunStore(tmp_path / "roomy", len(export)), "export", export).added == 1
+    with pytest.raises(InputError, match="larger than this workspace"):
+        import_runs(RunStore(tmp_path / "small", len(export) - 1), "export", export)
 
 
 def test_caches_keep_within_their_bytes():

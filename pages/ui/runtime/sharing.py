@@ -56,11 +56,11 @@ class Workspaces:
         return time.time() - (self._folder / name).stat().st_mtime
 
     def _make_room(self, folder: Path) -> None:
-        if len(self._resident) >= _MOST_RESIDENT:
+        is_disk_full = not folder.exists() and len(list(self._folder.glob("*"))) >= _MOST_STORED
+        if len(self._resident) >= _MOST_RESIDENT and not is_disk_full:
             idlest = max(self._resident, key=self._idle_seconds)
             if self._idle_seconds(idlest) > 60:
                 self._resident.pop(idlest).close()
-        is_disk_full = not folder.exists() and len(list(self._folder.glob("*"))) >= _MOST_STORED
         if len(self._resident) >= _MOST_RESIDENT or is_disk_full:
             raise InputError("This server has as many visitors as it can hold. Try again later.")
 

@@ -1,0 +1,162 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from maxent_core import Config, InputError, load_dataset
+from maxent_core.base import limits
+from maxent_core.store.bookmarks import Upload
+from maxent_core.store.encoding import encode_dataset
+from pages.ui.session import opening
+from pages.ui.session.settings import Settings
+from tests.sessions import Server, revise, table, trained, use
+
+MINE, OTHER = table("mine.csv"), table("other.csv", seed=1)
+
+
+@pytest.fixture
+def server(tmp_path):
+    running = Server(tmp_path)
+    yield running
+    running.space.close()
+
+
+def test_a_role_touches_only_the_knots_and_pairs_of_its_own_column(server):
+    session = use(server.visit(), MINE)
+    session.change(column="x=0,1,2\ny=3", interaction="x*y\nx * z")
+    before = session.config()
+    revise(session, lambda draft: draft.with_role("y", "ignored"))
+    config = session.config()
+    assert (list(map(str, config.column)), config.interaction) == (["x=0,1,2"], ("x * z",))
+    assert trained(session).error is None
+    revise(session, lambda draft: draft.with_role("y", "number"))
+    assert session.config().column == before.column
+    assert set(session.config().interaction) == set(before.interaction)
+
+
+def test_an_oracle_waits_while_the_data_has_no_text(server):
+    session = server.visit()
+    session.change(prior_mean="tfidf", sigma2=3)
+    assert (use(session, MINE).config().prior_mean, session.config().sigma2) == ("zero", 3)
+    assert use(session, "reviews").config().prior_mean == "tfidf"
+
+
+def test_a_threshold_and_calibration_stay_with_their_data(server):
+    session = use(server.visit(), MINE)
+    session.change(abstain_below=0.8, calibrate=True)
+    assert (use(session, OTHER).config().abstain_below, session.config().calibrate) == (0, False)
+    assert (use(session, MINE).config().abstain_below, session.config().calibrate) == (0.8, True)
+
+
+def test_a_link_gets_its_own_settings_and_the_knots_stay_with_the_data(server):
+    use(server.visit(), MINE).change(column="x=0,1,2")
+    linked = server.visit()
+    linked.take_settings(Settings.from_address({"preset": "paper"}), "a link")
+    revise(linked, lambda draft: draft.with_role("z", "ignored"))
+    assert linked.config() == Config.preset("paper")
+    assert use(linked, MINE).settings.text_of("column") == "x=0,1,2"
+
+
+def test_following_again_trains_the_change_that_was_waiting(server):
+    session = use(server.visit(), MINE)
+    trained(session)
+    session.trainer.follows_settings = False
+    session.change(sigma2=3)
+    assert not trained(session).is_current
+    session.trainer.follows_settings = True
+    assert trained(session).run.config.sigma2 == 3
+
+
+def test_a_run_on_other_data_is_not_shown_but_can_be_cancelled(server):
+    session = use(server.visit(), MINE)
+    session.trainer.follows_settings = False
+    session.trainer.start(session.dataset, session.config(), steps=0)
+    view = trained(use(session, OTHER))
+    assert (view.active, view.run, view.earlier) == (None, None, [])
+    assert session.jobs_on_other_data() == [session.trainer.training.job]
+
+
+def test_a_stopped_run_has_a_name_of_its_own_and_stays_on_show(server):
+    session = server.visit()
+    full = trained(session).run
+    session.trainer.start(session.dataset, session.config(), steps=0)
+    session.trainer.training.job.stop()
+    stopped = trained(session).run
+    assert stopped.id != full.id
+    assert stopped.name == f"{full.name}, stopped at pass 0"
+
+
+def test_a_new_tab_after_a_restart_has_the_last_data_and_settings(server):
+    session = use(server.visit(), MINE)
+    session.change(sigma2=3)
+    session.attach("to predict", OTHER)
+    server.restart()
+    again = server.visit()
+    assert (again.data.draft.file.content, again.config().sigma2) == (MINE.content, 3)
+    assert again.data.attachments["to predict"].content == OTHER.content
+
+
+def test_data_that_no_longer_reads_is_pending_with_its_fault(server, monkeypatch):
+    session = use(server.visit(), MINE)
+    server.restart()
+
+    def refuse(*arguments):
+        raise InputError("Not any more.")
+
+    with monkeypatch.context() as patched:
+        patched.setattr("pages.ui.session.draft.read_table", refuse)
+        again = server.visit(session.name)
+    assert (again.dataset.name, again.pending.fault.message) == ("call_routing", "Not any more.")
+    server.restart()
+    assert server.visit(session.name).dataset.name == "mine.csv"
+
+
+def test_closed_tabs_leave_memory_first_and_come_back_from_the_store(server):
+    first, closed = server.visit(), use(server.visit(), MINE)
+    server.close(closed)
+    use(first, OTHER)
+    for _ in range(opening._MOST_RESIDENT - 1):
+        server.visit()
+    assert (first.name in server.space.tabs, closed.name in server.space.tabs) == (True, False)
+    assert server.visit(closed.name).dataset.name == "mine.csv"
+
+
+def test_forgetting_a_data_set_gives_the_disk_back_and_keeps_its_runs(server):
+    session = use(server.visit(), table("large.csv", rows=3000))
+    run = trained(session).run
+    server.visit()
+    [key] = use(session, MINE).used_before()
+    before = server.space.store.disk_bytes
+    session.forget(key)
+    assert session.used_before() == {}
+    assert server.space.store.disk_bytes < before - 50_000
+    session.open_run(run)
+    assert session.dataset.fingerprint == run.data
+
+
+def test_a_change_made_while_another_is_being_read_builds_on_it(server):
+    session = use(server.visit(), MINE)
+    for column in "xy":
+        session.revise(lambda draft, column=column: draft.with_role(column, "ignored"))
+    session.settle()
+    assert session.dataset.columns("number") == ["z"]
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_read(server, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", limits.Limit(10, "bytes", ""))
+    with pytest.raises(InputError, match="past the limit"):
+        server.visit().give(Upload("large.csv", b"x" * 11))
+
+
+def test_the_data_on_show_in_a_version_1_store_is_still_on_show(tmp_path):
+    dataset = load_dataset(MINE)
+    shutil.copy(Path(__file__).parent / "fixtures" / "runs_v1.sqlite", tmp_path / "runs.sqlite")
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as connection, connection:
+        row = (dataset.fingerprint, dataset.name, encode_dataset(dataset))
+        connection.execute("INSERT INTO datasets VALUES (?, ?, ?)", row)
+        connection.execute("REPLACE INTO notes VALUES ('current data', ?)", row[:1])
+    session = Server(tmp_path).visit()
+    assert (session.dataset.fingerprint, session.used_before()) == (dataset.fingerprint, {})
+    assert list(use(session, OTHER).used_before().values()) == ["mine.csv"]
