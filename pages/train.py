@@ -29,6 +29,8 @@ with st.container():
     if fault := problem or view.error:
         text.error(fault)
         controls.offers(session, fault)
+        if view.run or view.active:
+            st.caption("The run below has earlier settings.")
     elif view.active and not view.is_current:
         st.caption("The settings have changed since this run began. It goes on with its own.")
     elif view.run and not view.is_current:

@@ -10,9 +10,10 @@ from sklearn import metrics
 
 from maxent_core import Config, load_dataset, train
 from maxent_core.experiments.label_check import suspect_rows
-from maxent_core.explain import weights
+from maxent_core.explain import contributions, weights
 from maxent_core.explain.contributions import explain
 from maxent_core.explain.performance import Performance
+from maxent_core.plots import inspection
 from tests.helpers import training_only
 
 MODELS = {
@@ -158,3 +159,19 @@ def test_changed_labels_are_the_most_suspect(public):
     codes[changed] = (codes[changed] + rng.integers(1, len(classes), len(changed))) % len(classes)
     suspects = suspect_rows(replace(data, labels=classes[codes]))
     assert suspects.index[:300].isin(data.inputs.index[changed]).mean() >= 0.95
+
+
+def test_a_head_start_is_not_quoted_as_if_it_were_a_part_of_the_row():
+    values = np.arange(100.0)
+    dataset = training_only(["rare" if v % 10 == 0 else "usual" for v in values], x=values)
+    model = train(dataset, Config(continuous="moment")).model
+    explanation = contributions.explain(model, {"x": 70.0}, dataset.inputs)
+    sentence = contributions.describe(explanation, "usual", "rare")
+    assert "from a head start of 2.2" in sentence
+    assert "(average row)" not in sentence
+
+
+def test_the_confusion_matrix_prints_whole_counts():
+    dataset = training_only("a" * 1453 + "b" * 20, x=[0.0] * 1453 + [1.0] * 20)
+    performance = Performance.of(train(dataset).model, dataset, "train")
+    assert inspection.confusion_matrix(performance, "ab").data[0].text == ("1,453", "20")

@@ -1,9 +1,16 @@
+import re
 import time
+from dataclasses import replace
 
 import pytest
 
-from maxent_core import load_dataset
+from maxent_core import Config, load_dataset, train
 from maxent_core.store.grid_store import GridStore
+from maxent_core.store.run_store import RunStore
+from maxent_core.store.transfer import export_runs
+from pages.ui.runtime.workspace import Caps
+from pages.ui.widgets import tables
+from pages.ui.widgets.binding import by_id
 
 
 def test_the_two_latest_runs_are_compared(dashboard):
@@ -93,3 +100,77 @@ def test_work_on_earlier_data_can_be_cancelled(dashboard):
     board.space.start_experiment("folds", other := load_dataset("moons"), endless)
     assert "cancel_unseen" not in board.run().press("cancel_unseen").buttons
     assert board.space.experiment("folds", other).wait(60)
+
+
+def two_sweeps(dashboard):
+    board = dashboard("compare", tab="Sweep").set("values_sigma2", "1, 10").press("run_sweep")
+    return board.set("values_sigma2", "3, 30").press("run_sweep")
+
+
+def swept(board):
+    return board.app.dataframe[0].value["σ²"].tolist()
+
+
+def test_a_repeated_sweep_is_shown_under_its_own_title(dashboard):
+    board = two_sweeps(dashboard)
+    assert swept(board.set("shown_sweep", 1)) == ["1", "10"]
+    assert swept(board.press("run_sweep")) == ["3", "30"]
+    assert swept(board.set("values_sigma2", "1, 10").press("run_sweep")) == ["1", "10"]
+    assert board.widget("shown_sweep").value == 1
+    assert board.widget("shown_sweep").options[0] == "Grid 1: Sweep of σ² over 1, 10 (accurate)"
+
+
+def test_the_chosen_grid_is_deleted_and_only_after_asking(dashboard):
+    two_sweeps(dashboard)
+    board = dashboard("compare", tab="Stored runs").set("kept_grids", [1]).press("delete")
+    assert "Delete Grid 1: Sweep of σ² over 1, 10" in board.words
+    assert "confirm_delete" not in board.press("keep").buttons
+    assert "confirm_delete" not in board.press("delete").set("kept_grids", [2]).buttons
+    assert len(board.space.grids.entries()) == 2
+    board.set("kept_grids", [1]).press("delete").press("confirm_delete")
+    assert [entry.id for entry in board.space.grids.entries()] == [2]
+
+
+def test_choices_with_one_title_stay_apart():
+    choice = by_id({1: "a", 2: "a", 3: "a (2)", 4: "a"})
+    assert len({choice["format_func"](own) for own in choice["options"]}) == 4
+
+
+def test_every_stored_run_can_be_found(dashboard, calls):
+    store, report = RunStore(), train(calls, curves=False).report
+    for seed in range(205):
+        store.add_run(calls, replace(report, config=Config(seed=seed)))
+    store.rename(1, "the oldest")
+    assert "#1 the oldest" in dashboard("compare").widget("compared").options
+    assert len(dashboard("compare", tab="Stored runs").app.dataframe[0].value) == 205
+
+
+def test_a_list_that_is_cut_says_so(dashboard, monkeypatch):
+    monkeypatch.setattr(tables, "_MOST_ROWS", 5)
+    board = dashboard().set("set_sigma2", "0.001").go("compare")
+    rows = re.search(r"They disagree on (\d+) test rows", board.words)[1]
+    assert f"The first 5 of {rows} rows." in board.words
+    assert board.widget("download_disagreements").label == f"All {rows} as CSV"
+
+
+def test_an_import_counts_what_it_added(dashboard):
+    board = dashboard().set("set_sigma2", "3")
+    export = export_runs(board.space.store)
+    board.space.store.delete([1])
+    board = dashboard("compare", tab="Stored runs").upload("runs", export, "import_runs")
+    assert "Imported 1 run, and skipped 1" in board.words
+
+
+@pytest.mark.parametrize(("values", "grids"), [("ngram", 0), ("flat, tfidf, ngram", 1)])
+def test_a_grid_that_fails_says_why_and_offers_no_resume(dashboard, values, grids):
+    board = dashboard("compare", tab="Sweep").set("sweep_first", "start")
+    board.space.caps = Caps(workers=1)
+    board.set("values_start", values).press("run_sweep")
+    assert "“Term weighting: counts”" in board.errors[0]
+    assert ("resume_sweep" in board.buttons, len(board.space.grids.entries())) == (False, grids)
+
+
+def test_the_table_takes_the_ngram_oracle_with_the_sidebars_settings(dashboard):
+    board = dashboard("compare", tab="The paper's table", max_passes="1", char_ngrams="none")
+    board.set("table_oracle", "ngram").set("table_base", "the sidebar's").press("run_table")
+    assert (board.errors, "weighting counts" in board.words) == ([], True)

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.dashboard import restart
+
 
 def test_typing_a_sentence_changes_the_prediction(dashboard):
     board = dashboard("inspect_model", prior_mean="tfidf")
@@ -54,7 +56,33 @@ def test_unlabelled_rows_are_predicted_or_their_missing_column_is_named(dashboar
 def test_the_best_settings_are_found_and_adopted_in_two_clicks(dashboard):
     dashboard("data").set("named_set", "quadrants")
     dashboard().press("tune")
+    restart()
     board = dashboard("compare", tab="Best settings")
     assert "What mattered: interaction" in board.words
+    assert "Made with other settings" not in board.words
+    assert "Made with other settings" in board.set("set_knots", 5).words
     assert float(board.press("adopt").metric("Test accuracy")[:-1]) > 85
     assert "the strongest pair is x × y" in dashboard("splines", tab="Interactions").words
+
+
+def test_predictions_outlast_a_change_of_page_and_show_the_label_first(dashboard):
+    board = dashboard("inspect_model", tab="Take it away")
+    board.upload("new.csv", "id,text\n1,cancel it\n", "unlabelled").go("train")
+    board.app.switch_page("pages/inspect_model.py").query_params["tab"] = "Take it away"
+    shown = board.run().app.dataframe[0].value
+    assert (shown.columns[0], shown["label"].tolist()) == ("label", ["cancel_service"])
+
+
+def test_the_text_column_of_a_file_to_predict_can_be_picked(dashboard):
+    board = dashboard("inspect_model", tab="Take it away")
+    board.upload("new.csv", "subject,body\nmy router is dead,cancel it\n", "unlabelled")
+    shown = board.set("text_to_predict", "body").app.dataframe[0].value
+    assert shown["label"].tolist() == ["cancel_service"]
+
+
+def test_a_file_to_predict_has_reading_options_of_its_own(dashboard):
+    board = dashboard("inspect_model", tab="Take it away")
+    board.upload("new.csv", "text\nnot this row\ntext\ncancel it\n", "unlabelled")
+    assert "3 rows; the model" in board.words
+    assert "1 row; the model" in board.set("predict_skip_rows", 2).words
+    assert board.session.data.draft.options.skip_rows is None

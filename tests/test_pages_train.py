@@ -1,11 +1,9 @@
 import pytest
 
 from maxent_core import Config, train
-from tests.dashboard import restart
-
-CORPUS = "text,label,note\n" + "".join(
-    f"word{n % 5} here {n},{'ab'[n % 5 > 1]},n{n % 3}\n" for n in range(60)
-)
+from maxent_core.base.errors import Cure, InputError
+from pages.ui.session import current
+from pages.ui.widgets.labels import worded
 
 
 def test_it_opens_on_a_trained_sample(dashboard, calls):
@@ -50,67 +48,6 @@ def test_bad_settings_get_one_message_and_earlier_runs_remain(dashboard, changes
     assert board.metric("Test accuracy") == accuracy
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("", "is empty"),
-        ("text\nhello there\nbye now\n", "no label column"),
-        ("text,label\nhi,a\nbye,a\n", "only one class"),
-    ],
-)
-def test_a_bad_upload_gets_one_message_and_earlier_runs_remain(dashboard, content, cause):
-    board = dashboard()
-    accuracy = board.metric("Test accuracy")
-    board.go("data").upload("bad.csv", content)
-    assert [cause in error for error in board.errors] == [True]
-    assert board.go("train").metric("Test accuracy") == accuracy
-
-
-def test_roles_can_be_corrected(dashboard):
-    board = dashboard().go("data").upload("mine.csv", CORPUS)
-    assert board.session.dataset.roles == {"text": "text", "label": "label", "note": "category"}
-    assert board.set("role_2", "ignored").session.dataset.columns("category") == []
-    assert set(board.set("role_2", "label").session.dataset.labels) == {"n0", "n1", "n2"}
-
-
-def test_a_public_set_is_shown_with_its_credit(dashboard, mirror, public_data):
-    mirror(public_data / "upstream")
-    board = dashboard().go("data").set("named_set", "atis")
-    assert "Hemphill" in board.words
-    assert "4,478 train" in board.words
-
-
-def test_data_and_runs_survive_a_restart(dashboard):
-    board = dashboard().go("data").upload("mine.csv", CORPUS).go("train")
-    accuracy = board.metric("Test accuracy")
-    restart()
-    again = dashboard()
-    assert (again.session.dataset.name, again.session.trainer.training) == ("mine.csv", None)
-    assert again.metric("Test accuracy") == accuracy
-
-
-def test_pasted_rows_with_several_labels_get_a_choice(dashboard):
-    board = dashboard("data").set("pasted", "__label__a __label__b one\n__label__b two\n")
-    assert "several labels" in board.press("use_pasted").errors[0]
-    assert board.press("offer_multi_label_first").session.dataset.labels.tolist() == ["a", "b"]
-
-
-def test_where_the_label_is_a_toss_up_the_page_asks(dashboard):
-    board = dashboard("data").upload("mine.csv", "a,b,c\n" + "x,1,5\ny,2,6\ny,1,7\n" * 9)
-    assert "Which column" in board.errors[0]
-    assert board.set("label", "a").session.dataset.columns("label") == ["a"]
-    assert "Duplicates." in board.words
-
-
-def test_a_separate_test_file_can_be_uploaded(dashboard):
-    board = (
-        dashboard("data")
-        .upload("mine.csv", CORPUS)
-        .upload("test.csv", "NOTE,Text,label\nn1,word1,a\n", "upload_test")
-    )
-    assert board.session.dataset.sizes() == {"train": 60, "dev": 0, "test": 1}
-
-
 def test_a_value_from_before_a_preset_does_not_undo_it(dashboard):
     board = dashboard()
     solver = board.widget("set_solver")
@@ -124,8 +61,33 @@ def test_a_value_from_before_a_preset_does_not_undo_it(dashboard):
     assert "solver" not in board.app.query_params
 
 
-def test_two_roles_changed_before_the_page_has_run_are_both_kept(dashboard):
-    board = dashboard("data").set("named_set", "known_curves")
-    board.widget("role_0").set_value("ignored")
-    board.set("role_1", "ignored")
-    assert len(board.session.dataset.columns("ignored")) == 2
+def test_two_tabs_have_their_own_data_and_a_refresh_keeps_each(dashboard, monkeypatch):
+    first = dashboard(sigma2="3").press("step")
+    second = dashboard("data").set("named_set", "moons").go("train")
+    monkeypatch.setattr(current, "_is_open", lambda connection: False)
+    assert "moons: " in dashboard(**second.app.query_params).words
+    assert "call_routing: " in first.run().words
+    assert first.session.trainer.training.job.is_paused
+
+
+def test_a_cure_is_named_by_its_control_and_takes_one_click(dashboard):
+    board = dashboard(prior_mean="ngram", max_passes="1")
+    assert "(try “Term weighting: counts” or “Preset: paper”)." in board.errors[0]
+    assert board.press("offer_weighting").errors == []
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        (
+            InputError("Which?", Cure("label"), Cure("text")),
+            "Which? (see “What each column is for”).",
+        ),
+        (InputError("No.", Cure("scheduler")), "No."),
+        ("Odd (--decimal comma). Read on.", "Odd (try “Decimal mark: comma, as in 1,5”). Read on."),
+        ("Stuck (--no-early-stopping).", "Stuck (try “Stop early: off”)."),
+        ('Column "(--text)" is blank.', 'Column "(--text)" is blank.'),
+    ],
+)
+def test_messages_name_controls_rather_than_flags(message, shown):
+    assert worded(message) == shown

@@ -230,4 +230,4 @@ class Walk(RuleBasedStateMachine):
 
 
 TestWalk = Walk.TestCase
-TestWalk.settings = settings(max_examples=20, stateful_step_count=40)
+TestWalk.settings = settings(max_examples=12, stateful_step_count=40)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from maxent_core.base.errors import InputError, counted
+from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.base.writing import atomic_write
 from maxent_core.cli import console
 from maxent_core.cli.outputs import check_writable
@@ -36,7 +36,7 @@ def check_reports(reports: list[Path] | None, inputs: Sequence[str] = ()) -> Non
 
         check_writable(path, "a report", inputs, "--report")
         if path.suffix.lower()[1:] not in FORMATS:
-            raise InputError(f"The name {path} must end in .{', .'.join(FORMATS)} (--report).")
+            raise InputError(f"The name {path} must end in .{', .'.join(FORMATS)}.", Cure("report"))
 
 
 def write_reports(reports: list[Path], analysis: "Analysis", figure: "Figure", data: str) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from maxent_core.base.errors import InputError, counted
+from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.base.writing import atomic_write
 from maxent_core.cli import console, grids, train
 from maxent_core.cli.flags import Json
@@ -114,7 +114,7 @@ def delete(run_ids: RunIds = None, grid_ids: GridIds = None) -> None:
     from maxent_core.store.grid_store import GridStore
 
     if not run_ids and not grid_ids:
-        raise InputError("Name the runs to delete, or a grid (--grid).")
+        raise InputError("Name the runs to delete, or a grid.", Cure("grid"))
     store = _store()
     store.delete(run_ids or [])
     for grid_id in grid_ids or ():

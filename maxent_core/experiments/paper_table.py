@@ -172,13 +172,15 @@ def _significance(facts: dict[str, int], tests: int) -> str:
 def _untrained(cells: Cells, config: Config) -> list[str]:
     if not (count := sum(cell["untrained"] for cell in cells.values())):
         return []
-    advice = (
+    fact = (
         f"In {counted(count, 'cell')}, marked °, no pass improved the dev log likelihood, so early "
-        "stopping kept pass 0: the figure is that of the untrained start. Try a smaller step, or "
-        "training without early stopping."
+        "stopping kept pass 0: the figure is that of the untrained start."
     )
-    step = Cure("learning_rate", f"{config.learning_rate / 10:g}")
-    return [with_cures(advice, step, Cure("no_early_stopping"))]
+    go_on = Cure("no_early_stopping")
+    if config.scale == "heldout":
+        return [with_cures(f"{fact} Training can go on without early stopping.", go_on)]
+    advice = "A scale fitted on held-out rows makes the start less sure of itself."
+    return [with_cures(f"{fact} {advice}", Cure("scale", "heldout"), go_on)]
 
 
 def _key(cells: Cells) -> str:

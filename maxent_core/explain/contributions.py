@@ -150,11 +150,16 @@ def describe(explanation: Explanation, label: str, against: str) -> str:
     lead, prior = table["total"].sum(), table["prior"].sum()
     if lead < 0:
         return describe(explanation, against, label)
-    strongest = table.loc[table["total"].idxmax()]
-    sentence = (
-        f'{label} leads {against} by {lead:.2f} in score, most through "{strongest["part"]}" '
-        f"({strongest['total']:+.2f})."
-    )
+    # The last part is not the row's own: it is the head start that every row gets.
+    own, head_start = table.iloc[:-1], table["total"].iloc[-1]
+    most = own["total"].max() if len(own) else 0.0
+    strongest = f'"{own["part"][own["total"].idxmax()]}" ({most:+.2f})' if most > 0 else None
+    sentence = f"{label} leads {against} by {lead:.2f} in score"
+    if strongest and most >= head_start:
+        sentence += f", most through {strongest}."
+    else:
+        rest = f"what adds most is {strongest}" if strongest else "nothing adds to that"
+        sentence += f", from a head start of {head_start:.2f} on every row; in this row, {rest}."
     if not explanation.prior.any():
         return f"{sentence} The prior mean is zero here, so training learned all of it."
     return f"{sentence} The prior gave {prior:+.2f} of that, and training {lead - prior:+.2f}."

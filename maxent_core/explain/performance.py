@@ -102,8 +102,8 @@ class Performance:
             return f"All {len(self.rows):,} rows are right."
         label, predicted, rows = pairs.iloc[0]
         return (
-            f"{wrong:,} of {len(self.rows):,} rows are wrong. The commonest error, {rows} of them, "
-            f"takes {label} for {predicted}."
+            f"{wrong:,} of {len(self.rows):,} rows are wrong. "
+            f"The commonest error, {rows:,} of them, takes {label} for {predicted}."
         )
 
     def describe_calibration(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from maxent_core.base.errors import counted
 from maxent_core.explain.contributions import Explanation
 from maxent_core.explain.performance import Performance
 from maxent_core.plots import style
@@ -23,6 +24,7 @@ from maxent_core.plots.style import (
 _MOST_PARTS = 14
 _MOST_DOTS = 600
 _MOST_NAMED = 30
+_CELL = 0.92
 
 
 def _bars(values: pd.Series, name: str, colour: str) -> Spec:
@@ -52,7 +54,7 @@ def explanation_bars(explanation: Explanation, label: str, against: str) -> Figu
     is_shown = table["total"].abs().rank(ascending=False, method="first") <= _MOST_PARTS
     if not is_shown.all():
         rest = table[~is_shown].sum(numeric_only=True).to_dict() | {
-            "part": f"({(~is_shown).sum()} others)"
+            "part": f"({counted(int((~is_shown).sum()), 'other')})"
         }
         table = pd.concat([table[is_shown], pd.DataFrame([rest])])
     likeliest = explanation.likeliest(6)
@@ -117,12 +119,17 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
     values, is_named = counts[rows, columns], len(classes) <= _MOST_NAMED
     worst = values[rows != columns].max(initial=1)
     cells = {
-        "type": "scatter",
-        "mode": "markers+text" if is_named else "markers",
+        # Bars, since they keep to their cells at any width, and shrink a long count to fit.
+        "type": "bar",
         "x": columns.tolist(),
-        "y": rows.tolist(),
+        "base": (rows - _CELL / 2).tolist(),
+        "y": [_CELL] * len(rows),
+        "width": _CELL,
         "text": [f"{v:,}" for v in values],
-        "textfont": {"size": 11 if len(classes) * len(f"{values.max():,}") <= 60 else 8},
+        "texttemplate": "%{text}",
+        "textposition": "inside" if is_named else "none",
+        "insidetextanchor": "middle",
+        "textangle": 0,
         "customdata": np.column_stack([rows, columns]).tolist(),
         "hovertext": [
             f"{names[r]} taken for {names[c]}: {v:,}"
@@ -130,8 +137,7 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
         ],
         "hoverinfo": "text",
         "marker": {
-            "symbol": "square",
-            "size": float(np.clip(290 / len(classes), 4, 140)),
+            "line": {"width": 0},
             "color": [
                 style.tinted(GREY, 0.18)
                 if r == c
@@ -149,6 +155,7 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
         xaxis=style.category_axis(classes, "predicted", 18, range=ends, **ticks),
         yaxis=style.category_axis(classes, "label", 18, range=ends[::-1], **ticks),
         showlegend=False,
+        barmode="overlay",
     )
 
 

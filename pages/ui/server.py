@@ -60,7 +60,9 @@ class _Pages(BaseHTTPMiddleware):
         if is_shared():
             # In a cookie and never in the address, which gets pasted and projected.
             token = request.cookies.get(COOKIE)
-            is_https = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+            # Of several proxies, the first is the one that the browser spoke to.
+            forwarded = request.headers.get("x-forwarded-proto", "").partition(",")[0]
+            is_https = "https" in (request.url.scheme, forwarded.strip())
             kept = token if is_token(token) else new_token()
             response.set_cookie(COOKIE, kept, _COOKIE_SECONDS, httponly=True, secure=is_https)
         return response

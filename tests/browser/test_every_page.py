@@ -1,10 +1,12 @@
 """The `visitor` fixture fails on any exception, console error or request to another host."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driving import PAGES
+from tests.browser.driving import PAGES, Visitor
 from tests.helpers import AWKWARD
 
 
@@ -52,3 +54,16 @@ def test_awkward_strings_stay_literal_on_every_page(visitor, tmp_path):
     assert not [
         address for address in visitor.requests if address.endswith(("/x.png", "/y.png", "/z.png"))
     ]
+
+
+def test_on_a_phone_panels_stand_below_each_other_and_in_the_dark_labels_are_light(browser, server):
+    with Visitor(browser, server.address, "dark") as visitor:
+        visitor.page.set_viewport_size({"width": 390, "height": 844})
+        visitor.open("inspect")
+        visitor.traces("explanation")
+        chart = visitor.widget("explanation")
+        upper, lower = (area.bounding_box() for area in chart.locator(".nsewdrag").all())
+        assert upper["y"] + upper["height"] < lower["y"]
+        assert upper["width"] == lower["width"] > 150
+        fills = chart.locator(".bartext").evaluate_all("all => all.map(t => t.style.fill)")
+        assert min(int(level) for fill in fills for level in re.findall(r"\d+", fill)) > 200

@@ -10,14 +10,14 @@ from tests.helpers import maxent
 
 def test_from_a_confused_pair_to_a_row_to_its_explanation_and_the_model(visitor, calls, tmp_path):
     performance = Performance.of(train(calls).model, calls)
-    label, predicted, _ = performance.confused_pairs().iloc[1]
-    row = performance.cell(label, predicted).inputs.iloc[[1]]
+    label, predicted, rows = performance.confused_pairs().iloc[1]
+    row = performance.cell(label, predicted).inputs.iloc[[rows - 1]]
 
     visitor.open("inspect?tab=Errors")
     visitor.select("pair", f"{label} taken for {predicted}")
     visitor.settle()
     grid = visitor.page.get_by_test_id("stDataFrame").first.locator("canvas").first.bounding_box()
-    visitor.page.mouse.click(grid["x"] + 16, grid["y"] + 35 + 1.5 * 68, delay=50)
+    visitor.page.mouse.click(grid["x"] + 16, grid["y"] + grid["height"] - 25, delay=50)
     expect(visitor.text(f"Why row {row.index[0]} gets")).to_be_visible()
     expect(visitor.text(f"{predicted} leads {label}")).to_be_visible()
     visitor.settle()

@@ -52,3 +52,25 @@ def test_a_paused_run_survives_a_page_switch_and_a_refresh(visitor):
     expect(visitor.text("Paused. Pass 2:")).to_be_visible()
     visitor.press("stop")
     expect(visitor.text("Stopped by the user after 2 passes")).to_be_visible()
+
+
+def test_a_second_tab_has_its_own_run_and_data_also_after_a_refresh(visitor):
+    visitor.open("?preset=paper&sigma2=30")
+    expect(visitor.text("Stopped early")).to_be_visible()
+    visitor.press("step")
+    expect(visitor.text("Paused. Pass 0:")).to_be_visible()
+
+    first, visitor.page = visitor.page, visitor.context.new_page()
+    visitor.page.goto(first.url)
+    expect(visitor.text("σ² 30 · Stopped early")).to_be_visible()
+    visitor.go("Data")
+    visitor.select("named_set", "Moons")
+    expect(visitor.text("Using moons")).to_be_visible()
+    visitor.go("Train")
+    visitor.page.reload()
+    expect(visitor.text("moons: ")).to_be_visible()
+
+    visitor.page = first
+    visitor.press("step")
+    expect(visitor.text("Paused. Pass 1:")).to_be_visible()
+    expect(visitor.text("call_routing: ")).to_be_visible()

@@ -19,6 +19,16 @@ class Cancelled(Exception):
     """Unwinds a job whose result nobody wants any more."""
 
 
+def as_fault(error: Exception) -> InputError:
+    """Any error, as one that a page can show."""
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, MemoryError):
+        return InputError("There is not enough memory for this. Use fewer rows or features.")
+    logging.getLogger(__name__).error("An unexpected failure", exc_info=error)
+    return InputError(f"This failed unexpectedly ({error!r}). The server's log has the details.")
+
+
 class Queue:
     """First come, first served, with `slots` jobs at work at a time."""
 
@@ -151,17 +161,8 @@ class Job(Generic[T]):
                 self.result = work(self)
         except Cancelled:
             pass
-        except InputError as error:
-            self.error = error
-        except MemoryError:
-            self.error = InputError(
-                "There is not enough memory for this. Use fewer rows or features."
-            )
         except Exception as error:
-            logging.getLogger(__name__).exception("A background job failed")
-            self.error = InputError(
-                f"This failed unexpectedly ({error!r}). The server's log has the details."
-            )
+            self.error = as_fault(error)
         finally:
             self._leave()
             self._done.set()

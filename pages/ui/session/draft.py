@@ -13,13 +13,23 @@ from maxent_core.data.building import build_dataset
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import named_table
 from maxent_core.data.options import READING, DataOptions
-from maxent_core.data.readers import preview_rows, read_table
+from maxent_core.data.readers import preview_rows, read_held_out, read_table
 from maxent_core.data.roles import assign_roles
+from maxent_core.data.selection import selected_rows
 from maxent_core.data.table import Table
 from maxent_core.store.bookmarks import Upload
+from pages.ui.runtime.jobs import as_fault
 
 T = TypeVar("T")
 _OPTION_OF_ROLE = {"text": "text", "number": "number", "category": "category", "ignored": "ignore"}
+
+
+def _tried(read: Callable[[], T]) -> T | InputError:
+    """However a file fails, the page must still be drawn, or the file could not be discarded."""
+    try:
+        return read()
+    except Exception as error:
+        return as_fault(error)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +48,17 @@ class Draft:
 
     def _once(self, what: str, key: object, read: Callable[[], T]) -> T:
         if (found := self._read.get(what)) is None or found[0] != key:
-            found = self._read[what] = key, read()
+            found = self._read[what] = key, _tried(read)
+        if isinstance(found[1], InputError):
+            raise found[1].with_traceback(None)
         return found[1]
 
     def table(self, part: str = "train") -> Table:
         file, options = self.file if part == "train" else self.held_out[part], self.options
         if isinstance(file, str):
             return self._once(part, file, lambda: named_table(file))
-        return self._once(part, (file, self._reading), lambda: read_table(file, options))
+        read = read_table if part == "train" else read_held_out
+        return self._once(part, (file, self._reading), lambda: read(file, options))
 
     @property
     def _reading(self) -> tuple[Any, ...]:
@@ -63,7 +76,8 @@ class Draft:
     @cached_property
     def sheets(self) -> tuple[str, ...]:
         """Also when the chosen sheet can't be read, so that another can be chosen."""
-        for draft in (self, self.with_options(sheet=None)):
+        unchosen = Draft(self.file, replace(self.options, sheet=None))
+        for draft in (self, unchosen) if self.options.sheet else (self,):
             with suppress(InputError):
                 return draft.table().sheets
         return ()
@@ -73,19 +87,19 @@ class Draft:
         """Empty while it is not known which column is the label."""
         if isinstance(self.outcome, Dataset):
             return self.outcome.roles
-        try:
-            return assign_roles(self.table(), self.options).by_column
-        except InputError:
-            return {}
+        options = self.options
+        roles = _tried(lambda: assign_roles(selected_rows(self.table(), options), options))
+        return {} if isinstance(roles, InputError) else roles.by_column
 
     @cached_property
     def outcome(self) -> Dataset | InputError:
         """The data set, or why there is none."""
-        try:
+
+        def build() -> Dataset:
             held_out = {part: self.table(part) for part in sorted(self.held_out)}
             return build_dataset(self.table(), self.options, held_out)
-        except InputError as error:
-            return error
+
+        return _tried(build)
 
     def with_options(self, **changes: Any) -> "Draft":
         return replace(self, options=replace(self.options, **changes))

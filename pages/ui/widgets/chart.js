@@ -31,11 +31,10 @@ function mount(parent, setTriggerValue) {
   return plot;
 }
 
-const isNarrow = (plot) => plot.offsetWidth > 0 && plot.offsetWidth < 480;
+const isNarrow = (plot) => plot.offsetWidth > 0 && plot.offsetWidth < (plot.panels > 1 ? 560 : 400);
 
 // On a phone, panels that stood side by side go one below the other, and the legend below them.
-function fitNarrow(layout, traces) {
-  const count = layout.meta?.panels ?? 1;
+function fitNarrow(layout, traces, count) {
   const names = traces.filter((trace) => trace.name && trace.showlegend !== false).length;
   const panelHeight = count > 1 ? layout.height * 0.8 : layout.height;
   layout.height = count * panelHeight + 12 * Math.min(names, 12);
@@ -43,13 +42,18 @@ function fitNarrow(layout, traces) {
   Object.assign(layout.legend, { y: 0, yref: "container", yanchor: "bottom" });
   Object.assign(layout.title, { xref: "container", font: { size: 12 } });
   if (count === 1) return;
-  const gap = 105 / layout.height;
+  const gap = 120 / layout.height;
   const share = (1 - gap * (count - 1)) / count;
   for (let panel = 0; panel < count; panel++) {
-    const suffix = panel ? panel + 1 : "";
+    const x = `x${panel ? panel + 1 : ""}`;
     const top = 1 - panel * (share + gap);
-    layout[`xaxis${suffix}`].domain = [0, 1];
-    layout[`yaxis${suffix}`].domain = [Math.max(top - share, 0), top];
+    layout[x.replace("x", "xaxis")].domain = [0, 1];
+    // A panel may have several y axes, such as one for a histogram under its curves.
+    const own = traces.filter((trace) => (trace.xaxis ?? "x") === x);
+    for (const y of new Set([x.replace("x", "y"), ...own.map((trace) => trace.yaxis ?? "y")])) {
+      const axis = layout[y.replace("y", "yaxis")];
+      axis.domain = (axis.domain ?? [0, 1]).map((end) => Math.max(top - share * (1 - end), 0));
+    }
     Object.assign(layout.annotations[panel], { x: 0, y: top });
   }
 }
@@ -62,8 +66,9 @@ function draw(plot, data, theme) {
   for (const trace of traces) {
     if (trace.texttemplate) trace.textfont = { color: layout.font.color, ...trace.textfont };
   }
+  plot.panels = layout.meta?.panels ?? 1;
   plot.wasNarrow = isNarrow(plot);
-  if (plot.wasNarrow) fitNarrow(layout, traces);
+  if (plot.wasNarrow) fitNarrow(layout, traces, plot.panels);
   layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98" };
   layout.uirevision = data.view;
   layout.editrevision = data.figure;

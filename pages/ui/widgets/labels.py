@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import SETTINGS
 
+_ROLES = "What each column is for"
 DATA_LABELS = {
-    **dict.fromkeys(("label", "text", "number", "category", "ignore"), "What each column is for"),
+    **dict.fromkeys(("label", "text", "number", "category", "ignore"), _ROLES),
     "dev": "Separate dev file",
     "test": "Separate test file",
     "group": "Keep groups together",
@@ -48,51 +49,54 @@ LABELS = {
     "budget": "Seconds at most",
 }
 # A notice is stored as text, with its cures in brackets at the end of a sentence.
-_FLAGS = re.compile(r" \((--[a-z][^()]*)\)(?=[.,]( |$))")
+_FLAGS = re.compile(r" \((--[a-z][^()]*)\)(?=[.,?]( |$))")
+_LEADING_FLAG = re.compile(r"^--[a-z-]+")
 
 
 def _cure(flag: str) -> Cure:
     spelled, _, value = flag.removeprefix("--").partition(" ")
     name = spelled.replace("-", "_")
-    return (
-        Cure(name.removeprefix("no_"), "off")
-        if name.startswith("no_")
-        else Cure(name, value or None)
-    )
+    if name.startswith("no_"):
+        return Cure(name.removeprefix("no_"), "off")
+    return Cure(name, value or None)
 
 
 def _cures(flags: re.Match[str]) -> list[Cure]:
     return [_cure(flag) for flag in re.split(r", (?=--)", flags[1])]
 
 
+def _parts(message: str | InputError) -> tuple[str, list[Cure]]:
+    if isinstance(message, InputError):
+        return message.message, [_cure(str(cure)) for cure in message.cures]
+    return message, []
+
+
 def cures_in(message: str | InputError) -> list[Cure]:
-    own, text = (
-        (message.cures, message.message) if isinstance(message, InputError) else ((), message)
-    )
+    text, own = _parts(message)
     return [*own, *(cure for flags in _FLAGS.finditer(text) for cure in _cures(flags))]
 
 
 def cure_text(cure: Cure) -> str:
     """Such as "Decimal mark: comma, as in 1,5"."""
     label = LABELS.get(cure.name, cure.name)
-    if cure.value is None or label == DATA_LABELS["label"]:
+    if cure.value is None or label == _ROLES:
         return label
     return f"{label}: {VALUE_WORDS.get((cure.name, cure.value), cure.value)}"
 
 
+def _pointer(cures: Iterable[Cure], sentence: str) -> str:
+    """Empty for cures that have no control, or whose control the sentence is about."""
+    known = [cure for cure in cures if cure.name in LABELS]
+    texts = dict.fromkeys(map(cure_text, known))
+    named = [f"“{text}”" for text in texts if not sentence.startswith(text)]
+    verb = "try" if all(cure.value and LABELS[cure.name] != _ROLES for cure in known) else "see"
+    return f" ({verb} {' or '.join(named)})" if named else ""
+
+
 def worded(message: str | InputError) -> str:
-    """With the controls' labels in place of flags. A cure that has no control is left out."""
-
-    def pointer(cures: Iterable[Cure], sentence: str) -> str:
-        texts = dict.fromkeys(cure_text(cure) for cure in cures if cure.name in LABELS)
-        named = [f"“{text}”" for text in texts if not sentence.startswith(text)]
-        return f" (see {' or '.join(named)})" if named else ""
-
-    def in_place_of(flags: re.Match[str]) -> str:
-        return pointer(_cures(flags), flags.string)
-
-    if not isinstance(message, InputError):
-        return _FLAGS.sub(in_place_of, message)
-    sentence = _FLAGS.sub(in_place_of, message.message)
-    see = pointer(message.cures, sentence)
-    return f"{sentence.removesuffix('.')}{see}." if see else sentence
+    """With the controls' labels in place of flags."""
+    text, own = _parts(message)
+    text = _LEADING_FLAG.sub(lambda flag: f"“{cure_text(_cure(flag[0]))}”", text)
+    text = _FLAGS.sub(lambda flags: _pointer(_cures(flags), flags.string), text)
+    pointer = _pointer(own, text)
+    return f"{text.removesuffix('.')}{pointer}." if pointer else text

@@ -1,8 +1,9 @@
 """Tables of rows and of runs."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,9 +13,12 @@ from maxent_core.store.runs import RunEntry
 
 _MOST_ROWS = 2000
 _ROW_PIXELS = 35
-# Streamlit wraps the text of rows that are over 4 rem high. This holds three lines.
-_WRAPPED_ROW_PIXELS = 68
-_LONG_TEXT = 60
+_LINE_PIXELS = 21
+_CHARACTER_PIXELS = 7
+# So that a text fits beside its row's number in half a page.
+_LINE_CHARACTERS = 44
+# Streamlit wraps text only in rows that are high enough for three lines.
+_FEWEST_LINES, _MOST_LINES = 3, 7
 _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 
 
@@ -23,10 +27,17 @@ def show_rows(
 ) -> Any:
     """Says so if it shows only the first rows: of the frame, or of `total` that there are."""
     shown = frame.iloc[:_MOST_ROWS].rename_axis("row")
-    texts = shown.select_dtypes(["str", "object"])
-    long = [name for name in texts if (texts[name].astype(str).str.len() > _LONG_TEXT).any()]
-    row_pixels = _WRAPPED_ROW_PIXELS if wraps and long else _ROW_PIXELS
-    widths = {name: st.column_config.Column(width=380) for name in long if wraps}
+    texts = shown.select_dtypes(["str", "object"]) if wraps else {}
+    lengths = {name: texts[name].str.len().max() for name in texts}
+    lines = max((math.ceil(n / _LINE_CHARACTERS) for n in lengths.values() if n > 0), default=1)
+    row_pixels, widths = _ROW_PIXELS, {}
+    if lines > 1:
+        row_pixels = _LINE_PIXELS * min(max(lines, _FEWEST_LINES), _MOST_LINES) + 5
+        widths = {
+            name: st.column_config.Column(width=_CHARACTER_PIXELS * min(int(n), _LINE_CHARACTERS))
+            for name, n in lengths.items()
+            if n > _LINE_CHARACTERS * 0.7
+        }
     selection = st.dataframe(
         shown,
         placeholder="",
@@ -37,6 +48,8 @@ def show_rows(
     )
     if len(shown) < (total := total or len(frame)):
         st.caption(f"The first {len(shown):,} of {total:,} rows.")
+    if lines > _MOST_LINES:
+        st.caption("The longest texts don't fit. Double-click one to read all of it.")
     return selection
 
 
@@ -53,7 +66,7 @@ def download_rows(frame: pd.DataFrame, file_name: str, key: str) -> None:
     )
 
 
-def run_table(runs: Sequence[RunEntry], height: int | Literal["auto"] = "auto") -> None:
+def run_table(runs: Sequence[RunEntry], most_rows: int = 5) -> None:
     def percent(share: float | None) -> float | None:
         return None if share is None else 100 * share
 
@@ -73,4 +86,12 @@ def run_table(runs: Sequence[RunEntry], height: int | Literal["auto"] = "auto") 
         columns=["run", "name", "data", "dev", "test", "passes", "seconds"],
     )
     formats = dict.fromkeys(("dev", "test"), _PERCENT)
-    st.dataframe(frame, hide_index=True, column_config=formats, placeholder="–", height=height)
+    height = _ROW_PIXELS * min(len(frame), most_rows) + 38
+    st.dataframe(
+        frame,
+        hide_index=True,
+        column_config=formats,
+        placeholder="–",
+        height=height,
+        row_height=_ROW_PIXELS,
+    )

@@ -72,7 +72,7 @@ def sweep_tab(session: Session) -> None:
             None if usual is None else 0,
             lambda name: SETTINGS[name].label,
             placeholder="nothing else",
-            width=230,
+            width=265 if usual else 200,
             **remembered(session, key, usual, names),
         )
         if name:

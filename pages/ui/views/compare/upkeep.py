@@ -24,7 +24,8 @@ def tab(session: Session) -> None:
         f"{counted(len(runs), 'run')}, {counted(len(grids), 'grid')} and the data sets take "
         f"{store.disk_bytes / 1e6:.1f} MB of disk."
     )
-    run_table(entries, height=180)
+    if entries:
+        run_table(entries, most_rows=4)
 
     left, right = st.columns(2)
     run_ids = left.multiselect(

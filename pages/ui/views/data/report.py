@@ -7,6 +7,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.data.health import CHECKS, check_health
 from maxent_core.data.table import Table
 from pages.ui.session.tab import Session
+from pages.ui.views.data import options
 from pages.ui.widgets import text
 from pages.ui.widgets.labels import worded
 from pages.ui.widgets.tables import show_rows
@@ -54,6 +55,8 @@ def health(session: Session) -> None:
     if passed := [c.lower() for c in CHECKS if c not in {finding.check for finding in findings}]:
         st.text(f"✓ None found: {', '.join(passed)}.", width="stretch")
     reported = {finding.message for finding in findings}
-    for notice in dataset.notices:
+    for number, notice in enumerate(dataset.notices):
         if notice not in reported:
             text.info(notice)
+            with st.container(horizontal=True):
+                options.offers(session, notice, f"notice_{number}")

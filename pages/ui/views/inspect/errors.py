@@ -66,7 +66,7 @@ def errors_tab(session: Session, fit: Fit) -> None:
         rows = performance.cell(label, predicted)
         st.caption("Tick a row to have it explained below.")
         picked = show_rows(
-            rows.inputs,
+            rows.inputs[list(dict.fromkeys([*rows.columns("text"), *rows.inputs]))],
             380,
             key=f"cell_rows_{abs(hash((label, predicted, split, fit.report)))}",
             on_select="rerun",

@@ -1,5 +1,7 @@
 """Predictions for a file, which stays with the data set and follows the model on show."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -7,16 +9,17 @@ import streamlit as st
 
 from maxent_core.base import limits, spreadsheet
 from maxent_core.base.errors import InputError, counted
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import read_table
+from maxent_core.data.options import READING
 from maxent_core.model import Model
 from maxent_core.model.streaming import predict_file
 from maxent_core.store.bookmarks import Upload
 from maxent_core.training import Fit
 from pages.ui.runtime.jobs import Job
+from pages.ui.session.draft import Draft
 from pages.ui.session.tab import Session
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import file_slot, remembered
+from pages.ui.widgets.reading import OptionControls
 from pages.ui.widgets.tables import show_rows
 from pages.ui.widgets.waiting import result_of
 
@@ -24,40 +27,55 @@ _PURPOSE = "to predict"
 _ANSWER = ["label", "probability", "abstain"]
 
 
-def _text_column(session: Session, model: Model, file: Upload) -> str | None:
-    """For a model with one text column: the file's column that the user says holds the text."""
+def _draft(session: Session, file: Upload) -> Draft:
+    """What has been said about this file."""
+    draft = session.choices.get("file_to_predict")
+    if draft is None or draft.file.digest != file.digest:
+        draft = session.choices["file_to_predict"] = Draft(file)
+    return draft
+
+
+def _text_column(session: Session, model: Model, draft: Draft) -> str | None:
+    """For a model with one text column: another column that the user says holds the text."""
     needed = [column for column, role in model.features.roles.items() if role == "text"]
-    if len(needed) != 1:
+    columns: list[str] = []
+    with suppress(InputError):  # predicting says what is wrong, if anything is
+        columns = draft.table().columns
+    if len(needed) != 1 or len(columns) < 2:
         return None
-
-    def columns_of(job: object) -> list[str]:
-        try:
-            return read_table(file, DataOptions()).columns
-        except InputError:
-            return []  # predicting says what is wrong, if anything is
-
-    columns = result_of(session.jobs.get("columns", file, columns_of), "Reading", 10) or []
-    if len(columns) < 2:
-        return None
-    return st.selectbox(
+    usual = needed[0] if needed[0] in columns else None
+    chosen = st.selectbox(
         "The text is in",
         columns,
         index=None,
-        placeholder=needed[0] if needed[0] in columns else "Choose its column",
+        placeholder="Choose its column",
         width=220,
-        **remembered(session, "text_to_predict", None, columns),
+        **remembered(session, "text_to_predict", usual, columns),
     )
+    return None if chosen == usual else chosen
 
 
 def draw(session: Session, fit: Fit) -> None:
-    model, file = fit.model, session.data.attachments.get(_PURPOSE)
+    file = session.data.attachments.get(_PURPOSE)
     file_slot("Rows to predict", "unlabelled", file, partial(session.attach, _PURPOSE))
     if file is None:
         return
+
+    def revise(name: str, value: object) -> None:
+        session.choices["file_to_predict"] = _draft(session, file).with_options(**{name: value})
+
+    draft = _draft(session, file)
+    with st.container():
+        _predictions(session, fit, file, draft)
+    OptionControls(draft.options, revise, "predict").reading(draft.raw_rows(), draft.sheets, False)
+
+
+def _predictions(session: Session, fit: Fit, file: Upload, draft: Draft) -> None:
+    model = fit.model
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar:
-        column = _text_column(session, model, file)
-    options = DataOptions(text=(column,) if column else ())
+        column = _text_column(session, model, draft)
+    options = replace(draft.options, text=(column,) if column else ())
 
     def work(job: Job[tuple[pd.DataFrame, list[str]]]) -> tuple[pd.DataFrame, list[str]]:
         frames = []
@@ -74,7 +92,8 @@ def draw(session: Session, fit: Fit) -> None:
         with st.container():
             result = result_of(job, "Predicting")
     except InputError as error:
-        text.error(error.message)  # its cures are about training files
+        # The other cures are for training files.
+        text.error(InputError(error.message, *(c for c in error.cures if c.name in READING)))
         return
     if not result:
         return

@@ -88,7 +88,8 @@ def curves(session: Session, view: View) -> None:
         elif run:
             current = Curve.of(run.report, "", colour)
             caption = f"{run.title} · {run.report.stop_reason}"
-        st.text(caption, width="stretch", wrap=False)
+        # A caption that changes with every pass must not move the chart.
+        st.text(caption, width="stretch", wrap=not active)
         figure = training_curves(current, earlier, by_seconds)
         chart(figure, "curves", "Objective, log loss and accuracy during training", by_seconds)
 
