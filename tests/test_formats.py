@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 
 from maxent_core import DataOptions, InputError, load_dataset
+from maxent_core.data.readers import read_table
+from maxent_core.data.source import Source
 from tests import formats
 from tests.helpers import maxent, read
 
@@ -123,22 +125,34 @@ def test_damaged_bytes_are_read_or_get_our_own_error(name, data):
         assert len(set(read(bytes(content), name).labels)) >= 2
 
 
-@settings(max_examples=150)
-@given(
-    st.recursive(
-        st.sampled_from([None, True, 1, 0, 2.5, "a", "b c", "\ud800"]),
-        lambda inner: (
-            st.lists(inner, max_size=3)
-            | st.dictionaries(
-                st.sampled_from(["text", "label", "train", "columns", "data", "0"]), inner
-            )
-        ),
-        max_leaves=12,
-    )
+KEYS = st.sampled_from(["text", "label", "train", "columns", "data", "examples", "0"])
+ANY_JSON = st.recursive(
+    st.sampled_from([None, True, 1, 0, 2.5, "a", "b c", "\ud800"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner),
+    max_leaves=12,
 )
-def test_any_json_is_read_or_gets_our_own_error(value):
-    with contextlib.suppress(InputError):
-        assert len(set(read(json.dumps(value), "a.json").labels)) >= 2
+
+
+@settings(max_examples=100)
+@given(ANY_JSON)
+def test_any_json_gives_cells_or_our_own_error(value):
+    try:
+        table = read_table(Source("a.json", json.dumps(value).encode()), DataOptions())
+    except InputError as error:
+        assert "a.json" in str(error)
+    else:
+        assert all(cell.encode().decode() == cell for cell in table.cells.to_numpy().flat)
+
+
+@settings(max_examples=60)
+@given(extras=st.lists(ANY_JSON, min_size=4, max_size=4), about=st.none() | ANY_JSON)
+def test_records_are_read_whatever_else_the_json_holds(extras, about):
+    rows = formats.SMALL[["text", "label"]].to_dict("records")
+    records = [row | {"extra": extra} for row, extra in zip(rows, extras, strict=True)]
+    document = records if about is None else {"about": about, "sentences": records}
+    data = read(json.dumps(document), "a.json")
+    assert data.labels.tolist() == formats.SMALL["label"].tolist()
+    assert data.inputs["text"].tolist() == formats.SMALL["text"].tolist()
 
 
 @pytest.mark.parametrize("name", sorted(set(formats.ALL) - {"columns.json", "split.json"}))
