@@ -57,6 +57,14 @@ def test_examples_are_found_in_nested_lists(shape):
     assert examples_of(read(json.dumps(NESTED[shape]), "a.json")) == EXAMPLES
 
 
+@pytest.mark.parametrize(
+    "inner", [{"items": [{"category": "x", "n": 1}] * 2}, {"samples": [1, 2]}, {"tags": ["p", "q"]}]
+)
+def test_the_parts_of_a_row_are_not_taken_for_rows(inner):
+    records = [{"size": n + 0.5, **inner, "y": "ab"[n % 2]} for n in range(6)]
+    assert read(json.dumps(records), "a.json").labels.tolist() == list("ababab")
+
+
 def test_lines_of_json_may_hold_the_lists():
     content = "\n".join(map(json.dumps, NESTED["top list"]))
     assert examples_of(read(content, "a.jsonl")) == EXAMPLES

@@ -39,7 +39,7 @@ def workbook(rows, merged=(), title="Sheet"):
     [
         ("kind,size,label\nResponse,,Response\n", {}),
         (
-            'kind,size,label\nWhere?,How big?,Which?\n"{""ImportId"":""1""}","{""ImportId"":""2""}",\n',
+            'kind,size,label\nWhere?,How big?,Which?\n"{""ImportId"":1}","{""ImportId"":2}",\n',
             {},
         ),
         ("kind,size,label\nd,c,d\n,,class\n", {}),
@@ -179,9 +179,11 @@ def test_quoting_can_be_overruled():
     assert not noticed(read(f"text,label\n{lines(TEXTS)}'tis the dogs',a\n"), "--quote")
 
 
-def test_an_unquoted_comma_in_every_row_is_not_taken_for_row_names():
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_cell_too_many_in_every_row_is_not_taken_for_row_names(separator):
+    rows = [("text", "label"), *((f"hello {n}", "world", n % 2) for n in range(9))]
     with pytest.raises(InputError, match="has 3 cells"):
-        read("text,label\n" + "".join(f"hello {n}, world,{n % 2}\n" for n in range(9)))
+        read(lines(rows, separator))
 
 
 @pytest.mark.parametrize("gap", ["\t", " "])

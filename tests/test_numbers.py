@@ -65,6 +65,11 @@ def test_codes_are_no_amounts(layout):
     assert column([layout.format(n % 13 + 4) for n in range(60)]).roles["x"] == "category"
 
 
+def test_numbers_at_the_ends_of_the_range_pass_the_health_check():
+    for cells in ([f"1e-{300 + n % 24}" for n in range(60)], ["-1.7e308", "1.7e308", "1"] * 20):
+        assert column(cells).inputs["x"].tolist() == list(map(float, cells))
+
+
 def test_units_that_differ_are_not_taken_for_one():
     assert column([f"{n % 15} {'kg' if n % 3 else 'g'}" for n in range(60)]).roles["x"] != "number"
     assert noticed(column([f"{'$€'[n % 2]}{n}.5" for n in range(30)]), '"$", "€"', "converted")

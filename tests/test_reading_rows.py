@@ -190,6 +190,7 @@ def test_a_test_file_is_read_as_the_training_file_was(tmp_path):
     [
         (["True", "False"], "1", "True"),
         (["1", "0"], False, "0"),
+        ([1, 0], "TRUE", 1),
         (["2.50", "3"], 2.5, "2.50"),
         (["None", "gold"], np.nan, "None"),
         (["01", "1"], "01", "01"),

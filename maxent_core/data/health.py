@@ -198,7 +198,8 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
         codes = values if is_number else pd.factorize(values, sort=True)[0].astype(float)
         order = np.argsort(codes[:half], kind="stable")
         # The label of the nearest value in the first half.
-        nearest = np.interp(codes[half:], codes[:half][order], np.arange(half)).round().astype(int)
+        known, asked = codes[:half][order], codes[half:]
+        nearest = np.searchsorted(known[:-1] / 2 + known[1:] / 2, asked)
         error = np.mean(labels[:half][order][nearest] != labels[half:])
         if error <= 0.03 * majority_error:
             yield Finding(

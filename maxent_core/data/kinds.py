@@ -117,7 +117,7 @@ def _are_codes(numbers: Sequence[WrittenNumber], rows: int) -> bool:
     if not prefix:
         return len(digits) <= (2 if len(unit) > 1 else _FEW)
     is_apart = prefix[-1] in " ." or not prefix.isascii()
-    is_counting = len(digits) == rows > (max(map(int, digits)) - min(map(int, digits))) / 1.5
+    is_counting = len(digits) == rows > (max(map(float, digits)) - min(map(float, digits))) / 1.5
     return not is_apart or len(unit) > 3 or len(digits) <= _FEW or is_counting
 
 

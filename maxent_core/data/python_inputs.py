@@ -21,6 +21,8 @@ from maxent_core.data.readers.frames import in_pandas
 from maxent_core.data.readings import Readings, doubtful_marks, settle_readings
 from maxent_core.data.table import Table
 
+_NUMBER_TYPES = (Real, Decimal, np.bool_)
+
 
 def is_flat(rows: Any) -> bool:
     if isinstance(rows, list | tuple):
@@ -113,14 +115,11 @@ def _as_frame(rows: Any) -> pd.DataFrame:
     return frame
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real | Decimal | np.bool_)
-
-
 def _is_numeric(column: pd.Series) -> bool:
     if column.dtype != object:
         return pd.api.types.is_numeric_dtype(column)
-    return all(map(_is_number, column.dropna())) and column.notna().any()
+    types = set(map(type, column.dropna()))
+    return bool(types) and all(issubclass(kind, _NUMBER_TYPES) for kind in types)
 
 
 def _role(column: pd.Series) -> str:
@@ -151,7 +150,7 @@ def _written(column: pd.Series) -> pd.Series:
     """As strings. A true number among them gets an exponent, so no decimal mark applies to it."""
     if column.dtype == object:
         column = column.map(
-            lambda v: f"{float(v):.17e}" if _is_number(v) else v, na_action="ignore"
+            lambda v: f"{float(v):.17e}" if isinstance(v, _NUMBER_TYPES) else v, na_action="ignore"
         )
     return _strings(column)
 

@@ -122,14 +122,14 @@ class _Sums:
         if (
             row < 5
             or len(words) > 1
-            or any(guess_kind(self.cells[c]) == "text" for c in words.index)
+            or (words.empty and not is_missing(self.cells.iloc[row]).any())
         ):
             return False
-        if any((self.cells[c].iloc[:row].str.strip() == word).any() for c, word in words.items()):
-            return False
-        if words.empty and not is_missing(self.cells.iloc[row]).any():
-            return False
-        return self._matches(row, np.setdiff1d(np.arange(row), self.named), False)
+        for name, word in words.items():
+            column = self.cells[name]
+            if (column.iloc[:row].str.strip() == word).any() or guess_kind(column) == "text":
+                return False
+        return self._matches(row, np.delete(np.arange(row), self.named[self.named < row]), False)
 
     def _matches(self, row: int, others: np.ndarray, with_means: bool) -> bool:
         verdicts = list(self._verdicts(row, others, with_means))

@@ -30,8 +30,8 @@ _DAY_LAYOUTS = (
     (r"\d\d?([-/.]) ?\d\d?\1 ?\d{4}", "%d %m %Y", "%m %d %Y"),
     # 1.2.10 is a version.
     (r"\d\d?([-/])\d\d?\1\d\d|\d\d\.\d\d\.\d\d", "%d %m %y", "%m %d %y"),
-    (rf"{_RECENT}([-/]\d\d|年\d\d?月)", "%Y %m", "%Y %m"),
-    (rf"\d\d[-/]{_RECENT}", "%m %Y", "%m %Y"),
+    (rf"{_RECENT}([-/]\d\d?|年\d\d?月)", "%Y %m", "%Y %m"),
+    (rf"\d\d?[-/]{_RECENT}", "%m %Y", "%m %Y"),
     (rf"{_MONTH}[ -]\d\d?,?[ -]\d{{4}}", "%b %d %Y", "%b %d %Y"),
     (rf"\d\d?\.?[ /-]?{_MONTH},?[ /-]?\d{{4}}", "%d %b %Y", "%d %b %Y"),
     (rf"\d\d?[ /-]?{_MONTH}[ /-]?\d\d", "%d %b %y", "%d %b %y"),

@@ -7,10 +7,11 @@ import unicodedata
 from typing import NamedTuple
 
 MISSING = frozenset(
-    {"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "\\n"}
+    {"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"}
     | {"-", "--", "—", "."}
 )
-PLAIN_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+PLAIN_NUMBER = r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?"
+TRUTH_VALUES = {"true": 1, "false": 0}
 # A thousand times larger with one decimal mark than with the other.
 TWO_WAY_NUMBER = r"[1-9]\d{0,2}[.,]\d{3}"
 _CURRENCY = re.compile(
@@ -32,9 +33,9 @@ _SIGNS = {("", ""): 1, ("+", ""): 1, ("-", ""): -1, ("(", ")"): -1, ("", "-"): -
 
 
 def _digits_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    # In threes, or as in India.
-    grouped = rf"[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"
-    grouped = grouped if thousands == "," else grouped.rpartition("|")[0]
+    grouped = rf"[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+"
+    if thousands == ",":
+        grouped += r"|[1-9]\d?(,\d\d)+,\d{3}"  # as in India
     fraction = rf"([{decimal}]\d*)?"
     return re.compile(rf"({grouped}){fraction}|(\d+{fraction}|[{decimal}]\d+)([eE][+-]?\d+)?")
 

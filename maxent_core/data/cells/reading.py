@@ -8,7 +8,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from maxent_core.data.cells.dates import date_text, time_text, written_date, written_time
-from maxent_core.data.cells.numbers import MISSING, PLAIN_NUMBER, is_sign, written_number
+from maxent_core.data.cells.numbers import (
+    MISSING,
+    PLAIN_NUMBER,
+    TRUTH_VALUES,
+    is_sign,
+    written_number,
+)
 
 
 class UnreadableCellError(ValueError):
@@ -31,6 +37,8 @@ class Reading(NamedTuple):
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Reading:
+        if stored["decimal"] not in (None, "point", "comma"):
+            raise ValueError("no decimal mark")
         units = tuple(map(str, stored["units"]))
         return cls(stored["holds"], stored["decimal"], units, stored["date_order"])
 
@@ -79,6 +87,8 @@ class Reading(NamedTuple):
         return next(iter(dates.values()))
 
     def _number(self, text: str) -> float:
+        if text.lower() in TRUTH_VALUES:
+            return float(TRUTH_VALUES[text.lower()])
         number = written_number(text)
         if number is None or not all(map(math.isfinite, number.values.values())):
             raise UnreadableCellError("is not a finite number")

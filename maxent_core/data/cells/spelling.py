@@ -9,7 +9,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Literal
 
-from maxent_core.data.cells.numbers import MISSING
+from maxent_core.data.cells.numbers import MISSING, TRUTH_VALUES
 
 # "lower" is what older models do, for which a word in capitals may be another word.
 Case = Literal["keep", "fold", "lower"]
@@ -19,7 +19,6 @@ _PLAIN_MARKS = str.maketrans(
 )
 # Turkish pairs I with ı and İ with i, and Greek capitals drop their accents.
 _LOST_IN_CAPITALS = str.maketrans("ıάέήίόύώΐΰ", "iαεηιουωϊϋ")
-_TRUTH_VALUES = {"true": Decimal(1), "false": Decimal(0)}
 
 
 def fold_case(text: str) -> str:
@@ -41,7 +40,10 @@ def normalise(text: str, case: Case) -> str:
 
 def value_text(value: object) -> str:
     """A value from Python as a cell. A float that is a whole number is written as one."""
-    if value is None or (isinstance(value, (float, Decimal)) and value != value):
+    if isinstance(value, str):
+        return value
+    # What stands for a blank in Python, NumPy and pandas.
+    if value is None or str(value) in ("nan", "NaN", "NaT", "<NA>"):
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
@@ -69,7 +71,7 @@ def value_key(text: str) -> Hashable:
         return Decimal(text.replace(",", "."))
     if text.lower() in MISSING:
         return ""
-    return _TRUTH_VALUES.get(text.lower(), re.sub(r"(?<=\d)[ T]00:00:00$", "", text))
+    return TRUTH_VALUES.get(text.lower(), re.sub(r"(?<=\d)[ T]00:00:00$", "", text))
 
 
 def places_by_value(levels: Iterable[str]) -> dict[Hashable, int]:

@@ -25,6 +25,7 @@ from maxent_core.data.readers import (
     rasa,
     workbook,
 )
+from maxent_core.data.readers.headers import padded
 from maxent_core.data.source import Source
 from maxent_core.data.table import MissingPartError, Table
 
@@ -68,7 +69,8 @@ def preview_rows(source: Source, options: DataOptions, count: int = 12) -> pd.Da
         from openpyxl.utils import get_column_letter  # slow to import
 
         rows = dict(islice(workbook.raw_rows(source, options), count))
-        cells = pd.DataFrame(list(rows.values()), list(rows), dtype="str").fillna("")
+        width = max(map(len, rows.values()), default=0)
+        cells = pd.DataFrame([padded(row, width) for row in rows.values()], list(rows), dtype="str")
         return cells.rename(columns=lambda n: get_column_letter(n + 1))
     text = "" if kind in _BINARY else source.start(options.encoding)
     lines = [line.rstrip("\n")[:_PREVIEW_LENGTH] for line in islice(StringIO(text, None), count)]

@@ -121,10 +121,13 @@ def _dialect(
         share = count / len(rows) if width > 1 else 0
         if quote == "'" and not options.quote:
             # An apostrophe is no quotation mark unless it explains something.
-            share += 0.001 if first[0] == first[-1] == "'" and not splitter.mended else -0.001
+            explains = first[0] == first[-1] == "'" or any(mark in c for row in rows for c in row)
+            share += 0.001 if explains and not splitter.mended else -0.001
         if mark == " ":
+            if re.fullmatch(r'"[^"]*"( "[^"]*")+', first):  # as R's write.table begins
+                return share + 0.5
             is_numeric = sum(map(str.isdigit, text := "".join(lines))) > len(text) / 4
-            return share - 0.2 if is_numeric or re.fullmatch(r'"[^"]*"( "[^"]*")+', first) else 0
+            return share - 0.2 if is_numeric else 0
         is_named = len(rows[0]) > 1 and not known.isdisjoint(map(name_key, rows[0]))
         return share + is_named - (0.1 if mark == "," else 0)
 
@@ -160,6 +163,9 @@ def _has_row_names(lines: list[str], separator: str, quote: str) -> bool:
     if {len(cells) - len(rows[0]) for cells in body} != {1} or not any(c[-1].strip() for c in body):
         return False
     names = [cells[0] for cells in body]
+    is_longer = sum(len(cells[0]) - len(cells[1]) for cells in body) > 0
+    if is_longer and name_key(rows[0][0]) in TEXT_NAMES:
+        return False  # the texts are in their place, and it is the last column that has no name
     are_counted = names == [str(n) for n in range(1, len(names) + 1)]
     are_marked = separator in "\t " or all(line.startswith('"') for line in lines[:2])
     return len(set(names)) == len(names) and (are_counted or are_marked)

@@ -67,6 +67,9 @@ def find_header(
                 "from 0. If it is a header, say so."
             )
             notices.append(with_cures(message, Cure("header")))
+        elif height is None and expected and all(map(str.isdecimal, rows[top])):
+            message = f"The first row of {quoted(name)} is taken as the columns' numbers."
+            notices.append(with_cures(f"{message} If it is data, say so.", Cure("no_header")))
         height = int(has_names)
     if top:
         message = (
@@ -179,10 +182,7 @@ def _single_header(
     are_numbered = bool(wanted) and all(key.isdecimal() and len(key) < 4 for key in wanted)
     for n, cells in enumerate(rows[: 1 if is_placed or are_numbered else _TITLE_ROWS]):
         keys = list(map(name_key, cells))
-        # A row of data may well hold the numbers by which columns without names go.
-        digits = [key for key in keys if key.isdecimal()]
-        is_data = are_numbered and (digits != sorted(set(digits), key=int) or "." in "".join(keys))
-        if wanted and wanted <= set(keys) and height != 0 and not is_data:
+        if wanted and wanted <= set(keys) and height != 0 and (not are_numbered or _counts(keys)):
             return n, True
     known = _KNOWN_NAMES if are_numbered else _KNOWN_NAMES | wanted
     top = 0 if is_placed else _first_table_row(rows, known)
@@ -195,6 +195,13 @@ def _single_header(
     # A row to predict may be mostly blank, and is no title for that.
     is_example = bool(wanted) and not has_names and len(rows[0]) == len(rows[top])
     return 0 if is_example else top, has_names
+
+
+def _counts(keys: list[str]) -> bool:
+    """Whether a row numbers the columns. One of data may well hold a 0 and a 1."""
+    digits = [int(key) for key in keys if key.isdecimal() and len(key) < 5]
+    is_all_names = all(key.isdecimal() or key in _KNOWN_NAMES for key in keys)
+    return digits == sorted(set(digits)) and (is_all_names or len(digits) > 2)
 
 
 def _first_table_row(rows: list[list[str]], known: frozenset[str]) -> int:

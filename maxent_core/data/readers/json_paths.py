@@ -21,6 +21,8 @@ class Lists:
 
     path: str
     items: list[tuple[Any, tuple[Record, ...]]] = field(default_factory=list)
+    # Also of those that were not kept.
+    count: int = 0
 
     @property
     def key(self) -> str:
@@ -53,10 +55,15 @@ class Lists:
     def are_examples(self) -> bool:
         """Whether they have a label that recurs, or stand in a class's list of examples."""
         sample = self.items[:: len(self.items) // _SAMPLE + 1]
-        if any(_has_text(parent) for parent in sample[0][1]):
+        first, around = sample[0]
+        if any(map(_has_text, around)):
             return False  # parts of an example, such as its entities
-        if self.key in EXAMPLE_LISTS and sample[0][1]:
-            return True
+        if around:
+            is_text = _has_text(first) if isinstance(first, dict) else _has_letters(first)
+            if self.key in EXAMPLE_LISTS and (is_text or isinstance(first, dict)):
+                return True
+            if not is_text:
+                return False  # parts of a row, such as the items of an order
         labels = [
             str(value)
             for item, parents in sample
@@ -75,43 +82,41 @@ def _has_text(record: Record) -> bool:
     )
 
 
+def _has_letters(value: Any) -> bool:
+    return isinstance(value, str) and any(map(str.isalpha, value))
+
+
 def path_key(path: str) -> str:
     """The same for a[].b, a.b and $.a[*].b[*]."""
     return re.sub(r"\[\*?\]|^\$", "", path.strip()).strip(".")
 
 
-def levels(document: Any, subject: str) -> Iterator[list[Lists]]:
-    """The document's lists: the outermost first, then those within their items, and so on."""
+def levels(document: Any, subject: str, most: int) -> Iterator[list[Lists]]:
+    """The document's lists, up to `most` items of each: the outermost, then those within them."""
     found: dict[str, Lists] = {}
-    _collect(document, "", (), found, subject, 1)
-    while found:
-        yield list(found.values())
-        outer, found = found, {}
-        for lists in outer.values():
-            depth = lists.path.count(".") + 2
+
+    def collect(value: Any, path: str, parents: tuple[Record, ...]) -> None:
+        limits.NESTING.check(path.count("."), subject)
+        if isinstance(value, list) and value:
+            name = path.removeprefix("[]").removeprefix(".")
+            lists = found.setdefault(name, Lists(name))
+            lists.items += [(item, parents) for item in value[: most - len(lists.items)]]
+            lists.count += len(value)
+        elif isinstance(value, dict) and len(value) <= _MOST_KEYS:
+            for key, member in value.items():
+                if isinstance(member, list | dict):
+                    collect(member, f"{path}.{key}", parents)
+
+    collect(document, "", ())
+    while level := list(found.values()):
+        yield level
+        found.clear()
+        for lists in level:
             for item, parents in lists.items:
                 if isinstance(item, dict):
-                    _collect(item, f"{lists.path}[]", (*parents, item), found, subject, depth)
-
-
-def _collect(
-    value: Any,
-    path: str,
-    parents: tuple[Record, ...],
-    found: dict[str, Lists],
-    subject: str,
-    depth: int,
-) -> None:
-    limits.NESTING.check(depth, subject)
-    if isinstance(value, list) and value:
-        name = path.removeprefix("[]").removeprefix(".")
-        found.setdefault(name, Lists(name)).items.extend((item, parents) for item in value)
-    elif isinstance(value, dict) and len(value) <= _MOST_KEYS:
-        for key, member in value.items():
-            if isinstance(member, list | dict):
-                _collect(member, f"{path}.{key}", parents, found, subject, depth + 1)
+                    collect(item, f"{lists.path}[]", (*parents, item))
 
 
 def examples_among(level: list[Lists]) -> Lists | None:
     likely = [lists for lists in level if lists.are_examples()]
-    return max(likely, key=lambda x: (x.key in EXAMPLE_LISTS, len(x.items)), default=None)
+    return max(likely, key=lambda x: (x.key in EXAMPLE_LISTS, x.count), default=None)

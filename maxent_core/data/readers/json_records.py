@@ -63,8 +63,7 @@ def _read_documents(name: str, documents: list[tuple[int, Any]], options: DataOp
     subject = f"The file {quoted(name)}"
     lines, values = [line for line, _ in documents], [value for _, value in documents]
     whole = values[0] if len(values) == 1 else values
-    sample = whole[:_SURVEYED_RECORDS] if isinstance(whole, list) else whole
-    surveyed = list(islice(levels(sample, subject), _LEVELS))
+    surveyed = list(islice(levels(whole, subject, _SURVEYED_RECORDS), _LEVELS))
     paths = [lists.path for level in surveyed for lists in level if lists.path]
     path = options.records or _path_of_examples(whole, surveyed)
     others = [other for other in paths if not f"{path}[]".startswith(f"{other}[]")]
@@ -76,7 +75,9 @@ def _read_documents(name: str, documents: list[tuple[int, Any]], options: DataOp
     inherited: set[str] = set()
     with explained_by(() if options.records else doubts):
         if path:
-            found = (lists for level in levels(whole, subject) for lists in level)
+            found = (
+                lists for level in levels(whole, subject, limits.ROWS.most + 1) for lists in level
+            )
             chosen = next((x for x in found if path_key(x.path) == path_key(path)), None)
             if chosen is None:
                 listed = (
@@ -116,7 +117,7 @@ def _path_of_examples(document: Any, surveyed: list[list[Lists]]) -> str | None:
 
 def _choice_notices(path: str, others: list[str]) -> list[str]:
     if not (rivals := [other for other in others if not other.startswith(f"{path}[]")]):
-        return []
+        return [f"Read the list {quoted(path)}."] if "[]" in path else []
     message = f"Read the list {quoted(path)}. To read {quoted_listing(rivals)} instead, name it."
     return [with_cures(message, Cure("records"))]
 

@@ -12,9 +12,10 @@ from maxent_core.data.readers.headers import Row, padded
 
 _BLOCK = 1 << 22
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s[^>]*?ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
-# A result that is the empty text has the type "str".
+# A result that is the empty text has the type "str", and an empty value.
 _NO_RESULT = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+    rb'<c r="(\w+)"(?:[^>]*t="(str)")?+[^>]*+>'
+    rb"<f[^>]*(?:/>|>[^<]*</f>)(?(2)|(?:<v ?/>|<v></v>)?)</c>"
 )
 
 
@@ -50,7 +51,7 @@ def scan(sheet: Any) -> SheetMarks:
                     Range(*range_boundaries(r.decode())) for r in _MERGED.findall(part)
                 ]
             if b"<f" in part:
-                marks.formulas_without_result += [c.decode() for c in _NO_RESULT.findall(part)]
+                marks.formulas_without_result += [c.decode() for c, _ in _NO_RESULT.findall(part)]
     return marks
 
 
