@@ -167,6 +167,18 @@ def test_the_models_reading_can_be_overruled_and_is_named_where_the_file_disagre
     )
 
 
+def test_a_model_that_never_met_a_thousands_mark_assumes_none_among_semicolons(tmp_path):
+    data = read("x,label\n" + "".join(f"{n / 4},{'ab'[n > 9]}\n" for n in range(20)))
+    plain = Predictors(train(data, curves=False).model, tmp_path)
+    expected = chances(plain.page("x\n1.125\n"))[0]
+    for rows in ("1,125;a\n", "1.125;a\n", "1,125;a\n0,5;a\n"):
+        np.testing.assert_allclose(chances(plain.page(f"x;y\n{rows}"))[0], expected)
+    refused = plain.command("x;y\n1.125;a\n0,5;a\n")
+    assert (refused.code, "--decimal comma" in refused.err) == (2, True)
+    with pytest.raises(ValueError, match="thousands mark"):
+        plain.exported("x;y\n1.125;a\n")
+
+
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.jsonl"])
 def test_a_stored_number_is_itself_whatever_the_models_mark(mixed, name):
     table = pd.DataFrame([ROW], columns=COLUMNS).assign(amount=4.897)

@@ -13,6 +13,12 @@ from maxent_core.data.cells.reading import Reading, UnreadableCellError
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.data.table import Table
 
+_SIMPLE = {
+    "point": PLAIN_NUMBER,
+    "comma": r"[+-]?\d+(,\d+)?",
+    "either": r"[+-]?\d+([.,]\d+)?",
+    None: r"[+-]?\d+",
+}
 _ADVICE = {
     "decimal": ("Say which the decimal mark is.", ("point", "comma")),
     "date_order": ("Say which comes first.", ("dmy", "mdy")),
@@ -62,8 +68,7 @@ def parse_numbers(cells: pd.Series, reading: Reading) -> Floats:
     """`reading.parse` of every cell; but the simplest, which are most, are converted at once."""
     values = np.full(len(cells), np.nan)
     if reading.holds in ("number", "unknown"):
-        simple = {"point": PLAIN_NUMBER, "comma": r"[+-]?\d+(,\d+)?", None: r"[+-]?\d+"}
-        is_simple = cells.str.fullmatch(simple[reading.decimal]).to_numpy()
+        is_simple = cells.str.fullmatch(_SIMPLE[reading.decimal]).to_numpy()
         values[is_simple] = cells[is_simple].str.replace(",", ".").astype(float)
     is_other = ~np.isfinite(values)
     codes, distinct = pd.factorize(cells[is_other])

@@ -9,11 +9,13 @@ from maxent_core.base.errors import Cure, quoted, quoted_listing, with_cures
 from maxent_core.data.cells.dates import written_date
 from maxent_core.data.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
 from maxent_core.data.cells.reading import Reading
+from maxent_core.data.columns import parse_numbers
 from maxent_core.data.kinds import is_missing, survey
 from maxent_core.data.options import DataOptions, Origin
 
 Readings = dict[str, Reading]
-_TWO_WAY = rf"(?:^|[^\d.,]|[^\d]\.){TWO_WAY_NUMBER}(?:$|[^\d.,])"
+# With any unit around it. A dot before the digits belongs to a word, as in Rs.1,234.
+_TWO_WAY = rf"(\D*[^\d.,]|\D+\.)?{TWO_WAY_NUMBER}([^\d.,]\D*|\D*m[23])?"
 _YEAR_FIRST = r"\d{4}"
 _EVIDENCE_CELLS = 200
 
@@ -32,10 +34,11 @@ def settle_readings(
     for name, found in surveys.items():
         if found.holds == "number":
             # Whole numbers show no mark, and so leave it to the file that is predicted.
-            implied = implied_mark if len(_two_way(numbers[name])) else None
-            readings[name] = Reading(
-                "number", options.decimal or marks[name] or implied, found.units
-            )
+            unclear = _two_way(numbers[name])
+            mark = options.decimal or marks[name] or (implied_mark if len(unclear) else None)
+            is_grouped = unclear.str.contains("," if mark == "point" else ".", regex=False).any()
+            has_thousands = bool(options.decimal or is_grouped)
+            readings[name] = Reading("number", mark, found.units, None, has_thousands)
         elif found.holds == "date":
             order = options.date_order or declared_orders.get(name) or _shown_order(numbers[name])
             readings[name] = Reading("date", date_order=order)
@@ -51,7 +54,7 @@ def for_held_out(
     marks = _shown_marks(numbers[[name for name in readings if readings[name].holds == "number"]])
     return {
         name: reading._replace(
-            decimal=options.decimal or marks.get(name) or reading.decimal or implied_mark,
+            decimal=options.decimal or marks.get(name) or reading.in_file(implied_mark).decimal,
             date_order=options.date_order
             or (_shown_order(numbers[name]) if reading.holds == "date" else None)
             or reading.date_order,
@@ -65,35 +68,27 @@ def for_prediction(
 ) -> Readings:
     """As the model says, unless overruled. Cells have a say only if an older model says nothing."""
     marks = _shown_marks(numbers[[name for name in numbers if name not in readings]])
-    stored = {name: readings.get(name) or Reading(decimal=marks[name]) for name in numbers}
-    return {
-        name: reading._replace(
-            decimal=options.decimal or reading.decimal or implied_mark,
+    found = {}
+    for name in numbers:
+        unstored = Reading(decimal=marks.get(name), has_thousands=True)
+        reading = readings.get(name, unstored).in_file(implied_mark)
+        found[name] = reading._replace(
+            decimal=options.decimal or reading.decimal,
             date_order=options.date_order or reading.date_order,
         )
-        for name, reading in stored.items()
-    }
+    return found
 
 
 def recalled_readings(roles: Mapping[str, str], origin: Origin | None) -> Readings:
     """All that is known of what was stored without readings: the mark, if the user named one."""
     if origin is None or origin.options.decimal is None:
         return {}
-    reading = Reading(decimal=origin.options.decimal)
+    reading = Reading(decimal=origin.options.decimal, has_thousands=True)
     return {name: reading for name, role in roles.items() if role == "number"}
 
 
 def _two_way(cells: pd.Series) -> pd.Series:
-    candidates = cells[cells.str.contains(_TWO_WAY)]
-    first = next(
-        (n for n, text in enumerate(candidates.iloc[:_EVIDENCE_CELLS]) if _is_two_way(text)), None
-    )
-    return candidates[:0] if first is None else candidates.iloc[first:]
-
-
-def _is_two_way(text: str) -> bool:
-    number = written_number(text)
-    return number is not None and len(set(number.values.values())) > 1
+    return cells[cells.str.fullmatch(_TWO_WAY)]
 
 
 def _shown_marks(numbers: pd.DataFrame) -> dict[str, str | None]:
@@ -105,7 +100,7 @@ def _shown_marks(numbers: pd.DataFrame) -> dict[str, str | None]:
 
 
 def _marks(cells: pd.Series) -> set[str]:
-    clear = cells[~cells.str.fullmatch(rf"[^\d]*{TWO_WAY_NUMBER}[^\d]*")]
+    clear = cells[~cells.str.fullmatch(_TWO_WAY)]
     texts = (
         text
         for pattern in (r"\.\d", r",\d")
@@ -129,16 +124,32 @@ def doubtful_marks(numbers: pd.DataFrame, readings: Readings, options: DataOptio
     if options.decimal or not unclear:
         return []
     shown = _shown_marks(numbers[names])
-    if not (doubted := [name for name in unclear if shown[name] != readings[name].decimal]):
+    doubted = {}
+    for name, cells in unclear.items():
+        used = pd.Series(readings[name].decimal, cells.index)
+        if readings[name].decimal == "either":
+            used = cells.str.contains(",").map({True: "comma", False: "point"})
+        if len(cells := cells[used != shown[name]]):
+            doubted[name] = cells
+            if readings[name].decimal == "either" and shown[name]:
+                parse_numbers(cells, readings[name]._replace(decimal=None))  # to refuse them
+    if not doubted:
         return []
-    cells, reading = unclear[doubted[0]], readings[doubted[0]]
-    other = "comma" if reading.decimal == "point" else "point"
+    name, cells = next(iter(doubted.items()))
+    example = cells.iloc[0]
+    return [_mark_notice(list(doubted), example, cells.index[0], readings[name].parse(example))]
+
+
+def _mark_notice(columns: list[str], example: str, row: int, value: float) -> str:
+    number = written_number(example)
+    is_point = number is not None and number.values.get("point") == value
+    used, other = ("point", "comma") if is_point else ("comma", "point")
     message = (
-        f"Numbers in {quoted_listing(doubted)} can be read in two ways, and are read with a "
-        f"decimal {reading.decimal}: {quoted(cells.iloc[0])} in row {cells.index[0]} is "
-        f"{reading.parse(cells.iloc[0]):g}. If the decimal mark is a {other}, say so."
+        f"Numbers in {quoted_listing(columns)} can be read in two ways, and are read with a "
+        f"decimal {used}: {quoted(example)} in row {row} is {value:g}. "
+        f"If the decimal mark is a {other}, say so."
     )
-    return [with_cures(message, Cure("decimal", other))]
+    return with_cures(message, Cure("decimal", other))
 
 
 def describe_readings(

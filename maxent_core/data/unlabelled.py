@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.errors import Cure, InputError, counted, listing
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, typed
 from maxent_core.data.loading import Data, as_source, named_table, set_name
@@ -48,13 +48,19 @@ def read_unlabelled(
             numbers = cells[[name for name in roles if roles[name] == "number"]]
             settled = settled or for_prediction(readings, numbers, options, table.decimal)
             inputs = typed(cells, settled)
-        doubts = [] if has_doubted else doubtful_marks(numbers, settled, options)
+        doubts = doubtful_marks(numbers, settled, options)
+        remarks = [*table.notices, *(() if has_doubted else doubts), *_blank_rows(table)]
         has_doubted |= bool(doubts)
         for start in range(0, len(inputs), _CHUNK_ROWS):
             rows = slice(start, start + _CHUNK_ROWS)
-            notices = () if start else (*table.notices, *doubts)
+            notices = () if start else tuple(remarks)
             part = replace(table, cells=table.cells.iloc[rows], notices=notices)
             yield Chunk(part, inputs.iloc[rows])
+
+
+def _blank_rows(table: Table) -> Iterator[str]:
+    if len(rows := table.cells.index[(table.cells == "").all(axis=1)]):
+        yield f"Blank rows get an answer too: {counted(len(rows), 'row')} ({listing(rows)})."
 
 
 def _tables(

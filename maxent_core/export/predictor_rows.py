@@ -28,7 +28,7 @@ _LONGEST_LINE = 4_000_000
 
 
 def typed_row(row: Any, about: Mapping[str, Any], decimal: str | None = "point") -> dict[str, Any]:
-    """A blank number is None. `decimal` serves the columns for which the model has no mark."""
+    """A blank number is None. `decimal` is the mark that the file implies, if any."""
     roles = about["roles"]
     given = dict(row.items()) if hasattr(row, "items") else {next(iter(roles)): row}
     typed: dict[str, Any] = {}
@@ -37,8 +37,9 @@ def typed_row(row: Any, about: Mapping[str, Any], decimal: str | None = "point")
         if role != "number":
             typed[name] = value_text(value).strip()
             continue
-        reading = Reading.from_dict(about["readings"][name])
-        reading = reading._replace(decimal=reading.decimal or decimal)
+        reading = Reading.from_dict(about["readings"][name]).in_file(decimal)
+        if reading.decimal == "either":
+            reading = reading._replace(decimal=None)  # only the whole file could bear it out
         is_number = isinstance(value, (Real, Decimal)) and not math.isinf(value)
         try:
             number = float(value) if is_number else reading.parse(value_text(value))

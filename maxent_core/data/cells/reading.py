@@ -30,17 +30,22 @@ class Reading(NamedTuple):
     # "number", "date" or "time". "unknown" takes numbers and dates: older models don't say.
     holds: str = "unknown"
     # "point" or "comma". It decides only cells that can be read both ways, such as 1,234.
+    # For one file it may be "either": then no mark is taken for a thousands mark.
     decimal: str | None = None
     units: tuple[str, ...] = ()
     # "dmy" or "mdy".
     date_order: str | None = None
+    # Whether the other mark is known to part thousands: it did in training, or the user said so.
+    has_thousands: bool = False
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Reading:
         if stored["decimal"] not in (None, "point", "comma"):
             raise ValueError("no decimal mark")
         units = tuple(map(str, stored["units"]))
-        return cls(stored["holds"], stored["decimal"], units, stored["date_order"])
+        return cls(
+            stored["holds"], stored["decimal"], units, stored["date_order"], stored["has_thousands"]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -48,7 +53,14 @@ class Reading(NamedTuple):
             "decimal": self.decimal,
             "units": list(self.units),
             "date_order": self.date_order,
+            "has_thousands": self.has_thousands,
         }
+
+    def in_file(self, implied_mark: str | None) -> Reading:
+        """A file with semicolons implies no mark, and its 1,234 seldom means a thousand."""
+        if implied_mark is None and self.decimal == "point" and not self.has_thousands:
+            return self._replace(decimal="either")
+        return self._replace(decimal=self.decimal or implied_mark)
 
     def parse(self, text: str) -> float:
         """NaN for a blank. Dates and times may also be given as their years and hours."""
@@ -99,6 +111,8 @@ class Reading(NamedTuple):
                 raise UnreadableCellError("is not a finite number")
         if self.decimal in number.values:
             return number.values[self.decimal]
+        if self.decimal == "either":
+            return min(number.values.values(), key=abs)
         if len(set(number.values.values())) > 1:
             raise UnreadableCellError("may have a decimal mark or a thousands mark", "decimal")
         return next(iter(number.values.values()))
