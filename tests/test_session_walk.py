@@ -220,6 +220,12 @@ class Walk(RuleBasedStateMachine):
             assert {c for c, role in draft.roles.items() if role == "ignored"} == tab.given.ignored
 
     @invariant()
+    def a_paused_run_is_shown_only_with_its_own_data(self):
+        for tab in filter(lambda tab: tab.paused, self.tabs):
+            view = tab.session.trainer.view(tab.session.dataset, None)
+            assert bool(view.active) == (tab.paused[1] == expected(tab)[0])
+
+    @invariant()
     def nothing_is_lost(self):
         assert {run.id for run in self.server.space.store.entries()} == self.runs.keys()
         for tab in self.tabs:

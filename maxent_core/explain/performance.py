@@ -101,6 +101,8 @@ class Performance:
         if not wrong:
             return f"All {len(self.rows):,} rows are right."
         label, predicted, rows = pairs.iloc[0]
+        if wrong == 1:
+            return f"1 of {len(self.rows):,} rows is wrong: it takes {label} for {predicted}."
         return (
             f"{wrong:,} of {len(self.rows):,} rows are wrong. "
             f"The commonest error, {rows:,} of them, takes {label} for {predicted}."

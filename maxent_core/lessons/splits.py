@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from maxent_core.base.errors import counted
 from maxent_core.config import Config
 from maxent_core.data.building import build_dataset
 from maxent_core.data.options import DataOptions
@@ -37,8 +38,9 @@ def describe(rival: str, seed: int) -> str:
     own = every[seed]
     ahead, behind = sum(d.value > 0 for d in every), sum(d.value < 0 for d in every)
     return (
-        f"On split {seed}, only {rival} is right on {own.wins} rows, and only σ² = 100 on "
-        f"{own.losses}. {verdict('σ² = 100', rival, own)} Over all {SPLITS} splits "
+        f"On split {seed}, only {rival} is right on {counted(own.wins, 'row')}, "
+        f"and only σ² = 100 on {own.losses}. "
+        f"{verdict('σ² = 100', rival, own)} Over all {SPLITS} splits "
         f"{rival} is ahead on {ahead} and behind on {behind}, and the test sees a real difference "
         f"on {sum(d.p_value < LEVEL for d in every)}."
     )

@@ -25,6 +25,8 @@ _MOST_PARTS = 14
 _MOST_DOTS = 600
 _MOST_NAMED = 30
 _CELL = 0.92
+# Across a confusion matrix, at the usual size of type.
+_ROOM_FOR_DIGITS = 50
 
 
 def _bars(values: pd.Series, name: str, colour: str) -> Spec:
@@ -119,7 +121,7 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
     values, is_named = counts[rows, columns], len(classes) <= _MOST_NAMED
     worst = values[rows != columns].max(initial=1)
     cells = {
-        # Bars, since they keep to their cells at any width, and shrink a long count to fit.
+        # Bars, since they keep to their cells at any width.
         "type": "bar",
         "x": columns.tolist(),
         "base": (rows - _CELL / 2).tolist(),
@@ -130,6 +132,10 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
         "textposition": "inside" if is_named else "none",
         "insidetextanchor": "middle",
         "textangle": 0,
+        "constraintext": "none",
+        "textfont": {
+            "size": 11 if len(classes) * len(f"{values.max():,}") <= _ROOM_FOR_DIGITS else 8
+        },
         "customdata": np.column_stack([rows, columns]).tolist(),
         "hovertext": [
             f"{names[r]} taken for {names[c]}: {v:,}"
@@ -199,6 +205,6 @@ def coverage_curve(performance: Performance, threshold: float, split: str) -> Fi
     ]
     axes = {
         "xaxis": axis("rows answered", **PERCENT),
-        "yaxis": axis("of those, right", **PERCENT),
+        "yaxis": axis("of those, right", autorangeoptions={"clipmax": 1.003}, **PERCENT),
     }
     return style.figure(traces, f"Accuracy against coverage, on the {split} rows", 330, **axes)

@@ -41,6 +41,7 @@ function fitNarrow(layout, traces, count) {
   layout.legend = { ...layout.legend, orientation: "h", x: 0, xanchor: "left", xref: "container" };
   Object.assign(layout.legend, { y: 0, yref: "container", yanchor: "bottom" });
   Object.assign(layout.title, { xref: "container", font: { size: 12 } });
+  if (layout.xaxis?.tickangle) Object.assign(layout.xaxis, { tickangle: -90, tickfont: { size: 10 } });
   if (count === 1) return;
   const gap = 120 / layout.height;
   const share = (1 - gap * (count - 1)) / count;
