@@ -37,7 +37,10 @@ def install(folder):
     return folder / "env/bin/maxent"
 
 
-def test_the_installed_command_trains_and_serves_every_page_by_cold_deep_link(browser, tmp_path):
+def test_the_installed_command_trains_and_serves_every_page_by_cold_deep_link(
+    browser, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     # MAXENT_TEST_COMMAND names a `maxent` that was installed some other way, to be checked instead.
     command = Path(os.environ.get("MAXENT_TEST_COMMAND") or install(tmp_path))
     trained = subprocess.run(
