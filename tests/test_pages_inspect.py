@@ -86,3 +86,12 @@ def test_a_file_to_predict_has_reading_options_of_its_own(dashboard):
     assert "3 rows; the model" in board.words
     assert "1 row; the model" in board.set("predict_skip_rows", 2).words
     assert board.session.data.draft.options.skip_rows is None
+
+
+def test_a_long_text_gets_a_high_row_and_stands_whole_above_its_explanation(dashboard):
+    long = "a long story " * 60 + "ends well"
+    rows = "text,label,split\n" + "well,a,train\nbadly,b,train\n" * 5 + f"{long},b,test\n"
+    dashboard("data").upload("mine.csv", rows).set("role_0", "text")
+    board = dashboard("inspect_model", tab="Errors")
+    assert board.app.dataframe[0].proto.row_height > 100
+    assert f"“{long}”" in board.words

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from maxent_core import Config, train
 from maxent_core.base.errors import Cure, InputError
+from maxent_core.store.run_store import RunStore
 from pages.ui.session import current
 from pages.ui.widgets.labels import worded
 
@@ -91,3 +94,12 @@ def test_a_cure_is_named_by_its_control_and_takes_one_click(dashboard):
 )
 def test_messages_name_controls_rather_than_flags(message, shown):
     assert worded(message) == shown
+
+
+@pytest.mark.parametrize(("kept_step", "warnings"), [(0, ["` Oh. `"]), (1, [])])
+def test_a_fits_notices_are_in_plain_sight_if_it_kept_its_start(
+    dashboard, calls, kept_step, warnings
+):
+    report = train(calls, Config.preset("paper")).report
+    RunStore().add_run(calls, replace(report, kept_step=kept_step, notices=(*calls.notices, "Oh.")))
+    assert [w.value for w in dashboard(preset="paper").app.warning] == warnings
