@@ -101,9 +101,10 @@ def test_copies_of_a_text_are_listed_and_stay_on_one_side(seed):
     assert set(data.labels[data.rows("train")]) == {"a", "b", "c"}
 
 
-def test_only_one_class_is_refused():
+@pytest.mark.parametrize("name", ["label", "verdict"])
+def test_only_one_class_is_refused(name):
     with pytest.raises(InputError, match='only one class, "a"'):
-        read("text,label\nhi,a\nho,A \n")
+        read(f"text,{name}\nhi,a\nho,a\nhey,A \n")
 
 
 def test_the_model_abstains_when_it_knows_none_of_the_words(calls):

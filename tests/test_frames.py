@@ -30,6 +30,10 @@ KINDS = {
     "pandas": lambda frame: frame,
     "nullable": lambda frame: frame.convert_dtypes(),
     "arrow-backed": lambda frame: frame.convert_dtypes(dtype_backend="pyarrow"),
+    "in chunks": lambda frame: pd.concat(
+        part.convert_dtypes(dtype_backend="pyarrow") for part in (frame[:9], frame[9:])
+    ),
+    "sparse": lambda frame: frame.astype({"size": pd.SparseDtype(float)}),
     "objects": lambda frame: frame.astype(object),
     "polars": pl.from_pandas,
     "lazy": lambda frame: pl.from_pandas(frame).lazy(),
@@ -69,6 +73,11 @@ def test_any_frame_is_fitted_alike_and_matched_by_name(fitted, kind):
     assert other.model_.features.roles == fitted.model_.features.roles
     np.testing.assert_allclose(other.predict_proba(turned), expected, atol=1e-9)
     np.testing.assert_allclose(fitted.model_.predict(turned).probabilities, expected, atol=1e-9)
+
+
+def test_dates_that_read_both_ways_are_refused_with_a_cure_in_python():
+    with pytest.raises(InputError, match="to_datetime"):
+        MaxEntClassifier().fit(pd.DataFrame({"day": ["01/02/2024", "03/04/2024"]}), [0, 1])
 
 
 def test_decimals_and_numbers_among_strings_are_numbers():

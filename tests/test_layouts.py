@@ -110,6 +110,12 @@ def test_a_total_row_is_left_out(footer):
     assert noticed(data, "totals", "26")
 
 
+def test_footnotes_leave_a_number_column_as_it_is():
+    body = "size,kind,label\n" + lines((x, kind, y) for kind, x, y in ROWS)
+    data = read(body + "Source: census of 2021,,\n1) Provisional,,\n")
+    assert data.inputs["size"].tolist() == CLEAN.inputs["size"].tolist()
+
+
 def test_subtotals_and_a_total_of_the_labels_are_left_out():
     parts = [[(y, x) for _, x, y in ROWS if y == label] for label in "ab"]
     rows = [row for p in parts for row in (*p, (f"{p[0][0]} Total", sum(x for _, x in p)))]
@@ -125,6 +131,7 @@ def test_subtotals_and_a_total_of_the_labels_are_left_out():
         "label,size\n" + lines([*((y, x) for _, x, y in ROWS), ("average", 2)]),
         "text,label\n"
         + lines([*((text, n % 2) for n, (text, _) in enumerate(TEXTS)), ("total", 1)]),
+        "label,size\n" + lines([*((y, x) for _, x, y in ROWS), ("total", 12)]),
         "size,label\n1,a\n2,b\n3,c\n",
     ],
 )

@@ -52,7 +52,7 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     cells = table.cells
     if split and roles.get(split) == "split" and (split_words(cells[split]) != "test").any():
         cells = cells[split_words(cells[split]) != "test"]
-    declared = table.declared_roles
+    declared, labelled = table.declared_roles, cells[label].str.strip() != ""
     free = [column for column in table.columns if column not in roles]
     verdicts = {c: good for c in free if (good := _approval(cells[c]))}
     reasons = table.left_out | {
@@ -60,7 +60,7 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
         for column in verdicts
         if name_key(column) in _VERDICT_NAMES
     }
-    guessed = {c: declared.get(c) or guess_kind(cells[c]) for c in free if c not in reasons}
+    guessed = {c: declared.get(c) or _kind(cells[c], labelled) for c in free if c not in reasons}
     useless = {
         column: reason
         for column, kind in guessed.items()
@@ -85,6 +85,14 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
         for column, good in verdicts.items()
     ]
     return Roles({column: roles[column] for column in table.columns}, tuple(notices))
+
+
+def _kind(cells: pd.Series, labelled: pd.Series) -> str:
+    """Footnotes, which have no label, don't make a number column anything else."""
+    kind = guess_kind(cells)
+    if kind == "number" or labelled.all() or not survey(cells).is_mostly_quantities:
+        return kind
+    return guess_kind(cells[labelled])
 
 
 def _approval(cells: pd.Series) -> str | None:
@@ -159,7 +167,7 @@ def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
         possible = [column for column in free if _could_be_label(table.cells[column])]
         plain = [column for column in possible if column not in table.left_out]
         label = named[0] if named else _label_by_look(table, free, plain or possible)
-        others = [*named, *(c for c in possible if not _has_many_numbers(table.cells[c]))]
+        others = [*named, *(c for c in possible if _is_rival(table.cells[c]))]
     others = [column for column in dict.fromkeys(others) if column != label]
     if others or not (label in named or label == table.usual_label):
         rivals = f" It could also be {quoted_listing(others, 8)}." if others else ""
@@ -168,8 +176,10 @@ def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
     return label
 
 
-def _has_many_numbers(cells: pd.Series) -> bool:
-    return cells.nunique() > 20 and guess_kind(cells) == "number"
+def _is_rival(cells: pd.Series) -> bool:
+    """Whether a column that could be the label is likely enough to be named."""
+    distinct = cells.nunique()
+    return distinct > 1 and (distinct <= 20 or guess_kind(cells) != "number")
 
 
 def _label_by_look(table: Table, free: list[str], possible: list[str]) -> str:
@@ -197,11 +207,11 @@ def _could_be_label(cells: pd.Series) -> bool:
         return False
     if looks_numeric(distinct[~is_missing(distinct)].iloc[:_SAMPLE_ROWS]).all():
         is_whole = distinct.str.fullmatch(r" *[+-]?\d+([.,]0)? *").all()
-        return 2 <= len(distinct) <= 200 and is_whole
+        return 1 <= len(distinct) <= 200 and is_whole
     kind = guess_kind(cells)
     # Such as "1 star" to "5 stars".
     is_grade = kind == "number" and len(distinct) <= 10 and bool(survey(cells).units)
-    return len(distinct) >= 2 and (kind == "category" or is_grade)
+    return kind == "category" or is_grade
 
 
 def _is_clearly_classes(cells: pd.Series) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, quoted_listing
-from maxent_core.data.cells.numbers import written_number
+from maxent_core.data.cells.numbers import WrittenNumber, written_number
 from maxent_core.data.cells.spelling import fold_case, value_key
 from maxent_core.data.kinds import guess_kind, is_missing
 from maxent_core.data.options import DataOptions
@@ -73,23 +73,11 @@ def _total_rows(cells: pd.DataFrame) -> list[int]:
         for row in group.index
     }
     for row in range(len(cells) - 1, max(len(cells) - 1 - _FOOTER_ROWS, 1), -1):
-        if row in totals or _is_called_total(cells, row) or sums.is_unnamed_total(row):
+        if row in totals or sums.is_called_total(row) or sums.is_unnamed_total(row):
             totals.add(row)
         elif (cells.iloc[row].str.strip() != "").sum() > 1:  # and so no footnote
             break
     return sorted(totals)
-
-
-def _is_called_total(cells: pd.DataFrame, row: int) -> bool:
-    """Its only word is such as "Total", where no other row has that and no text is expected."""
-    words = _words(cells, row)
-    if len(words) != 1 or not words.str.fullmatch(_ONLY_THE_WORD).all():
-        return False
-    column = cells[words.index[0]]
-    is_alone = (column.str.strip().str.lower() == words.iloc[0].lower()).sum() == 1
-    # "Average" may be a rare class.
-    is_mean = words.str.fullmatch(rf"(?i)({_MEAN})").all() and guess_kind(column) == "category"
-    return is_alone and not is_mean and guess_kind(column) != "text"
 
 
 def _words(cells: pd.DataFrame, row: int) -> pd.Series:
@@ -116,6 +104,29 @@ class _Sums:
             row, np.flatnonzero(rest), with_means
         )
 
+    def is_called_total(self, row: int) -> bool:
+        """Its only word is such as "Total", which no other row has. The sum may be out of date."""
+        words = _words(self.cells, row)
+        if len(words) != 1 or not words.str.fullmatch(_ONLY_THE_WORD).all():
+            return False
+        column = self.cells[words.index[0]]
+        if (column.str.strip().str.lower() == words.iloc[0].lower()).sum() > 1:
+            return False
+        # Among numbers or ids it can be no class, and among texts it can be one of them.
+        if (kind := guess_kind(column)) != "category" or (column.is_unique and row >= 20):
+            return kind != "text"
+        # It may be a rare class, unless a number in it is far beyond those above.
+        numbers = self._numbers(row)
+        columns = (np.abs(self._values(name, min(n.values))) for name, n in numbers)
+        is_bare = not numbers and not words.str.fullmatch(f"(?i){_MEAN}").all()
+        return is_bare or any(not (v[:row] >= v[row] / 2).any() for v in columns)
+
+    def _numbers(self, row: int) -> list[tuple[str, WrittenNumber]]:
+        cells = self.cells.iloc[row].items()
+        return [(name, n) for name, text in cells if (n := written_number(text))][
+            -_CHECKED_COLUMNS:
+        ]
+
     def is_unnamed_total(self, row: int) -> bool:
         """In any language: its words, if it has any, occur in no row above."""
         words = _words(self.cells, row)
@@ -136,8 +147,7 @@ class _Sums:
         return bool(verdicts) and sum(verdicts) > len(verdicts) / 2
 
     def _verdicts(self, row: int, others: np.ndarray, with_means: bool) -> Iterator[bool]:
-        own = {c: n for c, text in self.cells.iloc[row].items() if (n := written_number(text))}
-        for column, number in list(own.items())[-_CHECKED_COLUMNS:]:
+        for column, number in self._numbers(row):
             found = False
             for mark, claimed in number.values.items():
                 values = self._values(column, mark)[others]

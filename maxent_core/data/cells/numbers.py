@@ -90,7 +90,7 @@ def written_number(text: str) -> WrittenNumber | None:
 def _accountants_zero(text: str) -> WrittenNumber | None:
     """A spreadsheet's accounting format shows zero as a dash beside the currency."""
     unit = _unit(text) if len(text) < 12 and text.count("-") == 1 else None
-    if not unit or not is_surely_unit(unit) or re.search(r"\d|\w-\w", text):
+    if not unit or unit in "%?" or not is_surely_unit(unit) or re.search(r"\d|\w-\w", text):
         return None
     return WrittenNumber(dict.fromkeys(_NOTATIONS, 0.0), "", "0", unit)
 

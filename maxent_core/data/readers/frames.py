@@ -44,7 +44,9 @@ def frame_table(name: str, frame: Any) -> Table:
         raise InputError(f"The {name} is empty. Give one with one example a row.")
     names = [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
     columns = [
-        column.tolist() if column.dtype.kind in "Oc" else pa.chunked_array([pa.array(column)])
+        column.tolist()
+        if column.dtype.kind in "Oc" or isinstance(column.dtype, pd.SparseDtype)
+        else pa.array(column)
         for _, column in frame.items()
     ]
     table = arrow_table(name, names, columns, first_row=0)
@@ -54,7 +56,7 @@ def frame_table(name: str, frame: Any) -> Table:
 
 
 def arrow_table(name: str, names: Sequence[str], columns: Sequence[Any], first_row: int) -> Table:
-    """A column is a chunked Arrow array, or a list of Python's values."""
+    """A column is an Arrow array, or a list of Python's values."""
     if not columns:
         raise InputError(f"{quoted(name)} has no columns. Give a table with one example a row.")
     read = [
