@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import InputError
-from maxent_core.config import SETTINGS, Config
+from maxent_core.config import SETTINGS, Config, default_preset
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.python_inputs import conform, infer_columns, is_flat, is_texts
 from maxent_core.data.readers.frames import in_pandas
@@ -31,7 +31,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     """A maximum-entropy classifier for texts, DataFrames, arrays and sparse matrices.
 
     The parameters are the settings of `Config`, named as the flags are. None leaves a setting to
-    the preset; to turn n-grams off, pass "none". `class_weight` may also map classes to weights.
+    the preset, which is "auto", or "accurate" if `sigma2` is given. To turn n-grams off, pass
+    "none". `class_weight` may also map classes to weights.
 
     After `fit`: `classes_`, `coef_` (a row per class, and a column per feature), `intercept_`,
     `feature_importances_` (one per column of X), `n_iter_`, and the `model_` and `report_` of the
@@ -42,10 +43,11 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         *,
-        preset: str = "accurate",
+        preset: str | None = None,
         start: str | None = None,
         prior_mean: str | None = None,
         scale: str | float | None = None,
+        variances: str | None = None,
         sigma2: str | float | None = None,
         idf_over: str | None = None,
         delta: float | None = None,
@@ -68,10 +70,13 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         lowercase: bool | None = None,
         encoder: str | None = None,
         continuous: str | None = None,
-        knots: int | None = None,
+        knots: int | str | None = None,
         knot_placement: str | None = None,
         column: Any = None,
         interaction: Any = None,
+        rising: Any = None,
+        falling: Any = None,
+        target_class: Any = None,
     ) -> None:
         # scikit-learn wants each parameter spelled out above, and kept exactly as given.
         given = locals()
@@ -117,6 +122,9 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         # A row of weight 0 must not even add a word to the vocabulary or widen a range.
         dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
 
+        settings.setdefault("preset", default_preset(settings))
+        if settings.keys() & {"rising", "falling"}:  # the model sorts its classes as strings
+            settings.setdefault("target_class", names[-1])
         if is_auto := settings.get("sigma2") == "auto":
             del settings["sigma2"]
         config = Config.from_dict(settings)
@@ -167,8 +175,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
         inputs = self.model_.inputs(self._validated(X, reset=False))
-        design = self.model_.features.transform(inputs)
-        return self._by_class(self.model_.scores(design) / self.model_.temperature, -np.inf)
+        scores = [self.model_.scores(design) for design in self.model_.designs(inputs)]
+        return self._by_class(np.vstack(scores) / self.model_.temperature, -np.inf)
 
     def decision_function(self, X: Any) -> Floats:
         scores = self._scores(X)

@@ -1,9 +1,12 @@
-"""Splines: how each number column acts, and where its knots are."""
+"""Splines: how each column of a table acts, and where its knots are."""
+
+from collections.abc import Callable
 
 import streamlit as st
 
 from pages.ui.session.current import current_session
-from pages.ui.views.splines import tabs
+from pages.ui.session.tab import Session
+from pages.ui.views.splines import curves, overview, tabs
 from pages.ui.widgets import controls
 from pages.ui.widgets.fitting import with_fit
 from pages.ui.widgets.heading import heading
@@ -12,18 +15,19 @@ from pages.ui.widgets.tabs import lazy_tabs
 session = current_session()
 controls.sidebar(session)
 heading("Splines", session)
-if session.dataset.columns("number"):
-    lazy_tabs(
-        session,
-        "spline_tab",
-        {
-            "Curves": tabs.curves_tab,
+if session.dataset.columns("number") or session.dataset.columns("category"):
+    shown: dict[str, Callable[[Session], None]] = {
+        "Overview": overview.overview_tab,
+        "Curves": curves.curves_tab,
+        "Interactions": overview.interactions_tab,
+    }
+    if session.dataset.columns("number"):
+        shown |= {
             "How many knots?": tabs.study_tab,
-            "Basis functions": tabs.basis_tab,
+            "Basis functions": with_fit(tabs.basis_tab),
             "Decision regions": with_fit(tabs.regions_tab),
-            "Interactions": with_fit(tabs.interactions_tab),
-        },
-    )
+        }
+    lazy_tabs(session, overview.TABS, shown)
 else:
     st.write("Splines act on number columns, and this data has none. Try a sample that has:")
     with st.container(horizontal=True):

@@ -55,9 +55,13 @@ if run := view.run:
             label="Inspect and download the model",
             icon=":material/search:",
         )
-    scale, earlier, repeat = st.tabs(["Oracle scale k", "Latest runs", "Repeat this run"])
-    with scale:
-        run_details.scale(run)
+    about_prior = {"Learned variances": run_details.variances} if run.report.variances else {}
+    if run.report.oracle or not about_prior:
+        about_prior["Oracle scale k"] = run_details.scale
+    *prior_tabs, earlier, repeat = st.tabs([*about_prior, "Latest runs", "Repeat this run"])
+    for tab, draw in zip(prior_tabs, about_prior.values(), strict=True):
+        with tab:
+            draw(run)
     with earlier:
         run_table([each.entry for each in (run, *view.earlier)])
         st.caption("All runs are on the Compare page, under Stored runs.")

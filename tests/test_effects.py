@@ -1,12 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import special
 
 from maxent_core import Config, load_dataset, train
 from maxent_core.base.paths import app_folder
 from maxent_core.data.samples import true_curve
+from maxent_core.experiments import knot_study
 from maxent_core.explain import effects
+from maxent_core.explain.distribution import Distributions
+from maxent_core.explain.overview import Overview
+from maxent_core.explain.regions import decision_regions
 from sample_data import generate
+from tests.helpers import maxent, training_only
+from tests.test_learning import AUTO, simulated
 
 
 @pytest.fixture(scope="module")
@@ -48,13 +57,129 @@ def test_the_weight_function_at_a_knot_is_that_knots_weight(known):
     )
 
 
-def test_the_effect_on_probabilities_is_the_mean_prediction():
+@pytest.mark.parametrize(
+    "config",
+    [
+        Config(interaction="all"),
+        AUTO.replace(interaction=["hour*days_waiting", "days_waiting*plan"]),
+    ],
+    ids=["product", "surfaces"],
+)
+def test_the_effect_on_probabilities_is_the_mean_prediction(config):
     tickets = load_dataset("tickets")
-    model, rows = train(tickets).model, tickets.inputs.iloc[:100]
+    model, rows = train(tickets, config).model, tickets.inputs.iloc[:100]
     effect = effects.column_effect(model, "days_waiting", rows)
     for n in (0, 40, -1):
         predicted = model.predict(rows.assign(days_waiting=effect.values[n])).probabilities
         np.testing.assert_allclose(effect.probability[n], predicted.mean(axis=0), atol=1e-6)
+
+
+TRUTHS = {"x": lambda x: 1.2 * np.sin(3 * x), "y": lambda y: 2 * y**2, "z": lambda z: 0 * z}
+
+
+@pytest.mark.parametrize("rows", [400, 3000])
+def test_bands_hold_known_curves_and_noise_is_seldom_called_real(rows):
+    held, is_real = {name: [] for name in TRUTHS}, {name: [] for name in TRUTHS}
+    for seed in range(30):
+        data = simulated(seed, lambda c: sum(f(c[name]) for name, f in TRUTHS.items()), rows)
+        overview = Overview(train(data, AUTO, curves=False).model, data.inputs)
+        for term in (term for term in overview.terms if not term.pair):
+            effect, truth = overview.effect(term), TRUTHS[term.term]
+            centred = truth(effect.values) - truth(data.inputs[term.term]).mean()
+            low, high = effect.band("yes")
+            held[term.term].append(np.mean((low <= centred) & (centred <= high)))
+            is_real[term.term].append(term.beyond_noise)
+    assert 0.88 <= np.mean(held["x"]) <= 0.99
+    assert 0.88 <= np.mean(held["y"]) <= 0.99
+    assert np.mean(is_real["z"]) <= 0.1 < 0.9 <= np.mean(is_real["x"])
+
+
+def test_bands_hold_known_curves_of_three_classes():
+    held = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        x = rng.uniform(-1, 1, 1000)
+
+        def scores(x):
+            own = np.column_stack([np.sin(3 * x), x**2, -x])
+            return own - own.mean(axis=1, keepdims=True)
+
+        labels = (scores(x) + rng.gumbel(size=(1000, 3))).argmax(axis=1).astype(str)
+        data = training_only(labels, x=x)
+        effect = effects.column_effect(train(data, AUTO).model, "x", data.inputs)
+        for label, truth in zip(
+            "012", (scores(effect.values) - scores(x).mean(axis=0)).T, strict=True
+        ):
+            low, high = effect.band(label)
+            held.append(np.mean((low <= truth) & (truth <= high)))
+    assert 0.88 <= np.mean(held) <= 0.99
+
+
+def test_a_categorys_interval_is_that_of_the_odds_ratio():
+    counts = {("p", "yes"): 300, ("p", "no"): 100, ("Q", "yes"): 150, ("Q", "no"): 250}
+    kinds, labels = zip(*(key for key, n in counts.items() for _ in range(n)), strict=True)
+    data = training_only(labels, kind=list(kinds))
+    effect = effects.column_effect(train(data, Config(sigma2=1e4)).model, "kind", data.inputs)
+    # Both values are half of the rows, so each lies half of the log odds ratio from their mean.
+    half = (special.logit(0.75) - special.logit(0.375)) / 2
+    error = np.sqrt(sum(1 / n for n in counts.values())) / 2
+    assert effect.values == ["p", "Q"]
+    np.testing.assert_allclose(effect.score("yes"), [half, -half], rtol=1e-3)
+    np.testing.assert_allclose(effect.band("yes")[1] - effect.score("yes"), 1.96 * error, rtol=1e-3)
+    assert (
+        effects.describe_effect(effect, "yes")
+        == 'The odds of yes are 5 times as high for "p" as for "Q".'
+    )
+
+
+@pytest.mark.parametrize("config", [AUTO, Config()], ids=["auto", "accurate"])
+def test_noise_beside_real_columns_is_not_said_to_turn(public_data, config):
+    credit = load_dataset(public_data / "formats" / "credit_g.arff")
+    train_rows, said = credit.subset(credit.rows("train")), []
+    for seed in range(10):
+        noise = np.random.default_rng(seed).normal(size=len(train_rows))
+        data = replace(
+            train_rows,
+            inputs=train_rows.inputs.assign(noise=noise),
+            roles=credit.roles | {"noise": "number"},
+        )
+        effect = effects.column_effect(train(data, config).model, "noise", data.inputs)
+        said.append(effects.describe_effect(effect, "good"))
+    assert sum("within noise" in sentence for sentence in said) >= 9
+
+
+def test_a_pair_is_ranked_and_drawn_only_where_there_are_rows():
+    data = simulated(0, lambda c: 3 * c.y * c.z + 3 * np.abs(c.x), 3000)
+    gain, loss = data.inputs.x.clip(0), -data.inputs.x.clip(None, 0)
+    data = training_only(data.labels, gain=gain, loss=loss, y=data.inputs.y, z=data.inputs.z)
+    overview = Overview(train(data, Config(interaction="all")).model, data.inputs)
+    pairs = {term.term: term for term in overview.terms if term.pair}
+    assert next(iter(pairs)) == "y*z"
+    assert pairs["gain*loss"].importance < pairs["y*z"].importance / 20
+    assert np.isnan(pairs["gain*loss"].pair.score("yes")[1:, 1:]).all()
+
+
+def test_a_moment_matches_the_mean_and_a_spline_the_shape(known):
+    rows = known.subset(known.rows("train"))
+    configs = knot_study.treatments(AUTO, "wave")
+    models = {name: train(known, config).model for name, config in configs.items()}
+    found = Distributions.of(models, rows, "wave", "yes")
+    assert found.observed.sum() == (rows.labels == "yes").sum()
+    assert (found.misses("moment"), found.misses("spline")) == (True, False)
+    assert found.misplaced("moment") > 3 * found.misplaced("spline")
+
+
+def test_the_command_gives_every_term_with_its_band():
+    terms = maxent("effects", "known_curves", "--class", "no", "--json").json
+    assert [(t["term"], t["beyond_noise"]) for t in terms][-1] == ("noise", False)
+    slope = next(term for term in terms if term["term"] == "slope")
+    truth = -generate.TRUE_CURVES["slope"][2](np.array(slope["x"]))
+    assert np.std(slope["score"] - truth) < 0.1
+    assert all(
+        a < b < c for a, b, c in zip(slope["low"], slope["score"], slope["high"], strict=True)
+    )
+    assert "take its weights as fixed" in maxent("effects", "tickets").out
+    assert maxent("effects", "reviews").code == 2
 
 
 def test_outliers_are_left_off_the_axis():
@@ -66,7 +191,7 @@ def test_outliers_are_left_off_the_axis():
 
 def test_decision_regions_find_the_ring():
     rings = load_dataset("rings")
-    regions = effects.decision_regions(train(rings).model, "x", "y", rings.inputs)
+    regions = decision_regions(train(rings).model, "x", "y", rings.inputs)
     assert [regions.classes[regions.winner[y, x]] for y, x in ((45, 45), (0, 45), (45, -1))] == [
         "inner",
         "outer",

@@ -4,12 +4,13 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn import metrics
 
-from maxent_core import Config, InputError, train
+from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
 from maxent_core.config import SETTINGS, as_text
 from maxent_core.solvers import SOLVERS
+from maxent_core.solvers.base import Step
 from maxent_core.stats.intervals import wilson_interval
 from maxent_core.training import FeatureCache, preparing
 from tests.helpers import training_only
@@ -160,3 +161,72 @@ def test_every_setting_survives_text_and_json():
 def test_bad_settings_are_refused(settings):
     with pytest.raises(InputError):
         Config.from_dict(settings)
+
+
+@pytest.mark.parametrize("curves", [True, False])
+def test_a_diverging_run_is_refused(calls, curves):
+    def diverging(problem, start, config):
+        yield Step(np.zeros(problem.shape))
+        yield Step(np.full(problem.shape, np.nan))
+
+    with (
+        mock.patch.dict(SOLVERS, cg=replace(SOLVERS["cg"], steps=diverging)),
+        pytest.raises(InputError, match=r"diverged.*--learning-rate"),
+    ):
+        train(calls, Config(solver="cg"), curves=curves)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"solver": "dual", "sigma2": 1e12}, {"solver": "sga", "learning_rate": 1000}],
+    ids=["dual", "sga"],
+)
+def test_a_result_is_never_worse_than_the_start(settings):
+    report = train(load_dataset("moons"), Config(max_passes=5, **settings)).report
+    assert report.history[-1].objective > 2 * report.history[0].objective
+    assert (report.stop, report.kept_step) == ("worse", 0)
+    assert report.objective == pytest.approx(report.history[0].objective)
+    assert any("untrained start" in notice for notice in report.notices)
+
+
+@pytest.mark.parametrize("columns", [3, 100])
+def test_a_huge_ready_made_feature_is_refused(columns):
+    matrix = sparse.csr_array(np.eye(6, columns) * 1e200)
+    with pytest.raises(InputError, match=r"1e\+200"):
+        MaxEntClassifier().fit(matrix, [0, 1] * 3)
+
+
+def test_keeping_pass_0_gets_a_notice(calls):
+    config = PAPER.replace(prior_mean="ngram", sigma2=30, scale=5, solver="lbfgs")
+    fit = train(calls, config)
+    assert not fit.model.weights.any()
+    assert "weights are all zero" in fit.report.notices[-1]
+
+
+def test_each_setting_that_changes_the_features_says_so():
+    data = load_dataset("tickets").subset(np.arange(60))
+    data.inputs.iloc[0, data.inputs.columns.get_indexer(["text", "plan"])] = "Upper"
+    others = {
+        "word_ngrams": "1",
+        "char_ngrams": "3",
+        "column": "hour=3",
+        "interaction": "all",
+        "rising": "hour",
+        "falling": "hour",
+        "target_class": "urgent",
+        "scale": 2,
+    }
+    plain = preparing.Prepared(data, Config()).designs["train"].toarray()
+    for name in SETTINGS.keys() - {"encoder"}:
+        default, choices = getattr(Config(), name), SETTINGS[name].choices
+        value = others.get(name) or next((c for c in choices if c != default), None)
+        if value is None:
+            value = (
+                not default
+                if isinstance(default, bool)
+                else default + 1
+                if isinstance(default, int)
+                else default / 2 or 0.5
+            )
+        design = preparing.Prepared(data, Config(**{name: value})).designs["train"].toarray()
+        assert np.array_equal(design, plain) != bool(SETTINGS[name].affects), name

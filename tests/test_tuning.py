@@ -5,26 +5,34 @@ import pytest
 
 from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
 from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, judging, search, tune
-from maxent_core.explain.effects import strongest_interactions
+from maxent_core.explain.overview import Overview
 from maxent_core.training import FeatureCache
 from tests.helpers import maxent
 
 
 def test_it_finds_the_interaction_that_no_sum_of_curves_can_learn():
-    result = maxent("tune", "quadrants", "--json").json
+    result = maxent("tune", "quadrants", "--preset=accurate", "--json").json
     assert result["config"]["interaction"] == ["all"]
     assert (
-        result["accuracy"] > 0.85 > 0.65 > maxent("train", "quadrants", "--json").json["accuracy"]
+        result["accuracy"]
+        > 0.85
+        > 0.65
+        > maxent("train", "quadrants", "--preset=accurate", "--json").json["accuracy"]
     )
     assert any("What mattered: interaction" in sentence for sentence in result["sentences"])
 
 
+def test_a_search_from_auto_keeps_its_surface_and_leaves_sigma2_alone():
+    result = maxent("tune", "quadrants", "--json").json
+    assert (result["config"]["interaction"], result["accuracy"] > 0.85) == (["auto"], True)
+    assert not any("σ²" in trial["choice"] for trial in result["trials"])
+
+
 def test_an_interactions_surface_has_the_sign_of_the_truth():
     data = load_dataset("quadrants")
-    [surface] = strongest_interactions(
-        train(data, Config(interaction=["y*x"])).model, "same", data.inputs
-    )
-    assert np.sign(surface.contribution[[0, 0, -1, -1], [0, -1, 0, -1]]).tolist() == [1, -1, -1, 1]
+    [term, *_] = Overview(train(data, Config(interaction=["y*x"])).model, data.inputs).terms
+    corners = term.pair.score("same")[[0, 0, -1, -1], [0, -1, 0, -1]]
+    assert np.sign(corners).tolist() == [1, -1, -1, 1]
     with pytest.raises(InputError, match="not two number columns"):
         train(data, Config(interaction=["x*z"]))
 

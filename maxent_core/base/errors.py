@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 
 def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    """Python keeps the word "class" for itself, so that one setting has a longer name."""
+    return "--class" if name == "target_class" else "--" + name.replace("_", "-")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,18 @@ import sys
 import typer
 
 from maxent_core.base.errors import InputError
-from maxent_core.cli import compare, dashboard, data, export, predict, runs, table, train, tune
+from maxent_core.cli import (
+    compare,
+    dashboard,
+    data,
+    effects,
+    export,
+    predict,
+    runs,
+    table,
+    train,
+    tune,
+)
 
 app = typer.Typer(
     help="Explore maximum-entropy classifiers.",
@@ -21,6 +32,7 @@ app.command("app", context_settings={"allow_extra_args": True, "ignore_unknown_o
 app.command("data")(data.command)
 app.command("train")(train.command)
 app.command("predict")(predict.command)
+app.command("effects")(effects.command)
 app.command("table")(table.command)
 app.command("compare")(compare.command)
 app.command("tune")(tune.command)

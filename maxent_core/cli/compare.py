@@ -35,6 +35,9 @@ def command(
     sweep: Annotated[
         list[str] | None, typer.Option(metavar="NAME=V,V…", help="Sweep a setting; at most twice.")
     ] = None,
+    treatments: Annotated[
+        bool, typer.Option("--treatments", help="Moments, buckets and splines for several K.")
+    ] = False,
     rows: Annotated[bool, typer.Option("--rows", help="List where two runs disagree.")] = False,
     workers: grids.Workers = None,
     scheduler: grids.Scheduler = None,
@@ -51,19 +54,25 @@ def command(
         return
     if len(subjects) > 1:
         raise InputError(f"Give run numbers, or one data set, not {quoted(' '.join(subjects))}.")
-    if sweep and (setting or per_class):
+    if sum(map(bool, (sweep, setting or per_class, treatments))) > 1:
         raise InputError(
-            "--sweep can't be combined with --setting or --per-class. Run them in turn."
+            "--sweep and --treatments can't be combined with each other, or with --setting or "
+            "--per-class. Run them in turn."
         )
 
-    from maxent_core.experiments import contenders, cross_validation, learning_curve
+    from maxent_core.experiments import contenders, cross_validation, knot_study, learning_curve
     from maxent_core.experiments import sweep as sweeps
 
-    config, dataset = flags.config(), flags.load(subjects[0])
+    gives_sigma2 = any("sigma2" in spec for spec in setting or sweep or ())
+    config, dataset = flags.config("accurate" if gives_sigma2 else None), flags.load(subjects[0])
+    if not dataset.columns("number") and not dataset.columns("category"):
+        config = config.for_columns(())  # so that the grid is the same as under accurate
     specs = setting or ["flat", "scaled-mean"]
     if sweep:
         axes = (axis.partition("=") for axis in sweep)
         plan = sweeps.plan(config, {name.replace("-", "_"): values for name, _, values in axes})
+    elif treatments:
+        plan = knot_study.plan(dataset, config)
     elif per_class:
         plan = learning_curve.plan(dataset, contenders.parse(config, specs), per_class, draws)
     else:

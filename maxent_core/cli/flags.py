@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from maxent_core.base.errors import InputError, flag
-from maxent_core.config import PRESETS, SETTINGS, Config, as_text
+from maxent_core.config import PRESETS, SETTINGS, Config, as_text, default_preset
 from maxent_core.config.effects import why_no_effect
 from maxent_core.data.options import READING, DataOptions
 
@@ -35,16 +35,17 @@ class Flags:
         chosen = {name: value for name, value in self.given.items() if name in _OPTIONS}
         return DataOptions(**chosen, seed=self.given.get("split_seed", self.given.get("seed", 0)))
 
-    def config(self, preset: str = "accurate") -> Config:
+    def config(self, preset: str | None = None) -> Config:
+        """`preset` serves if none is named."""
         chosen = {name: value for name, value in self.given.items() if name in SETTINGS}
-        return Config.preset(self.given.get("preset", preset), **chosen)
+        return Config.preset(self.given.get("preset", preset or default_preset(chosen)), **chosen)
 
     def without_auto(self) -> "Flags":
         """`--sigma2 auto` is a request to tune, and not a value."""
-        is_auto = str(self.given.get("sigma2")).strip().lower() == "auto"
-        return Flags(
-            {n: value for n, value in self.given.items() if not (is_auto and n == "sigma2")}
-        )
+        if str(self.given.get("sigma2")).strip().lower() != "auto":
+            return self
+        others = {name: value for name, value in self.given.items() if name != "sigma2"}
+        return Flags({"preset": default_preset(self.given)} | others)
 
     @property
     def _held_out(self) -> dict[str, str]:
@@ -102,12 +103,12 @@ def data_flags() -> list[inspect.Parameter]:
 
 def training_flags() -> list[inspect.Parameter]:
     presets = {name: Config.preset(name) for name in PRESETS}
-    about = "The settings to begin with; other flags override them."
+    about = "The settings to begin with; other flags override them. [auto; with --sigma2, accurate]"
     parameters = [*data_flags(), _parameter("preset", None, "|".join(PRESETS), about)]
     for name, setting in SETTINGS.items():
         default = getattr(Config(), name)
         values = {preset: as_text(getattr(config, name)) for preset, config in presets.items()}
-        listed = ", ".join(f"{preset}: {value}" for preset, value in values.items())
+        listed = ", ".join(f"{preset}: {value or 'none'}" for preset, value in values.items())
         defaults = listed if len(set(values.values())) > 1 else as_text(default)
         metavar = None if isinstance(default, bool) else "|".join(setting.choices) or "VALUE"
         if name != "seed":

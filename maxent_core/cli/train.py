@@ -136,6 +136,7 @@ def report_json(report: "Report") -> dict[str, Any]:
         "stop": report.stop,
         "stop_reason": report.stop_reason,
         "weights": report.weight_count,
+        "variances": report.variances[-1] if report.variances else None,
         "rows": {"train": 0, "dev": 0, "test": 0} | {s: m.rows for s, m in report.metrics.items()},
         "metrics": {split: asdict(metrics) for split, metrics in report.metrics.items()},
         "seconds": report.seconds,
@@ -153,6 +154,11 @@ def _say_report(report: "Report") -> None:
         f"{report.weight_count:,} weights, {counted(report.passes, 'pass', 'passes')} of "
         f"{report.solver} in {report.seconds['fit']:.2f} s, objective {report.objective:.6g}."
     )
+    if report.variances:
+        terms, rounds = counted(len(report.variances[-1]), "term"), len(report.variances)
+        console.say(
+            f"The variances of {terms} were learned in {rounds} rounds; see maxent effects."
+        )
     if report.oracle:
         console.say(f"Oracle scale k = {report.oracle.k:.4g} ({report.oracle.source}).")
     console.say(f"{report.stop_reason}\n")

@@ -8,6 +8,7 @@ from maxent_core.config.settings import (
     SETTINGS,
     Config,
     as_text,
+    default_preset,
     parse_setting,
 )
 
@@ -19,6 +20,7 @@ __all__ = [
     "ColumnSetting",
     "Config",
     "as_text",
+    "default_preset",
     "paper_setting_of",
     "parse_setting",
     "with_paper_setting",

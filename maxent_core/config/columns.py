@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from maxent_core.base.errors import InputError, quoted
@@ -12,6 +13,7 @@ from maxent_core.config import parsers
 TREATMENTS = ("moment", "bucket", "spline")
 PLACEMENTS = ("even", "quantile")
 MOST_KNOTS = 64
+_DAYS_A_YEAR = 365.2425
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,13 @@ class ColumnSetting:
         return f"{self.name}={':'.join(str(part) for part in parts if part)}"
 
 
+def _number_or_date(item: Any) -> float:
+    """A date column holds years with a fraction, counted from 1970 in mean years."""
+    if isinstance(item, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", item):
+        return 1970 + (date.fromisoformat(item) - date(1970, 1, 1)).days / _DAYS_A_YEAR
+    return float(item)
+
+
 def _typed_knots(value: Any) -> tuple[float, ...]:
     if isinstance(value, str):
         if re.search(r"\d,\d{3}\b", value) and re.search(r",\s", value):
@@ -74,7 +83,7 @@ def _typed_knots(value: Any) -> tuple[float, ...]:
     knots, item = [], value
     try:
         for item in value:
-            knots.append(float(item))
+            knots.append(_number_or_date(item))
     except (TypeError, ValueError):
         raise ValueError(f"numbers with commas between them, and {quoted(item)} is none") from None
     knots.sort()

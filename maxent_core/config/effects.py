@@ -11,6 +11,9 @@ _MOMENT = {"moment", None}
 def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | None:
     """`roles` are those of the data's columns."""
     group, has_prior = SETTINGS[name].group, config.sigma2 != math.inf
+    is_learned = config.for_columns(roles).learns_variances
+    if name == "interaction" and is_learned:
+        return None  # categories pair up too
     if (
         group == "Text"
         and "text" not in roles
@@ -22,6 +25,14 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
     if (group == "Oracle" or name == "scale") and config.oracle is None:
         return "neither the start nor the mean uses an oracle."
     match name:
+        case "variances" if not {"number", "category"} & set(roles):
+            return "this data has no numbers or categories."
+        case "variances" if config.variances == "learned" and not is_learned:
+            return f"{config.solver} takes one σ²."
+        case "sigma2" if is_learned and not {"text", "sparse"} & set(roles):
+            return "the variances are learned."
+        case "interaction" if config.interaction == ("auto",):
+            return "pairs are found only where the variances are learned."
         case "start" if config.start != "flat" and has_prior and not config.early_stopping:
             if config.start != config.prior_mean:
                 return "without early stopping, every start leads to the same optimum."

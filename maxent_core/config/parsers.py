@@ -44,12 +44,14 @@ def number(low: float, high: float, *words: str, wanted: str = "") -> Parser:
     return parse
 
 
-def whole(low: int, high: int) -> Parser:
-    def parse(value: Any) -> int:
+def whole(low: int, high: int, *words: str) -> Parser:
+    def parse(value: Any) -> int | str:
         parsed = _to_float(value)
-        if not (low <= parsed <= high and parsed.is_integer()):
-            raise ValueError(f"a whole number from {low:,} to {high:,}")
-        return int(parsed)
+        if low <= parsed <= high and parsed.is_integer():
+            return int(parsed)
+        if (word := str(value).strip().lower()) in words:
+            return word
+        raise ValueError(", or ".join([f"a whole number from {low:,} to {high:,}", *words]))
 
     return parse
 
@@ -86,3 +88,15 @@ def names(value: Any) -> tuple[str, ...]:
     if not isinstance(given, list | tuple):
         raise ValueError("a list of names")
     return tuple(dict.fromkeys(name for item in given if (name := name_or_none(item))))
+
+
+def column_names(value: Any) -> tuple[str, ...]:
+    """A list, or a text with one a line. An array's columns are named by their numbers."""
+    given = value.splitlines() if isinstance(value, str) else value
+    items = given if isinstance(given, list | tuple) else [given]
+    return tuple(sorted({str(item).strip() for item in items if item is not None} - {""}))
+
+
+def label(value: Any) -> str:
+    """A class may be called none, so a blank stands for no class."""
+    return "" if value is None else str(value).strip()

@@ -1,7 +1,7 @@
 """Every setting, once. Flags, URL parameters, widget help and saved configs derive from here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -67,6 +67,16 @@ class Config:
         "What the oracle's weights are multiplied by: none, fitted on train, "
         "fitted on held-out folds (heldout), or a number.",
         parsers.number(0, 1e6, "none", "train", "heldout"),
+    )
+    variances: str = _setting(
+        "single",
+        "Prior variances",
+        "Prior",
+        "With single, σ² serves every weight. With learned, the training rows set a variance for "
+        "each curve, category column and pair of columns, and σ² serves only the text.",
+        ("single", "learned"),
+        "number",
+        "category",
     )
     sigma2: float = _setting(
         100.0,
@@ -236,12 +246,13 @@ class Config:
         TREATMENTS,
         "number",
     )
-    knots: int = _setting(
+    knots: int | str = _setting(
         8,
         "Knots or buckets (K)",
         "Numbers",
-        "How many weights each number column gets for each class.",
-        parsers.whole(2, MOST_KNOTS),
+        "How many weights each number column gets for each class. With auto, as many as its "
+        "curve needs if the variances are learned, and else 8.",
+        parsers.whole(2, MOST_KNOTS, "auto"),
         "number",
     )
     knot_placement: str = _setting(
@@ -264,9 +275,31 @@ class Config:
         (),
         "Interactions",
         "Numbers",
-        "Adds the product of two number columns' centred ranks: age*income, or all.",
+        "Pairs of columns that act together: age*income, all, none, or auto for those that earn "
+        "it. A pair is a surface if the variances are learned, and else one product.",
         parsers.names,
         "number",
+    )
+    rising: tuple[str, ...] = _setting(
+        (),
+        "Must rise with",
+        "Numbers",
+        "A number column along which the chance of the target class never falls. For two classes.",
+        parsers.column_names,
+    )
+    falling: tuple[str, ...] = _setting(
+        (),
+        "Must fall with",
+        "Numbers",
+        "A number column along which the chance of the target class never rises. For two classes.",
+        parsers.column_names,
+    )
+    target_class: str = _setting(
+        "",
+        "Target class",
+        "Numbers",
+        "The class that curves speak of. By default it is the last in sorted order.",
+        parsers.label,
     )
 
     def __post_init__(self) -> None:
@@ -277,11 +310,17 @@ class Config:
                 f"The start ({self.start}) and the prior mean ({self.prior_mean}) share one "
                 "oracle. Choose the same for both, or a flat start, or a zero mean."
             )
+        if both := sorted(set(self.rising) & set(self.falling)):
+            raise InputError(
+                f"{quoted(both[0])} can't both rise and fall. Choose one.",
+                Cure("rising"),
+                Cure("falling"),
+            )
 
     @classmethod
     def preset(cls, name: str = "accurate", /, **overrides: Any) -> "Config":
         if name not in PRESETS:
-            raise InputError(f"There is no preset {quoted(name)}. Choose {' or '.join(PRESETS)}.")
+            raise InputError(f"There is no preset {quoted(name)}. Choose {listing(PRESETS)}.")
         if unknown := sorted(set(overrides) - set(SETTINGS)):
             raise InputError(
                 f"There is no setting {quoted(unknown[0])}. They are: {listing(SETTINGS, 99)}."
@@ -302,6 +341,15 @@ class Config:
     def replace(self, **changes: Any) -> "Config":
         return replace(self, **changes)
 
+    def choosing(self, **changes: Any) -> "Config":
+        """As `replace`, for a user's choice: whoever gives a σ² wants one σ²."""
+        takes_one = "sigma2" in changes and "variances" not in changes
+        return Config.from_dict((self.for_columns(()) if takes_one else self).to_dict() | changes)
+
+    def without_found_pairs(self) -> "Config":
+        """Pairs are found only beside splines, so they would tilt a comparison of treatments."""
+        return self.replace(interaction=[pair for pair in self.interaction if pair != "auto"])
+
     @property
     def oracle(self) -> str | None:
         """The oracle that the start or the prior mean uses."""
@@ -310,6 +358,19 @@ class Config:
     @property
     def needs_dev(self) -> bool:
         return self.early_stopping or self.calibrate
+
+    @property
+    def learns_variances(self) -> bool:
+        """sga and gis can't take the features that learned variances give."""
+        return self.variances == "learned" and self.solver not in ("sga", "gis")
+
+    def for_columns(self, roles: Collection[str]) -> "Config":
+        """The plainest settings that give the same fit on columns with these roles."""
+        if self.learns_variances and {"number", "category"} & set(roles):
+            has_unlearned_terms = bool({"text", "sparse"} & set(roles))
+            return self if has_unlearned_terms else self.replace(sigma2=Config.sigma2)
+        knots = Config.knots if self.knots == "auto" else self.knots
+        return self.without_found_pairs().replace(variances="single", knots=knots)
 
     def changes_from(self, other: "Config") -> dict[str, Any]:
         return {n: getattr(self, n) for n in SETTINGS if getattr(self, n) != getattr(other, n)}
@@ -341,7 +402,13 @@ PRESETS: dict[str, dict[str, Any]] = {
         "char_ngrams": None,
         "knot_placement": "even",
     },
+    "auto": {"variances": "learned", "knots": "auto", "interaction": "auto"},
 }
+
+
+def default_preset(given: Collection[str]) -> str:
+    """Where no preset is named: whoever gives a σ² wants one σ²."""
+    return "accurate" if "sigma2" in given else "auto"
 
 
 def parse_setting(name: str, value: Any) -> Any:

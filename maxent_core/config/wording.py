@@ -4,7 +4,14 @@ from typing import Any
 
 from maxent_core.config import ORACLE_TITLES, Config, as_text, paper_setting_of
 
-_SYMBOLS = {"sigma2": "σ²", "scale": "k", "learning_rate": "η", "knots": "K", "delta": "δ"}
+_SYMBOLS = {
+    "sigma2": "σ²",
+    "scale": "k",
+    "learning_rate": "η",
+    "knots": "K",
+    "target_class": "class",
+    "delta": "δ",
+}
 
 
 def shown(value: Any) -> str:

@@ -55,6 +55,10 @@ class Dataset:
     def rows(self, split: str) -> Ints:
         return np.flatnonzero(self.split == split)
 
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
     def columns(self, role: str) -> list[str]:
         return [name for name, its_role in self.roles.items() if its_role == role]
 

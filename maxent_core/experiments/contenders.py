@@ -39,6 +39,8 @@ def parse(base: Config, specs: Sequence[str], least: int = 1) -> Contenders:
             "or sigma2=10 and sigma2=100.",
             Cure("setting"),
         )
+    if len({config.continuous for config in contenders.values()}) > 1:
+        return {name: config.without_found_pairs() for name, config in contenders.items()}
     return contenders
 
 
@@ -69,4 +71,4 @@ def _changed(config: Config, spec: str) -> Config:
                 f"{quoted(word)} is not a preset ({', '.join(PRESETS)}), one of the paper's "
                 f"settings ({', '.join(PAPER_SETTINGS)}), an oracle, or of the form sigma2=10."
             )
-    return Config.from_dict(config.to_dict() | changes)
+    return config.choosing(**changes)

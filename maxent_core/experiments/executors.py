@@ -18,7 +18,7 @@ from maxent_core.store.plan import Cell, Grid, Plan
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import Run
 from maxent_core.training import FeatureCache, Report, train
-from maxent_core.training.driver import Watch
+from maxent_core.training.solving import Watch
 
 # A cell's position and report; or None, now and then, so that the caller can look up.
 Results = Generator[tuple[int, Report] | None, None, None]

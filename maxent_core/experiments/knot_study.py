@@ -5,6 +5,7 @@ from itertools import product
 
 import pandas as pd
 
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.config.columns import TREATMENTS
 from maxent_core.config.wording import describe
@@ -29,7 +30,9 @@ _ARMS = (("moment", 1), *product(("bucket", "spline"), KNOTS))
 
 
 def plan(dataset: Dataset, config: Config) -> Plan:
-    base = config.replace(continuous="spline", knots=_TESTED_K, column=())
+    if not dataset.columns("number"):
+        raise InputError("The treatments are those of number columns, and this data has none.")
+    base = config.without_found_pairs().replace(continuous="spline", knots=_TESTED_K, column=())
     cells = (
         Cell({"treatment": name, "knots": k}, base.replace(continuous=name, knots=max(k, 2)), draw)
         for draw in fold_draws(dataset, _FOLDS, 1, config.seed)
@@ -70,6 +73,7 @@ def analyse(grid: Grid) -> Analysis:
 
 def treatments(config: Config, column: str) -> dict[str, Config]:
     """`config` under the treatment that `column` has, then with every column treated otherwise."""
+    config = config.without_found_pairs()
     own = next((s.continuous for s in config.column if s.name == column), None) or config.continuous
     knots_only = [replace(setting, continuous=None) for setting in config.column]
     others = (name for name in reversed(TREATMENTS) if name != own)

@@ -7,7 +7,7 @@ from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.runs import Draw
 from maxent_core.training import train
-from maxent_core.training.driver import Watch
+from maxent_core.training.solving import Watch
 
 _FOLDS = 5
 # A freer model learns the other folds' wrong labels by heart, and then vouches for their like.

@@ -18,9 +18,16 @@ from maxent_core.stats.significance import LEVEL, compare_rows
 from maxent_core.store.plan import Cell, Grid, Plan
 from maxent_core.store.runs import Draw, Run
 
-SWEEPABLE = tuple(
-    name for name in SETTINGS if name not in ("column", "interaction", "encoder", "abstain_below")
+_NOT_SWEEPABLE = (
+    "column",
+    "interaction",
+    "rising",
+    "falling",
+    "target_class",
+    "encoder",
+    "abstain_below",
 )
+SWEEPABLE = tuple(name for name in SETTINGS if name not in _NOT_SWEEPABLE)
 _USUAL_VALUES = {
     "sigma2": "0.3, 1, 3, 10, 30, 100, 1000",
     "scale": "0, 1, 2, 5, 10, 20",
@@ -44,12 +51,16 @@ _SAME_LOSS = 0.002
 def sweepable(dataset: Dataset) -> list[str]:
     """Those of the settings that this data's columns have any use for."""
     needs = {"Text": "text", "Oracle": "text", "Prior": "text", "Numbers": "number"}
+    has_table = dataset.columns("number") or dataset.columns("category")
     return [
         name
         for name in SWEEPABLE
-        if name == "sigma2"
-        or (role := needs.get(SETTINGS[name].group)) is None
-        or dataset.columns(role)
+        if (has_table or name != "variances")
+        and (
+            name in ("sigma2", "variances")
+            or (role := needs.get(SETTINGS[name].group)) is None
+            or dataset.columns(role)
+        )
     ]
 
 
@@ -85,6 +96,9 @@ def plan(config: Config, axes: Mapping[str, str | Sequence[Any]]) -> Plan:
     """`axes` maps a setting to its values, as a list or with commas between them."""
     if not 1 <= len(axes) <= 2:
         raise InputError("A sweep takes one or two settings.", Cure("sweep", "sigma2=1,10,100"))
+    config = config.without_found_pairs() if "continuous" in axes else config
+    if "sigma2" in axes and "variances" not in axes:
+        config = config.choosing(sigma2=config.sigma2)
     texts = {}
     for name, values in axes.items():
         if name not in SWEEPABLE:

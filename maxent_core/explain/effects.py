@@ -1,46 +1,81 @@
-"""How a number column acts: its curves, and the regions that two columns make."""
+"""How one column acts: a number's curve or a category's scores, with 95% bands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import InputError, quoted, quoted_listing
-from maxent_core.features.continuous import NumberBlock
-from maxent_core.features.interaction import InteractionBlock, ranks_of
+from maxent_core.data.cells.reading import Reading
+from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
+from maxent_core.features.block import Block
+from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.continuous import NumberBlock, roomy_rank_table
+from maxent_core.features.surface import SurfaceBlock
 from maxent_core.model import Model
+from maxent_core.stats.intervals import Z_95
 
 _CURVE_POINTS = 120
 _BACKGROUND_ROWS = 200
-_REGION_POINTS = 90
 
 
-@dataclass(frozen=True, eq=False)
-class Effect:
-    """Curves over `values`, in the column's own units. Each has a column per class."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ColumnEffect:
+    """The arrays have a row for each value and a column for each class."""
 
     column: str
     classes: tuple[str, ...]
+    # The column's part of the score, less its mean over the rows: that could as well be the bias's.
+    contribution: Floats
+    # The standard error of that part. It and the two below are None if no bands were asked for.
+    error: Floats | None = None
+    # The degrees of freedom that the rows gave it, for each class.
+    freedom: float | None = None
+    p_value: float | None = None
+
+    @property
+    def beyond_noise(self) -> bool:
+        return self.p_value is not None and self.p_value < NOISE_LEVEL
+
+    def score(self, label: str) -> Floats:
+        """With two classes, the log odds of `label`; else its score against the classes' mean."""
+        return self._factor * self.contribution[:, self.classes.index(label)]
+
+    def band(self, label: str) -> tuple[Floats, Floats]:
+        """The low and the high end of `score`'s 95% band."""
+        if self.error is None:
+            raise InputError("This effect was computed without bands.")
+        half = Z_95 * self._factor * self.error[:, self.classes.index(label)]
+        return self.score(label) - half, self.score(label) + half
+
+    @property
+    def _factor(self) -> int:
+        return 2 if len(self.classes) == 2 else 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Effect(ColumnEffect):
+    """A number column's curves over `values`, in its own units."""
+
     values: Floats
     knots: Floats
     # λ(u), which times u is the column's part of the score.
     weight: Floats
-    # That part, less its mean over the rows: any constant could as well sit in the bias.
-    contribution: Floats
     # The mean probability of the rows, had they all this value.
     probability: Floats
+    reading: Reading
+    # Which of the values some row has.
+    is_seen: Mask
 
 
-@dataclass(frozen=True, eq=False)
-class Regions:
-    classes: tuple[str, ...]
-    xs: Floats
-    ys: Floats
-    # A row per y and a column per x.
-    winner: Ints
-    confidence: Floats
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CategoryEffect(ColumnEffect):
+    # The commonest first. A blank is "".
+    values: list[str]
+    rows: Ints
 
 
 def number_block(model: Model, column: str) -> NumberBlock:
@@ -62,26 +97,87 @@ def span_to_show(numbers: pd.Series) -> tuple[float, float]:
     return low, high
 
 
-def column_effect(model: Model, column: str, rows: pd.DataFrame) -> Effect:
-    """`rows` are typical inputs, usually the training rows."""
+def column_effect(model: Model, column: str, rows: pd.DataFrame) -> Effect | CategoryEffect:
+    """How a number or category column acts. `rows` are the training inputs, or a fair sample."""
+    rows = model.inputs(rows)
+    posterior = Posterior(model, rows)
+    for block in model.features.blocks:
+        if isinstance(block, CategoryBlock) and block.column == column:
+            return category_effect(model, block, rows, posterior)
+    return curve_effect(model, column, rows, posterior)
+
+
+def curve_effect(
+    model: Model, column: str, rows: pd.DataFrame, posterior: Posterior | None = None
+) -> Effect:
+    """Without `posterior` it has no bands, and is much quicker."""
     block = number_block(model, column)
     low, high = span_to_show(rows[column])
     # Even in u too, so that the curve is smooth where the knots crowd together.
-    by_unit = np.interp(np.linspace(1, 2, _CURVE_POINTS), block.positions, block.values)
-    edges = block.knots() - (high - low) * 1e-6
-    values = np.unique(np.r_[np.linspace(low, high, _CURVE_POINTS), by_unit, block.knots(), edges])
+    steps = np.linspace(0, 1, _CURVE_POINTS)
+    even, edges = low * (1 - steps) + high * steps, block.knots() - (high / 1e6 - low / 1e6)
+    present = rows[column].dropna().to_numpy()
+    seen: Floats = (
+        roomy_rank_table(present, np.ones(len(present)), _CURVE_POINTS)[0]
+        if len(present)
+        else present
+    )
+    values = np.unique(np.r_[even, block.from_unit(1 + steps), block.knots(), edges, seen])
     values = values[(values >= low) & (values <= high)]
 
     weights = model.weights[model.features.spans[block]][: block.size]
     u = block.to_unit(values)
-    own = block.basis(u) @ weights
-    present = rows[column].dropna().to_numpy()
-    mean = block.basis(block.to_unit(present)).mean(axis=0) @ weights if len(present) else 0
-    weight = np.repeat(weights, len(u), axis=0) if block.size == 1 else own / u[:, None]
-    if block.treatment == "bucket":
-        weight = (block.basis(u) > 0) @ weights
-    probability = _mean_probability(model, block, rows, values)
-    return Effect(column, model.classes, values, block.knots(), weight, own - mean, probability)
+    basis = block.basis(u)
+    centred = basis - (block.basis(block.to_unit(present)).mean(axis=0) if len(present) else basis)
+    weight = (basis > 0) @ weights if block.treatment == "bucket" else basis @ weights / u[:, None]
+    effect = Effect(
+        column=column,
+        classes=model.classes,
+        contribution=centred @ (weights - weights.mean(axis=1, keepdims=True)),
+        values=values,
+        knots=block.knots(),
+        weight=weight,
+        probability=_mean_probability(model, block, rows, values),
+        is_seen=np.isin(values, seen),
+        reading=model.readings.get(column, Reading()),
+    )
+    if posterior is None:
+        return effect
+    error = _errors(centred, posterior.covariances(block)[:, : block.size, : block.size])
+    return replace(
+        effect, error=error, freedom=posterior.freedom(block), p_value=posterior.p_value(block)
+    )
+
+
+def category_effect(
+    model: Model, block: CategoryBlock, rows: pd.DataFrame, posterior: Posterior
+) -> CategoryEffect:
+    codes = block.codes(rows)
+    counts = np.bincount(codes[codes >= 0], minlength=block.width)
+    shares, order = counts / max(counts.sum(), 1), np.argsort(-counts, kind="stable")
+    weights = model.weights[model.features.spans[block]].astype(float)
+    weights -= weights.mean(axis=1, keepdims=True)
+    if block.is_sparse:
+        own = posterior.variances(block).T
+        error = np.sqrt(own * (1 - 2 * shares[:, None]) + np.square(shares) @ own)
+    else:
+        error = _errors(np.eye(block.width) - shares, posterior.covariances(block))
+    # The model may ignore case; people should see the values as they wrote them.
+    spelled = dict(zip(codes[::-1].tolist(), rows[block.column].tolist()[::-1], strict=True))
+    return CategoryEffect(
+        column=block.column,
+        classes=model.classes,
+        contribution=(weights - shares @ weights)[order],
+        error=error[order],
+        freedom=posterior.freedom(block),
+        p_value=posterior.p_value(block),
+        values=[spelled.get(n, block.levels[n]) for n in order.tolist()],
+        rows=counts[order],
+    )
+
+
+def _errors(contrasts: Floats, covariances: Floats) -> Floats:
+    return np.sqrt(np.maximum(((contrasts @ covariances) * contrasts).sum(axis=2), 0)).T
 
 
 def _mean_probability(
@@ -89,80 +185,63 @@ def _mean_probability(
 ) -> Floats:
     sample = rows.sample(min(len(rows), _BACKGROUND_ROWS), random_state=0)
     features, column = model.features, block.column
-    involved = [b for b in features.blocks if column in b.inputs_used]
-    others = model.scores(features.transform(sample))
-    trial = sample[[c for c in sample if any(c in b.inputs_used for b in involved)]]
-    if involved == [block]:
-        # The column's part is the same in every row, so it is computed once.
-        trial = trial.iloc[:1]
-    trials = trial.iloc[np.tile(np.arange(len(trial)), len(values))].copy()
-    trials[column] = np.repeat(values, len(trial))
-    scores = np.zeros((len(values), len(trial), len(model.classes)))
-    for each in involved:
+    design = features.transform(sample)
+    others = model.scores(design)
+    scores = np.zeros((len(values), len(sample), len(model.classes)))
+    for each in (b for b in features.blocks if column in b.inputs_used):
         weights = model.weights[features.spans[each]]
-        others -= each.transform(sample) @ weights
-        scores += (each.transform(trials) @ weights).reshape(scores.shape)
-    return np.array(
-        [softmax((others + s) / model.temperature, axis=1).mean(axis=0) for s in scores]
-    )
+        others -= features.part(design, each) @ weights
+        scores += _scores_along(each, weights, sample, column, values)
+    return softmax((others + scores) / model.temperature, axis=2).mean(axis=1)
 
 
-def decision_regions(model: Model, x: str, y: str, rows: pd.DataFrame) -> Regions:
-    """Other numbers are held at their median, categories at their commonest, and text is blank."""
-    if x == y:
-        raise InputError("Choose two different columns.")
-    xs, ys = (
-        np.linspace(*span_to_show(rows[number_block(model, c).column]), _REGION_POINTS)
-        for c in (x, y)
-    )
-    usual = {name: _usual_value(rows[name], role) for name, role in model.features.roles.items()}
-    plane = pd.DataFrame(usual | {x: np.tile(xs, len(ys)), y: np.repeat(ys, len(xs))})
-    probabilities = model.predict(plane).probabilities.reshape(len(ys), len(xs), -1)
-    return Regions(model.classes, xs, ys, probabilities.argmax(axis=2), probabilities.max(axis=2))
+def _scores_along(
+    block: Block, weights: Floats, sample: pd.DataFrame, column: str, values: Floats
+) -> Floats:
+    """The block's scores with `column` set to each value: values × rows (or 1) × classes."""
+    grid = pd.DataFrame({column: values})
+    if isinstance(block, NumberBlock):
+        return (block.transform(grid) @ weights)[:, None]
+    if isinstance(block, SurfaceBlock):
+        sides = zip((block.first, block.second), block.products, strict=True)
+        by_column = {
+            s.column: s.transform(grid if s.column == column else sample)[:, n] for s, n in sides
+        }
+        moving, (held,) = by_column.pop(column), by_column.values()
+        return np.tensordot(moving, held[:, :, None] * weights, (1, 1))
+    trials = sample[list(block.inputs_used)].iloc[np.tile(np.arange(len(sample)), len(values))]
+    trials[column] = np.repeat(values, len(sample))
+    return (block.transform(trials) @ weights).reshape(len(values), len(sample), -1)
 
 
-def _usual_value(values: pd.Series, role: str) -> object:
-    if role == "text":
-        return ""
-    return values.median() if role == "number" else values.mode()[0]
+def describe_effect(effect: Effect | CategoryEffect, label: str) -> str:
+    """It claims no more than the band supports."""
+    if not effect.beyond_noise:
+        return (
+            f"The effect of {effect.column} is within noise: these rows don't show that it matters."
+        )
+    if isinstance(effect, Effect):
+        used = effect.is_seen
+        places = [f"at {effect.reading.show(value)}" for value in effect.values[used]]
+    else:
+        used = effect.rows > 0
+        places = [f"for {quoted(value or '(blank)')}" for value in compress(effect.values, used)]
+    score, low, high = (curve[used] for curve in (effect.score(label), *effect.band(label)))
+    if low.max(initial=-np.inf) <= high.min(initial=np.inf):
+        return f"{effect.column} matters, but for {label} the band is too wide to say how."
+    top, bottom = int(low.argmax()), int(high.argmin())
+    shape = _shape(effect.column, label, low, high) if isinstance(effect, Effect) else ""
+    gap, best, worst = score[top] - score[bottom], places[top], places[bottom]
+    if len(effect.classes) == 2:
+        ratio = "over 1,000" if gap > np.log(1000) else f"{np.exp(gap):.3g}"
+        return f"{shape}The odds of {label} are {ratio} times as high {best} as {worst}."
+    return f"{shape}The score of {label} is {gap:.2f} higher {best} than {worst}."
 
 
-def describe_effect(effect: Effect, label: str) -> str:
-    curve = effect.probability[:, effect.classes.index(label)]
-    low, high = curve.argmin(), curve.argmax()
-    if curve[high] - curve[low] < 0.005:
-        return f"{effect.column} hardly moves the probability of {label}: by under half a point."
-    sentence = (
-        f"The probability of {label} is highest, {curve[high]:.0%}, at {effect.column} = "
-        f"{effect.values[high]:.5g}, and lowest, {curve[low]:.0%}, at {effect.values[low]:.5g}."
-    )
-    # How far the curve travels beyond the way from its one end to its other.
-    detour = np.abs(np.diff(curve)).sum() - abs(curve[-1] - curve[0])
-    turns = detour > 0.6 * (curve[high] - curve[low]) and detour > 0.1
-    return sentence + " The curve turns, which a single weight can't." * bool(turns)
-
-
-@dataclass(frozen=True, eq=False)
-class Surface:
-    """An interaction's contribution to one class's score: a row per y, a column per x."""
-
-    columns: tuple[str, ...]
-    xs: Floats
-    ys: Floats
-    contribution: Floats
-
-
-def strongest_interactions(
-    model: Model, label: str, rows: pd.DataFrame, count: int = 3
-) -> list[Surface]:
-    """The ranks have variance 1, so a pair's weight measures its strength."""
-    c, spans = model.classes.index(label), model.features.spans
-    weights = {
-        b: model.weights[s.start, c] for b, s in spans.items() if isinstance(b, InteractionBlock)
-    }
-    surfaces = []
-    for block in sorted(weights, key=lambda block: -abs(weights[block]))[:count]:
-        xs, ys = (np.linspace(*span_to_show(rows[column]), 50) for column in block.columns)
-        product = np.outer(ranks_of(ys, block.second), ranks_of(xs, block.first))
-        surfaces.append(Surface(tuple(block.columns), xs, ys, weights[block] * product))
-    return surfaces
+def _shape(column: str, label: str, low: Floats, high: Floats) -> str:
+    """A rise is a stretch whose band ends wholly above where it began."""
+    rises = (low > np.minimum.accumulate(high)).any()
+    falls = (high < np.maximum.accumulate(low)).any()
+    if rises and falls:
+        return "The curve turns, which a single weight can't. "
+    return f"For {label}, the curve {'rises' if rises else 'falls'} as {column} grows. "

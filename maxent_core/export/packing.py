@@ -18,11 +18,12 @@ from maxent_core.export.inlining import standalone_source
 from maxent_core.features import tokens
 from maxent_core.features.block import Block
 from maxent_core.features.continuous import NumberBlock
+from maxent_core.features.surface import CategoryShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
 from maxent_core.model.fields import block_fields
 
-_CAN_EXPORT = ("text", "number", "category", "interaction", "sparse")
+_CAN_EXPORT = ("text", "number", "category", "interaction", "surface", "sparse")
 
 
 def why_not_exportable(model: Model) -> str | None:
@@ -60,7 +61,8 @@ def standalone_predictor(model: Model) -> str:
         ],
     }
     template = standalone_source("maxent_core.export.predictor")
-    for name, content in (("ABOUT", json.dumps(about).encode()), ("WEIGHTS", weights.tobytes())):
+    described = json.dumps(about, default=np.ndarray.tolist).encode()
+    for name, content in (("ABOUT", described), ("WEIGHTS", weights.tobytes())):
         packed = base64.b64encode(zlib.compress(content, 1)).decode()
         template = template.replace(f'_PACKED_{name} = ""', f'_PACKED_{name} = "{packed}"')
     return template
@@ -73,7 +75,12 @@ def _described(block: Block) -> dict[str, Any]:
     if isinstance(block, NumberBlock) and block.treatment == "spline" and block.size > 1:
         # By interval, then by basis function: the cubic's coefficients, highest power first.
         values["cubics"] = block.splines.c.transpose(1, 2, 0)
-    return {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in values.items()}
+    if isinstance(block, SurfaceBlock):
+        values["products"] = block.products.T
+        for key, side in (("first", block.first), ("second", block.second)):
+            if isinstance(side, CategoryShapes):
+                values[key]["spreads"] = side.spreads
+    return values
 
 
 @cache

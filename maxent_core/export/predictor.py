@@ -30,6 +30,7 @@ from maxent_core.export.predictor_rows import file_rows, typed_row
 Features = tuple[dict[int, float], bool]
 Block = Mapping[str, Any]
 Row = Mapping[str, Any]
+_SIDES = ("first", "second")
 
 
 @cache
@@ -38,7 +39,8 @@ def _model() -> tuple[dict[str, Any], array]:
     weights = array(about["weight_type"], zlib.decompress(base64.b64decode(_PACKED_WEIGHTS)))
     if sys.byteorder == "big":
         weights.byteswap()
-    for block in about["blocks"]:
+    sides = (b[side] for b in about["blocks"] if b["kind"] == "surface" for side in _SIDES)
+    for block in (*about["blocks"], *(side["block"] for side in sides if "block" in side)):
         block["by_value"] = places_by_value(block.get("levels", ()))
         for name in ("word_terms", "char_terms", "levels", "indices"):
             block[name] = {term: n for n, term in enumerate(block.get(name, ()))}
@@ -84,7 +86,9 @@ def _interpolate(x: float, xs: list[float], ys: list[float]) -> float:
     n = bisect_right(xs, x)
     if n in (0, len(xs)):
         return ys[-1 if n else 0]
-    return ys[n - 1] + (x - xs[n - 1]) * (ys[n] - ys[n - 1]) / (xs[n] - xs[n - 1])
+    shrink = 0.5 if max(-xs[0], xs[-1]) > 1e307 else 1.0  # or differences would overflow
+    share = (shrink * x - shrink * xs[n - 1]) / (shrink * xs[n] - shrink * xs[n - 1])
+    return ys[n - 1] + share * (ys[n] - ys[n - 1])
 
 
 def _number(block: Block, row: Row) -> Features:
@@ -117,6 +121,25 @@ def _interaction(block: Block, row: Row) -> Features:
     return {0: _interpolate(a, *block["first"]) * _interpolate(b, *block["second"])}, True
 
 
+def _shapes(side: Block, row: Row) -> list[float]:
+    """Empty for a blank number or an unknown category."""
+    if "block" in side:
+        level, is_known = _category(side["block"], row)
+        parts = zip(side["common"], side["shares"], side["spreads"])  # noqa: B905  (Python 3.9)
+        return [((n in level) - share) / spread for n, share, spread in parts if is_known]
+    if (value := row[side["column"]]) is None:
+        return []
+    angle = math.pi * _interpolate(value, *side["ranks"])
+    return [math.sqrt(2 / j) * math.cos(j * angle) - m for j, m in enumerate(side["means"], 1)]
+
+
+def _surface(block: Block, row: Row) -> Features:
+    first, second = (_shapes(block[side], row) for side in _SIDES)
+    if not (first and second):
+        return {}, False
+    return {n: first[j] * second[k] for n, (j, k) in enumerate(block["products"])}, True
+
+
 def _sparse(block: Block, row: Row) -> Features:
     features: dict[int, float] = {}
     for index, _, value in (entry.partition(":") for entry in row[block["column"]].split()):
@@ -130,6 +153,7 @@ _KINDS = {
     "number": _number,
     "category": _category,
     "interaction": _interaction,
+    "surface": _surface,
     "sparse": _sparse,
 }
 

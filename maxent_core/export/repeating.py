@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from maxent_core.base.errors import flag
-from maxent_core.config import Config, as_text
+from maxent_core.config import Config, as_text, default_preset
 from maxent_core.data.options import Origin
 
 
@@ -14,7 +14,7 @@ def _flags(values: dict[str, Any], repeated: tuple[str, ...] = ()) -> list[str]:
         if isinstance(value, bool):
             words.append(flag(name if value else f"no_{name}"))
         else:
-            for item in value if name in repeated else [value]:
+            for item in (value or ["none"]) if name in repeated else [value]:
                 words += [flag(name), as_text(item)]
     return words
 
@@ -29,10 +29,10 @@ def command(origin: Origin, config: Config) -> str:
     lists = tuple(name for name, value in options.items() if isinstance(value, tuple))
     data = f"./{origin.data}" if origin.data.startswith("-") else origin.data
     words = ["maxent", "train", data, *_flags(files | options, lists)]
-    words += _flags({} if preset == "accurate" else {"preset": preset})
-    return shlex.join(
-        words + _flags(config.changes_from(Config.preset(preset)), ("column", "interaction"))
-    )
+    changes = config.changes_from(Config.preset(preset))
+    words += _flags({} if preset == default_preset(changes) else {"preset": preset})
+    repeated = tuple(name for name in changes if getattr(Config, name) == ())
+    return shlex.join(words + _flags(changes, repeated))
 
 
 def script(origin: Origin, config: Config) -> str:

@@ -30,6 +30,11 @@ class Block(ABC):
     def inputs_used(self) -> Sequence[str]:
         """The input columns that it reads."""
 
+    @property
+    def title(self) -> str:
+        """The name of its term."""
+        return "*".join(self.inputs_used)
+
     def describe(self, row: Inputs) -> str:
         """What it read in this one row, to name its part in an explanation."""
         value = row[self.inputs_used[0]].iloc[0]

@@ -36,6 +36,10 @@ class CategoryBlock(Block):
     def inputs_used(self) -> list[str]:
         return [self.column]
 
+    @property
+    def width(self) -> int:
+        return len(self.levels)
+
     def names(self) -> list[str]:
         return [f"{self.column} = {v}" if v else f"{self.column} missing" for v in self.levels]
 
@@ -43,7 +47,7 @@ class CategoryBlock(Block):
     def _by_value(self) -> dict[Hashable, int]:
         return places_by_value(self.levels)
 
-    def _codes(self, inputs: Inputs) -> Ints:
+    def codes(self, inputs: Inputs) -> Ints:
         """Each row's level, or −1 for one that training never saw in any spelling."""
         codes, distinct = pd.factorize(inputs[self.column])
         spelled = [normalise(value, self.case) for value in distinct]
@@ -53,11 +57,11 @@ class CategoryBlock(Block):
         return places[codes]
 
     def transform(self, inputs: Inputs) -> csr_array | Floats:
-        codes = self._codes(inputs)
+        codes = self.codes(inputs)
         rows = np.flatnonzero(codes >= 0).astype(np.int32)
         entries = (np.ones(len(rows), np.float32), (rows, codes[rows].astype(np.int32)))
         features = csr_array(entries, shape=(len(codes), len(self.levels)))
         return features if self.is_sparse else features.toarray()
 
     def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
-        yield f"{self.column}: a category never seen in training", self._codes(inputs) < 0
+        yield f"{self.column}: a category never seen in training", self.codes(inputs) < 0

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Mask
 from maxent_core.config import ColumnSetting, Config
-from maxent_core.data.dataset import Inputs
+from maxent_core.config.columns import MOST_KNOTS
+from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features.block import Block
 
 _RANK_TABLE_SIZE = 257
 
 
+@cache
 def cardinal_splines(count: int) -> CubicSpline:
     """a_k(u) for k = 1…count: 1 at the k-th of the even knots on [1, 2], and 0 at the others."""
     return CubicSpline(np.linspace(1, 2, count), np.eye(count), bc_type="natural")
@@ -25,6 +28,40 @@ def rank_table(distinct: Floats) -> tuple[Floats, Floats]:
     last = len(distinct) - 1
     ranks = np.linspace(0, last, min(last + 1, _RANK_TABLE_SIZE)).round().astype(int)
     return distinct[ranks], ranks / max(last, 1)
+
+
+def roomy_rank_table(numbers: Floats, weights: Floats, size: int) -> tuple[Floats, Floats]:
+    """As `rank_table`, but each value has room in proportion to the square root of its count.
+
+    Plain ranks would give most of the room to a common value, and distinct ones to a long tail.
+    """
+    distinct, which = np.unique(numbers, return_inverse=True)
+    room = np.sqrt(np.bincount(which, weights))
+    centres = np.cumsum(room) - room / 2
+    fractions = (centres - centres[0]) / (centres[-1] - centres[0] or 1)
+    if len(distinct) <= size:
+        return distinct, fractions
+    kept = np.unique(np.searchsorted(fractions, np.linspace(0, 1, size) - 1e-12))
+    return distinct[kept], fractions[kept]
+
+
+def interpolate(numbers: Floats, values: Floats, results: Floats) -> Floats:
+    """As `np.interp`, whose slopes overflow between values as close as 1e-310 and 2e-310."""
+    if len(values) == 1:
+        return np.full(len(numbers), results[0])
+    numbers = np.clip(numbers, values[0], values[-1])
+    below = np.searchsorted(values[1:-1], numbers, side="right")
+    shrink = 0.5 if max(-values[0], values[-1]) > 1e307 else 1.0  # or differences would overflow
+    share = (shrink * numbers - shrink * values[below]) / np.diff(shrink * values)[below]
+    return results[below] + share * np.diff(results)[below]
+
+
+def present_values(train: Dataset, column: str) -> tuple[Floats, Floats]:
+    """A column's numbers that are not blank, and their rows' weights. One 0 if all are blank."""
+    numbers = train.inputs[column].to_numpy()
+    if not (present := ~np.isnan(numbers)).any():
+        return np.zeros(1), np.ones(1)
+    return numbers[present], train.row_weights[present]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +82,14 @@ class NumberBlock(Block):
     has_blanks: bool
 
     @classmethod
-    def fit(cls, inputs: Inputs, column: str, config: Config) -> "NumberBlock":
+    def fit(cls, train: Dataset, column: str, config: Config) -> "NumberBlock":
+        """With automatic knots it has as many as may be needed, for the learning to thin."""
         own = next((s for s in config.column if s.name == column), ColumnSetting(column))
         treatment = own.continuous or config.continuous
-        numbers = inputs[column].to_numpy()
-        blank = np.isnan(numbers)
-        distinct = np.zeros(1) if blank.all() else np.unique(numbers[~blank])
-        size = min(own.knots or config.knots, len(distinct))
+        numbers, weights = present_values(train, column)
+        distinct = np.unique(numbers)
+        knots = own.knots or config.knots
+        size = min(MOST_KNOTS if knots == "auto" else int(knots), len(distinct))
         values: Floats
         fractions: Floats
         if own.at:
@@ -60,23 +98,31 @@ class NumberBlock(Block):
             size = len(own.at) - (treatment == "bucket")
         elif (own.knot_placement or config.knot_placement) == "even" and len(distinct) > 1:
             values, fractions = distinct[[0, -1]], np.array([0.0, 1.0])
+        elif config.learns_variances:
+            values, fractions = roomy_rank_table(numbers, weights, _RANK_TABLE_SIZE)
         else:
             values, fractions = rank_table(distinct)
         size = 1 if treatment == "moment" else size
         bounds = float(distinct[0]), float(distinct[-1])
-        return cls(column, treatment, size, values, 1 + fractions, *bounds, bool(blank.any()))
+        has_blanks = bool(train.inputs[column].hasnans)
+        return cls(column, treatment, size, values, 1 + fractions, *bounds, has_blanks)
 
     @property
     def inputs_used(self) -> list[str]:
         return [self.column]
 
     def to_unit(self, numbers: Floats) -> Floats:
-        return np.interp(np.clip(numbers, self.lowest, self.highest), self.values, self.positions)
+        return interpolate(np.clip(numbers, self.lowest, self.highest), self.values, self.positions)
+
+    def from_unit(self, u: Floats) -> Floats:
+        # Halved, since the distance between the ends may be more than a float can hold.
+        shrink = 0.5 if max(-self.values[0], self.values[-1]) > 1e300 else 1.0
+        return interpolate(u, self.positions, shrink * self.values) / shrink
 
     def knots(self) -> Floats:
         """In the column's own units: the spline's knots, the buckets' edges, or the two ends."""
         count = self.size + (self.treatment != "spline")
-        return np.interp(np.linspace(1, 2, count), self.positions, self.values)
+        return self.from_unit(np.linspace(1, 2, count))
 
     def basis(self, u: Floats) -> Floats:
         """The treatment's columns at each u."""
@@ -84,11 +130,38 @@ class NumberBlock(Block):
             # The nudge keeps a value that lies on an edge from being rounded to the bucket below.
             bucket = np.minimum(((u - 1) * self.size + 1e-9).astype(int), self.size - 1)
             return np.diag(1 + (np.arange(self.size) + 0.5) / self.size)[bucket]
-        return u[:, None] if self.size == 1 else self.splines(u) * u[:, None]
+        if self.size == 1:
+            return u[:, None]
+        # As one sparse product, which is several times as fast as calling `splines`.
+        piece = np.minimum(((u - 1) * (self.size - 1)).astype(np.int32), self.size - 2)
+        powers = np.vander(u - self.splines.x[piece], 4) * u[:, None]
+        places = piece[:, None] + (self.size - 1) * np.arange(4, dtype=np.int32)
+        entries = (powers.ravel(), places.ravel(), 4 * np.arange(len(u) + 1, dtype=np.int32))
+        coefficients = self.splines.c.reshape(-1, self.size)
+        return csr_array(entries, (len(u), len(coefficients))) @ coefficients
 
-    @cached_property
+    @property
     def splines(self) -> CubicSpline:
         return cardinal_splines(self.size)
+
+    def slopes(self) -> Floats:
+        """Rows A such that weights w with Aw ≥ 0 give a curve that never falls, at any u.
+
+        Between two knots a spline's curve u·λ(u) has a cubic for its slope. A cubic stays within
+        the range of its Bernstein coefficients, so these are the rows: four for each piece.
+        """
+        if self.size == 1:
+            return np.ones((1, 1))
+        if self.treatment == "bucket":
+            return np.diff(self.basis(1 + (np.arange(self.size) + 0.5) / self.size), axis=0)
+        ends = np.linspace(1, 2, 2 * self.size - 1)[:, None]  # half intervals are less strict
+        value, first, second = (self.splines(ends[:, 0], order) for order in range(3))
+        slope, bend = value + ends * first, (2 * first + ends * second) * (ends[1] - ends[0]) / 3
+        return np.vstack([slope, (slope + bend)[:-1], (slope - bend)[1:]])
+
+    @property
+    def width(self) -> int:
+        return self.size + self.has_blanks
 
     def names(self) -> list[str]:
         knots = [f"{knot:.6g}" for knot in self.knots()]

@@ -35,7 +35,7 @@ class Design:
         old = self.sparse
         data = old.data.astype(dtype, copy=False)
         sparse = csr_array((data, old.indices, old.indptr), shape=old.shape)
-        return Design(sparse, np.ascontiguousarray(self.dense, dtype))
+        return Design(sparse, self.dense.astype(dtype, copy=False))
 
     def scores(self, weights: Floats) -> Floats:
         """XW, in the precision of the dense part."""

@@ -1,7 +1,8 @@
 """All the blocks of a model, and where their columns lie in X."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,10 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design
 from maxent_core.features.encoder import EncoderBlock
-from maxent_core.features.interaction import fit_interactions, wanted_pairs
+from maxent_core.features.interaction import fit_interactions, named_pairs
 from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
+from maxent_core.features.surface import SurfaceBlock
 from maxent_core.features.text import TextBlock
 
 # Beside texts of length 1, a bias of 1 would be the longest feature and slow the solvers down.
@@ -54,6 +56,27 @@ class FeatureMap:
     def names(self) -> list[str]:
         return [*(name for block in self.blocks for name in block.names()), "(bias)"]
 
+    def parts(
+        self, inputs: Inputs, text_features: csr_array | None = None
+    ) -> Iterator[tuple[Block, Any]]:
+        """Each block with its columns. Surfaces that share a column compute its shapes once."""
+        shapes = cache(lambda side: side.transform(inputs))
+        for block in self.blocks:
+            if isinstance(block, SurfaceBlock):
+                yield block, block.multiply(shapes(block.first), shapes(block.second))
+            elif isinstance(block, TextBlock) and text_features is not None:
+                yield block, text_features
+            else:
+                yield block, block.transform(inputs)
+
+    def with_blocks(self, blocks: Iterable[Block]) -> "FeatureMap":
+        """With these added, each in its place."""
+        ordered = sorted((*self.blocks, *blocks), key=lambda block: not block.is_sparse)
+        return replace(self, blocks=tuple(ordered))
+
+    def with_only(self, blocks: Iterable[Block]) -> "FeatureMap":
+        return replace(self, blocks=tuple(blocks))
+
     def transform(self, inputs: Inputs, text_features: csr_array | None = None) -> Design:
         """`text_features` are the text block's, if they have been computed already."""
         rows = inputs.shape[0]
@@ -64,9 +87,8 @@ class FeatureMap:
         )
         dense = np.full((rows, dense_width), self.bias)
         sparse = []
-        for block, span in self.spans.items():
-            is_given = block is self.text and text_features is not None
-            part: Any = text_features if is_given else block.transform(inputs)
+        for block, part in self.parts(inputs, text_features):
+            span = self.spans[block]
             if block.is_sparse:
                 sparse.append(part)
             else:
@@ -90,34 +112,41 @@ class FeatureMap:
 def require_columns(dataset: Dataset, config: Config) -> None:
     """Refuse settings that speak of columns which the data lacks."""
     numbers = dataset.columns("number")
-    if stray := [setting.name for setting in config.column if setting.name not in numbers]:
-        known = f"They are {quoted_listing(numbers, 20)}" if numbers else "The data has none"
-        raise InputError(f"{quoted(stray[0])} is not a number column. {known}.", Cure("column"))
+    own = [setting.name for setting in config.column]
+    for name, columns in (("column", own), ("rising", config.rising), ("falling", config.falling)):
+        if stray := [column for column in columns if column not in numbers]:
+            known = f"They are {quoted_listing(numbers, 20)}" if numbers else "The data has none"
+            raise InputError(f"{quoted(stray[0])} is not a number column. {known}.", Cure(name))
     if config.encoder and not dataset.columns("text"):
         raise InputError(
             "The encoder reads text, and this data has no text column.", Cure("encoder")
         )
-    wanted_pairs(numbers, config.interaction)
+    named_pairs(dataset, config)
 
 
 def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> FeatureMap:
-    """Fit the blocks on the rows of `train`. The text block, which is slow to fit, is given."""
+    """Fit the blocks on the rows of `train`. The text block, which is slow to fit, is given.
+
+    Where the variances are learned, so are the blocks of numbers and categories: they come later.
+    """
     inputs = train.inputs
     require_columns(train, config)
     blocks: list[Block] = [text] if text else []
     if issparse(inputs):
         blocks.append(MatrixBlock(inputs.shape[1]))
     for column, role in train.roles.items():
+        if config.learns_variances and role in ("number", "category"):
+            continue
         if role == "number":
-            blocks.append(NumberBlock.fit(inputs, column, config))
+            blocks.append(NumberBlock.fit(train, column, config))
         elif role == "category":
             blocks.append(CategoryBlock.fit(inputs, column, config.lowercase))
         elif role == "sparse":
             blocks.append(SparseColumnBlock.fit(inputs, column))
-    blocks += fit_interactions(train, config.interaction)
+    if not config.learns_variances:
+        blocks += fit_interactions(train, config)
     if config.encoder:
         blocks.append(EncoderBlock.fit(train.columns("text"), config.encoder))
-    blocks.sort(key=lambda block: not block.is_sparse)
     roles = {column: role for column, role in train.roles.items() if role in FEATURE_ROLES}
     bias = _WEIGHTED_TEXT_BIAS if train.columns("text") and config.weighting == "tfidf" else 1.0
-    return FeatureMap(roles, tuple(blocks), bias)
+    return FeatureMap(roles, (), bias).with_blocks(blocks)

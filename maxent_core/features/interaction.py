@@ -9,20 +9,17 @@ import numpy as np
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features.block import Block
-from maxent_core.features.continuous import rank_table
+from maxent_core.features.continuous import interpolate, present_values, rank_table
 
 
 def centred_ranks(train: Dataset, column: str) -> Floats:
     """Two rows: values, and their ranks shifted and scaled to mean 0 and variance 1."""
-    numbers = train.inputs[column].to_numpy()
-    present = ~np.isnan(numbers)
-    if not present.any():
-        return np.zeros((2, 1))
-    weights = None if train.weights is None else train.weights[present]
-    values, fractions = rank_table(np.unique(numbers[present]))
-    ranks = np.interp(numbers[present], values, fractions)
+    numbers, weights = present_values(train, column)
+    values, fractions = rank_table(np.unique(numbers))
+    ranks = interpolate(numbers, values, fractions)
     mean = np.average(ranks, weights=weights)
     spread = np.sqrt(np.average((ranks - mean) ** 2, weights=weights)) or 1.0
     return np.stack([values, (fractions - mean) / spread])
@@ -30,7 +27,7 @@ def centred_ranks(train: Dataset, column: str) -> Floats:
 
 def ranks_of(numbers: Floats, table: Floats) -> Floats:
     """A blank counts as the middle, where the product is 0."""
-    return np.where(np.isnan(numbers), 0, np.interp(numbers, table[0], table[1]))
+    return np.where(np.isnan(numbers), 0, interpolate(numbers, table[0], table[1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,25 +52,35 @@ class InteractionBlock(Block):
         return (ranks_of(a, self.first) * ranks_of(b, self.second))[:, None]
 
 
-def wanted_pairs(numbers: Sequence[str], wanted: Sequence[str]) -> list[tuple[str, str]]:
-    """`wanted` holds "a*b", or "all". It is matched, not split, since a name may hold a star."""
-    pairs = list(combinations(numbers, 2)) if wanted else []
-    if "all" not in wanted:
-        known = {
-            f"{x}{star}{y}": p for p in pairs for x, y in (p, p[::-1]) for star in ("*", " * ")
-        }
-        if stray := [name for name in wanted if name not in known]:
-            raise InputError(
-                f"{quoted(stray[0])} is not two number columns with * between them. "
-                f"The number columns are {quoted_listing(numbers, 20) or 'none'}.",
-                Cure("interaction"),
-            )
-        pairs = list(dict.fromkeys(known[name] for name in wanted))
-    return pairs
+def named_pairs(dataset: Dataset, config: Config) -> list[tuple[str, str]]:
+    """The pairs of columns that the settings ask for, by name or as "all"."""
+    roles = ("number", "category") if config.learns_variances else ("number",)
+    places = {c: n for n, (c, role) in enumerate(dataset.roles.items()) if role in roles}
+    if "all" in config.interaction:
+        numbers = dataset.columns("number")
+        count = len(numbers) * (len(numbers) - 1) // 2
+        limits.MATRIX_CELLS.check(count * 20_000, f"{count:,} interactions")
+        return list(combinations(numbers, 2))
+
+    def pair(name: str) -> tuple[str, str]:
+        # A column's own name may hold a star, so each one is tried.
+        for star in (n for n, character in enumerate(name) if character == "*"):
+            columns = {name[:star].strip(), name[star + 1 :].strip()}
+            if len(columns) == 2 and columns <= places.keys():
+                first, second = sorted(columns, key=places.__getitem__)
+                return first, second
+        kind = " or ".join(roles)
+        raise InputError(
+            f"{quoted(name)} is not two {kind} columns with * between them. "
+            f"The {kind} columns are {quoted_listing(places, 20) or 'none'}.",
+            Cure("interaction"),
+        )
+
+    return list(dict.fromkeys(pair(name) for name in config.interaction if name != "auto"))
 
 
-def fit_interactions(train: Dataset, wanted: Sequence[str]) -> list[InteractionBlock]:
-    pairs = wanted_pairs(train.columns("number"), wanted)
+def fit_interactions(train: Dataset, config: Config) -> list[InteractionBlock]:
+    pairs = named_pairs(train, config)
     limits.MATRIX_CELLS.check(len(pairs) * max(len(train), 20_000), f"{len(pairs):,} interactions")
     tables = {
         column: centred_ranks(train, column) for column in {c for pair in pairs for c in pair}

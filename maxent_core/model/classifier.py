@@ -1,6 +1,6 @@
 """A trained classifier, from raw columns to probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +17,9 @@ from maxent_core.data.options import Origin
 from maxent_core.data.python_inputs import conform
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
+from maxent_core.features.terms import Scale
 
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,10 @@ class Model:
     origin: Origin | None = None
     # How each number column was read in training, and so is read in prediction.
     readings: dict[str, Reading] = field(default_factory=dict)
+    # The prior scale of each term, if they were learned; else the settings' σ serves all.
+    scales: tuple[Scale, ...] | None = None
+    # How many rows it was trained on, each counted by its weight; None if that is not known.
+    training_rows: float | None = None
 
     def inputs(self, rows: Any) -> Inputs:
         """The model's columns of `rows`, read as those of its training rows were."""
@@ -66,14 +71,21 @@ class Model:
         size = inputs.shape[0]
         probabilities = np.empty((size, len(self.classes)))
         unknown = np.empty(size, dtype=bool)
-        for start in range(0, size, _BATCH_ROWS):
-            batch = np.arange(start, min(start + _BATCH_ROWS, size))
-            design = self.features.transform(take(inputs, batch))
+        for n, design in enumerate(self.designs(inputs)):
+            batch = slice(n * _BATCH_ROWS, (n + 1) * _BATCH_ROWS)
             probabilities[batch] = self.probabilities(design)
             unknown[batch] = self.features.knows_nothing(design)
         unsure = probabilities.max(axis=1) < self.config.abstain_below
         flags = self._flags(inputs, unknown, unsure)
         return Predictions(self.classes, probabilities, unknown | unsure, flags)
+
+    def designs(self, inputs: Inputs) -> Iterator[Design]:
+        """X, some rows at a time, so that a long table never takes much memory."""
+        size = inputs.shape[0]
+        for start in range(0, size, _BATCH_ROWS):
+            yield self.features.transform(
+                take(inputs, np.arange(start, min(start + _BATCH_ROWS, size)))
+            )
 
     def scores(self, design: Design) -> Floats:
         """XW in double precision, converting only the rows of W that are used."""

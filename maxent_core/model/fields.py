@@ -11,7 +11,6 @@ from maxent_core.config import Config
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.options import Origin
 from maxent_core.data.readings import recalled_readings
-from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.encoder import EncoderBlock
@@ -19,14 +18,15 @@ from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.interaction import InteractionBlock
 from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
+from maxent_core.features.surface import CategoryShapes, NumberShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model.classifier import Model
 
 # JSON values, with arrays among them at any depth.
 Fields = dict[str, Any]
 
-# For each kind of block: its class, and the attribute behind each stored key.
-_BLOCKS: dict[str, tuple[type[Block], dict[str, str]]] = {
+# For each kind of block, or part of one: its class, and the attribute behind each stored key.
+_BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
     "text": (
         TextBlock,
         {
@@ -69,21 +69,31 @@ _BLOCKS: dict[str, tuple[type[Block], dict[str, str]]] = {
             "lowercase": "lowercase",
         },
     ),
+    "surface": (SurfaceBlock, {"first": "first", "second": "second", "order": "order"}),
+    "number shapes": (NumberShapes, {"column": "column", "ranks": "ranks", "means": "means"}),
+    "category shapes": (CategoryShapes, {"block": "block", "common": "common", "shares": "shares"}),
     "sparse": (SparseColumnBlock, {"column": "column", "indices": "indices"}),
     "matrix": (MatrixBlock, {"size": "size"}),
 }
 _KINDS = {block: kind for kind, (block, _) in _BLOCKS.items()}
 
 
-def block_fields(block: Block) -> Fields:
+def block_fields(block: object) -> Fields:
     kind = _KINDS[type(block)]
-    return {"kind": kind} | {key: getattr(block, name) for key, name in _BLOCKS[kind][1].items()}
+    values = {key: getattr(block, name) for key, name in _BLOCKS[kind][1].items()}
+    return {"kind": kind} | {
+        k: block_fields(v) if type(v) in _KINDS else v for k, v in values.items()
+    }
 
 
-def _block(fields: Fields) -> Block:
+def _block(fields: Fields) -> Any:
+    def restored(value: Any) -> Any:
+        if isinstance(value, dict):
+            return _block(value)
+        return tuple(value) if isinstance(value, list) else value
+
     block, attributes = _BLOCKS[fields["kind"]]
-    values = {name: fields[key] for key, name in attributes.items()}
-    return block(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})
+    return block(**{name: restored(fields[key]) for key, name in attributes.items()})
 
 
 def model_fields(model: Model) -> Fields:
@@ -97,6 +107,8 @@ def model_fields(model: Model) -> Fields:
         "bias": model.features.bias,
         "weights": model.weights,
         "prior_mean": model.prior_mean,
+        "scales": model.scales,
+        "training_rows": model.training_rows,
         "blocks": [block_fields(block) for block in model.features.blocks],
     }
 
@@ -112,12 +124,15 @@ def model_from(fields: Fields) -> Model:
         temperature=float(fields["temperature"]),
         origin=Origin.from_dict(fields["origin"]),
         readings={name: Reading.from_dict(kept) for name, kept in fields["readings"].items()},
+        scales=fields["scales"] and tuple(fields["scales"]),
+        training_rows=fields["training_rows"],
     )
 
 
 def _version_1_to_2(fields: Fields) -> None:
     readings = recalled_readings(fields["roles"], Origin.from_dict(fields["origin"]))
     fields["readings"] = {name: reading.to_dict() for name, reading in readings.items()}
+    fields.update(scales=None, training_rows=None)
     for block in fields["blocks"]:
         if block["kind"] in ("text", "category"):
             block["case"] = "lower" if block.pop("lowercase") else "keep"

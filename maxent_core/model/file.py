@@ -16,6 +16,7 @@ from maxent_core.base.array_file import read_array
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.base.writing import atomic_write
 from maxent_core.data.dataset import FEATURE_ROLES
+from maxent_core.features.terms import Scaling
 from maxent_core.model.classifier import Model
 from maxent_core.model.fields import MIGRATIONS, VERSION, model_fields, model_from
 
@@ -82,7 +83,7 @@ def load_model(path: str | Path) -> Model:
 
 def _build(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     def with_arrays(value: Any) -> Any:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
+        if isinstance(value, list) and value and not isinstance(value[0], str):
             return [with_arrays(item) for item in value]
         if not isinstance(value, dict):
             return value
@@ -109,6 +110,7 @@ def _checked(model: Model) -> Model:
         and all(isinstance(label, str) for label in model.classes)
         and set(features.roles.values()) <= set(FEATURE_ROLES)
         and model.temperature > 0
+        and (model.scales is None or Scaling(features, model.scales).width > 0)
     ):
         raise ValueError("parts that don't fit together")
     if any(block.kind == "encoder" for block in features.blocks):

@@ -6,8 +6,12 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Objects
-from maxent_core.explain.effects import Effect, Regions, Surface
+from maxent_core.data.cells.reading import Reading
+from maxent_core.explain.distribution import Distributions
+from maxent_core.explain.effects import CategoryEffect, Effect
+from maxent_core.explain.regions import Regions
 from maxent_core.features.continuous import NumberBlock
+from maxent_core.plots import effects as effect_plots
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, axis, line, literal, on_panel
 
@@ -17,11 +21,8 @@ TREATMENT_COLOURS = {
     "spline": style.PALETTE[0],
 }
 _TREATMENT_DASHES = {"moment": "dash", "bucket": "dot", "spline": "solid"}
-_PANELS = (
-    ("weight", "Weight function λ", "weight"),
-    ("contribution", "Contribution to the score", "score, about its mean"),
-    ("probability", "Effect on the probability", "mean probability"),
-)
+# More knots than this are not marked: they would hide the curve.
+MOST_MARKED_KNOTS = 20
 _MOST_POINTS = 1500
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
@@ -31,31 +32,48 @@ def effect_curves(
     labels: Sequence[str],
     numbers: pd.Series,
     truth: pd.DataFrame | None = None,
+    knots: Sequence[float] | None = None,
 ) -> Figure:
-    """`effects` is by treatment; the first's knots are marked, as a run of shapes in each panel."""
+    """`effects` is by treatment. The first has its band drawn.
+
+    Its knots, or `knots`, are marked as a run of shapes in each panel.
+    """
     main = next(iter(effects.values()))
-    traces = []
+    if isinstance(main, CategoryEffect):
+        return effect_plots.category_intervals(main, labels)
+    traces, scores = [], []
     for treatment, effect in effects.items():
         for n, label in enumerate(labels):
-            is_alone = len(labels) == 1
+            is_alone, c = len(labels) == 1, effect.classes.index(label)
             name = treatment if is_alone else f"{literal(label)}, {treatment}"
             colour = TREATMENT_COLOURS[treatment] if is_alone else style.colour(n)
             look = {"width": 3 if effect is main else 1.8, "legendgroup": name}
-            for panel, (field, _, _) in enumerate(_PANELS):
-                y = getattr(effect, field)[:, effect.classes.index(label)]
+            scores.append(effect.score(label))
+            if effect is main and effect.error is not None:
+                traces.append(on_panel(1, effect_plots.band(effect, label, colour)))
+            hover = effect_plots.hover(effect.reading, effect.values)
+            for panel, y in enumerate((effect.weight[:, c], scores[-1], effect.probability[:, c])):
                 curve = line(effect.values, y, name, colour, _TREATMENT_DASHES[treatment], **look)
                 clickable = {"customdata": effect.values.tolist(), "showlegend": panel == 0}
-                traces.append(on_panel(panel, curve | clickable))
+                traces.append(on_panel(panel, curve | clickable | hover))
     for n, label in enumerate(labels if truth is not None else ()):
         assert truth is not None
-        centred = truth[label] - np.interp(numbers.dropna(), truth.index, truth[label]).mean()
+        true = true_score(truth, label, numbers)
         look = {"width": 7, "opacity": 0.35, "showlegend": n == 0}
-        traces.insert(0, on_panel(1, line(truth.index, centred, "true curve", GREY, **look)))
+        traces.insert(0, on_panel(1, line(truth.index, true, "true curve", GREY, **look)))
 
     low, high = main.values[0], main.values[-1]
-    x = axis(literal(main.column), range=[low - (high - low) / 40, high + (high - low) / 40])
-    layout = style.panels(*((title, x, axis(unit)) for _, title, unit in _PANELS), gap=0.08)
-    layout["yaxis3"] |= style.PERCENT
+    margin = high / 40 - low / 40
+    x = effect_plots.value_axis(main.column, main.reading, low, high) | {
+        "range": [low - margin, high + margin]
+    }
+    kind = "odds" if len(main.classes) == 2 else "score"
+    layout = style.panels(
+        ("Weight function λ", x, axis("weight")),
+        (f"Effect on the {kind}", x, effect_plots.score_axis(main.classes, np.concatenate(scores))),
+        ("Effect on the probability", x, axis("mean probability", **style.PERCENT)),
+        gap=0.09,
+    )
     counts, edges = np.histogram(numbers.dropna(), 40, (low, high))
     for panel, suffix in enumerate(("", "2", "3")):
         layout[f"yaxis{suffix}"]["domain"] = [0.16, 1]
@@ -69,14 +87,49 @@ def effect_curves(
         }
         place = {"xaxis": f"x{suffix}", "yaxis": f"y{panel + 4}", "showlegend": panel == 0}
         traces.append(bars | place | {"marker": {"color": style.tinted(GREY, 0.5)}})
-    shapes = [
-        style.vertical_rule(knot, panel, dash="dot") for panel in range(3) for knot in main.knots
-    ]
+    if knots is None:
+        knots = main.knots.tolist() if len(main.knots) <= MOST_MARKED_KNOTS else []
+    shapes = [style.vertical_rule(knot, panel, dash="dot") for panel in range(3) for knot in knots]
     return style.figure(traces, height=370, shapes=shapes, bargap=0.05, **layout)
 
 
-def basis_functions(block: NumberBlock, low: float, high: float) -> Figure:
-    by_unit = np.interp(np.linspace(1, 2, 200), block.positions, block.values)
+def true_score(truth: pd.DataFrame, label: str, numbers: pd.Series) -> pd.Series:
+    """A sample's true curve, on the scale of `Effect.score`."""
+    centred = truth[label] - np.interp(numbers.dropna(), truth.index, truth[label]).mean()
+    return 2 * centred if truth.shape[1] == 2 else centred
+
+
+def observed_and_expected(found: Distributions) -> Figure:
+    places = list(range(len(found.titles)))
+    ranges = [literal(title) for title in found.titles]
+    hover = {"hovertext": ranges, "hovertemplate": "%{hovertext}: %{y:,.1f} rows"}
+    observed = {"type": "bar", "x": places, "y": found.observed, "name": "observed"}
+    traces = [observed | hover | {"marker": {"color": style.tinted(GREY, 0.45)}}]
+    for name, rows in found.expected.items():
+        look = {"mode": "lines+markers", "marker": {"size": 6}} | hover
+        traces.append(
+            line(
+                places,
+                rows,
+                f"expected under {name}",
+                TREATMENT_COLOURS[name],
+                _TREATMENT_DASHES[name],
+                **look,
+            )
+        )
+    starts = [title.split(" to ")[0] for title in found.titles]
+    return style.figure(
+        traces,
+        f"The {literal(found.label)} rows, observed and expected",
+        height=320,
+        xaxis=style.category_axis(starts, f"{literal(found.column)}, from"),
+        yaxis=axis("training rows", rangemode="tozero"),
+        bargap=0.05,
+    )
+
+
+def basis_functions(block: NumberBlock, low: float, high: float, reading: Reading) -> Figure:
+    by_unit = block.from_unit(np.linspace(1, 2, 200))
     values = np.union1d(np.linspace(low, high, 200), np.clip(by_unit, low, high))
     u = block.to_unit(values)
     columns = block.basis(u)
@@ -86,7 +139,7 @@ def basis_functions(block: NumberBlock, low: float, high: float) -> Figure:
         for panel, curves in enumerate((shapes, columns))
         for k in range(block.size)
     ]
-    x = axis(literal(block.column))
+    x = effect_plots.value_axis(block.column, reading, low, high)
     layout = style.panels(
         ("Basis functions a<sub>k</sub>", x, axis("share of weight k")),
         ("The features that the model sees", x, axis("feature value")),
@@ -130,36 +183,18 @@ def decision_map(regions: Regions, points: pd.DataFrame, labels: Objects) -> Fig
         }
         for c, label in enumerate(regions.classes)
     ]
+    across, up = (
+        effect_plots.value_axis(column, reading, values[0], values[-1])
+        | {"range": [values[0], values[-1]]}
+        for column, reading, values in zip(
+            points.columns, regions.readings, (regions.xs, regions.ys), strict=True
+        )
+    )
     return style.figure(
         [background, *dots],
         "The likeliest class, under the training rows",
         height=430,
-        xaxis=axis(literal(points.columns[0]), range=regions.xs[[0, -1]].tolist()),
-        yaxis=axis(literal(points.columns[1]), range=regions.ys[[0, -1]].tolist()),
+        xaxis=across,
+        yaxis=up,
         legend={"x": 1.01, "itemsizing": "constant"},
     )
-
-
-def interaction_surfaces(surfaces: Sequence[Surface]) -> Figure:
-    traces = [
-        on_panel(
-            n,
-            {
-                "type": "heatmap",
-                "x": s.xs,
-                "y": s.ys,
-                "z": s.contribution,
-                "coloraxis": "coloraxis",
-                "zsmooth": "best",
-            },
-        )
-        for n, s in enumerate(surfaces)
-    ]
-    names = [[literal(column) for column in surface.columns] for surface in surfaces]
-    layout = style.panels(*((f"{x} × {y}", axis(x), axis(y)) for x, y in names), gap=0.09)
-    colours = {
-        "colorscale": style.DIVERGING,
-        "cmid": 0,
-        "colorbar": {"title": {"text": "score"}, "thickness": 12},
-    }
-    return style.figure(traces, coloraxis=colours, **layout)

@@ -8,6 +8,7 @@ from maxent_core.plots.style import GREY, Figure, Spec, axis, line, on_panel
 from maxent_core.training import OracleReport, Point, Report
 
 _MOST_POINTS = 300
+_MOST_TERMS = 60
 _ROWS = {"train": "training rows", "heldout": "held-out folds", "dev": "dev rows"}
 
 
@@ -131,4 +132,25 @@ def scale_curve(oracle: OracleReport, colour: str = style.PALETTE[0]) -> Figure:
         xaxis=axis("scale k"),
         yaxis=axis("mean log likelihood (nats)"),
         shapes=[style.vertical_rule(oracle.k)],
+    )
+
+
+def variance_rounds(rounds: Sequence[dict[str, float]]) -> Figure:
+    """The terms with the largest variances have colours and names. Some others are faint."""
+    terms = sorted(rounds[-1], key=lambda term: -rounds[-1][term])
+    named = len(style.PALETTE)
+    traces = []
+    for n, term in enumerate(terms[:_MOST_TERMS]):
+        places = [number for number, own in enumerate(rounds, 1) if term in own]
+        variances = [rounds[number - 1][term] for number in places]
+        look: Spec = {"mode": "lines+markers"} if n < named else {"width": 1, "showlegend": False}
+        colour = style.colour(n) if n < named else style.tinted(GREY, 0.5)
+        traces.append(line(places, variances, style.literal(term), colour, **look))
+    return style.figure(
+        traces[::-1],
+        "Each term's prior variance, round by round",
+        height=320,
+        xaxis=axis("round", dtick=1),
+        yaxis=axis("variance of its score (log scale)", type="log", dtick=1),
+        legend={"x": 1.01, "traceorder": "reversed"},
     )

@@ -35,5 +35,5 @@ def resolve(problem: Problem, config: Config) -> Config:
     # The dual crawls when rows far outnumber features, or the prior hardly holds the weights.
     is_wide = design.sparse_width > len(design) / 10
     is_held = problem.sigma2 * design.squared_lengths().mean() <= _LOOSEST_FOR_DUAL
-    is_dual_fastest = starts_at_mean and is_wide and is_held
+    is_dual_fastest = starts_at_mean and is_wide and is_held and not problem.constraints
     return config.replace(solver="dual" if is_dual_fastest else "lbfgs")

@@ -48,5 +48,6 @@ class Solver:
     precision: Callable[[Config], DTypeLike] = double_precision
     # Its gap is slow to close, so it also stops when the likelihood no longer moves.
     converges_slowly: bool = False
+    takes_constraints: bool = False
     # Has numba loops, which are compiled at their first use.
     compiled: bool = False

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
@@ -11,6 +12,8 @@ from maxent_core.solvers.objective import Problem, softmax_and_loss
 from maxent_core.solvers.preconditioner import Preconditioner
 
 _MOST_TRIALS = 40
+# The passes that a problem's own preconditioner serves, near the optimum, before it is refreshed.
+_PASSES_ON_GIVEN = 12
 
 
 class Descent:
@@ -23,23 +26,23 @@ class Descent:
         start = problem.warm[0] if problem.warm else start
         self.weights = np.zeros(problem.shape) if start is None else start.astype(float)
         self._passes = 0
-        self._use(
-            replace(problem, design=problem.design.astype(np.float32)) if is_single else problem
-        )
+        self._use(np.float32 if is_single else np.float64)
 
-    def _use(self, problem: Problem) -> None:
+    def _use(self, precision: DTypeLike) -> None:
+        problem = replace(self._exact, design=self._exact.design.astype(precision))
         # BLAS multiplies a tall, narrow matrix fastest when it is stored column by column.
         by_column = replace(problem.design, dense=np.asfortranarray(problem.design.dense))
         self.problem = replace(problem, design=by_column)
-        self.scores = problem.design.scores(self.weights)
+        self.scores = problem.scores(self.weights)
         self._accept(*softmax_and_loss(self.scores, problem.labels))
-        self.preconditioner = Preconditioner(problem)
-        self._next_refresh = 0
+        given = problem.curvature
+        self.preconditioner = given or Preconditioner(problem)
+        self._next_refresh = self._passes + _PASSES_ON_GIVEN if given and given.is_ready else 0
 
     def sharpen(self) -> bool:
         """Go on in double precision; False if that was in use already."""
         if is_single := self.scores.dtype == np.float32:
-            self._use(self._exact)
+            self._use(np.float64)
         return is_single
 
     def _accept(self, probabilities: Floats, losses: Floats) -> None:
@@ -57,10 +60,13 @@ class Descent:
         """The curvature changes quickly at first and then settles, so refreshes grow rare."""
         if is_due := self._passes >= self._next_refresh:
             self.preconditioner.refresh(self.probabilities)
-            self._next_refresh = int(1.5 * self._passes) + 2
+            is_settled = self.problem.curvature and self.problem.warm and self.problem.warm[0].any()
+            self._next_refresh = int(1.5 * self._passes) + (_PASSES_ON_GIVEN if is_settled else 2)
         return is_due
 
-    def move(self, direction: Floats, flatness: float, length: float = 1.0) -> float:
+    def move(
+        self, direction: Floats, flatness: float, length: float = 1.0, longest: float = np.inf
+    ) -> float:
         """Go along `direction` until the slope has shrunk by `flatness`; 0 if there is no descent.
 
         Scores are linear in W, so each trial costs a softmax and no product with X. The search
@@ -86,14 +92,17 @@ class Descent:
             slope += prior_slope + length * prior_curvature
             rise = float(problem.row_weights @ losses) - loss_now
             rise += length * (prior_slope + length * prior_curvature / 2)
-            if abs(slope) <= -flatness * initial_slope and rise <= 100 * rounding * self.objective:
+            is_far_enough = abs(slope) <= -flatness * initial_slope or (
+                length == longest and slope < 0
+            )
+            if is_far_enough and rise <= 100 * rounding * self.objective:
                 self.weights += length * direction
                 self.scores = scores
                 self._accept(probabilities, losses)
                 self._passes += 1
                 return length
             low, high = ((length, slope), high) if slope < 0 else (low, (length, slope))
-            length = _next_trial(low, high, initial_slope)
+            length = min(_next_trial(low, high, initial_slope), longest)
         return 0.0
 
 

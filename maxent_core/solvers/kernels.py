@@ -46,7 +46,7 @@ def kernel_rows(design: Design, dtype: DTypeLike) -> Rows:
     design = design.astype(dtype)
     sparse = design.sparse
     columns = sparse.indices.astype(np.int32, copy=False)
-    return sparse.indptr.astype(np.int64), columns, sparse.data, design.dense
+    return sparse.indptr.astype(np.int64), columns, sparse.data, np.ascontiguousarray(design.dense)
 
 
 def padded_zeros(rows: int, classes: int, dtype: DTypeLike) -> Floats:

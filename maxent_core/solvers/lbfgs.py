@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,11 +24,20 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
         data_size / problem.design.width / 8, _MEMORY_BYTES / (2 * point.weights.nbytes)
     )
     memory: deque[tuple[Floats, Floats, float]] = deque(maxlen=int(np.clip(affordable, 4, 30)))
+    inverse = partial(_times_inverse_hessian, point, memory)
+    limits, gap = problem.constraints, None
     while True:
-        yield point.step()
+        yield replace(point.step(), gap=gap) if limits else point.step()
         point.refresh_if_due()
-        direction, gradient = _direction(point, memory), point.gradient
-        if length := point.move(direction, flatness=0.8):
+        gradient = point.gradient
+        if limits:
+            direction, multipliers = limits.step(point.weights, gradient, inverse)
+            # By duality. The next point is no worse than this one, so the bound holds for it too.
+            gap = problem.gap_bound(gradient - limits.push(multipliers, problem.shape))
+            gap += max(float(multipliers @ limits.slack(point.weights)), 0.0)
+        else:
+            direction = inverse(-gradient)
+        if length := point.move(direction, flatness=0.8, longest=1.0 if limits else np.inf):
             moved, turned = length * direction, point.gradient - gradient
             if (curvature := float(np.vdot(moved, turned))) > 0:
                 memory.append((moved, turned, curvature))
@@ -36,9 +47,11 @@ def steps(problem: Problem, start: Floats | None, config: Config) -> Iterator[St
             return
 
 
-def _direction(point: Descent, memory: deque[tuple[Floats, Floats, float]]) -> Floats:
+def _times_inverse_hessian(
+    point: Descent, memory: deque[tuple[Floats, Floats, float]], vector: Floats
+) -> Floats:
     """The two-loop recursion."""
-    direction = -point.gradient
+    direction = vector.copy()
     shares = []
     for moved, turned, curvature in reversed(memory):
         shares.append(np.vdot(moved, direction) / curvature)
@@ -52,4 +65,4 @@ def _direction(point: Descent, memory: deque[tuple[Floats, Floats, float]]) -> F
     return direction
 
 
-SOLVER = Solver(steps)
+SOLVER = Solver(steps, takes_constraints=True)

@@ -14,6 +14,8 @@ import numpy as np
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.features.design import Design
+from maxent_core.solvers.constraints import Constraints
+from maxent_core.solvers.curvature import Curvature
 
 
 def softmax_and_loss(scores: Floats, labels: Ints) -> tuple[Floats, Floats]:
@@ -39,6 +41,11 @@ class Problem:
     mean: Floats | None = None
     # Weights near the optimum, and duals that go with them if any are known.
     warm: tuple[Floats, Floats | None] | None = None
+    # A closer preconditioner than the solvers' own, for those that take one.
+    curvature: Curvature | None = None
+    # For lbfgs only: limits on W; and scores, from terms that are held still, to add to XW.
+    constraints: Constraints | None = None
+    held_scores: Floats | None = None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -47,6 +54,12 @@ class Problem:
     @property
     def has_prior(self) -> bool:
         return math.isfinite(self.sigma2)
+
+    def scores(self, weights: Floats) -> Floats:
+        scores = self.design.scores(weights)
+        return (
+            scores if self.held_scores is None else scores + self.held_scores.astype(scores.dtype)
+        )
 
     def offset(self, weights: Floats) -> Floats:
         """W − M."""
@@ -59,12 +72,12 @@ class Problem:
         return float(np.einsum("ij,ij->i", offset, offset).sum(dtype=float)) / (2 * self.sigma2)
 
     def value(self, weights: Floats) -> float:
-        _, losses = softmax_and_loss(self.design.scores(weights), self.labels)
+        _, losses = softmax_and_loss(self.scores(weights), self.labels)
         return float(self.row_weights @ losses) + self.penalty(weights)
 
     def gradient(self, weights: Floats, probabilities: Floats | None = None) -> Floats:
         if probabilities is None:
-            probabilities, _ = softmax_and_loss(self.design.scores(weights), self.labels)
+            probabilities, _ = softmax_and_loss(self.scores(weights), self.labels)
         row_weights = self.row_weights.astype(probabilities.dtype, copy=False)
         residuals = probabilities * row_weights[:, None]
         residuals[np.arange(len(self.labels)), self.labels] -= row_weights

@@ -58,6 +58,7 @@ def encode_report(report: Report) -> tuple[str, bytes]:
         "outcomes": list(report.outcomes),
         "seconds": report.seconds,
         "notices": report.notices,
+        "variances": report.variances,
     }
     arrays: dict[str, Any] = {
         f"{split}_{part}": getattr(outcomes, part)
@@ -92,6 +93,7 @@ def _decode_report(text: str, packed: bytes) -> Report:
             "metrics": {split: Metrics(**metrics) for split, metrics in plain["metrics"].items()},
             "outcomes": outcomes,
             "notices": tuple(plain["notices"]),
+            "variances": tuple(plain.get("variances", ())),
         }
     )
 

@@ -109,7 +109,7 @@ def run_name(report: Report, origin: Origin | None) -> str:
 
 def run_key(dataset: Dataset, config: Config, draw: Draw | None = None) -> str:
     """Equal for runs that are bound to give the same result."""
-    return key_by_fingerprint(dataset.fingerprint, config, draw)
+    return key_by_fingerprint(dataset.fingerprint, config.for_columns(dataset.roles.values()), draw)
 
 
 def key_by_fingerprint(data: str, config: Config, draw: Draw | None = None) -> str:

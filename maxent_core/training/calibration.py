@@ -4,20 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.model import Model
 from maxent_core.priors.scale import SMOOTHING, ScaleProblem
-from maxent_core.training.preparing import Prepared
 
 _LEAST_SCALE = 0.01
 
 
-def calibrated(model: Model, prepared: Prepared) -> tuple[Model, str]:
+def calibrated(model: Model, scores: Floats, labels: Ints) -> tuple[Model, str]:
     """It is the oracle's scale problem again, with k = 1 / temperature. No decision changes."""
-    labels = prepared.labels["dev"]
     known = labels >= 0
-    problem = ScaleProblem(
-        model.scores(prepared.designs["dev"])[known], labels[known], np.ones(known.sum())
-    )
+    problem = ScaleProblem(scores[known], labels[known], np.ones(known.sum()))
     smoothed = ""
     if (k := problem.best()) is None:
         k = replace(problem, smoothing=SMOOTHING).best()

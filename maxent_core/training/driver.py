@@ -1,46 +1,28 @@
-"""Prepare, step the solver, measure, and decide when to stop."""
+"""Prepare the data, pose the problem, solve it, and report."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from time import perf_counter
-
-import numpy as np
 
 from maxent_core import solvers
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.errors import Cure, InputError, with_cures
 from maxent_core.base.progress import listening
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
-from maxent_core.solvers.base import Step
 from maxent_core.solvers.compiling import make_ready
 from maxent_core.solvers.objective import Problem
 from maxent_core.training import stopping
 from maxent_core.training.calibration import calibrated
 from maxent_core.training.evaluation import Outcomes
+from maxent_core.training.posing import Posed, pose
 from maxent_core.training.preparing import FeatureCache, Prepared, training_data
-from maxent_core.training.priors import Priors, make_priors
-from maxent_core.training.results import Fit, Point, Progress, Report
-from maxent_core.training.stopping import Stop, Stopper
+from maxent_core.training.priors import make_priors
+from maxent_core.training.results import Fit, Progress, Report
+from maxent_core.training.solving import Solution, Watch, objective_of, solve
 from maxent_core.training.threads import one_blas_thread
 from maxent_core.training.warm_start import warm_start
-
-# Called at each stage and after each pass, with the clock paused. It may block, and if it returns
-# True after a pass, training ends there.
-Watch = Callable[[Progress], bool | None]
-
-
-@dataclass(frozen=True, eq=False)
-class _Solution:
-    weights: Floats
-    last: Step
-    stop: Stop
-    passes: int
-    kept_step: int
-    history: tuple[Point, ...]
-    seconds: float
 
 
 def train(
@@ -63,39 +45,55 @@ def train(
         watch(Progress("features"))
         began = perf_counter()
         dataset = training_data(dataset, config)
-        prepared = cache.prepare(dataset, config) if cache else Prepared(dataset, config)
+        plain = config.for_columns(dataset.roles.values())
+        prepared = cache.prepare(dataset, plain) if cache else Prepared(dataset, plain)
         seconds = {"features": perf_counter() - began}
 
-        problem, resolved = _pose(prepared, config)
+        began = perf_counter()
+        posed = pose(prepared, plain)
+        seconds["fit"] = perf_counter() - began
+        resolved = _with_solver(prepared, posed.problem, plain)
         watch(Progress("oracle"))
         precision = solvers.SOLVERS[resolved.solver].precision(resolved)
-        priors = make_priors(prepared, config, precision, curves)
-        problem = replace(
-            problem,
-            design=problem.design.astype(precision),
-            mean=priors.mean,
-            warm=warm_start(after, prepared, config),
-        )
+        priors = make_priors(prepared, posed.features, plain, precision, curves)
         seconds["oracle"] = priors.seconds
+        problem = replace(
+            posed.problem,
+            mean=posed.for_solver(priors.mean),
+            warm=posed.problem.warm or warm_start(after, prepared, config),
+        )
+        if not problem.curvature:  # which holds the design, in the precision that suits its size
+            problem = replace(problem, design=problem.design.astype(precision))
 
         make_ready(resolved, lambda: watch(Progress("compiling")))
-        solution = _solve(prepared, problem, priors, resolved, watch, curves)
-        seconds["fit"] = solution.seconds
+        solution = solve(prepared, replace(posed, problem=problem), priors, resolved, watch, curves)
+        seconds["fit"] += solution.seconds
 
         model = Model(
-            prepared.features,
+            posed.features,
             prepared.classes,
-            solution.weights,
+            posed.for_model(solution.weights),
             config,
             priors.mean,
             origin=dataset.origin,
             readings=dataset.readings,
+            scales=tuple(posed.scaling.scales) if posed.scaling else None,
+            training_rows=float(problem.row_weights.sum()),
         )
-        notices = [*dataset.notices, *priors.notices, *_start_notice(config)]
+        notices = [*dataset.notices, *priors.notices, *_notices(config, posed, solution)]
+        scores = _scores(posed, problem, model, solution)
         if config.calibrate:
-            model, notice = calibrated(model, prepared)
+            model, notice = calibrated(model, scores["dev"], prepared.labels["dev"])
             notices.append(notice)
-        outcomes, objective = _outcomes(prepared, problem, model, solution)
+        outcomes = {
+            s: Outcomes.of(scores[s] / model.temperature, prepared.labels[s]) for s in scores
+        }
+        fitted = (
+            outcomes["train"]
+            if model.temperature == 1
+            else Outcomes.of(scores["train"], problem.labels)
+        )
+        objective = objective_of(problem, solution.weights, fitted)
         report = Report(
             config=config,
             fingerprint=dataset.fingerprint,
@@ -113,104 +111,53 @@ def train(
             outcomes={split: each for split, each in outcomes.items() if split != "train"},
             seconds=seconds,
             notices=tuple(notices),
+            variances=posed.learned.rounds if posed.learned else (),
         )
-    return Fit(model, report, solution.last.duals)
+    return Fit(model, report, solution.duals)
 
 
-def _pose(prepared: Prepared, config: Config) -> tuple[Problem, Config]:
-    """The problem, as yet without its prior mean, and the settings with a solver that takes it."""
-    problem = Problem(
-        prepared.designs["train"],
-        prepared.labels["train"],
-        prepared.row_weights(config.class_weight),
-        len(prepared.classes),
-        config.sigma2,
-    )
+def _with_solver(prepared: Prepared, problem: Problem, config: Config) -> Config:
+    """The settings with a solver that takes the problem."""
     resolved = solvers.resolve(problem, config)
     if refusal := solvers.SOLVERS[resolved.solver].refusal(problem, resolved):
         raise refusal
+    if problem.constraints and not solvers.SOLVERS[resolved.solver].takes_constraints:
+        raise InputError(
+            f"The {resolved.solver} solver can't make curves rise or fall. Use lbfgs.",
+            Cure("solver", "lbfgs"),
+        )
     if config.needs_dev and (prepared.labels["dev"] < 0).all():
         raise InputError(
             "No dev row has a label that the training rows have, so they can't guide training. "
             "Check the dev labels, or turn early stopping and calibration off."
         )
-    return problem, resolved
+    return resolved
 
 
-def _start_notice(config: Config) -> tuple[str, ...]:
+def _notices(config: Config, posed: Posed, solution: Solution) -> Iterator[str]:
+    yield from posed.learned.notices if posed.learned else ()
+    has_table = {"number", "category"} & set(posed.features.roles.values())
+    if config.variances == "learned" and has_table and not posed.learned:
+        yield f"The {config.solver} solver can't take learned variances, so one σ² is used."
     if config.solver == "dual" and config.start.replace("flat", "zero") != config.prior_mean:
-        return ("The dual solver always starts at the prior mean, so the start has no effect.",)
-    return ()
-
-
-def _solve(
-    prepared: Prepared, problem: Problem, priors: Priors, config: Config, watch: Watch, curves: bool
-) -> _Solution:
-    solver = solvers.SOLVERS[config.solver]
-    stopper = Stopper(problem, solver, config)
-    history: list[Point] = []
-    seconds, began = 0.0, perf_counter()
-    for passes, step in enumerate(solver.steps(problem, priors.start, config)):
-        seconds += perf_counter() - began
-        point = None
-        if curves or stopper.needs_points:
-            point = _measure(prepared, problem, step, passes, seconds)
-            history.append(point)
-        stop = stopper.check(passes, step.weights, point, _relative_gap(step))
-        if watch(Progress("training", tuple(history), priors.report)) and not stop:
-            stop = stopping.by_user(passes)
-        began = perf_counter()
-        if stop:
-            break
-    stop = stop or stopping.EXHAUSTED
-    is_early = stopper.best_weights is not None
-    weights = np.ascontiguousarray(stopper.best_weights if is_early else step.weights)
-    kept = stopper.best_step if is_early else passes
-    return _Solution(weights, step, stop, passes, kept, tuple(history), seconds)
-
-
-def _relative_gap(step: Step) -> float:
-    if step.gap is None or step.objective is None or step.gap >= step.objective:
-        return math.inf
-    return step.gap / (step.objective - step.gap)
-
-
-def _objective(problem: Problem, weights: Floats, train: Outcomes) -> float:
-    return float(problem.row_weights @ train.losses) + problem.penalty(weights)
-
-
-def _measure(
-    prepared: Prepared, problem: Problem, step: Step, passes: int, seconds: float
-) -> Point:
-    weights = np.ascontiguousarray(step.weights)
-    scores = problem.design.scores(weights) if step.train_scores is None else step.train_scores
-    train = Outcomes.of(scores, problem.labels)
-    objective = _objective(problem, weights, train) if step.objective is None else step.objective
-    if not math.isfinite(objective):
-        raise InputError(
-            "Training diverged: the objective is no longer a number. "
-            "Lower the step size or the oracle's scale.",
-            Cure("learning_rate"),
-            Cure("scale"),
+        yield "The dual solver always starts at the prior mean, so the start has no effect."
+    if solution.stop == stopping.WORSE:
+        yield with_cures(
+            "The model's weights are the untrained start. Use lbfgs, or a smaller step or σ².",
+            Cure("solver", "lbfgs"),
         )
-    point = Point(
-        passes, seconds, objective, float(train.losses.mean()), float(train.correct.mean())
-    )
-    if "dev" not in prepared.designs:
-        return point
-    dev = Outcomes.of(prepared.designs["dev"].scores(weights), prepared.labels["dev"])
-    return replace(point, dev_loss=dev.log_loss, dev_accuracy=float(dev.correct.mean()))
+    if config.early_stopping and solution.passes and not solution.kept_step:
+        yield stopping.untrained_notice(config)
 
 
-def _outcomes(
-    prepared: Prepared, problem: Problem, model: Model, solution: _Solution
-) -> tuple[dict[str, Outcomes], float]:
-    """By split, and J. Dev and test rows are scored exactly as a saved model would score them."""
-    known = solution.last.train_scores if solution.kept_step == solution.passes else None
-    scores = {"train": problem.design.scores(model.weights) if known is None else known}
-    outcomes = {"train": Outcomes.of(scores["train"], problem.labels)}
-    objective = _objective(problem, model.weights, outcomes["train"])
-    scores |= {s: model.scores(design) for s, design in prepared.designs.items() if s != "train"}
-    for split in scores.keys() - ({"train"} if model.temperature == 1 else set()):
-        outcomes[split] = Outcomes.of(scores[split] / model.temperature, prepared.labels[split])
-    return {split: outcomes[split] for split in scores}, objective
+def _scores(posed: Posed, problem: Problem, model: Model, solution: Solution) -> dict[str, Floats]:
+    """By split. With one σ², dev and test rows are scored exactly as a saved model scores them."""
+    known = solution.scores
+    scores = {"train": problem.design.scores(solution.weights) if known is None else known}
+    return scores | {
+        split: design.scores(solution.weights).astype(float)
+        if posed.scaling
+        else model.scores(design)
+        for split, design in posed.designs.items()
+        if split != "train"
+    }

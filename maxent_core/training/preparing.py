@@ -1,6 +1,7 @@
 """Features and oracles, computed once for a data set and its feature settings."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.sparse import csr_array
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.cache import LruCache
+from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
 from maxent_core.data.dataset import SPLITS, Dataset, take
@@ -18,6 +20,8 @@ from maxent_core.features.design import Design
 from maxent_core.features.feature_map import fit_features, require_columns
 from maxent_core.features.text import TextBlock
 from maxent_core.priors import SOURCES, Oracle, TrainingRows
+
+_LARGEST_VALUE = 1e15
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +73,8 @@ class Prepared:
             split: self.features.transform(inputs[split], text.features.get(split))
             for split in rows
         }
+        if any(block.kind in ("matrix", "sparse") for block in self.features.blocks):
+            _require_moderate_values(self.designs.values())
         self.derived = LruCache(8)
 
     @property
@@ -80,7 +86,7 @@ class Prepared:
         return len(set(self.dataset.labels[self.dataset.rows(split)][self.labels[split] < 0]))
 
     def row_weights(self, class_weight: str = "none") -> Floats:
-        weights = np.ones(len(self.train)) if self.train.weights is None else self.train.weights
+        weights = self.train.row_weights
         if class_weight == "none":
             return weights
         sizes = np.bincount(self.labels["train"], weights)
@@ -100,6 +106,16 @@ class Prepared:
         return self.derived.get((source.digest, config.seed), build)
 
 
+def _require_moderate_values(designs: Iterable[Design]) -> None:
+    """Ready-made features are used as they are, and the solvers square them."""
+    arrays = (array for design in designs for array in (design.sparse.data, design.dense))
+    if not (largest := max(np.abs(array).max(initial=0) for array in arrays)) <= _LARGEST_VALUE:
+        raise InputError(
+            f"A feature's value is {largest:.3g}, and values past {_LARGEST_VALUE:g} can't be "
+            "trained on as they are. Divide the features by a constant, or take logarithms."
+        )
+
+
 class FeatureCache:
     """Share one between fits, and they share their features and oracles."""
 
@@ -108,7 +124,9 @@ class FeatureCache:
 
     def prepare(self, dataset: Dataset, config: Config) -> Prepared:
         require_columns(dataset, config)
-        key = dataset.fingerprint, config.affecting(*dataset.roles.values())
+        # Learned terms are kept in `derived`, so such settings share the rest.
+        roles = ["text"] if config.learns_variances else dataset.roles.values()
+        key = dataset.fingerprint, config.learns_variances, config.affecting(*roles)
         return self._recent.get(key, lambda: Prepared(dataset, config, self._texts))
 
 

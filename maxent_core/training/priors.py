@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
+from maxent_core.features.feature_map import FeatureMap
 from maxent_core.priors import Oracle, Scale
 from maxent_core.priors.scale import ScaleProblem
 from maxent_core.training.preparing import Prepared
@@ -30,14 +31,16 @@ class Priors:
     seconds: float = 0.0
 
 
-def make_priors(prepared: Prepared, config: Config, dtype: DTypeLike, curves: bool) -> Priors:
+def make_priors(
+    prepared: Prepared, features: FeatureMap, config: Config, dtype: DTypeLike, curves: bool
+) -> Priors:
     if config.oracle is None:
         return Priors()
     oracle = prepared.oracle(config)
     key = (oracle, config.scale)
     scale, seconds = prepared.derived.get(key, lambda: _timed_scale(oracle, config.scale))
     report = prepared.derived.get((*key, curves), lambda: _report(prepared, oracle, scale, curves))
-    weights = oracle.matrix(scale.k, dtype)
+    weights = oracle.weights.matrix(features, scale.k, dtype)
     notices = scale.notices
     if not oracle.weights.leading.count_nonzero():
         notices += ("Every term occurs in every class, so the oracle's weights are all 0.",)

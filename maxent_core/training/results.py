@@ -80,6 +80,8 @@ class Report:
     outcomes: dict[str, Outcomes]
     seconds: dict[str, float]
     notices: tuple[str, ...]
+    # Where they are learned: after each round, the prior variance of each term's score.
+    variances: tuple[dict[str, float], ...] = ()
 
     @property
     def headline_split(self) -> str:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import counted
+from maxent_core.base.errors import Cure, counted, with_cures
 from maxent_core.config import Config
 from maxent_core.solvers.base import Solver
 from maxent_core.solvers.objective import Problem
@@ -25,6 +25,7 @@ class Stop:
 
 
 EXHAUSTED = Stop("converged", "Converged: no step improves the objective any further.")
+WORSE = Stop("worse", "Failed: the objective ended higher than it began, so the start is kept.")
 
 
 def by_user(step: int) -> Stop:
@@ -93,3 +94,20 @@ class Stopper:
                 f"Settled: the mean training log probability moved by less than {threshold:.0e}.",
             )
         return None
+
+
+def untrained_notice(config: Config) -> str:
+    """For a run whose early stopping kept pass 0."""
+    if config.oracle and (config.start != "flat" or config.solver == "dual"):
+        kept, advice = (
+            "the untrained oracle's",
+            "choose a smaller scale k, such as the held-out one",
+        )
+    else:
+        kept = "all zero"
+        advice = "start from the oracle too" if config.oracle else "lower the step size or σ²"
+    return with_cures(
+        f"No pass improved on the start for the dev rows, so the model's weights are {kept}. "
+        f"Turn early stopping off, or {advice}.",
+        Cure("no_early_stopping"),
+    )

@@ -1,5 +1,8 @@
 """A fit's results, in words."""
 
+from collections.abc import Sequence
+from statistics import median
+
 from maxent_core.training.results import OracleReport, Report
 
 
@@ -26,3 +29,18 @@ def scale_summary(oracle: OracleReport) -> str:
     if oracle.source in ("none", "typed") and best > used + 0.01:
         sentence += f"; near k = {oracle.ks[values.index(best)]:.2g} it would be {best:.2f}"
     return f"{sentence}. The oracle's decisions are the same at every k above 0."
+
+
+def variances_summary(rounds: Sequence[dict[str, float]]) -> str:
+    last, before = rounds[-1], rounds[-2]
+    largest = max(last, key=last.__getitem__)
+    moved = (
+        median(abs(last[term] / before[term] - 1) for term in last if before.get(term))
+        if any(before.values())
+        else 0
+    )
+    return (
+        f"The rows gave {largest} the largest variance, {last[largest]:.2g}. In the last of "
+        f"{len(rounds)} rounds, half of the variances moved by {moved:.0%} or less. Finer detail "
+        "and pairs join in later rounds, if they earn it."
+    )

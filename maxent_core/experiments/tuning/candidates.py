@@ -76,12 +76,17 @@ def _strongest_pairs(judge: Judge, config: Config) -> list[Changes]:
     return [*({"interaction": pairs[:count]} for count in counts), {"interaction": everything}]
 
 
-def choices(dataset: Dataset, judge: Judge, metric: str) -> Iterator[Choice]:
+def choices(dataset: Dataset, config: Config, judge: Judge, metric: str) -> Iterator[Choice]:
     """Those that usually matter most come first, in case the time runs out."""
     numbers, has_text = len(dataset.columns("number")), bool(dataset.columns("text"))
     pairs = Choice("interactions", "interaction", lambda config: _strongest_pairs(judge, config))
-    yield _among("σ²", "sigma2", *_SIGMA2S)
-    if numbers > 1 and not has_text:
+    is_learned = config.for_columns(dataset.roles.values()).learns_variances
+    uses_sigma2 = has_text or not is_learned or bool(dataset.columns("sparse"))
+    if uses_sigma2:
+        yield _among("σ²", "sigma2", *_SIGMA2S)
+    if is_learned:
+        yield _among("interactions", "interaction", "none", "auto")
+    if numbers > 1 and not has_text and not is_learned:
         yield pairs
     # Weights bend the probabilities away from the classes' true shares.
     if metric != "log_loss" and _is_uneven(dataset):
@@ -94,8 +99,9 @@ def choices(dataset: Dataset, judge: Judge, metric: str) -> Iterator[Choice]:
         yield _among("minimum count", "min_count", 1, 2)
         yield _among("case", "lowercase", True, False)
     if numbers:
-        yield _among("knots", "knots", 3, 5, 8, 12, 20)
+        yield _among("knots", "knots", *((3, 5) if is_learned else (3, 5, 8, 12, 20)))
         yield _among("knot placement", "knot_placement", "quantile", "even")
-    if numbers > 1 and has_text:
+    if numbers > 1 and has_text and not is_learned:
         yield pairs
-    yield Choice("σ² again", "sigma2", _near_sigma2)
+    if uses_sigma2:
+        yield Choice("σ² again", "sigma2", _near_sigma2)

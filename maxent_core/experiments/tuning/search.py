@@ -117,7 +117,7 @@ class _Search:
 
     def run(self, dataset: Dataset, config: Config) -> Tuning:
         self._attempt("start", config)
-        for choice in choices(dataset, self.judge, self.goal.metric):
+        for choice in choices(dataset, config, self.judge, self.goal.metric):
             if choice.setting not in self.goal.fixed and (winner := self._decide(choice)):
                 winner.is_kept = True
         self._report()

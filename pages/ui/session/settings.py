@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from maxent_core.config import PRESETS, SETTINGS, Config, as_text
+from maxent_core.config import PRESETS, SETTINGS, Config, as_text, default_preset
 from maxent_core.data.dataset import Dataset
 
-FIRST_PRESET = "accurate"
+FIRST_PRESET = "auto"
 ADDRESS_NAMES = ("preset", *SETTINGS)
 
 
@@ -15,13 +15,21 @@ def _names_a_number_column(line: str, dataset: Dataset) -> bool:
     return line.rpartition("=")[0] in dataset.columns("number")
 
 
-def _pairs_number_columns(line: str, dataset: Dataset) -> bool:
+def _pairs_columns(line: str, dataset: Dataset) -> bool:
     """A line without a star, such as "all", names no column."""
-    numbers = dataset.columns("number")
+    columns = (*dataset.columns("number"), *dataset.columns("category"))
     stars = [place for place, character in enumerate(line) if character == "*"]
     return not stars or any(
-        line[:place].strip() in numbers and line[place + 1 :].strip() in numbers for place in stars
+        line[:place].strip() in columns and line[place + 1 :].strip() in columns for place in stars
     )
+
+
+def _is_a_number_column(line: str, dataset: Dataset) -> bool:
+    return line in dataset.columns("number")
+
+
+def _is_a_class(line: str, dataset: Dataset) -> bool:
+    return line in dataset.labels
 
 
 def _has_text(line: str, dataset: Dataset) -> bool:
@@ -31,13 +39,24 @@ def _has_text(line: str, dataset: Dataset) -> bool:
 # For the settings that some data can't take: whether it can take one line of the value.
 _APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
     "column": _names_a_number_column,
-    "interaction": _pairs_number_columns,
+    "interaction": _pairs_columns,
+    "rising": _is_a_number_column,
+    "falling": _is_a_number_column,
+    "target_class": _is_a_class,
     "start": _has_text,
     "prior_mean": _has_text,
     "encoder": _has_text,
 }
 # These are chosen for one data set. They stay with it, whatever data or preset comes next.
-_OF_THE_DATA = ("column", "interaction", "calibrate", "abstain_below")
+_OF_THE_DATA = (
+    "column",
+    "interaction",
+    "rising",
+    "falling",
+    "target_class",
+    "calibrate",
+    "abstain_below",
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +74,7 @@ class Settings:
 
     @classmethod
     def from_address(cls, address: Mapping[str, str]) -> "Settings":
-        preset = address["preset"] if address.get("preset") in PRESETS else FIRST_PRESET
+        preset = address["preset"] if address.get("preset") in PRESETS else default_preset(address)
         return cls(preset).changed(**{n: text for n, text in address.items() if n in SETTINGS})
 
     @property
@@ -76,6 +95,19 @@ class Settings:
         texts = {**self.typed, **{name: as_text(value) for name, value in values.items()}}
         typed = {name: text for name, text in texts.items() if text != self._preset_text(name)}
         return Settings(self.preset, typed, self.aside)
+
+    def chosen(self, **values: Any) -> "Settings":
+        """As `changed`, for a user's choice: whoever gives a σ² wants one σ².
+
+        `auto` and `accurate` differ in just that, so one gives way to the other.
+        """
+        variances = values.get("variances", "single" if "sigma2" in values else None)
+        if variances is None:
+            return self.changed(**values)
+        preset = self.preset
+        if preset in ("auto", "accurate"):
+            preset = "auto" if variances == "learned" else "accurate"
+        return Settings(preset, self.typed, self.aside).changed(**values | {"variances": variances})
 
     @property
     def of_the_data(self) -> tuple[dict[str, str], ...]:

@@ -66,7 +66,7 @@ class Session:
 
     def change(self, **values: Any) -> None:
         with self._lock:
-            self._edit(Place(self.data, self.settings.changed(**values)))
+            self._edit(Place(self.data, self.settings.chosen(**values)))
 
     def choose_preset(self, preset: str) -> None:
         with self._lock:

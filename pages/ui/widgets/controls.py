@@ -18,18 +18,20 @@ from maxent_core.config import (
     parse_setting,
     with_paper_setting,
 )
+from maxent_core.config.columns import MOST_KNOTS
 from maxent_core.config.effects import why_no_effect
 from maxent_core.config.wording import short_name, shown
 from maxent_core.features import onnx_encoder
 from pages.ui.runtime import hosting
+from pages.ui.session.settings import FIRST_PRESET
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import bound, remembered
 from pages.ui.widgets.labels import cure_text
 from pages.ui.widgets.text import code_span
 
 _SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
-_TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out"}
-_SLIDERS: dict[str, tuple[Any, Any, Any]] = {"knots": (2, 20, 1), "abstain_below": (0.0, 1.0, 0.01)}
+_TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out", "single": "one σ²"}
+_SLIDERS: dict[str, tuple[Any, Any, Any]] = {"abstain_below": (0.0, 1.0, 0.01)}
 _NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
 _FOLDED = {
     "Oracle": "Oracle",
@@ -52,7 +54,9 @@ def _value(session: Session, name: str) -> Any:
 
 
 def _change(session: Session, name: str, value: Any) -> None:
-    session.change(**{name: value})
+    session.change(
+        **{name: tuple(value) if isinstance(value, list) else "" if value is None else value}
+    )
     if name in ("start", "prior_mean") and value in ORACLE_TITLES:
         # They share one oracle, so the other follows.
         others = [
@@ -72,6 +76,19 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
 
     if name == "encoder":
         _encoder_switch(session)
+    elif name == "knots":
+        knots_slider(**showing(_value(session, name) or default))
+    elif name in ("rising", "falling"):
+        st.multiselect(
+            options=session.dataset.columns("number"),
+            placeholder="No column",
+            **showing(list(_value(session, name) or ())),
+        )
+    elif name == "target_class":
+        classes = sorted(set(session.dataset.labels))
+        st.selectbox(
+            options=classes, placeholder="The last", **showing(_value(session, name) or None)
+        )
     elif name in _SLIDERS:
         low, high, step = _SLIDERS[name]
         value = _value(session, name) or default
@@ -89,6 +106,12 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
         st.text_area(height=70, **showing(session.settings.text_of(name)))
     else:
         st.text_input(**showing(session.settings.text_of(name)))
+
+
+def knots_slider(label: str, key: str, **look: Any) -> None:
+    """`key` is `bound` to K, or to "auto"."""
+    counts = sorted({*range(2, 21), 32, MOST_KNOTS, st.session_state[key]} - {"auto"})
+    st.select_slider(label, ["auto", *counts], key=key, **look)
 
 
 def oracle_switch(session: Session, name: str) -> str:
@@ -186,10 +209,12 @@ def sidebar(session: Session) -> None:
     with st.sidebar:
         st.segmented_control(
             "Preset",
-            PRESETS,
+            sorted(PRESETS, key=lambda name: name != FIRST_PRESET),
             required=True,
             width="stretch",
-            help="accurate: the best we know. paper: as Wang and Acero trained. "
+            help="auto: for tables, the variances and the pairs are learned from the rows; "
+            "for text it is accurate. accurate: one σ² for all weights. "
+            "paper: as Wang and Acero trained. "
             "Choosing one resets the settings below, but for those that belong to this data.",
             **bound("preset", session.settings.preset, session.choose_preset),
         )
@@ -200,7 +225,13 @@ def sidebar(session: Session) -> None:
                 explain(name)
             _scale_control(session)
             explain("scale")
+        if dataset.columns("number") or dataset.columns("category"):
+            control(session, "variances")
+            explain("variances")
         sigma2_control(session)
+        if config and config.for_columns(dataset.roles.values()).learns_variances:
+            serves = "σ² serves only the text now" if dataset.columns("text") else "Not in use"
+            st.caption(f"{serves}. Move it to give all weights one σ².")
         for name in in_sight:
             control(session, name)
             explain(name)

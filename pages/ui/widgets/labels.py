@@ -40,6 +40,7 @@ LABELS = {
     **DATA_LABELS,
     **{name: setting.label for name, setting in SETTINGS.items()},
     "preset": "Preset",
+    "class": SETTINGS["target_class"].label,
     "oracle": "Oracle",
     "setting": "Settings to compare",
     "sweep": "Vary",

@@ -11,10 +11,11 @@ from maxent_core.config import Config
 from maxent_core.config.wording import shown
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import DataOptions
-from maxent_core.lessons import constraints, contours, counting, curves, priors, splits
+from maxent_core.lessons import constraints, contours, counting, curves, priors, smoothness, splits
 from maxent_core.plots import lessons as figures
 from maxent_core.plots import style
 from maxent_core.plots.experiments import experiment_figure
+from maxent_core.plots.smoothness import against_the_truth
 from maxent_core.plots.splines import effect_curves
 from pages.ui.session.draft import Draft
 from pages.ui.session.place import Data
@@ -36,6 +37,7 @@ class Shown:
     beside: Callable[[], object] | None = None
     # What that page is to show, by the names of its choices.
     choices: dict[str, Any] = field(default_factory=dict)
+    tab: str = ""
 
 
 def _sample(name: str = priors.SAMPLE, **options: Any) -> Draft:
@@ -60,7 +62,7 @@ def lesson(
                     data = Data(found.data, "a lesson")
                     session.open(data, Settings.of(found.config))
                     session.choices.update(found.choices)
-                    st.switch_page(found.page)
+                    st.switch_page(found.page, query_params={"tab": found.tab} if found.tab else {})
             with main:
                 if found.beside:
                     found.beside()
@@ -187,7 +189,15 @@ def weights(session: Session) -> Shown:
     found = curves.fit(treatment, knots)
     figure = effect_curves({treatment: found.effect}, [curves.LABEL], found.numbers, found.truth)
     data, column = _sample(curves.SAMPLE), {"number_column": curves.COLUMN}
-    return Shown(figure, found.describe(), data, found.config, "pages/splines.py", choices=column)
+    return Shown(
+        figure,
+        found.describe(),
+        data,
+        found.config,
+        "pages/splines.py",
+        choices=column,
+        tab="Curves",
+    )
 
 
 @lesson(
@@ -202,6 +212,26 @@ def noise(session: Session) -> Shown:
     return Shown(figure, splits.describe(rival, seed), _sample(seed=seed), splits.RIVALS[rival])
 
 
+@lesson(
+    "How smooth should a curve be?",
+    "With a small σ² the curves can't bend, and with a large one they chase the noise. And no one "
+    "σ² suits both a wave and a flat line. The rows can set a variance for each curve.",
+)
+def how_smooth(session: Session) -> Shown:
+    is_learned = st.toggle("Learn the variances", key="lesson_learned")
+    sigma2 = st.select_slider(
+        "One σ², from too tight to too loose",
+        smoothness.SIGMA2S,
+        10,
+        shown,
+        key="lesson_sigma2",
+        disabled=is_learned,
+    )
+    found = smoothness.fit(None if is_learned else sigma2)
+    data = Draft(curves.SAMPLE, smoothness.OPTIONS)
+    return Shown(against_the_truth(found), found.describe(), data, found.config, "pages/splines.py")
+
+
 LESSONS = {
     "1 Entropy": entropy,
     "2 The start": starts,
@@ -210,6 +240,7 @@ LESSONS = {
     "5 Few examples": few_examples,
     "6 Splines": weights,
     "7 Noise": noise,
+    "8 How smooth?": how_smooth,
 }
 
 

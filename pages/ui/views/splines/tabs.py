@@ -1,40 +1,37 @@
-"""The Splines page's tabs."""
+"""The Splines page's smaller tabs, and what all its tabs share."""
 
-from dataclasses import dataclass
-
-import pandas as pd
 import streamlit as st
 
 from maxent_core.config import Config
+from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.samples import SAMPLES, true_curve
+from maxent_core.data.samples import SAMPLES
 from maxent_core.experiments import knot_study
 from maxent_core.explain import effects
-from maxent_core.features.continuous import NumberBlock
+from maxent_core.explain.regions import decision_regions
 from maxent_core.plots import splines
 from maxent_core.store.plan import Plan
 from maxent_core.training import Fit
-from pages.ui.runtime.jobs import Job
+from maxent_core.training.monotone import target_class
+from maxent_core.training.preparing import training_data
 from pages.ui.session.tab import Session
-from pages.ui.views.splines.knot_editor import KnotEditor
 from pages.ui.widgets import grid_panel
-from pages.ui.widgets.binding import bound, remembered
+from pages.ui.widgets.binding import remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.feedback import attempt
-from pages.ui.widgets.waiting import result_of
 
 
-@dataclass(frozen=True)
-class _Curves:
-    data: str
-    column: str
-    # By treatment, the one in use first.
-    effects: dict[str, effects.Effect]
-    accuracy: dict[str, float | None]
+def training_rows(dataset: Dataset, config: Config) -> Dataset:
+    """Without the dev rows that these settings may set aside."""
+    used = training_data(dataset, config)
+    return used.subset(used.rows("train"))
 
 
-def _training_rows(dataset: Dataset) -> pd.DataFrame:
-    return dataset.inputs.iloc[dataset.rows("train")]
+def classes_of(session: Session) -> tuple[list[str], str]:
+    """All of them, and the one to begin with."""
+    dataset = session.dataset
+    classes = sorted(set(dataset.labels[dataset.rows("train")]))
+    return classes, target_class(tuple(classes), session.config().target_class)
 
 
 def _column_box(
@@ -55,62 +52,6 @@ def sample_button(session: Session, name: str) -> None:
     st.button(sample.title, f"use_{name}", sample.description, attempt, (use,))
 
 
-def _fit_curves(session: Session, config: Config, column: str) -> _Curves | None:
-    """While new curves are computed, the last ones of this column stay in view."""
-    dataset = session.dataset
-
-    def work(job: Job[_Curves]) -> _Curves:
-        configs = knot_study.treatments(config, column)
-        fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
-        rows = _training_rows(dataset)
-        curves = {
-            name: effects.column_effect(fit.model, column, rows) for name, fit in fits.items()
-        }
-        return _Curves(
-            dataset.fingerprint, column, curves, {n: f.report.accuracy for n, f in fits.items()}
-        )
-
-    job = session.jobs.get("curves", (dataset.fingerprint, config, column), work)
-    curves = result_of(job, "Fitting the three treatments") or session.choices.get("last_curves")
-    session.choices["last_curves"] = curves
-    return (
-        curves if curves and (curves.data, curves.column) == (dataset.fingerprint, column) else None
-    )
-
-
-def curves_tab(session: Session) -> None:
-    dataset, config = session.dataset, session.config()
-    rows = _training_rows(dataset)
-    classes = sorted(set(dataset.labels[dataset.rows("train")]))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        column = _column_box(session)
-        labels = st.multiselect(
-            "Classes",
-            classes,
-            max_selections=6,
-            **remembered(session, f"classes_{session.data.key}", classes[-1:], classes),
-        )
-        progress = st.container(width=260)
-    editor = KnotEditor(session, column, NumberBlock.fit(rows, column, config).knots().tolist())
-    editor.draw()
-    with progress:
-        curves = _fit_curves(session, config, column)
-    if not curves or not labels:
-        return
-    figure = splines.effect_curves(
-        curves.effects, labels, rows[column], true_curve(dataset, column)
-    )
-    chart(figure, "effects", f"How {column} acts", (column, labels), editor.add, editor.move)
-    sentence = effects.describe_effect(next(iter(curves.effects.values())), labels[0])
-    if effects.span_to_show(rows[column]) != (rows[column].min(), rows[column].max()):
-        sentence += " Outlying values are left off the axis."
-    if scores := [
-        f"{name} {value:.1%}" for name, value in curves.accuracy.items() if value is not None
-    ]:
-        sentence += f" Test accuracy with all columns treated alike: {', '.join(scores)}."
-    st.text(sentence, width="stretch")
-
-
 def study_tab(session: Session) -> None:
     def plan() -> Plan:
         return knot_study.plan(session.dataset, session.config())
@@ -120,10 +61,10 @@ def study_tab(session: Session) -> None:
     grid_panel.show(session, "knots", about, plan)
 
 
-def basis_tab(session: Session) -> None:
-    rows, column = _training_rows(session.dataset), _column_box(session)
-    block = NumberBlock.fit(rows, column, session.config())
-    figure = splines.basis_functions(block, *effects.span_to_show(rows[column]))
+def basis_tab(session: Session, fit: Fit) -> None:
+    rows, column = training_rows(session.dataset, fit.model.config), _column_box(session)
+    span, reading = effects.span_to_show(rows.inputs[column]), rows.readings.get(column, Reading())
+    figure = splines.basis_functions(fit.model.features.numbers[column], *span, reading)
     chart(figure, "basis", f"The basis functions of {column}", column)
     st.caption(
         "The value is mapped to u between 1 and 2. Each basis function is 1 at its own knot, or in "
@@ -139,8 +80,9 @@ def regions_tab(session: Session, fit: Fit) -> None:
         return
     with st.container(horizontal=True):
         x, y = _column_box(session, "Across", "across"), _column_box(session, "Up", "up", 1)
-    rows, labels = _training_rows(dataset), dataset.labels[dataset.rows("train")]
-    regions = effects.decision_regions(fit.model, x, y, rows)
+    train = training_rows(dataset, fit.model.config)
+    rows, labels = train.inputs, train.labels
+    regions = decision_regions(fit.model, x, y, rows)
     chart(
         splines.decision_map(regions, rows[[x, y]], labels), "regions", "Decision regions", (x, y)
     )
@@ -149,39 +91,5 @@ def regions_tab(session: Session, fit: Fit) -> None:
     st.text(
         f"{winners} of {len(regions.classes)} classes win somewhere, and the model is over 90% "
         f"sure on {sure:.0%} of the plane.{held}",
-        width="stretch",
-    )
-
-
-def interactions_tab(session: Session, fit: Fit) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        classes = fit.model.classes
-        chosen = remembered(session, "interaction_class", classes[0], classes)
-        label = st.selectbox("Class", classes, width=220, **chosen)
-        is_on = bound(
-            "all_pairs",
-            bool(fit.model.config.interaction),
-            lambda on: session.change(interaction="all" if on else ()),
-        )
-        st.toggle(
-            "Use interactions",
-            help="All pairs, unless the search for the best settings chose some.",
-            **is_on,
-        )
-    if not (
-        surfaces := effects.strongest_interactions(
-            fit.model, label, _training_rows(session.dataset)
-        )
-    ):
-        st.caption(
-            "Without interactions, each column acts alone: its curve is the same whatever "
-            "the others are."
-        )
-        return
-    chart(splines.interaction_surfaces(surfaces), "surfaces", "The strongest interactions", label)
-    top = surfaces[0]
-    st.text(
-        f"For {label}, the strongest pair is {' × '.join(top.columns)}, which moves the score "
-        f"by up to {abs(top.contribution).max():.1f} beyond what the two do alone.",
         width="stretch",
     )

@@ -6,7 +6,7 @@ from maxent_core.base.errors import counted
 from maxent_core.data.dataset import Dataset
 from maxent_core.export import repeating
 from maxent_core.plots.style import run_colour
-from maxent_core.plots.training import scale_curve
+from maxent_core.plots.training import scale_curve, variance_rounds
 from maxent_core.store.runs import Run
 from maxent_core.training import wording
 from pages.ui.widgets import text
@@ -48,6 +48,13 @@ def scale(run: Run) -> None:
         return
     chart(scale_curve(oracle, run_colour(run.id)), "scale", "Likelihood against k", run.id)
     st.text(wording.scale_summary(oracle), width="stretch")
+
+
+def variances(run: Run) -> None:
+    rounds = run.report.variances
+    chart(variance_rounds(rounds), "variances", "The learned variances, round by round", run.id)
+    st.text(wording.variances_summary(rounds), width="stretch")
+    st.page_link("pages/splines.py", label="See each term's curve", icon=":material/gesture:")
 
 
 def repeat(run: Run, dataset: Dataset) -> None:

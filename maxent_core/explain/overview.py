@@ -1,0 +1,120 @@
+"""Every term of a table's model, by importance, and whether it is more than noise."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError, counted, listing
+from maxent_core.explain.effects import CategoryEffect, Effect, category_effect, curve_effect
+from maxent_core.explain.pair_effects import Bins, PairEffect
+from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior, table_blocks
+from maxent_core.features.block import Block
+from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.continuous import NumberBlock
+from maxent_core.model import Model
+
+_MOST_ROWS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class TermEffect:
+    # The column's name, or a*b.
+    term: str
+    block: Block
+    # The mean size, over the rows, of its part of the score. With two classes that is in log odds.
+    importance: float
+    freedom: float
+    p_value: float
+    pair: PairEffect | None = None
+
+    @property
+    def beyond_noise(self) -> bool:
+        return self.p_value < NOISE_LEVEL
+
+    @property
+    def kind(self) -> str:
+        return "pair" if self.pair else self.block.kind
+
+
+class Overview:
+    def __init__(self, model: Model, rows: pd.DataFrame, weights: Floats | None = None) -> None:
+        """`rows` are the training inputs, and `weights` theirs."""
+        if not (blocks := table_blocks(model)):
+            raise InputError(
+                "Effects are those of number and category columns, and this data has none."
+            )
+        self.model, self.rows = model, rows
+        self.posterior = Posterior(model, rows, weights)
+        self._sample = rows.sample(min(len(rows), _MOST_ROWS), random_state=0)
+        self._bins = cache(lambda column: Bins.of(model, self._sample[column]))
+        table = model.features.with_only(blocks)
+        terms = (self._term(block, part) for block, part in table.parts(self._sample))
+        # The most important first.
+        self.terms = sorted(terms, key=lambda term: -term.importance)
+
+    def _term(self, block: Block, features: Floats) -> TermEffect:
+        model = self.model
+        scores = features @ model.weights[model.features.spans[block]].astype(float)
+        factor = 2 if len(model.classes) == 2 else 1
+        freedom, p_value = self.posterior.freedom(block), self.posterior.p_value(block)
+        if len(block.inputs_used) == 1:
+            scores -= scores.mean(axis=1, keepdims=True)
+            importance = factor * np.abs(scores - scores.mean(axis=0)).mean()
+            return TermEffect(block.title, block, float(importance), freedom, p_value)
+        first, second = block.inputs_used
+        pair = PairEffect.of(
+            model, (first, second), (self._bins(first), self._bins(second)), scores
+        )
+        importance = np.nansum(np.abs(pair.contribution).mean(axis=2) * pair.rows) / len(scores)
+        if {"auto", "all"} & set(model.config.interaction):  # it is one of many that were tried
+            columns = sum(role != "text" for role in model.features.roles.values())
+            p_value = min(p_value * columns * (columns - 1) / 2, 1.0)
+        return TermEffect(block.title, block, factor * float(importance), freedom, p_value, pair)
+
+    def effect(self, term: TermEffect) -> Effect | CategoryEffect | PairEffect:
+        if isinstance(term.block, NumberBlock):
+            return curve_effect(self.model, term.term, self.rows, self.posterior)
+        if isinstance(term.block, CategoryBlock):
+            return category_effect(self.model, term.block, self.rows, self.posterior)
+        assert term.pair
+        return term.pair
+
+    def describe(self) -> str:
+        real = [term.term for term in self.terms if term.beyond_noise]
+        terms = counted(len(self.terms), "term")
+        if not real:
+            sentence = f"Of {terms}, none is beyond noise on these rows."
+        else:
+            are = "is" if len(real) == 1 else "are"
+            sentence = f"Of {terms}, {len(real):,} {are} beyond noise, led by {listing(real[:3])}."
+        if len(self.terms) < len(self.model.features.blocks):
+            return f"{sentence} The text is not shown, and the bands take its weights as fixed."
+        return sentence
+
+    def record(self, term: TermEffect, label: str) -> dict[str, Any]:
+        """As JSON values, with the scores of the class `label`."""
+        record = {
+            "term": term.term,
+            "kind": term.kind,
+            "class": label,
+            "importance": term.importance,
+            "beyond_noise": term.beyond_noise,
+            "p_value": term.p_value,
+            "freedom": term.freedom,
+        }
+        if isinstance(effect := self.effect(term), PairEffect):
+            return record
+        low, high = effect.band(label)
+        if isinstance(effect, Effect):
+            record["x"] = effect.values.tolist()
+        else:
+            record |= {"values": effect.values, "rows": effect.rows.tolist()}
+        return record | {
+            "score": effect.score(label).tolist(),
+            "low": low.tolist(),
+            "high": high.tolist(),
+        }

@@ -1,0 +1,53 @@
+"""Which class wins where, over the plane of two number columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.errors import InputError
+from maxent_core.data.cells.reading import Reading
+from maxent_core.explain.effects import number_block, span_to_show
+from maxent_core.model import Model
+
+_REGION_POINTS = 90
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    classes: tuple[str, ...]
+    xs: Floats
+    ys: Floats
+    # A row per y and a column per x.
+    winner: Ints
+    confidence: Floats
+    # Of x and of y.
+    readings: list[Reading]
+
+
+def decision_regions(model: Model, x: str, y: str, rows: pd.DataFrame) -> Regions:
+    """Other numbers are held at their median, categories at their commonest, and text is blank."""
+    if x == y:
+        raise InputError("Choose two different columns.")
+    xs, ys = (
+        np.linspace(*span_to_show(rows[number_block(model, c).column]), _REGION_POINTS)
+        for c in (x, y)
+    )
+    usual = {name: _usual_value(rows[name], role) for name, role in model.features.roles.items()}
+    plane = pd.DataFrame(usual | {x: np.tile(xs, len(ys)), y: np.repeat(ys, len(xs))})
+    probabilities = model.predict(plane).probabilities.reshape(len(ys), len(xs), -1)
+    return Regions(
+        model.classes,
+        xs,
+        ys,
+        probabilities.argmax(axis=2),
+        probabilities.max(axis=2),
+        [model.readings.get(c, Reading()) for c in (x, y)],
+    )
+
+
+def _usual_value(values: pd.Series, role: str) -> object:
+    if role == "text":
+        return ""
+    return values.median() if role == "number" else values.mode()[0]

@@ -1,0 +1,131 @@
+"""Two columns together: a smooth surface, made of products of a few shapes of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from maxent_core.base.arrays import Floats, Ints
+from maxent_core.data.dataset import Dataset, Inputs
+from maxent_core.features.block import Block
+from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.continuous import interpolate, present_values, roomy_rank_table
+
+# A surface multiplies the j-th shape of one column by the k-th of the other, for j + k up to this.
+FULL_ORDER = 6
+MOST_SHAPES = FULL_ORDER - 1
+_TABLE_SIZE = 65
+# A rare value is scaled up no further than one that a tenth of the rows have.
+_LEAST_SPREAD = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class NumberShapes:
+    """The first cosines of a column's rank, less their means. The j-th has amplitude √(2/j)."""
+
+    column: str
+    # Two rows: values, and their ranks as fractions.
+    ranks: Floats
+    means: Sequence[float]
+
+    @classmethod
+    def fit(cls, train: Dataset, column: str) -> "NumberShapes":
+        numbers, weights = present_values(train, column)
+        ranks = np.stack(roomy_rank_table(numbers, weights, _TABLE_SIZE))
+        count = min(MOST_SHAPES, ranks.shape[1] - 1)
+        shapes = cls(column, ranks, [0.0] * count).at(numbers)
+        return cls(column, ranks, (weights @ shapes / weights.sum()).tolist())
+
+    @property
+    def count(self) -> int:
+        return len(self.means)
+
+    def at(self, numbers: Floats) -> Floats:
+        """A blank gets zeros, which are the means."""
+        frequencies = np.arange(1, self.count + 1)[:, None]
+        angles = np.pi * interpolate(numbers, self.ranks[0], self.ranks[1])
+        shapes = np.sqrt(2 / frequencies) * np.cos(frequencies * angles)
+        shapes -= np.array(self.means)[:, None]
+        shapes[:, np.isnan(numbers)] = 0
+        return shapes.T
+
+    def transform(self, inputs: Inputs) -> Floats:
+        return self.at(inputs[self.column].to_numpy())
+
+
+@dataclass(frozen=True, eq=False)
+class CategoryShapes:
+    """Whether a row has each of a column's commonest values, centred and scaled."""
+
+    block: CategoryBlock
+    # Places among the block's levels, the commonest first, and their shares of the rows.
+    common: Sequence[int]
+    shares: Sequence[float]
+
+    @classmethod
+    def fit(cls, train: Dataset, block: CategoryBlock) -> "CategoryShapes":
+        totals = np.bincount(block.codes(train.inputs), train.row_weights, block.width)
+        common = np.argsort(-totals, kind="stable")[: min(MOST_SHAPES, block.width - 1)]
+        return cls(block, common.tolist(), (totals[common] / totals.sum()).tolist())
+
+    @property
+    def column(self) -> str:
+        return self.block.column
+
+    @property
+    def count(self) -> int:
+        return len(self.common)
+
+    @property
+    def spreads(self) -> Floats:
+        shares = np.array(self.shares)
+        return np.maximum(np.sqrt(shares * (1 - shares)), _LEAST_SPREAD)
+
+    def transform(self, inputs: Inputs) -> Floats:
+        """A value that training never saw gets zeros."""
+        codes = self.block.codes(inputs)
+        centred = (codes == np.array(self.common)[:, None]) - np.array(self.shares)[:, None]
+        return (centred / self.spreads[:, None] * (codes >= 0)).T
+
+
+Shapes = NumberShapes | CategoryShapes
+
+
+def products(first: int, second: int, order: int) -> Ints:
+    """Two rows: the places j − 1 and k − 1 of the shapes in each product."""
+    return np.argwhere(np.add.outer(np.arange(first), np.arange(second)) + 2 <= order).T
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceBlock(Block):
+    kind = "surface"
+    first: Shapes
+    second: Shapes
+    order: int = FULL_ORDER
+
+    @cached_property
+    def products(self) -> Ints:
+        return products(self.first.count, self.second.count, self.order)
+
+    @property
+    def inputs_used(self) -> list[str]:
+        return [self.first.column, self.second.column]
+
+    @property
+    def width(self) -> int:
+        return self.products.shape[1]
+
+    def names(self) -> list[str]:
+        return [f"{' × '.join(self.inputs_used)} ({j + 1}, {k + 1})" for j, k in self.products.T]
+
+    def describe(self, row: Inputs) -> str:
+        return " × ".join(self.inputs_used)
+
+    def multiply(self, first: Floats, second: Floats) -> Floats:
+        """Its features, from its two columns' shapes."""
+        j, k = self.products
+        return (first.T[j] * second.T[k]).T
+
+    def transform(self, inputs: Inputs) -> Floats:
+        return self.multiply(self.first.transform(inputs), self.second.transform(inputs))

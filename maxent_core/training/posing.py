@@ -1,0 +1,122 @@
+"""From prepared data and settings to the problem that a solver is given."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from maxent_core.base import limits
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import Cure, InputError
+from maxent_core.config import Config
+from maxent_core.data.dataset import take
+from maxent_core.features.design import Design
+from maxent_core.features.feature_map import FeatureMap
+from maxent_core.features.terms import Scaling
+from maxent_core.solvers.curvature import Curvature
+from maxent_core.solvers.objective import Problem
+from maxent_core.training import monotone
+from maxent_core.training.evidence import HESSIAN_ROWS, Rows, TablePrior
+from maxent_core.training.learning import learn
+from maxent_core.training.preparing import Prepared
+
+# A smaller problem begins at the start that is set, so that its training curve is worth watching.
+_WORTH_A_WARM_START = 1_000_000
+_WIDEST_FOR_CURVATURE = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """With learned variances, the solver's features are XL and its weights V: see `terms`."""
+
+    features: FeatureMap
+    # As yet without its prior mean.
+    problem: Problem
+    # In the solver's features, by split.
+    designs: dict[str, Design]
+    # By column, for curves that must rise or fall.
+    signs: dict[str, float]
+    scaling: Scaling | None = None
+    learned: TablePrior | None = None
+
+    def for_solver(self, weights: Floats | None) -> Floats | None:
+        return self.scaling.scaled(weights) if self.scaling and weights is not None else weights
+
+    def for_model(self, solved: Floats) -> Floats:
+        weights = self.scaling.weights(solved) if self.scaling else solved
+        return (
+            monotone.without_rounding_dips(self.features, weights, self.signs)
+            if self.signs
+            else weights
+        )
+
+
+def pose(prepared: Prepared, config: Config) -> Posed:
+    """`config` is as `for_columns` gives it."""
+    signs = monotone.directions(prepared.classes, config)
+    weights, classes = prepared.row_weights(config.class_weight), len(prepared.classes)
+    if config.learns_variances:
+        rows = Rows(prepared.train, prepared.labels["train"], weights, classes)
+        return _with_learned_variances(prepared, rows, config, signs)
+    limited = (
+        monotone.constraints(Scaling.uniform(prepared.features, 1.0), signs) if signs else None
+    )
+    design, labels = prepared.designs["train"], prepared.labels["train"]
+    problem = Problem(design, labels, weights, classes, config.sigma2, constraints=limited)
+    return Posed(prepared.features, problem, prepared.designs, signs)
+
+
+def _with_learned_variances(
+    prepared: Prepared, rows: Rows, config: Config, signs: dict[str, float]
+) -> Posed:
+    others = prepared.features
+    if config.sigma2 == math.inf:
+        raise InputError(
+            "Beside learned variances, the text needs a finite σ².",
+            Cure("sigma2"),
+            Cure("variances", "single"),
+        )
+    learned = learn(rows, config, prepared.derived.get)
+    sigma = math.sqrt(config.sigma2)
+    scaling = learned.scaling(others)
+    if others.blocks:  # the bias then has the text's prior, as it does with no table
+        scaling = learned.scaling(others, sigma, sigma, _loosening(prepared, config.sigma2))
+    width = scaling.features.width
+    limits.WEIGHTS.check(width * rows.classes, f"{width:,} features × {rows.classes:,} classes")
+
+    def design(split: str) -> Design:
+        inputs = take(prepared.dataset.inputs, prepared.dataset.rows(split))
+        text = others.text and others.part(prepared.designs[split], others.text)
+        return scaling.design(
+            inputs, text, rows.precision(scaling.width) if config.tol >= 1e-6 else float
+        )
+
+    designs = {split: design(split) for split in prepared.designs}
+    train = designs["train"]
+    problem = Problem(
+        train,
+        rows.labels,
+        rows.weights,
+        rows.classes,
+        1.0,
+        constraints=monotone.constraints(scaling, signs),
+    )
+    if not others.blocks and train.dense.shape[1] <= _WIDEST_FOR_CURVATURE:
+        problem = replace(problem, curvature=Curvature(train, rows.weights, HESSIAN_ROWS))
+        if train.dense.size * rows.classes > _WORTH_A_WARM_START and not config.early_stopping:
+            start = learned.last_fit(scaling, rows.classes)
+            if problem.constraints:
+                start[problem.constraints.rows] = 0
+            problem = replace(problem, warm=(start, None))
+    return Posed(scaling.features, problem, designs, signs, scaling, learned)
+
+
+def _loosening(prepared: Prepared, sigma2: float) -> float:
+    """What the table's scales, learned without the text, are multiplied by beside it.
+
+    To the table, a text's own words are noise in the score, and noise of variance v flattens an
+    effect by √(1 + πv/8). Half of a text's features are taken to be its own.
+    """
+    length = prepared.designs["train"].squared_lengths() - prepared.features.bias**2
+    noise = sigma2 * np.average(length, weights=prepared.row_weights()) / 2
+    return math.sqrt(1 + math.pi * noise / 8)

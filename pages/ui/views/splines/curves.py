@@ -1,0 +1,172 @@
+"""The Splines page's tab for one column: its curve or categories, and the three treatments."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from maxent_core.config import Config
+from maxent_core.data.samples import true_curve
+from maxent_core.experiments import knot_study
+from maxent_core.explain.distribution import Distributions
+from maxent_core.explain.effects import (
+    CategoryEffect,
+    Effect,
+    category_effect,
+    curve_effect,
+    describe_effect,
+    span_to_show,
+)
+from maxent_core.explain.uncertainty import Posterior
+from maxent_core.features.categorical import CategoryBlock
+from maxent_core.plots import splines
+from maxent_core.plots.effects import MOST_CATEGORIES, category_intervals
+from pages.ui.runtime.jobs import Job
+from pages.ui.session.tab import Session
+from pages.ui.views.splines.knot_editor import KnotEditor
+from pages.ui.views.splines.tabs import classes_of, training_rows
+from pages.ui.widgets.binding import remembered
+from pages.ui.widgets.chart import chart
+from pages.ui.widgets.waiting import result_of
+
+
+@dataclass(frozen=True)
+class _Curves:
+    data: str
+    config: Config
+    # By treatment, the one in use first.
+    effects: dict[str, Effect]
+    # By treatment, of sums of curves.
+    accuracy: dict[str, float | None] = field(default_factory=dict)
+    distributions: Distributions | None = None
+
+    @property
+    def own(self) -> Effect:
+        return next(iter(self.effects.values()))
+
+
+def curves_tab(session: Session) -> None:
+    dataset, (classes, first) = session.dataset, classes_of(session)
+    columns = [*dataset.columns("number"), *dataset.columns("category")]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = remembered(session, "number_column", columns[0], columns)
+        column = st.selectbox("Column", columns, width=220, **chosen)
+        shown = remembered(session, f"classes_{session.data.key}", [first], classes)
+        labels = st.multiselect("Classes", classes, max_selections=6, **shown) or [first]
+        progress = st.container(width=260)
+    if dataset.roles[column] == "category":
+        _categories(session, column, labels)
+        return
+    above = st.container()
+    with progress:
+        curves = _fit_curves(session, column, labels[0])
+    is_current = curves is not None and curves.config == session.config()
+    with above:
+        editor = KnotEditor(
+            session, column, curves.own.knots.tolist() if curves and is_current else None
+        )
+        editor.draw()
+    if curves:
+        _draw(session, curves, labels, editor)
+
+
+def _categories(session: Session, column: str, labels: list[str]) -> None:
+    dataset, config = session.dataset, session.config()
+
+    def work(job: Job[CategoryEffect]) -> CategoryEffect:
+        model, rows = session.space.fit(dataset, config, job).model, training_rows(dataset, config)
+        block = next(
+            b for b in model.features.blocks if isinstance(b, CategoryBlock) and b.column == column
+        )
+        return category_effect(
+            model, block, rows.inputs, Posterior(model, rows.inputs, rows.weights)
+        )
+
+    job = session.jobs.get("categories", (dataset.fingerprint, config, column), work)
+    if effect := result_of(job, "Training"):
+        chart(
+            category_intervals(effect, labels), "categories", f"How {column} acts", (column, labels)
+        )
+        sentence = _described(effect, labels[0])
+        if len(effect.values) > MOST_CATEGORIES:
+            sentence += (
+                f" The {MOST_CATEGORIES} commonest of {len(effect.values):,} values are shown."
+            )
+        st.text(sentence, width="stretch")
+
+
+def _described(effect: Effect | CategoryEffect, label: str) -> str:
+    return f"{describe_effect(effect, label)} It has {effect.freedom:.1f} degrees of freedom."
+
+
+def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
+    """The curve in use comes first, and then its band and the other treatments.
+
+    While a new curve is computed, the last ones of this column stay in view.
+    """
+    dataset, config = session.dataset, session.config()
+    rows, configs = training_rows(dataset, config), knot_study.treatments(config, column)
+    key, own = (dataset.fingerprint, config, column), next(iter(configs))
+
+    def quickly(job: Job[_Curves]) -> _Curves:
+        model = session.space.fit(dataset, config, job).model
+        return _Curves(dataset.fingerprint, config, {own: curve_effect(model, column, rows.inputs)})
+
+    def fully(job: Job[_Curves]) -> _Curves:
+        model = session.space.fit(dataset, config, job).model
+        posterior = Posterior(model, rows.inputs, rows.weights)
+        fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
+        curves = {name: curve_effect(fit.model, column, rows.inputs) for name, fit in fits.items()}
+        curves[own] = curve_effect(model, column, rows.inputs, posterior)
+        models = {name: fit.model for name, fit in fits.items()}
+        accuracy = {name: fit.report.accuracy for name, fit in fits.items()}
+        return _Curves(
+            dataset.fingerprint,
+            config,
+            curves,
+            accuracy,
+            Distributions.of(models, rows, column, label),
+        )
+
+    curves = result_of(session.jobs.get("curve", key, quickly), "Fitting the curve")
+    if curves:
+        details = session.jobs.get("curve details", (key, label), fully)
+        # A small table's are worth waiting for, to spare the eye a second drawing.
+        patience = 1.0 if rows.inputs.size < 20_000 else 0.0
+        curves = result_of(details, "Adding its band, and the others", patience) or curves
+    curves = session.choices["last_curves"] = curves or session.choices.get("last_curves")
+    return (
+        curves
+        if curves and (curves.data, curves.own.column) == (dataset.fingerprint, column)
+        else None
+    )
+
+
+def _draw(session: Session, curves: _Curves, labels: list[str], editor: KnotEditor) -> None:
+    dataset, column = session.dataset, curves.own.column
+    numbers = dataset.inputs[column].iloc[dataset.rows("train")]
+    figure = splines.effect_curves(
+        curves.effects, labels, numbers, true_curve(dataset, column), editor.marked
+    )
+    chart(figure, "effects", f"How {column} acts", (column, labels), editor.add, editor.move)
+    if not curves.distributions:
+        return
+    sentence = _described(curves.own, labels[0])
+    if span_to_show(numbers) != (numbers.min(), numbers.max()):
+        sentence += " Outlying values are left off the axis."
+    if dataset.columns("text"):
+        sentence += " The band takes the text's weights as fixed."
+    st.text(sentence, width="stretch")
+
+    figure = splines.observed_and_expected(curves.distributions)
+    chart(
+        figure, "distributions", f"Observed and expected rows along {column}", (column, labels[0])
+    )
+    sentence = "A moment matches only the mean; a spline can match the shape. "
+    sentence += curves.distributions.describe()
+    if scores := [
+        f"{name} {value:.1%}" for name, value in curves.accuracy.items() if value is not None
+    ]:
+        sentence += f" Test accuracy, with every column treated alike: {', '.join(scores)}."
+        if "auto" in curves.config.interaction:
+            sentence += " These three models have no surfaces."
+    st.text(sentence, width="stretch")
