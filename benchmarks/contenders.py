@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.common import TABLES, TEXTS
 from maxent_core import Config, Dataset, train
 
 Predictor = Callable[[pd.DataFrame], Any]
@@ -25,26 +24,17 @@ def _scikit_learn(is_svm: bool, rows: Dataset, settings: Settings) -> Predictor:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder, SplineTransformer
     from sklearn.svm import LinearSVC
 
-    parts: list[tuple[Any, Any]]
-    if rows.columns("text"):
-        # As an expert would for Chinese, whose words are one or two characters long.
-        is_unspaced = rows.inputs["text"].str.contains(" ").mean() < 0.5
-        words = TfidfVectorizer(
-            ngram_range=(1, 2), token_pattern=r"\w" if is_unspaced else r"\w+", sublinear_tf=True
-        )
-        letters = TfidfVectorizer(
-            analyzer="char_wb", ngram_range=(1, 3) if is_unspaced else (2, 5), sublinear_tf=True
-        )
-        parts = [(words, "text"), (letters, "text")]
-    else:
-        categories = OneHotEncoder(handle_unknown="ignore")
-        parts = [
-            (SplineTransformer(n_knots=8), rows.columns("number")),
-            (categories, rows.columns("category")),
-        ]
+    # As an expert would for Chinese, whose words are one or two characters long.
+    is_unspaced = rows.inputs["text"].str.contains(" ").mean() < 0.5
+    words = TfidfVectorizer(
+        ngram_range=(1, 2), token_pattern=r"\w" if is_unspaced else r"\w+", sublinear_tf=True
+    )
+    letters = TfidfVectorizer(
+        analyzer="char_wb", ngram_range=(1, 3) if is_unspaced else (2, 5), sublinear_tf=True
+    )
+    parts = [(words, "text"), (letters, "text")]
     classifier = (
         LinearSVC(random_state=0, **settings)
         if is_svm
@@ -76,30 +66,16 @@ def fast_text(rows: Dataset, settings: Settings) -> Predictor:
     ]
 
 
-def ebm(rows: Dataset, settings: Settings) -> Predictor:
-    from interpret.glassbox import ExplainableBoostingClassifier
-
-    def plain(inputs: pd.DataFrame) -> pd.DataFrame:
-        return inputs.astype(dict.fromkeys(rows.columns("category"), object))
-
-    model = ExplainableBoostingClassifier(
-        outer_bags=1, learning_rate=0.04, n_jobs=1, random_state=0, **settings
-    )
-    model.fit(plain(rows.inputs), rows.labels)
-    return lambda inputs: model.predict(plain(inputs))
-
-
 @dataclass(frozen=True)
 class Contender:
     fit: Callable[[Dataset, Settings], Predictor]
     # The best of these on dev rows is measured.
     choices: list[Settings]
-    sets: tuple[str, ...] = (*TEXTS, *TABLES)
 
 
 TUNED = "MaxEnt Lab, tuned"
 CONTENDERS = {
-    "MaxEnt Lab": Contender(maxent, [{}]),
+    "MaxEnt Lab, accurate": Contender(maxent, [{}]),
     # Its settings come from its own search.
     TUNED: Contender(maxent, [{}]),
     "LinearSVC": Contender(
@@ -114,7 +90,5 @@ CONTENDERS = {
             for n in (1, 2)
             for epochs, rate in ((10, 0.5), (25, 1.0), (50, 0.5))
         ],
-        TEXTS,
     ),
-    "EBM": Contender(ebm, [{"interactions": 0}, {"interactions": "3x"}], TABLES),
 }

@@ -53,13 +53,23 @@ def training(visitor: Any) -> Iterator[list[str]]:
 
 def knots(visitor: Any) -> Iterator[list[str]]:
     visitor.go("Splines")
-    visitor.choose("preset", "accurate")
-    visitor.traces("effects")
-    typed = (f"5, {middle}, 150, 330" for middle in (30, 40, 50, 60, 70))
-    seconds = [
-        until_redrawn(visitor, "effects", visitor.type, "typed_knots", text) for text in typed
-    ]
-    yield row("MAGIC: from new knots to the three new curves", seconds)
+    visitor.tab("Curves")
+    for preset in ("accurate", "auto"):
+        visitor.choose("preset", preset)
+        first, whole = [], []
+        for middle in (20, 30, 40, 50, 60, 70):
+            visitor.settle()
+            began = perf_counter()
+            with visitor.redrawn("effects"):
+                visitor.type("typed_knots", f"5, {middle}, 150, 330")
+            first.append(perf_counter() - began)
+            visitor.page.wait_for_function(
+                "document.querySelector('.st-key-effects .maxent-chart').data.some(t => t.fill)"
+            )
+            whole.append(perf_counter() - began)
+        # The first move also pays for what is learned once.
+        yield row(f"MAGIC, {preset}: from new knots to the new curve", first[1:])
+        yield row("… and to its band and the other treatments", whole[1:])
 
 
 def lessons(visitor: Any) -> Iterator[list[str]]:

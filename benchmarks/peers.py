@@ -1,4 +1,4 @@
-"""Accuracy, time and peak memory beside scikit-learn, fastText and EBM, on one thread each.
+"""Accuracy, time and peak memory on texts, beside scikit-learn and fastText, on one thread each.
 
 Each peer's settings are chosen on dev rows, and ours by `maxent tune`. Then, one at a time and in a
 process of its own, each is timed from raw training rows to a fitted model.
@@ -14,14 +14,13 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import TABLES, TEXTS, arguments, load, publish, run_process, timed
+from benchmarks.common import TEXTS, arguments, load, publish, run_process, timed
 from benchmarks.contenders import CONTENDERS, TUNED, Settings
 from maxent_core import Dataset
 from maxent_core.config.wording import describe
 from maxent_core.data.splits import with_dev_rows
 from maxent_core.experiments.tuning import tune
 
-SETS = (*TEXTS, *TABLES)
 # A set and a contender.
 Pair = tuple[str, str]
 
@@ -65,13 +64,13 @@ def main() -> None:
     options = arguments(__doc__)
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     # The slowest, which come last in the table, are begun first.
-    pairs = [(s, name) for s in SETS for name, c in CONTENDERS.items() if s in c.sets][::-1]
+    pairs = [(s, name) for s in TEXTS for name in CONTENDERS][::-1]
     with ProcessPoolExecutor() as pool:
         found = pool.map(best_settings, pairs, [options.data] * len(pairs))
         chosen = dict(zip(pairs, found, strict=True))
 
     searches = []
-    for name in SETS:
+    for name in TEXTS:
         tuning = tune(load(name, options.data))
         chosen[name, TUNED] = tuning.config.to_dict()
         searches.append(
@@ -80,16 +79,9 @@ def main() -> None:
         print("tuned:", *searches[-1], flush=True)
 
     results = {pair: measure(pair, chosen[pair], options.data) for pair in pairs}
-    rows = [
-        [s, *(results[s, c][1] if (s, c) in results else "–" for c in CONTENDERS)] for s in SETS
-    ]
-    means = [
-        f"{np.mean([results[name, c][0] for name in TEXTS]):.2%}"
-        if (TEXTS[0], c) in results
-        else "–"
-        for c in CONTENDERS
-    ]
-    rows.insert(len(TEXTS), ["**mean of these**", *means])
+    rows = [[s, *(results[s, c][1] for c in CONTENDERS)] for s in TEXTS]
+    means = [f"{np.mean([results[name, c][0] for name in TEXTS]):.2%}" for c in CONTENDERS]
+    rows.append(["**mean of these**", *means])
     publish("peers", ["Set", *CONTENDERS], rows, options.write)
     publish("tuning", ["Set", "Search, s", "Chosen"], searches, options.write)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks import tables
 from maxent_core import Config, DataOptions, load_dataset, train
 from maxent_core.config import PAPER_SETTINGS, with_paper_setting
 from maxent_core.training import FeatureCache
@@ -48,3 +49,18 @@ def test_other_columns_do_not_spoil_the_reviews_text(public, public_data):
     text_alone = train(load_dataset(public_data / "clothing.csv.gz", others), curves=False)
     everything = train(public("clothing"), curves=False)
     assert everything.report.accuracy >= max(0.89, text_alone.report.accuracy - 0.003)
+
+
+def test_small_tables_need_no_tuning(public_data):
+    sets = [load_dataset(public_data / "small" / f"{name}.csv.gz") for name in tables.SMALL]
+    ours, peer = (
+        np.array([tables.on_folds(c, s) for s in sets]) for c in (tables.AUTO, tables.logistic)
+    )
+    assert ours[:, 0].mean() >= 0.842
+    assert ours[:, 1].mean() <= 0.40
+    assert (ours[:, 1] <= 1.2 * peer[:, 1]).all()
+
+
+@pytest.mark.parametrize(("name", "least"), [("adult", 0.872), ("magic", 0.888), ("letter", 0.942)])
+def test_large_tables_need_no_tuning(public, name, least):
+    assert train(public(name), Config.preset("auto"), curves=False).report.accuracy >= least

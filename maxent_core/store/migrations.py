@@ -47,8 +47,8 @@ def _shorten_keys(connection: sqlite3.Connection) -> None:
 
 
 # By the version that each starts from.
-_MIGRATIONS: Mapping[int, Callable[[sqlite3.Connection], None]] = {1: _version_1_to_2}
-VERSION = len(_MIGRATIONS) + 1
+MIGRATIONS: Mapping[int, Callable[[sqlite3.Connection], None]] = {1: _version_1_to_2}
+VERSION = len(MIGRATIONS) + 1
 
 
 def migrate(connection: sqlite3.Connection) -> None:
@@ -59,10 +59,10 @@ def migrate(connection: sqlite3.Connection) -> None:
 
     if (found := version()) == VERSION:
         return
-    if found not in _MIGRATIONS:
+    if found not in MIGRATIONS:
         raise sqlite3.DatabaseError(f"there is no version {found}")
     connection.execute("BEGIN IMMEDIATE")
     for old in range(version(), VERSION):  # read again: another process may have been first
-        _MIGRATIONS[old](connection)
+        MIGRATIONS[old](connection)
     connection.execute(f"PRAGMA user_version = {VERSION}")
     connection.execute("COMMIT")
