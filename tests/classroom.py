@@ -122,7 +122,7 @@ def hold_class(address, size):
             waits = {
                 "upload": own.upload(name, calls.drop(index=number).to_csv(index=False).encode())
             }
-            waits["first run"] = own.wait_for("#1 accurate · Converged", "train")
+            waits["first run"] = own.wait_for("#1 auto · Converged", "train")
             waits["second run"] = own.train(number + 1)
             waits["compare"] = own.wait_for("The sign test judges", "compare")
         runs = {
@@ -133,7 +133,7 @@ def hold_class(address, size):
             and "points" not in words
             and "level" not in words
         }
-        assert runs == {"#1 accurate", f"#2 accurate, σ² {number + 1}"}
+        assert runs == {"#1 auto", f"#2 accurate, σ² {number + 1}"}
         assert all(name in words for words in own.seen if "student-" in words)
         return waits
 

@@ -10,7 +10,9 @@ from tests.helpers import read, training_only
 
 
 def block_of(values, **settings):
-    return NumberBlock.fit(pd.DataFrame({"x": np.array(values, float)}), "x", Config(**settings))
+    return NumberBlock.fit(
+        training_only("a" * len(values), x=np.array(values, float)), "x", Config(**settings)
+    )
 
 
 def features(block, values):

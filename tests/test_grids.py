@@ -206,7 +206,7 @@ def test_leaving_a_column_out_can_be_tested_but_another_table_cannot(tmp_path):
     assert "#2 is worse than #1" in shown
     assert re.search("Column hump +number +ignored +number", shown)
     assert "#1 and #3 are not tested" in shown
-    assert RunStore().run(2).name == "accurate, without hump"
+    assert RunStore().run(2).name == "auto, without hump"
 
 
 @pytest.mark.parametrize(

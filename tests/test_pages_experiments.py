@@ -2,6 +2,7 @@ import re
 import time
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from maxent_core import Config, load_dataset, train
@@ -66,7 +67,7 @@ def test_runs_can_be_renamed_reopened_and_deleted(dashboard):
 
 
 def test_knots_can_be_typed_and_removed(dashboard):
-    board = dashboard("splines").press("use_known_curves")
+    board = dashboard("splines", tab="Curves").press("use_known_curves")
     assert "The curve turns" in board.words
     board.set("typed_knots", "40, 0, 10, 22").set("remove_knot", "10")
     assert board.app.query_params["column"] == "hump=0,22,40"
@@ -76,6 +77,38 @@ def test_knots_can_be_typed_and_removed(dashboard):
     ]
     assert board.widget("typed_knots").value == "0, 5, 5"
     assert board.set("own_knots", 4).app.query_params["column"] == "hump=4"
+
+
+def test_typed_knots_stay_in_sight_under_a_moment(dashboard):
+    board = dashboard("splines", tab="Curves").press("use_known_curves")
+    board.set("set_continuous", "moment").set("typed_knots", "0, 12.3456789, 40")
+    assert board.widget("typed_knots").value == "0, 12.3456789, 40"
+
+
+def test_the_knots_of_a_date_column_are_dates(dashboard):
+    days = pd.date_range("2024-01-01", periods=90, freq="D")
+    rows = "".join(f"{day:%d/%m/%Y},{'ab'[n // 30 % 2]}\n" for n, day in enumerate(days))
+    dashboard("data").upload("days.csv", f"day,label\n{rows}")
+    board = dashboard("splines", tab="Curves")
+    assert re.fullmatch(r"(2024-\d\d-\d\d(, |$))+", board.widget("typed_knots").value)
+    assert "times as high at 2024-02-" in board.words
+    board.set("typed_knots", "2024-01-01, 31/01/2024, 2024-02-01, 2024-03-30")
+    assert board.widget("typed_knots").value == "2024-01-01, 2024-01-31, 2024-02-01, 2024-03-30"
+    by_flag = Config(column=["day=2024-01-01,2024-01-31,2024-02-01,2024-03-30"])
+    assert board.session.config().column[0].at == pytest.approx(by_flag.column[0].at, abs=1e-9)
+    assert "is not a date" in board.set("typed_knots", "2024-01-01, soon").errors[0]
+
+
+def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard):
+    board = dashboard("splines").press("use_moons")
+    assert "beyond noise, led by" in board.words
+    assert "degrees of freedom" in board.press("open_term_0").words
+    assert board.widget("set_variances").value == "learned"
+    assert board.set("slide_sigma2", 10.0).session.config() == Config(sigma2=10)
+    assert board.set("set_variances", "learned").session.config() == Config.preset(
+        "auto", sigma2=10
+    )
+    assert "In the last of" in board.set("set_rising", ["x"]).go("train").words
 
 
 @pytest.mark.parametrize(

@@ -55,14 +55,14 @@ def test_unlabelled_rows_are_predicted_or_their_missing_column_is_named(dashboar
 
 def test_the_best_settings_are_found_and_adopted_in_two_clicks(dashboard):
     dashboard("data").set("named_set", "quadrants")
-    dashboard().press("tune")
+    dashboard(preset="accurate").press("tune")
     restart()
     board = dashboard("compare", tab="Best settings")
     assert "What mattered: interaction" in board.words
     assert "Made with other settings" not in board.words
     assert "Made with other settings" in board.set("set_knots", 5).words
     assert float(board.press("adopt").metric("Test accuracy")[:-1]) > 85
-    assert "the strongest pair is x × y" in dashboard("splines", tab="Interactions").words
+    assert "the two together add" in dashboard("splines", tab="Interactions").words
 
 
 def test_predictions_outlast_a_change_of_page_and_show_the_label_first(dashboard):

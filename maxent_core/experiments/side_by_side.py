@@ -98,11 +98,12 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
 
 
 def _table(runs: Sequence[Run], records: list[dict], dataset_of: DatasetOf) -> pd.DataFrame:
+    configs = [run.config.for_columns(dataset_of(run).roles.values()) for run in runs]
     given = {
         "Data": [run.data_name for run in runs],
         "Training rows": [f"{run.report.metrics['train'].rows:,}" for run in runs],
     } | {
-        setting.label: [shown(getattr(run.config, name)) for run in runs]
+        setting.label: [shown(getattr(config, name)) for config in configs]
         for name, setting in SETTINGS.items()
     }
     if len(set(given["Data"])) == 1 and len({run.data for run in runs}) > 1:

@@ -127,8 +127,8 @@ def _heatmap(effect: PairEffect, label: str) -> Spec:
     return {
         "type": "heatmap",
         "z": score,
-        "zmin": -max(typical, 0.1),
-        "zmax": max(typical, 0.1),
+        "zmin": -max(float(typical), 0.1),
+        "zmax": max(float(typical), 0.1),
         "colorscale": [[0, "#D55E00"], [0.5, "#DDDDDD"], [1, "#0072B2"]],
         "hovertext": cells,
         "hovertemplate": "%{hovertext}<br>%{z:+.2f}<extra></extra>",

@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 
 def spline(visitor):
+    expect(visitor.text("in the wrong range")).to_be_visible()
     return next(t["y"] for t in visitor.traces("effects") if t["name"] == "spline")
 
 
@@ -9,6 +10,7 @@ def test_upload_magic_change_the_knots_and_see_the_curve_change(visitor, public_
     visitor.open()
     visitor.upload(public_data / "magic.csv.gz")
     visitor.go("Splines")
+    visitor.tab("Curves")
     before = spline(visitor)
     with visitor.redrawn("effects"):
         visitor.type("typed_knots", "5, 50, 150, 330")
