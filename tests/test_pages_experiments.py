@@ -102,7 +102,7 @@ def test_the_knots_of_a_date_column_are_dates(dashboard):
 def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard):
     board = dashboard("splines").press("use_moons")
     assert "beyond noise, led by" in board.words
-    assert "degrees of freedom" in board.press("open_term_0").words
+    assert "Degrees of freedom" in board.press("open_term_0").words
     assert board.widget("set_variances").value == "learned"
     assert board.set("slide_sigma2", 10.0).session.config() == Config(sigma2=10)
     assert board.set("set_variances", "learned").session.config() == Config.preset(

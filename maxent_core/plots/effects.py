@@ -156,7 +156,7 @@ def pair_map(effect: PairEffect, label: str) -> Figure:
 def thumbnail(
     effect: Effect | CategoryEffect | PairEffect, label: str, is_real: bool, reach: float
 ) -> Figure:
-    """One of many small plots. Their scores share the range ±`reach`; noise is grey."""
+    """One of many small plots. They share the range ±`reach`, if it holds them. Noise is grey."""
     colour = style.PALETTE[0] if is_real else GREY
     untitled = {"title": {"text": ""}, "fixedrange": True, "tickangle": 0}
     if isinstance(effect, PairEffect):
@@ -168,6 +168,7 @@ def thumbnail(
             for name in effect.columns
         )
         return style.figure([trace], xaxis=x, yaxis=y, font=_SMALL_FONT, **_SMALL)
+    reach = max(reach, 1.1 * np.abs(effect.score(label)).max(initial=0))
     scores = score_axis(effect.classes, np.array([reach]), True, range=[-reach, reach]) | untitled
     if isinstance(effect, CategoryEffect):
         values = [value or "(blank)" for value in effect.values[:7]]

@@ -20,7 +20,7 @@ def against_the_truth(found: Smoothed) -> Figure:
         traces += [on_panel(panel, trace) for trace in own]
     reach = 1.7 * max(np.abs(truth).max() for truth in found.truths.values())
     panels = (
-        (effect.column, axis(nticks=4), axis("" if n else "log odds", range=[-reach, reach]))
+        (effect.column, axis(nticks=5), axis("" if n else "log odds", range=[-reach, reach]))
         for n, effect in enumerate(found.effects)
     )
     return style.figure(traces, height=380, **style.panels(*panels, gap=0.05))

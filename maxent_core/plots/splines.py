@@ -89,7 +89,10 @@ def effect_curves(
         traces.append(bars | place | {"marker": {"color": style.tinted(GREY, 0.5)}})
     if knots is None:
         knots = main.knots.tolist() if len(main.knots) <= MOST_MARKED_KNOTS else []
-    shapes = [style.vertical_rule(knot, panel, dash="dot") for panel in range(3) for knot in knots]
+    faint = style.tinted(GREY, 0.6)
+    shapes = [
+        style.vertical_rule(knot, panel, faint, "dot") for panel in range(3) for knot in knots
+    ]
     return style.figure(traces, height=370, shapes=shapes, bargap=0.05, **layout)
 
 

@@ -89,7 +89,7 @@ def _layout(traces: Sequence[Spec], by_seconds: bool, rows: str = "") -> Spec:
     x = axis("seconds" if by_seconds else "pass", rangemode="tozero")
     objective = axis("nats (log scale)", type="log", minorloglabels="complete", nticks=5)
     loss = axis("nats per row", rangemode="tozero", autorangeoptions=loss_clip)
-    accuracy = axis("rows right", autorangeoptions=accuracy_clip, **style.PERCENT)
+    accuracy = axis("rows right", autorangeoptions=accuracy_clip, tickformat=".2~%")
     return style.panels(
         ("Objective J", x, objective),
         (f"Log loss{rows}", x, loss),
@@ -151,6 +151,6 @@ def variance_rounds(rounds: Sequence[dict[str, float]]) -> Figure:
         "Each term's prior variance, round by round",
         height=320,
         xaxis=axis("round", dtick=1),
-        yaxis=axis("variance of its score (log scale)", type="log", dtick=1),
+        yaxis=axis("variance of its score (log scale)", type="log", dtick=1, tickformat="~g"),
         legend={"x": 1.01, "traceorder": "reversed"},
     )

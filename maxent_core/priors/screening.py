@@ -36,22 +36,30 @@ class Residuals:
         errors *= weights[:, None].astype(errors.dtype)
         return cls(errors, variances.astype(errors.dtype))
 
-    def _test(self, gradients: Floats, hessians: Floats) -> tuple[Floats, Floats]:
-        """For a stack of candidates: the gain beyond chance, and its p-value."""
+    def _test(self, gradients: Floats, hessians: Floats) -> tuple[Floats, Floats, Floats]:
+        """For a stack of candidates: the gain beyond chance, its p-value, and its variance."""
         inverses = np.linalg.inv(hessians + np.eye(hessians.shape[-1]))
         statistic = (gradients * (inverses @ gradients)).sum(axis=(-2, -1))
         shares, directions = inverses @ hessians, self.errors.shape[1] - 1
         total = directions * np.trace(shares, axis1=-2, axis2=-1)
         squares = directions * np.square(shares).sum(axis=(-2, -1))
-        return statistic - total, tail_probability(statistic, total, squares)
+        gain, per_variance = statistic - total, directions * (shares * hessians).sum(axis=(-2, -1))
+        return (
+            gain,
+            tail_probability(statistic, total, squares),
+            gain / np.maximum(per_variance, 1e-12),
+        )
 
     def p_value(self, columns: Floats) -> float:
         columns = columns.astype(self.errors.dtype)
         weighted = columns * np.sqrt(self.variances)[:, None]
         return float(self._test(columns.T @ self.errors, (weighted.T @ weighted).astype(float))[1])
 
-    def earning_pairs(self, shapes: Sequence[Floats]) -> list[tuple[int, int]]:
-        """Of the columns with these shapes, the pairs that earn a surface, the best first."""
+    def earning_pairs(self, shapes: Sequence[Floats]) -> dict[tuple[int, int], float]:
+        """Of the columns with these shapes, the pairs that earn a surface, the best first.
+
+        Each has the prior variance that its gain suggests.
+        """
         count, size = len(shapes), MOST_SHAPES
         padded = np.zeros((count, size, len(self.errors)), self.errors.dtype)
         for n, own in enumerate(shapes):
@@ -77,9 +85,10 @@ class Residuals:
             column[:, :, None] * len(low) + place[own[:, None], own]
             for column, own in ((a, j), (b, k))
         )
-        gains, p_values = self._test(gradients, hessian[first, second])
+        gains, p_values, variances = self._test(gradients, hessian[first, second])
         earns = earning(p_values)
-        return [(a[n, 0], b[n, 0]) for n in np.argsort(-gains, kind="stable") if earns[n]]
+        order = np.argsort(-gains, kind="stable")
+        return {(a[n, 0], b[n, 0]): float(variances[n]) for n in order if earns[n]}
 
 
 def earning(p_values: Sequence[float] | Floats) -> list[bool]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
@@ -21,7 +22,10 @@ from maxent_core.features.surface import (
 from maxent_core.priors.smoothness import Group
 from maxent_core.training.evidence import TablePrior
 
+# A surface starts at this variance, or at a multiple of what the score tests suggest, if less. They
+# understate it, since the terms that are already there have taken up part of its effect.
 _FIRST_VARIANCE = 0.1
+_UNDERSTATED = 4
 # Surfaces may have one column for so many rows.
 _ROWS_PER_COLUMN = 5
 # These keep the time and the memory of a large table within bounds.
@@ -50,11 +54,14 @@ def with_surfaces(
     room = min(_MOST_COLUMNS, _MOST_WEIGHTS // rows.classes, most_columns - dense_width)
 
     surfaces = _most_detailed([(shapes[a], shapes[b]) for a, b in named], room, 2)
+    variance = _FIRST_VARIANCE
     if len(columns) > 1:
         found = prior.residuals().earning_pairs(
             [shapes[c].transform(rows.data.inputs) for c in columns]
         )
         pairs = [(columns[a], columns[b]) for a, b in found]
+        if found:
+            variance = min(variance, _UNDERSTATED * median(found.values()))
         room -= sum(surface.width for surface in surfaces)
         supported = rows.weights.sum() / _ROWS_PER_COLUMN
         sides = [(shapes[a], shapes[b]) for a, b in pairs if (a, b) not in named]
@@ -67,7 +74,7 @@ def with_surfaces(
                 f"To keep the model small, it has the best {kept}."
             )
         surfaces += earned[:kept]
-    added = {s: (Group("surface", None, _FIRST_VARIANCE),) for s in surfaces if s.width}
+    added = {s: (Group("surface", None, variance),) for s in surfaces if s.width}
     return replace(prior, groups=prior.groups | added, notices=tuple(notices))
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -69,7 +69,11 @@ class Workspace:
                 dataset, config, cache=self.cache, watch=lambda _: job.checkpoint(), curves=False
             )
 
-        return self._fits.get(run_key(dataset, config), retrain)
+        fit = self._fits.get(run_key(dataset, config), retrain)
+        # Another file may have the same values, written in another way.
+        return replace(
+            fit, model=replace(fit.model, origin=dataset.origin, readings=dataset.readings)
+        )
 
     def experiment(self, kind: str, dataset: Dataset) -> Job[Any] | None:
         return self._experiments.get((kind, dataset.fingerprint))

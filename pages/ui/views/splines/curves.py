@@ -95,7 +95,7 @@ def _categories(session: Session, column: str, labels: list[str]) -> None:
 
 
 def _described(effect: Effect | CategoryEffect, label: str) -> str:
-    return f"{describe_effect(effect, label)} It has {effect.freedom:.1f} degrees of freedom."
+    return f"{describe_effect(effect, label)} Degrees of freedom: {effect.freedom:.1f}."
 
 
 def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:

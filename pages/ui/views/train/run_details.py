@@ -1,5 +1,7 @@
 """A run's figures, and the ways to repeat it."""
 
+import math
+
 import streamlit as st
 
 from maxent_core.base.errors import counted
@@ -19,6 +21,8 @@ def headline(run: Run) -> None:
     metrics = report.metrics[split]
     low, high = metrics.interval
     passes = counted(report.passes, "pass", "passes")
+    if report.variances:
+        passes = f"{len(report.variances)} rounds, then {passes}"
     figures = {
         f"{split.capitalize()} accuracy": f"{metrics.accuracy:.2%}",
         "95% interval": f"{low * 100:.1f}–{high:.1%}",
@@ -31,6 +35,11 @@ def headline(run: Run) -> None:
         for label, value in figures.items():
             st.markdown(f":small[{label}]  \n**{value}**")
     st.text(wording.summary(report), width="stretch")
+    is_warm = report.variances and report.history[0].train_loss < 0.999 * math.log(
+        len(report.classes)
+    )
+    if is_warm and report.config.start == "flat":
+        st.caption("This fit began where learning the variances ended, so its curves are short.")
 
 
 def warn_if_untrained(run: Run, dataset: Dataset) -> None:
