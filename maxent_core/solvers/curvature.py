@@ -44,9 +44,12 @@ class _Inverse:
         return np.clip(1 - squares if self._is_short else squares, 0, 1)
 
     def part(self, span: slice) -> Floats:
-        columns = self._factor[:, span].astype(float)
+        columns = self._factor[:, span].astype(float, order="F")
         product = columns.T @ columns
-        return np.eye(len(product)) - product if self._is_short else product
+        if self._is_short:
+            product *= -1
+            product.flat[:: len(product) + 1] += 1
+        return product
 
 
 class Curvature:
@@ -70,12 +73,15 @@ class Curvature:
             curvatures, wanted = curvatures.mean(axis=0, keepdims=True), self._most_rows
         curvatures = curvatures.astype(dense.dtype)
         chances = self._chances(curvatures, wanted)
-        draws = np.random.default_rng(0).random(len(dense))
+        is_drawn = np.random.default_rng(0).random(len(dense)) < chances
+        # The design is stored column by column, so its rows are gathered once for all classes.
+        needed = np.flatnonzero(is_drawn.any(axis=0))
+        gathered = np.take(dense.T, needed, axis=1).T
+        gathered = np.ascontiguousarray(gathered) if len(curvatures) > 1 else gathered
         self._inverses = []
-        for curvature, chance in zip(curvatures, chances, strict=True):
-            rows = np.flatnonzero(draws < chance) if curvature.any() else np.zeros(1, int)
-            sample = np.take(dense.T, rows, axis=1).T
-            sample *= np.sqrt(curvature[rows] / chance[rows])[:, None]
+        for curvature, chance, own in zip(curvatures, chances, is_drawn, strict=True):
+            sample = gathered[own[needed]] if len(curvatures) > 1 else gathered
+            sample *= np.sqrt(curvature[own] / chance[own])[:, None]
             self._inverses.append(_Inverse(sample))
         self._sparse_diagonal = 1 / (1 + self._design.squared_sparse().T @ curvatures.T)
         self._stretch: Floats | float = 1.0
