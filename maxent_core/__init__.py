@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from maxent_core.model import Model
     from maxent_core.model.file import load_model, save_model
     from maxent_core.training import Fit, train
+    from maxent_core.training.every_row import cross_validate, refit
 
 __all__ = [
     "Config",
@@ -22,8 +23,10 @@ __all__ = [
     "InputError",
     "MaxEntClassifier",
     "Model",
+    "cross_validate",
     "load_dataset",
     "load_model",
+    "refit",
     "save_model",
     "train",
 ]
@@ -37,8 +40,10 @@ _HOMES = {
     "InputError": "base.errors",
     "MaxEntClassifier": "estimator",
     "Model": "model",
+    "cross_validate": "training.every_row",
     "load_dataset": "data.loading",
     "load_model": "model.file",
+    "refit": "training.every_row",
     "save_model": "model.file",
     "train": "training",
 }

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
@@ -15,7 +15,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from maxent_core.base.arrays import Floats
+from maxent_core.base.arrays import Floats, Mask
 from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, Config, default_preset
 from maxent_core.data.dataset import Dataset
@@ -77,6 +77,9 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         rising: Any = None,
         falling: Any = None,
         target_class: Any = None,
+        costs: str | float | tuple[float, float] | None = None,
+        threshold: float | None = None,
+        keep: float | None = None,
     ) -> None:
         # scikit-learn wants each parameter spelled out above, and kept exactly as given.
         given = locals()
@@ -123,8 +126,9 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
 
         settings.setdefault("preset", default_preset(settings))
-        if settings.keys() & {"rising", "falling"}:  # the model sorts its classes as strings
-            settings.setdefault("target_class", names[-1])
+        if settings.keys() & {"rising", "falling", "costs", "threshold"}:
+            # The model sorts its classes as strings.
+            settings.setdefault("target_class", names[codes[weights > 0].max()])
         if is_auto := settings.get("sigma2") == "auto":
             del settings["sigma2"]
         config = Config.from_dict(settings)
@@ -189,8 +193,18 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: Any) -> Any:
-        best = self._scores(X).argmax(axis=1)
-        return self.classes_[best]
+        """The likeliest class, unless `costs` or `threshold` decides. See also `abstains`."""
+        scores = self._scores(X)
+        chosen = scores.argmax(axis=1)
+        if self.model_.config.decision_threshold is not None:
+            own = softmax(scores[:, self._columns], axis=1)
+            chosen = self._columns[self.model_.decide(own)]
+        return self.classes_[chosen]
+
+    def abstains(self, X: Any) -> Mask:
+        """For each row: whether the model knows none of it, or is less sure than its threshold."""
+        check_is_fitted(self, "model_")
+        return self.model_.predict(self._validated(X, reset=False)).abstain
 
     def save(self, path: str | Path) -> None:
         """Write the model file that `load_model` and `maxent predict` read."""

@@ -214,6 +214,7 @@ def test_each_setting_that_changes_the_features_says_so():
         "rising": "hour",
         "falling": "hour",
         "target_class": "urgent",
+        "costs": "5:1",
         "scale": 2,
     }
     plain = preparing.Prepared(data, Config()).designs["train"].toarray()

@@ -1,17 +1,17 @@
 """`maxent data`"""
 
 from maxent_core.cli import console
-from maxent_core.cli.flags import Data, Flags, Json, data_flags, with_flags
+from maxent_core.cli.flags import DataFiles, Flags, Json, data_flags, with_flags
 
 
 @with_flags(data_flags())
-def command(flags: Flags, data: Data, as_json: Json = False) -> None:
+def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
     """Show what was read, and how."""
     from maxent_core.data.loading import NAMED_SETS, set_name
 
-    dataset = flags.load(data)
+    dataset = flags.load(*data)
     counts = dataset.class_counts()
-    named = NAMED_SETS.get(set_name(data) or "")
+    named = NAMED_SETS.get(set_name(data[0]) or "")
     credit = {"credit": named.credit, "licence": named.licence} if named else {}
     console.notify(dataset.notices)
     if as_json:

@@ -1,11 +1,11 @@
 """`maxent effects`"""
 
 from maxent_core.cli import console, train
-from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
+from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
 
 
 @with_flags(training_flags())
-def command(flags: Flags, data: Data, as_json: Json = False) -> None:
+def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
     """Show how each column of a table acts, the most important first, with 95% bands."""
     from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
     from maxent_core.explain.effects import describe_effect
@@ -14,7 +14,7 @@ def command(flags: Flags, data: Data, as_json: Json = False) -> None:
     from maxent_core.training.monotone import target_class
     from maxent_core.training.preparing import training_data
 
-    config, dataset = flags.without_auto().config(), flags.load(data)
+    config, dataset = flags.without_auto().config(), flags.load(*data)
     if flags != flags.without_auto():
         config = tune(dataset, config, ONLY_SIGMA2).config
     fit = train.train_with_bar(dataset, config)

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 Data = Annotated[
     str, typer.Argument(metavar="DATA", help="A file, or the name of a sample or public set.")
 ]
+DataFiles = Annotated[
+    list[str],
+    typer.Argument(metavar="DATA...", help="One or more files, or a sample or public set."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 _OPTIONS = {option.name: option for option in fields(DataOptions) if option.name != "seed"}
 
@@ -51,14 +55,14 @@ class Flags:
     def _held_out(self) -> dict[str, str]:
         return {part: self.given[part] for part in ("dev", "test") if part in self.given}
 
-    def files(self, data: str) -> list[str]:
-        return [data, *self._held_out.values()]
+    def files(self, *data: str) -> list[str]:
+        return [*data, *self._held_out.values()]
 
     def without_effect(self, config: Config, roles: Collection[str]) -> list[str]:
         reasons = {n: why_no_effect(n, config, roles) for n in self.given if n in SETTINGS}
         return [f"{flag(name)} has no effect: {why}" for name, why in reasons.items() if why]
 
-    def load(self, data: str) -> "Dataset":
+    def load(self, *data: str) -> "Dataset":
         from maxent_core.cli.console import working
         from maxent_core.data.loading import load_dataset
 
@@ -68,7 +72,7 @@ class Flags:
                     f"--{part} names a file of {part} rows, not a share. Without it, the rows are "
                     "split as a column named split says, or else into 70%, 10% dev and 20% test."
                 )
-        with working(f"Reading {data}"):
+        with working(f"Reading {', '.join(data)}"):
             return load_dataset(data, self.options(), **self._held_out)
 
 

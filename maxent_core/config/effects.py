@@ -44,6 +44,10 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
             return "weighted features bring their own IDF."
         case "contrast" if config.weighting == "counts":
             return "plain counts are not weighted."
+        case "threshold" if config.costs:
+            return "the costs set it."
+        case "abstain_below" if config.keep:
+            return "the share of rows to keep sets it."
         case "patience" if not config.early_stopping:
             return "training does not stop early."
         case "learning_rate" if config.solver != "sga":

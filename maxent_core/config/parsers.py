@@ -100,3 +100,23 @@ def column_names(value: Any) -> tuple[str, ...]:
 def label(value: Any) -> str:
     """A class may be called none, so a blank stands for no class."""
     return "" if value is None else str(value).strip()
+
+
+def share(value: Any) -> float:
+    """From 0 to 1, or in percent with its sign."""
+    text = str(value).strip()
+    parsed = round(_to_float(text[:-1]) / 100, 12) if text.endswith("%") else _to_float(value)
+    if not 0 <= parsed <= 1:
+        raise ValueError("a share from 0 to 1, such as 0.95 or 95%")
+    return parsed
+
+
+def ratio(value: Any) -> str:
+    """Such as "5:1", from that, from 5 or from (5, 1). Blank for none."""
+    if value is None or name_or_none(value) is None:
+        return ""
+    sides = list(value) if isinstance(value, list | tuple) else str(value).split(":")
+    numbers = [_to_float(side) for side in ([*sides, 1] if len(sides) == 1 else sides)]
+    if len(numbers) != 2 or not all(1e-6 <= number <= 1e9 for number in numbers):
+        raise ValueError("two numbers above 0, such as 5:1")
+    return ":".join(f"{number:.12g}" for number in numbers)

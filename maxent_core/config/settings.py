@@ -179,6 +179,37 @@ class Config:
         "A prediction whose probability is lower is marked as an abstention.",
         parsers.number(0, 1),
     )
+    keep: float = _setting(
+        0.0,
+        "Share of real rows to keep",
+        "Confidence",
+        "Set the abstain threshold as high as it can be while this share of the dev rows, such as "
+        "0.95, is still answered. With 0, the threshold stays as it is given.",
+        parsers.share,
+    )
+    target_class: str = _setting(
+        "",
+        "Target class",
+        "Confidence",
+        "The class that curves, costs and the decision threshold speak of: the positive class. "
+        "By default it is the last in sorted order.",
+        parsers.label,
+    )
+    costs: str = _setting(
+        "",
+        "Costs (miss : false alarm)",
+        "Confidence",
+        "With 5:1, missing a row of the target class costs five times as much as a false alarm, "
+        "and the decision threshold is the one that costs least. For two classes.",
+        parsers.ratio,
+    )
+    threshold: float = _setting(
+        0.5,
+        "Decision threshold",
+        "Confidence",
+        "Answer the target class when its probability is at least this. For two classes.",
+        parsers.share,
+    )
     weighting: str = _setting(
         "tfidf",
         "Term weighting",
@@ -294,13 +325,6 @@ class Config:
         "A number column along which the chance of the target class never rises. For two classes.",
         parsers.column_names,
     )
-    target_class: str = _setting(
-        "",
-        "Target class",
-        "Numbers",
-        "The class that curves speak of. By default it is the last in sorted order.",
-        parsers.label,
-    )
 
     def __post_init__(self) -> None:
         for name in SETTINGS:
@@ -357,7 +381,24 @@ class Config:
 
     @property
     def needs_dev(self) -> bool:
-        return self.early_stopping or self.calibrate
+        return self.early_stopping or self.calibrate or self.keep > 0
+
+    @property
+    def error_costs(self) -> tuple[float, float]:
+        """Of missing a row of the target class, and of a false alarm."""
+        miss, false_alarm = (self.costs or "1:1").split(":")
+        return float(miss), float(false_alarm)
+
+    @property
+    def decision_threshold(self) -> float | None:
+        """None if the answer is simply the likeliest class."""
+        if self.costs:
+            return self.error_costs[1] / sum(self.error_costs)
+        return None if self.threshold == Config.threshold else self.threshold
+
+    def without_thresholds(self) -> "Config":
+        """They change answers, and no weight."""
+        return self.replace(costs="", threshold=Config.threshold, abstain_below=0)
 
     @property
     def learns_variances(self) -> bool:

@@ -7,12 +7,21 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base import limits
-from maxent_core.base.arrays import Floats, Ints
-from maxent_core.base.errors import Cure, InputError, counted, quoted
+from maxent_core.base.arrays import Floats, Ints, Mask, Objects
+from maxent_core.base.errors import (
+    Cure,
+    InputError,
+    counted,
+    listing,
+    quoted,
+    quoted_listing,
+)
+from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import aligned, feature_cells, typed
-from maxent_core.data.dataset import FEATURE_ROLES, Dataset
+from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset
 from maxent_core.data.health import check_health, text_keys
-from maxent_core.data.labels import clean_labels, one_spelling_a_number
+from maxent_core.data.joining import joined, with_names_of
+from maxent_core.data.labels import clean_labels, spelt_as
 from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.readings import (
     Readings,
@@ -22,6 +31,13 @@ from maxent_core.data.readings import (
     settle_readings,
 )
 from maxent_core.data.roles import Roles, assign_roles, split_words
+from maxent_core.data.row_columns import (
+    by_time,
+    dates_at_random,
+    describe_weights,
+    quantities,
+    row_weights,
+)
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.splits import make_split, with_shots
 from maxent_core.data.table import Table, explained_by
@@ -31,18 +47,24 @@ _File = tuple[Table, pd.DataFrame]
 
 
 def build_dataset(
-    table: Table, options: DataOptions, held_out: Mapping[str, Table] | None = None
+    table: Table, options: DataOptions, others: Mapping[str, Table] | None = None
 ) -> Dataset:
-    """`held_out` maps "dev" and "test" to the tables of separate files."""
-    held_out = held_out or {}
-    with explained_by([doubt for file in (table, *held_out.values()) for doubt in file.doubts]):
-        others = {part: selected_rows(t, options, is_held_out=True) for part, t in held_out.items()}
-        return _build(selected_rows(table, options), options, others)
+    """`others` has the tables of separate files: "dev", "test", and under any other name, train."""
+    others = others or {}
+    with explained_by([doubt for file in (table, *others.values()) for doubt in file.doubts]):
+        chosen = {part: selected_rows(t, options, is_held_out=True) for part, t in others.items()}
+        first = selected_rows(table, options)
+        held_out = {part: t for part, t in chosen.items() if part in SPLITS}
+        more = [with_names_of(first, t) for part, t in chosen.items() if part not in SPLITS]
+        dataset = _build([first, *more], options, held_out)
+    names = {part: other.name for part, other in others.items()}
+    return replace(dataset, origin=Origin.of(table.name, options, names))
 
 
-def _build(table: Table, options: DataOptions, held_out: Mapping[str, Table]) -> Dataset:
+def _build(tables: list[Table], options: DataOptions, held_out: Mapping[str, Table]) -> Dataset:
+    table = joined(tables[0], tables[1:])
     roles = assign_roles(table, options)
-    notices = [*table.notices, *(n for t in held_out.values() for n in t.notices), *roles.notices]
+    notices = [*(n for t in (*tables, *held_out.values()) for n in t.notices), *roles.notices]
     label = roles.column("label")
     if not set(roles.by_column.values()) & set(FEATURE_ROLES):
         raise InputError(
@@ -51,26 +73,48 @@ def _build(table: Table, options: DataOptions, held_out: Mapping[str, Table]) ->
             Cure("text"),
             Cure("number"),
         )
-    files, split = _files(table, held_out, roles, notices)
+    if options.weight is not None:
+        for own in tables:
+            own.require(options.weight, "of weights", Cure("weight"))
+    files, split = _files(tables, held_out, roles, notices)
     inputs, readings = _inputs(files, roles, options, notices)
-    cleaned = clean_labels(pd.concat([cells[label] for _, cells in files]), options, notices)
-    cleaned = one_spelling_a_number(cleaned) if table.labels_are_numbers else cleaned
-    labels = cleaned.to_numpy(dtype=object)
+    labels, label_sets = clean_labels(
+        pd.concat([cells[label] for _, cells in files]), options, notices, table.labels_are_numbers
+    )
     dataset = Dataset(table.name, inputs, labels, split, roles.by_column, readings=readings)
-    dataset = replace(dataset, groups=_groups(dataset, table, options), weights=_weights(files))
-    is_used = (labels != "") & (split != "")
-    is_used &= True if dataset.weights is None else dataset.weights > 0
+    labelled = [_labelled(file, label) for file in files]
+    dataset = replace(
+        dataset,
+        groups=_groups(dataset, table, options),
+        weights=_weights(files, labelled, options, notices),
+        label_sets=label_sets,
+        ignored=_ignored(files, dataset.columns("ignored")),
+    )
+    is_off_topic = _off_topic(labels, options, notices)
+    dataset = replace(dataset, off_topic=inputs[is_off_topic] if is_off_topic.any() else None)
+    is_used = (labels != "") & (split != "") & ~is_off_topic & (dataset.row_weights > 0)
     dataset = dataset.subset(np.flatnonzero(is_used))
     limits.CLASSES.check(len(set(dataset.labels)), f"The label column {quoted(label)}")
 
-    if not held_out and roles.column("split") is None and len(dataset):
+    if options.split_by_time is not None:
+        if held_out:
+            raise InputError(
+                "A split by time makes its own dev and test rows, so it can't go with a dev or "
+                "test file. Give that file as a further training file, or don't split by time.",
+                Cure("split_by_time"),
+            )
+        times, reading = _times(files, labelled, table, options, notices)
+        dataset = by_time(dataset, times[is_used], reading, options, notices)
+    elif not held_out and roles.column("split") is None and len(dataset):
         dataset = replace(dataset, split=make_split(dataset.labels, dataset.groups, options.seed))
+        notices += dates_at_random(readings)
     require_two_classes(dataset)
+    if options.weight is not None:
+        notices.append(describe_weights(dataset.row_weights[dataset.rows("train")], options.weight))
     notices += [finding.message for finding in check_health(dataset)]
     if options.shots:
         dataset = with_shots(dataset, options.shots, options.seed)
-    names = {part: other.name for part, other in held_out.items()}
-    return replace(dataset, notices=tuple(notices), origin=Origin(table.name, options, **names))
+    return replace(dataset, notices=tuple(notices))
 
 
 def require_two_classes(dataset: Dataset) -> None:
@@ -90,18 +134,22 @@ def require_two_classes(dataset: Dataset) -> None:
 
 
 def _files(
-    table: Table, held_out: Mapping[str, Table], roles: Roles, notices: list[str]
+    tables: list[Table], held_out: Mapping[str, Table], roles: Roles, notices: list[str]
 ) -> tuple[list[_File], np.ndarray]:
-    """The training file and any others, and the split of their rows: "" for those replaced."""
+    """The training files and any others, and the split of their rows: "" for those replaced."""
     used = [c for c, role in roles.by_column.items() if role in (*FEATURE_ROLES, "label")]
-    split = _marked_split(table, roles)
+    table, needed = tables[0], "as the other training files have"
+    files = [(own, aligned(own, used, needed, Cure("ignore"))) for own in tables]
+    split = np.concatenate([_marked_split(own, roles) for own in tables])
+    if len(tables) > 1:
+        sizes = (f"{quoted(own.name)} ({counted(len(own.cells), 'row')})" for own in tables)
+        notices.append(f"Read as one: {listing(sizes, 12)}. Each keeps its own row numbers.")
     for part, other in held_out.items():
         if replaced := int((split == part).sum()):
             notices.append(
                 f"{quoted(other.name)} replaces the {counted(replaced, 'row')} marked {part}."
             )
         split[split == part] = ""
-    files = [(table, table.cells)]
     for part, other in held_out.items():
         same_layout = not other.has_header and len(other.columns) == len(table.columns)
         names = table.columns if same_layout else used
@@ -131,16 +179,68 @@ def _inputs(
     return pd.concat(inputs), readings
 
 
-def _weights(files: list[_File]) -> Floats | None:
-    if all(table.weights is None for table, _ in files):
+def _labelled(file: _File, label: str | None) -> Table:
+    """Rows without a label, such as footnotes, need no proper weight or time."""
+    table, cells = file
+    return replace(table, cells=table.cells[cells[label].str.strip() != ""])
+
+
+def _weights(
+    files: list[_File], labelled: list[Table], options: DataOptions, notices: list[str]
+) -> Floats | None:
+    found = [row_weights(table, options, notices) for table in labelled]
+    if all(weights is None for weights in found):
         return None
     return np.concatenate(
-        [np.ones(len(c)) if t.weights is None else t.weights.loc[c.index] for t, c in files]
+        [
+            np.ones(len(cells)) if weights is None else weights.reindex(cells.index, fill_value=1)
+            for weights, (_, cells) in zip(found, files, strict=True)
+        ]
     )
 
 
+def _ignored(files: list[_File], columns: list[str]) -> pd.DataFrame | None:
+    def own(table: Table) -> pd.DataFrame:
+        cells = {c: table.cells[name] if (name := table.find(c)) else "" for c in columns}
+        return pd.DataFrame(cells, table.cells.index, dtype="str")
+
+    return pd.concat([own(table) for table, _ in files]) if columns else None
+
+
+def _off_topic(labels: Objects, options: DataOptions, notices: list[str]) -> Mask:
+    if (named := options.off_topic_label) is None:
+        return np.zeros(len(labels), bool)
+    classes = set(labels) - {""}
+    if (label := spelt_as([named], classes)[named]) not in classes:
+        raise InputError(
+            f"No row has the label {quoted(named)}. "
+            f"The labels are {quoted_listing(sorted(classes), 20)}.",
+            Cure("off_topic_label"),
+        )
+    rows = counted((labels == label).sum(), "row")
+    notices.append(f"The label {quoted(label)} is off topic, and no class: {rows} set aside.")
+    return labels == label
+
+
+def _times(
+    files: list[_File],
+    labelled: list[Table],
+    whole: Table,
+    options: DataOptions,
+    notices: list[str],
+) -> tuple[Floats, Reading]:
+    """The files are read together, since one month's dates may not show their order."""
+    cure = Cure("split_by_time")
+    column = whole.require(options.split_by_time or "", "to split by", cure)
+    parts = [
+        aligned(table, [column], "to split by", cure).reindex(cells.index, fill_value="")
+        for table, (_, cells) in zip(labelled, files, strict=True)
+    ]
+    return quantities(replace(whole, cells=pd.concat(parts)), column, options, notices, cure)
+
+
 def _marked_split(table: Table, roles: Roles) -> np.ndarray:
-    if (column := roles.column("split")) is None:
+    if (column := roles.column("split")) not in table.columns:
         return np.full(len(table.cells), "train", dtype=object)
     words = split_words(table.cells[column])
     unknown = words.isna() & (table.cells[roles.column("label")].str.strip() != "")

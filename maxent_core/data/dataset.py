@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -48,6 +50,12 @@ class Dataset:
     origin: Origin | None = None
     # How each number column was read. It is no part of the fingerprint, which is of the values.
     readings: dict[str, Reading] = field(default_factory=dict)
+    # If some rows have several labels: a tuple of them for each row. `labels` has the first.
+    label_sets: Objects | None = None
+    # The cells of the ignored columns, by which results can be grouped. They are not stored.
+    ignored: pd.DataFrame | None = None
+    # Inputs of further rows, on which a model should abstain. They are not stored either.
+    off_topic: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -67,7 +75,8 @@ class Dataset:
 
     def class_counts(self) -> pd.DataFrame:
         """A row per class, largest first, and a column per split."""
-        counts = pd.crosstab(self.labels, self.split).reindex(columns=SPLITS, fill_value=0)
+        rows = self.a_row_per_label(SPLITS)
+        counts = pd.crosstab(rows.labels, rows.split).reindex(columns=SPLITS, fill_value=0)
         return counts.iloc[np.argsort(-counts.sum(axis=1).to_numpy(), kind="stable")]
 
     def frame(self, rows: Ints | slice, **more: Any) -> pd.DataFrame:
@@ -85,7 +94,20 @@ class Dataset:
             split=self.split[rows],
             groups=None if self.groups is None else self.groups[rows],
             weights=None if self.weights is None else self.weights[rows],
+            label_sets=None if self.label_sets is None else self.label_sets[rows],
+            ignored=None if self.ignored is None else self.ignored.iloc[rows],
         )
+
+    def a_row_per_label(self, splits: Collection[str] = ("train",)) -> "Dataset":
+        """In these splits, a row is there once for each of its labels. The copies form a group."""
+        if self.label_sets is None:
+            return self
+        pairs = zip(self.label_sets, self.split, strict=True)
+        labels = [own if split in splits else own[:1] for own, split in pairs]
+        rows = np.repeat(np.arange(len(self)), list(map(len, labels)))
+        copied = self.subset(rows)
+        groups = rows if copied.groups is None else copied.groups
+        return replace(copied, labels=np.array([*chain(*labels)], object), groups=groups)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -97,6 +119,8 @@ class Dataset:
             parts += [self.inputs[name].to_numpy() for name in self.inputs]
         else:
             parts += [self.inputs.shape, self.inputs.data, self.inputs.indices, self.inputs.indptr]
+        if self.label_sets is not None:
+            parts.append(self.label_sets)
         for part in parts:
             if isinstance(part, np.ndarray) and part.dtype.kind in "if":
                 digest.update(part.astype("<f8").tobytes())

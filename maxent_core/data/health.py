@@ -160,10 +160,14 @@ def _classes(dataset: Dataset) -> Iterator[Finding]:
         )
     if len(unseen := counts.index[trained == 0]):
         marked = labels.isin(unseen).to_numpy()
+        only = "it"
+        if dataset.label_sets is not None:
+            marked = np.array(list(map(set(unseen).issuperset, dataset.label_sets)))
+            only = "no other label"
         yield Finding(
             "Labels not in train",
             f"No training row has the label {quoted_listing(unseen)}. The dev and test rows "
-            f"with it count as errors: {_first_rows(dataset, marked)}.",
+            f"with {only} count as errors: {_first_rows(dataset, marked)}.",
             np.flatnonzero(marked),
         )
 

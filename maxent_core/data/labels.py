@@ -1,29 +1,37 @@
 """Labels stay strings. Only an empty one is missing."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable
 
+import numpy as np
 import pandas as pd
 
+from maxent_core.base.arrays import Objects
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
-from maxent_core.data.cells.spelling import value_key
+from maxent_core.data.cells.spelling import fold_case, value_key
 from maxent_core.data.options import DataOptions
 
 # Readers put this between the labels of a row that has several.
 SEVERAL = "␟"
 
 
-def _one_label_a_row(cells: pd.Series, choice: str | None, notices: list[str]) -> pd.Series:
+def _as_chosen(cells: pd.Series, choice: str | None, notices: list[str]) -> pd.Series:
     several = cells.str.contains(SEVERAL, regex=False)
     if not several.any():
         return cells
     rows = counted(several.sum(), "row")
+    if choice == "each":
+        notices.append(f"There are several labels on {rows}. Any one of them counts as right.")
+        return cells
     if choice is None:
         example = quoted(cells[several].iloc[0].replace(SEVERAL, ", "))
         raise InputError(
             f"There are several labels on {rows}, such as {example} "
             f"in row {several.idxmax()}, and a classifier gives one. Keep each row's first label, "
-            "or drop those rows.",
+            "use each of them, or drop those rows.",
             Cure("multi_label", "first"),
+            Cure("multi_label", "each"),
             Cure("multi_label", "drop"),
         )
     if choice == "drop":
@@ -33,15 +41,42 @@ def _one_label_a_row(cells: pd.Series, choice: str | None, notices: list[str]) -
     return cells.str.split(SEVERAL).str[0].astype("str")
 
 
-def clean_labels(cells: pd.Series, options: DataOptions, notices: list[str]) -> pd.Series:
-    """Each row's label, or "" for a row that is to be left out."""
+def clean_labels(
+    cells: pd.Series, options: DataOptions, notices: list[str], are_numbers: bool = False
+) -> tuple[Objects, Objects | None]:
+    """Each row's label, or "" for a row that is to be left out; and any `Dataset.label_sets`."""
     if len(unlabelled := cells.index[cells.str.strip() == ""]):
         notices.append(
             f"Left out {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)}."
         )
-    cells = _one_label_a_row(cells.where(cells.str.strip() != "", ""), options.multi_label, notices)
-    if not options.merge_labels:
-        return cells
+    cells = _as_chosen(cells.where(cells.str.strip() != "", ""), options.multi_label, notices)
+    labels = cells.reset_index(drop=True)
+    if has_sets := labels.str.contains(SEVERAL, regex=False).any():
+        labels = labels.str.split(SEVERAL).explode().astype("str")
+    labels = _merged(labels, notices) if options.merge_labels else labels
+    labels = _one_spelling_a_number(labels) if are_numbers else labels
+    if not has_sets:
+        return labels.to_numpy(dtype=object), None
+    found: list[dict[str, None]] = [{} for _ in cells]
+    for row, label in labels[labels != ""].items():
+        found[row][label] = None
+    firsts = np.array([next(iter(own), "") for own in found], dtype=object)
+    return firsts, np.fromiter(map(tuple, found), object)
+
+
+def spelt_as(labels: Iterable[str], classes: Collection[str]) -> dict[str, str]:
+    """For each label, the class that it spells: exactly, or in another case, or as 1.0 does 1."""
+
+    def key(label: str) -> Hashable:
+        value = value_key(fold_case(_tidy(label)))
+        return label.strip() if value == "" else value  # as labels, NA and None are two words
+
+    keys = Counter(map(key, classes))
+    known = {key(name): name for name in classes if keys[key(name)] == 1}
+    return {one: one if one in classes else known.get(key(one), one) for one in labels}
+
+
+def _merged(cells: pd.Series, notices: list[str]) -> pd.Series:
     spellings: dict[str, list[str]] = {}
     for spelling in cells.value_counts().index:
         plain = unicodedata.normalize("NFKC", spelling).strip().casefold().replace("i\u0307", "i")
@@ -57,7 +92,7 @@ def clean_labels(cells: pd.Series, options: DataOptions, notices: list[str]) -> 
     return cells.map({one: _tidy(group[0]) for group in spellings.values() for one in group})
 
 
-def one_spelling_a_number(labels: pd.Series) -> pd.Series:
+def _one_spelling_a_number(labels: pd.Series) -> pd.Series:
     """Of +1, 1 and 1.0, the commonest spelling stands for all."""
     spellings = labels.value_counts().index
     usual = {value_key(spelling): spelling for spelling in reversed(spellings)}

@@ -29,23 +29,25 @@ def load_dataset(
 ) -> Dataset:
     """Read `data`: a path, the name of a sample or public set, or a DataFrame of any kind.
 
-    `dev` and `test` are files or DataFrames too.
+    It may be a list of them, which are read as one. `dev` and `test` are files or DataFrames too.
     """
     options = options or DataOptions()
-    files = {part: file for part, file in {"dev": dev, "test": test}.items() if file is not None}
-    held_out = {part: _table(file, options, part) for part, file in files.items()}
-    dataset = build_dataset(_table(data, options, "train"), options, held_out)
+    data, *more = data if isinstance(data, list | tuple) and data else [data]
+    files = {f"train {number}": file for number, file in enumerate(more, 2)}
+    files |= {part: file for part, file in {"dev": dev, "test": test}.items() if file is not None}
+    others = {part: load_table(file, options, part) for part, file in files.items()}
+    dataset = build_dataset(load_table(data, options, "train"), options, others)
     if any(map(is_frame, (data, *files.values()))):
         return replace(dataset, origin=None)  # no command could load it again
     places = {part: _place(file) for part, file in files.items()}
-    return replace(dataset, origin=Origin(_place(data), options, **places))
+    return replace(dataset, origin=Origin.of(_place(data), options, places))
 
 
-def _place(data: Data) -> str:
+def _place(data: Data | Any) -> str:
     return data.name if isinstance(data, Source) else str(data)
 
 
-def _table(data: Data | Any, options: DataOptions, part: str) -> Table:
+def load_table(data: Data | Any, options: DataOptions, part: str) -> Table:
     if is_frame(data):
         return frame_table("DataFrame" if part == "train" else f"{part} DataFrame", data)
     if name := set_name(data):

@@ -16,6 +16,7 @@ FORMATS = ("csv", "xlsx", "parquet", "json", "fasttext", "rasa", "arff", "libsvm
 SEPARATORS = ("comma", "semicolon", "tab", "pipe", "space", "none")
 QUOTES = ("double", "single", "none")
 DATE_ORDERS = ("dmy", "mdy")
+MULTI_LABEL = ("first", "each", "drop")
 
 
 def _option(default: Any, metavar: str | None, help: str, parse: Any = str) -> Any:
@@ -52,6 +53,15 @@ class DataOptions:
     ignore: tuple[str, ...] = _columns("A column to leave out.")
     group: str | None = _option(
         None, "COL", "Rows that share this column's value stay on one side of every split."
+    )
+    weight: str | None = _option(
+        None, "COL", "A column of numbers: in training, each row counts as that many rows."
+    )
+    split_by_time: str | None = _option(
+        None, "COL", "Train on the earliest rows by this column, and test on the latest."
+    )
+    off_topic_label: str | None = _option(
+        None, "LABEL", "Rows with this label are no class: the model should abstain on them."
     )
     where: tuple[str, ...] = _option(
         (), "COL=VALUE", "Keep only the rows with this value. May be repeated.", _conditions
@@ -97,9 +107,10 @@ class DataOptions:
     )
     multi_label: str | None = _option(
         None,
-        "first|drop",
-        "For rows with several labels: keep the first, or drop the rows.",
-        parsers.choice("first", "drop"),
+        "|".join(MULTI_LABEL),
+        "For rows with several labels: keep the first, train on each and count any as right, "
+        "or drop the rows.",
+        parsers.choice(*MULTI_LABEL),
     )
     merge_labels: bool = _option(
         True, None, "Merge labels that differ only in case or surrounding spaces.", parsers.switch
@@ -136,8 +147,19 @@ class Origin:
     options: DataOptions = field(default_factory=DataOptions)
     dev: str | None = None
     test: str | None = None
+    # Further training files.
+    more: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, data: str, options: DataOptions, others: Mapping[str, str]) -> "Origin":
+        """`others` names the other files by part: "dev", "test", or any other for training."""
+        more = tuple(name for part, name in others.items() if part not in ("dev", "test"))
+        return cls(data, options, others.get("dev"), others.get("test"), more)
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any] | None) -> "Origin | None":
         """The inverse of `dataclasses.asdict`."""
-        return cls(**{**values, "options": DataOptions(**values["options"])}) if values else None
+        if not values:
+            return None
+        options, more = DataOptions(**values["options"]), tuple(values.get("more", ()))
+        return cls(**{**values, "options": options, "more": more})

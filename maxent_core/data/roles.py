@@ -140,8 +140,10 @@ def _chosen_roles(table: Table, options: DataOptions) -> dict[str, str]:
                 raise InputError(
                     f"Column {quoted(column)} can't be both {roles[column]} and {role}. Choose one."
                 )
-    if options.group is not None:
-        roles.setdefault(table.require(options.group, "to group by"), "ignored")
+    purposes = {"group": "to group by", "weight": "of weights", "split_by_time": "to split by"}
+    for option, purpose in purposes.items():
+        if (name := getattr(options, option)) is not None:
+            roles.setdefault(table.require(name, purpose, Cure(option)), "ignored")
     for name, values in options.conditions().items():
         column = table.require(name, "to choose rows by", Cure("where"))
         if len(values) == 1 and name_key(column) != SPLIT_NAME:

@@ -49,6 +49,22 @@ def make_split(labels: Objects, groups: Ints | None, seed: int) -> Objects:
     return np.where(train, "train", np.where(places < 1 - TEST_SHARE, "dev", "test")).astype(object)
 
 
+def split_in_time(times: Floats, groups: Ints | None) -> Objects:
+    """The earliest rows train and the latest test. Rows of one time stay together.
+
+    A group goes by its latest row, so that no late row is trained on.
+    """
+    latest = pd.Series(times)
+    if groups is not None:
+        latest = latest.groupby(groups).transform("max")
+    # The middle of a run of equal times decides its side; the first and the last time never meet.
+    places = ((latest.rank() - 0.5) / latest.count()).to_numpy(copy=True)
+    places[latest == latest.max()] = 1
+    places[(latest == latest.min()) | latest.isna()] = 0
+    is_train = places < 1 - DEV_SHARE - TEST_SHARE
+    return np.select([is_train, places < 1 - TEST_SHARE], ["train", "dev"], "test").astype(object)
+
+
 def make_folds(labels: Objects, groups: Ints | None, count: int, seed: int) -> Ints:
     return (_positions(labels, groups, seed) * count).astype(np.int64)
 
@@ -64,7 +80,8 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
     if not len(aside):
         raise InputError(
             "There are no dev rows, and too few training rows to set some aside. "
-            "Add data, turn early stopping and calibration off, or give dev rows.",
+            "Add data, give dev rows, or do without what needs them: early stopping, calibration "
+            "and a share of rows to keep.",
             Cure("dev"),
         )
     split = dataset.split.copy()

@@ -26,6 +26,9 @@ _NOT_SWEEPABLE = (
     "target_class",
     "encoder",
     "abstain_below",
+    "keep",
+    "costs",
+    "threshold",
 )
 SWEEPABLE = tuple(name for name in SETTINGS if name not in _NOT_SWEEPABLE)
 _USUAL_VALUES = {

@@ -19,7 +19,7 @@ def repeat_script(model: Model) -> str:
         raise InputError(
             "This model was trained on data from Python, so no script can load it again."
         )
-    return script(model.origin, model.config)
+    return script(model.origin, model.config, model.is_refitted)
 
 
 EXPORTS: dict[str, Callable[[Model], str]] = {

@@ -50,6 +50,8 @@ def standalone_predictor(model: Model) -> str:
         "bias": model.features.bias,
         "temperature": model.temperature,
         "abstain_below": model.config.abstain_below,
+        "threshold": model.config.decision_threshold,
+        "target": model.classes.index(model.target_class),
         "weight_type": weights.dtype.char,
         "readings": {
             name: model.readings.get(name, Reading()).to_dict() for name in model.features.numbers

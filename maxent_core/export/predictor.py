@@ -177,8 +177,11 @@ def _predict_typed(typed: Row) -> dict[str, Any]:
     top = max(scores)
     powers = [math.exp((score - top) / about["temperature"]) for score in scores]
     total = sum(powers)
+    chosen, target = scores.index(top), about["target"]
+    if about["threshold"] is not None:
+        chosen = target if powers[target] / total >= about["threshold"] else 1 - target
     return {
-        "label": about["classes"][scores.index(top)],
+        "label": about["classes"][chosen],
         "probabilities": {label: powers[c] / total for c, label in enumerate(about["classes"])},
         "abstain": not knows_something or 1 / total < about["abstain_below"],
     }

@@ -19,7 +19,13 @@ def _flags(values: dict[str, Any], repeated: tuple[str, ...] = ()) -> list[str]:
     return words
 
 
-def command(origin: Origin, config: Config) -> str:
+def _as_given(config: Config) -> Config:
+    """Without the threshold that training found."""
+    return config.replace(abstain_below=0) if config.keep else config
+
+
+def command(origin: Origin, config: Config, refit: bool = False) -> str:
+    config = _as_given(config)
     preset = config.nearest_preset()
     options = origin.options.changes()
     options.pop("seed", None)
@@ -27,23 +33,26 @@ def command(origin: Origin, config: Config) -> str:
         options["split_seed"] = origin.options.seed
     files = {part: file for part, file in (("dev", origin.dev), ("test", origin.test)) if file}
     lists = tuple(name for name, value in options.items() if isinstance(value, tuple))
-    data = f"./{origin.data}" if origin.data.startswith("-") else origin.data
-    words = ["maxent", "train", data, *_flags(files | options, lists)]
+    data = [f"./{name}" if name.startswith("-") else name for name in (origin.data, *origin.more)]
+    words = ["maxent", "train", *data, *_flags(files | options, lists)]
     changes = config.changes_from(Config.preset(preset))
     words += _flags({} if preset == default_preset(changes) else {"preset": preset})
     repeated = tuple(name for name in changes if getattr(Config, name) == ())
-    return shlex.join(words + _flags(changes, repeated))
+    return shlex.join(words + _flags(changes, repeated) + (["--refit"] if refit else []))
 
 
-def script(origin: Origin, config: Config) -> str:
+def script(origin: Origin, config: Config, refit: bool = False) -> str:
     """Users' text enters only through `repr`, so it can't become code."""
+    config = _as_given(config)
     preset, plain = config.nearest_preset(), config.to_dict()
     settings = "".join(f", {n}={plain[n]!r}" for n in config.changes_from(Config.preset(preset)))
     options = ", ".join(f"{name}={value!r}" for name, value in origin.options.changes().items())
     files = "".join(f", {p}={f!r}" for p, f in (("dev", origin.dev), ("test", origin.test)) if f)
+    data = [origin.data, *origin.more] if origin.more else origin.data
+    imported, last = ("refit, ", "model = refit(data, fit)\n") if refit else ("", "")
     return (
-        "from maxent_core import Config, DataOptions, load_dataset, train\n\n"
-        f"data = load_dataset({origin.data!r}, DataOptions({options}){files})\n"
+        f"from maxent_core import Config, DataOptions, load_dataset, {imported}train\n\n"
+        f"data = load_dataset({data!r}, DataOptions({options}){files})\n"
         f"fit = train(data, Config.preset({preset!r}{settings}))\n"
-        "print(fit.report.accuracy)\n"
+        f"print(fit.report.accuracy)\n{last}"
     )

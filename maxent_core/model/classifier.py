@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from maxent_core.base.arrays import Floats, Mask, Objects
+from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.config import Config
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Inputs, take
@@ -29,15 +29,49 @@ class Predictions:
     # The model knows nothing about the row, or is less sure than its threshold.
     abstain: Mask
     flags: list[list[str]]
+    # Each row's answer, as a place in `classes`: the likeliest, unless a threshold decides.
+    chosen: Ints
 
     @property
     def labels(self) -> Objects:
-        """The likeliest class of every row, also of those on which the model abstains."""
-        return np.array(self.classes, dtype=object)[self.probabilities.argmax(axis=1)]
+        """The answer for every row, also for those on which the model abstains."""
+        return np.array(self.classes, dtype=object)[self.chosen]
 
     @property
     def confidence(self) -> Floats:
+        """The probability of the answer."""
+        return self.probabilities[np.arange(len(self.chosen)), self.chosen]
+
+    @property
+    def certainty(self) -> Floats:
+        """The probability of the likeliest class, on which abstaining depends."""
         return self.probabilities.max(axis=1)
+
+    @property
+    def runner_up(self) -> Objects:
+        """The likeliest class but for the answer."""
+        return np.array(self.classes, dtype=object)[self._others().argmax(axis=1)]
+
+    @property
+    def margin(self) -> Floats:
+        """The answer's probability less the runner-up's. A threshold can make it negative."""
+        return self.confidence - self._others().max(axis=1)
+
+    def _others(self) -> Floats:
+        is_chosen = np.arange(len(self.classes)) == self.chosen[:, None]
+        return np.where(is_chosen, -1, self.probabilities)
+
+
+@dataclass(frozen=True)
+class TrainedOn:
+    """What a model knows of its data set, to say so in a report and to know it again."""
+
+    label: str | None
+    # Rows by split.
+    sizes: dict[str, int]
+    fingerprint: str
+    # Whether it was then trained again, on the rows of all splits.
+    is_refitted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +94,24 @@ class Model:
     scales: tuple[Scale, ...] | None = None
     # How many rows it was trained on, each counted by its weight; None if that is not known.
     training_rows: float | None = None
+    trained_on: TrainedOn | None = None
+
+    @property
+    def target_class(self) -> str:
+        """The positive class."""
+        named = self.config.target_class
+        return named if named in self.classes else self.classes[-1]
+
+    @property
+    def is_refitted(self) -> bool:
+        return bool(self.trained_on and self.trained_on.is_refitted)
+
+    def decide(self, probabilities: Floats) -> Ints:
+        """Each row's answer, as a place in `classes`."""
+        if (threshold := self.config.decision_threshold) is None:
+            return probabilities.argmax(axis=1)
+        target = self.classes.index(self.target_class)
+        return np.where(probabilities[:, target] >= threshold, target, 1 - target)
 
     def inputs(self, rows: Any) -> Inputs:
         """The model's columns of `rows`, read as those of its training rows were."""
@@ -77,7 +129,8 @@ class Model:
             unknown[batch] = self.features.knows_nothing(design)
         unsure = probabilities.max(axis=1) < self.config.abstain_below
         flags = self._flags(inputs, unknown, unsure)
-        return Predictions(self.classes, probabilities, unknown | unsure, flags)
+        chosen = self.decide(probabilities)
+        return Predictions(self.classes, probabilities, unknown | unsure, flags, chosen)
 
     def designs(self, inputs: Inputs) -> Iterator[Design]:
         """X, some rows at a time, so that a long table never takes much memory."""

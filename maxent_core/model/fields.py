@@ -20,7 +20,7 @@ from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.surface import CategoryShapes, NumberShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
-from maxent_core.model.classifier import Model
+from maxent_core.model.classifier import Model, TrainedOn
 
 # JSON values, with arrays among them at any depth.
 Fields = dict[str, Any]
@@ -109,6 +109,7 @@ def model_fields(model: Model) -> Fields:
         "prior_mean": model.prior_mean,
         "scales": model.scales,
         "training_rows": model.training_rows,
+        "trained_on": model.trained_on and asdict(model.trained_on),
         "blocks": [block_fields(block) for block in model.features.blocks],
     }
 
@@ -126,13 +127,14 @@ def model_from(fields: Fields) -> Model:
         readings={name: Reading.from_dict(kept) for name, kept in fields["readings"].items()},
         scales=fields["scales"] and tuple(fields["scales"]),
         training_rows=fields["training_rows"],
+        trained_on=fields["trained_on"] and TrainedOn(**fields["trained_on"]),
     )
 
 
 def _version_1_to_2(fields: Fields) -> None:
     readings = recalled_readings(fields["roles"], Origin.from_dict(fields["origin"]))
     fields["readings"] = {name: reading.to_dict() for name, reading in readings.items()}
-    fields.update(scales=None, training_rows=None)
+    fields.update(scales=None, training_rows=None, trained_on=None)
     for block in fields["blocks"]:
         if block["kind"] in ("text", "category"):
             block["case"] = "lower" if block.pop("lowercase") else "keep"

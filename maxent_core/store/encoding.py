@@ -111,6 +111,7 @@ def encode_dataset(dataset: Dataset) -> bytes:
         "split": dataset.split.tolist(),
         "groups": None if dataset.groups is None else dataset.groups.tolist(),
         "weights": None if dataset.weights is None else dataset.weights.tolist(),
+        "label_sets": None if dataset.label_sets is None else dataset.label_sets.tolist(),
     }
     return zlib.compress(json.dumps(plain).encode(), 1)
 
@@ -132,4 +133,5 @@ def decode_dataset(packed: bytes) -> Dataset:
         plain["weights"] and np.array(plain["weights"]),
         origin,
         readings or recalled_readings(plain["roles"], origin),
+        label_sets=plain.get("label_sets") and np.fromiter(map(tuple, plain["label_sets"]), object),
     )

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.model import Model
 from maxent_core.priors.scale import SMOOTHING, ScaleProblem
@@ -11,10 +9,10 @@ from maxent_core.priors.scale import SMOOTHING, ScaleProblem
 _LEAST_SCALE = 0.01
 
 
-def calibrated(model: Model, scores: Floats, labels: Ints) -> tuple[Model, str]:
-    """It is the oracle's scale problem again, with k = 1 / temperature. No decision changes."""
+def calibrated(model: Model, scores: Floats, labels: Ints, weights: Floats) -> tuple[Model, str]:
+    """It is the oracle's scale problem again, with k = 1 / temperature."""
     known = labels >= 0
-    problem = ScaleProblem(scores[known], labels[known], np.ones(known.sum()))
+    problem = ScaleProblem(scores[known], labels[known], weights[known])
     smoothed = ""
     if (k := problem.best()) is None:
         k = replace(problem, smoothing=SMOOTHING).best()

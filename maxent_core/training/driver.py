@@ -11,9 +11,10 @@ from maxent_core.base.progress import listening
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
+from maxent_core.model.classifier import TrainedOn
 from maxent_core.solvers.compiling import make_ready
 from maxent_core.solvers.objective import Problem
-from maxent_core.training import stopping
+from maxent_core.training import deciding, stopping
 from maxent_core.training.calibration import calibrated
 from maxent_core.training.evaluation import Outcomes
 from maxent_core.training.posing import Posed, pose
@@ -44,10 +45,12 @@ def train(
     with one_blas_thread(), listening(lambda doing: watch(Progress(doing))):
         watch(Progress("features"))
         began = perf_counter()
-        dataset = training_data(dataset, config)
+        given, used = dataset, training_data(dataset, config)
+        dataset = used.a_row_per_label()
         plain = config.for_columns(dataset.roles.values())
         prepared = cache.prepare(dataset, plain) if cache else Prepared(dataset, plain)
         seconds = {"features": perf_counter() - began}
+        deciding.check_threshold(prepared.classes, config)
 
         began = perf_counter()
         posed = pose(prepared, plain)
@@ -79,24 +82,23 @@ def train(
             readings=dataset.readings,
             scales=tuple(posed.scaling.scales) if posed.scaling else None,
             training_rows=float(problem.row_weights.sum()),
+            trained_on=TrainedOn(
+                next(iter(given.columns("label")), None), used.sizes(), given.fingerprint
+            ),
         )
         notices = [*dataset.notices, *priors.notices, *_notices(config, posed, solution)]
         scores = _scores(posed, problem, model, solution)
-        if config.calibrate:
-            model, notice = calibrated(model, scores["dev"], prepared.labels["dev"])
-            notices.append(notice)
-        outcomes = {
-            s: Outcomes.of(scores[s] / model.temperature, prepared.labels[s]) for s in scores
-        }
+        model = _tuned_on_dev(model, prepared, scores, notices)
+        outcomes = {split: _outcomes(model, prepared, split, scores[split]) for split in scores}
         fitted = (
             outcomes["train"]
-            if model.temperature == 1
+            if model.temperature == 1 and dataset.label_sets is None
             else Outcomes.of(scores["train"], problem.labels)
         )
         objective = objective_of(problem, solution.weights, fitted)
         report = Report(
             config=config,
-            fingerprint=dataset.fingerprint,
+            fingerprint=used.fingerprint,
             classes=prepared.classes,
             weight_count=model.weights.size,
             solver=resolved.solver,
@@ -114,6 +116,28 @@ def train(
             variances=posed.learned.rounds if posed.learned else (),
         )
     return Fit(model, report, solution.duals)
+
+
+def _tuned_on_dev(
+    model: Model, prepared: Prepared, scores: dict[str, Floats], notices: list[str]
+) -> Model:
+    dataset = prepared.dataset
+    if model.config.calibrate:
+        weights = dataset.row_weights[dataset.rows("dev")]
+        model, notice = calibrated(model, scores["dev"], prepared.labels["dev"], weights)
+        notices.append(notice)
+    if model.config.keep:
+        model, notice = deciding.abstaining(model, dataset)
+        notices.append(notice)
+    notices += deciding.threshold_notices(model)
+    return model
+
+
+def _outcomes(model: Model, prepared: Prepared, split: str, scores: Floats) -> Outcomes:
+    sets, rows = prepared.dataset.label_sets, prepared.dataset.rows(split)
+    return Outcomes.of_model(
+        model, scores, prepared.labels[split], None if sets is None else sets[rows]
+    )
 
 
 def _with_solver(prepared: Prepared, problem: Problem, config: Config) -> Config:

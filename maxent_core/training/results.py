@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
 from maxent_core.model import Model
+from maxent_core.stats.ranking import Auc
 from maxent_core.training.evaluation import Metrics, Outcomes
 
 _STAGES = {
@@ -92,6 +93,17 @@ class Report:
     def accuracy(self) -> float | None:
         """On the test rows, if there are any."""
         return self.metrics["test"].accuracy if "test" in self.metrics else None
+
+    @property
+    def auc(self) -> Auc | None:
+        """On the test rows, if there are two classes and both occur there."""
+        is_defined = len(self.classes) == 2 and "test" in self.outcomes
+        return self.outcomes["test"].auc() if is_defined else None
+
+    @property
+    def rows_left_out(self) -> int:
+        """The labelled rows that were not trained on."""
+        return sum(metrics.rows for split, metrics in self.metrics.items() if split != "train")
 
 
 @dataclass(frozen=True, eq=False)

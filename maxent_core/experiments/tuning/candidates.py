@@ -89,7 +89,7 @@ def choices(dataset: Dataset, config: Config, judge: Judge, metric: str) -> Iter
     if numbers > 1 and not has_text and not is_learned:
         yield pairs
     # Weights bend the probabilities away from the classes' true shares.
-    if metric != "log_loss" and _is_uneven(dataset):
+    if metric not in ("log_loss", "auc") and _is_uneven(dataset):
         yield _among("class weights", "class_weight", "none", "sqrt", "balanced")
     if has_text:
         yield Choice("contrast", "contrast", _contrasts)

@@ -11,7 +11,7 @@ from maxent_core.experiments.tuning.search import Trial, Tuning
 
 def analyse(tuning: Tuning) -> Analysis:
     metric, trials = tuning.goal.metric, list(tuning.trials)
-    name = metric.replace("_", " ").replace("f1", "F1")
+    name = metric.replace("_", " ").replace("f1", "F1").replace("auc", "AUC")
     factor, digits, unit = (1, 3, "") if metric == "log_loss" else (100, 2, " points")
 
     def changed(trial: Trial) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -11,12 +11,12 @@ import numpy as np
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.config import Config
-from maxent_core.data.dataset import Dataset
+from maxent_core.data.dataset import SPLITS, Dataset
 from maxent_core.store.runs import Draw
 from maxent_core.training import FeatureCache, Fit, train
 from maxent_core.training.evaluation import Outcomes
 
-METRICS = ("accuracy", "macro_f1", "log_loss")
+METRICS = ("accuracy", "macro_f1", "log_loss", "auc")
 # Every setting is tried on about this many held-out rows. A close call on the larger number.
 _FIRST_ROWS = 4000
 _ALL_ROWS = 12_000
@@ -26,7 +26,9 @@ _RESAMPLES = 200
 
 def score(outcomes: Outcomes, metric: str, rows: Ints | slice = slice(None)) -> float:
     """Higher is better, so the log loss is negated."""
-    own = Outcomes(outcomes.labels[rows], outcomes.predicted[rows], outcomes.losses[rows])
+    own = outcomes.subset(rows)
+    if metric == "auc":
+        return area.value if (area := own.auc()) else 0.5
     return -(own.log_loss or 0.0) if metric == "log_loss" else getattr(own.metrics(), metric)
 
 
@@ -36,11 +38,6 @@ def gain(old: Outcomes, new: Outcomes, metric: str) -> tuple[float, float]:
     samples = (rng.integers(0, size, size) for _ in range(_RESAMPLES))
     spread = np.std([score(new, metric, rows) - score(old, metric, rows) for rows in samples])
     return score(new, metric) - score(old, metric), float(spread)
-
-
-def joined(parts: Sequence[Outcomes]) -> Outcomes:
-    columns = ((part.labels, part.predicted, part.losses) for part in parts)
-    return Outcomes(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 @dataclass(eq=False)
@@ -82,7 +79,7 @@ class Judge:
             raise InputError(
                 "There are too few rows to tune on. Add rows, or give dev rows.", Cure("dev")
             )
-        self._classes = np.array(sorted(set(data.labels)), object)
+        self._classes = sorted(set(data.a_row_per_label(SPLITS).labels))
         self._workers = workers or os.cpu_count() or 1
 
     @property
@@ -109,8 +106,9 @@ class Judge:
         self, config: Config, look_up: Callable[[], object], further: bool = False
     ) -> Outcomes:
         """Of the first rows, or the further. Each fit starts from the one before, where it can."""
-        # Calibrating would fit to the very rows that judge.
-        config = config.replace(calibrate=False)
+        # Calibrating would fit to the very rows that judge. A threshold trades accuracy away on
+        # purpose, and the search must not win it back.
+        config = config.without_thresholds().replace(calibrate=False, keep=0)
 
         def watch(progress: object) -> None:
             look_up()
@@ -120,13 +118,13 @@ class Judge:
                 part.data, config, cache=part.cache, watch=watch, curves=False, after=part.latest
             )
             report = part.latest.report
-            own = report.outcomes[part.split]
-            # A fold may lack a class, so its codes are put on one footing; −1 stays −1.
-            codes = np.append(np.searchsorted(self._classes, report.classes), -1)
-            return Outcomes(codes[own.labels], codes[own.predicted], own.losses)
+            # A fold may lack a class, so its codes are put on one footing.
+            return report.outcomes[part.split].recoded(report.classes, self._classes)
 
         with ThreadPoolExecutor(self._workers) as pool:
-            return joined(list(pool.map(judged, self._further if further else self._first)))
+            return Outcomes.joined(
+                list(pool.map(judged, self._further if further else self._first))
+            )
 
     def residuals(self, config: Config) -> tuple[Dataset, Floats]:
         """Training rows, and onehot(y) − p for each: what these settings leave unexplained."""

@@ -10,7 +10,7 @@ from maxent_core.base.errors import Cure, InputError, counted, quoted
 from maxent_core.config import SETTINGS, Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.experiments.tuning.candidates import Choice, choices
-from maxent_core.experiments.tuning.judging import METRICS, Judge, gain, joined
+from maxent_core.experiments.tuning.judging import METRICS, Judge, gain
 from maxent_core.training.evaluation import Outcomes
 
 # A change must gain more than this many standard errors.
@@ -101,6 +101,12 @@ def tune(
     `watch` may return True to end with the best so far, or raise to cancel.
     """
     config, goal = config or Config(), goal or Goal()
+    classes = len(set(dataset.labels[dataset.split != "test"]))
+    if goal.metric == "auc" and classes != 2:
+        raise InputError(
+            f"The AUC is for two classes, and this data has {classes:,}. Choose another metric.",
+            Cure("metric"),
+        )
     search = _Search(Judge(dataset, config.seed, goal.folds, workers), goal, watch)
     return search.run(dataset, config)
 
@@ -162,7 +168,7 @@ class _Search:
         if trial.all_outcomes is None:
             self._check_time(self.judge.further_cost)
             further = self.judge.outcomes(trial.config, self._check_time, further=True)
-            trial.all_outcomes = joined([trial.outcomes, further])
+            trial.all_outcomes = Outcomes.joined([trial.outcomes, further])
         return trial.all_outcomes
 
     def _decide(self, choice: Choice) -> Trial | None:

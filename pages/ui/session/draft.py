@@ -37,7 +37,7 @@ class Draft:
     # An upload, or the name of a sample or public set.
     file: Upload | str
     options: DataOptions = field(default_factory=DataOptions)
-    # Separate "dev" and "test" files.
+    # Separate "dev" and "test" files, and further training files as "train 2" and so on.
     held_out: dict[str, Upload] = field(default_factory=dict)
     # Shared with the drafts that follow from this one, so that a new role reads nothing again.
     _read: dict[str, tuple[object, Any]] = field(default_factory=dict)
@@ -45,6 +45,11 @@ class Draft:
     @property
     def name(self) -> str:
         return self.file if isinstance(self.file, str) else self.file.name
+
+    @property
+    def parts(self) -> list[str]:
+        """Of `held_out`, in an order that no bookmark changes."""
+        return sorted(self.held_out, key=lambda part: (len(part), part))
 
     def _once(self, what: str, key: object, read: Callable[[], T]) -> T:
         if (found := self._read.get(what)) is None or found[0] != key:
@@ -96,7 +101,7 @@ class Draft:
         """The data set, or why there is none."""
 
         def build() -> Dataset:
-            held_out = {part: self.table(part) for part in sorted(self.held_out)}
+            held_out = {part: self.table(part) for part in self.parts}
             return build_dataset(self.table(), self.options, held_out)
 
         return _tried(build)
@@ -113,6 +118,10 @@ class Draft:
             lists[_OPTION_OF_ROLE[role]].append(column)
         label = None if self.options.label == column else self.options.label
         return self.with_options(**lists, label=column if role == "label" else label)
+
+    def with_training_file(self, file: Upload) -> "Draft":
+        numbers = (int(part.split()[1]) for part in self.held_out if part.startswith("train"))
+        return self.with_held_out(f"train {max(numbers, default=1) + 1}", file)
 
     def with_held_out(self, part: str, file: Upload | None) -> "Draft":
         others = {other: its_file for other, its_file in self.held_out.items() if other != part}

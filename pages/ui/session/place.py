@@ -17,6 +17,7 @@ from pages.ui.session.draft import Draft
 from pages.ui.session.settings import Settings
 
 _ATTACHED = "attached "
+_OTHER_FILES = ("dev", "test", "train ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ class Data:
         if "dataset" in files:
             data = cls.of(decode_dataset(files["dataset"].content))
         else:
-            held_out = {part: files[part] for part in ("dev", "test") if part in files}
+            held_out = {part: files[part] for part in files if part.startswith(_OTHER_FILES)}
             options = DataOptions(**values["options"])
             data = cls(Draft(values.get("named") or files["train"], options, held_out))
         attachments = {

@@ -32,6 +32,10 @@ def _is_a_class(line: str, dataset: Dataset) -> bool:
     return line in dataset.labels
 
 
+def _has_two_classes(line: str, dataset: Dataset) -> bool:
+    return len(set(dataset.labels[dataset.rows("train")])) == 2
+
+
 def _has_text(line: str, dataset: Dataset) -> bool:
     return bool(dataset.columns("text"))
 
@@ -43,6 +47,8 @@ _APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
     "rising": _is_a_number_column,
     "falling": _is_a_number_column,
     "target_class": _is_a_class,
+    "costs": _has_two_classes,
+    "threshold": _has_two_classes,
     "start": _has_text,
     "prior_mean": _has_text,
     "encoder": _has_text,
@@ -56,6 +62,9 @@ _OF_THE_DATA = (
     "target_class",
     "calibrate",
     "abstain_below",
+    "keep",
+    "costs",
+    "threshold",
 )
 
 

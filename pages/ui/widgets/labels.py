@@ -12,6 +12,9 @@ DATA_LABELS = {
     "dev": "Separate dev file",
     "test": "Separate test file",
     "group": "Keep groups together",
+    "weight": "Weights of the rows",
+    "split_by_time": "Split by time",
+    "off_topic_label": "Off-topic label",
     "where": "Keep only the rows where",
     "shots": "Training rows per class",
     "format": "Format",
@@ -30,6 +33,7 @@ DATA_LABELS = {
 }
 VALUE_WORDS = {
     ("multi_label", "first"): "keep the first label",
+    ("multi_label", "each"): "use each label",
     ("multi_label", "drop"): "drop those rows",
     ("decimal", "point"): "point, as in 1.5",
     ("decimal", "comma"): "comma, as in 1,5",

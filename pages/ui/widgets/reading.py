@@ -8,7 +8,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from maxent_core.data.options import DATE_ORDERS, FORMATS, QUOTES, READING, SEPARATORS, DataOptions
+from maxent_core.data.options import (
+    DATE_ORDERS,
+    FORMATS,
+    MULTI_LABEL,
+    QUOTES,
+    READING,
+    SEPARATORS,
+    DataOptions,
+)
 from pages.ui.widgets.binding import bound, by_id
 from pages.ui.widgets.labels import DATA_LABELS, VALUE_WORDS
 
@@ -20,7 +28,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "header": (True, False),
     "decimal": ("point", "comma"),
     "date_order": DATE_ORDERS,
-    "multi_label": ("first", "drop"),
+    "multi_label": MULTI_LABEL,
 }
 _LARGEST = {"skip_rows": 1_000_000, "header_rows": 20}
 

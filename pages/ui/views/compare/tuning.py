@@ -17,7 +17,12 @@ from pages.ui.widgets.waiting import poll, status
 TAB = "Best settings"
 _BUDGETS = (10, 30, 60, 120, 300)
 _USUAL = Goal()
-_METRIC_TITLES = {"accuracy": "accuracy", "macro_f1": "macro F1", "log_loss": "log loss"}
+_METRIC_TITLES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro F1",
+    "log_loss": "log loss",
+    "auc": "AUC",
+}
 
 
 def start(session: Session) -> None:

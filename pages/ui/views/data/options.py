@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from maxent_core.base.errors import InputError
+from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import (
     READING,
 )
@@ -13,7 +14,7 @@ from maxent_core.data.table import Table
 from maxent_core.store.bookmarks import Upload
 from pages.ui.session.draft import Draft
 from pages.ui.session.tab import Session
-from pages.ui.widgets.binding import bound, by_id, file_slot, remembered
+from pages.ui.widgets.binding import bound, by_id, file_slot, inbox, remembered
 from pages.ui.widgets.feedback import attempt
 from pages.ui.widgets.labels import DATA_LABELS, cure_text, cures_in
 from pages.ui.widgets.reading import OptionControls
@@ -21,6 +22,7 @@ from pages.ui.widgets.text import code_span
 
 _ROLES = ("text", "number", "category", "label", "ignored")
 _ROLES_IN_SIGHT = 24
+_OFFERED = (*READING, "multi_label", "where", "split_by_time")
 # A column with no more values than this, in its first rows, is offered as a filter.
 _FILTER_VALUES, _FILTER_ROWS, _FILTER_COLUMNS = 12, 2000, 50
 
@@ -67,16 +69,31 @@ def splits(session: Session, draft: Draft, table: Table | None) -> None:
     def hold_out(part: str, file: Upload | None) -> None:
         session.revise(lambda latest: latest.with_held_out(part, file))
 
+    def train_on(file: Upload) -> None:
+        session.revise(lambda latest: latest.with_training_file(file))
+
     controls = OptionControls(draft.options, partial(_set, session))
-    with st.expander("Splits", icon=":material/call_split:"):
+    with st.expander("Splits and rows", icon=":material/call_split:"):
         st.caption(
-            "Rows are split by separate files, else by a column named split, "
+            "Rows are split by time or by separate files, else by a column named split, "
             "else at random within each class: 70% train, 10% dev, 20% test."
         )
         for part, column in zip(("dev", "test"), st.columns(2), strict=True):
             with column:
                 file = draft.held_out.get(part)
                 file_slot(DATA_LABELS[part], f"upload_{part}", file, partial(hold_out, part))
+        for part in (part for part in draft.parts if part.startswith("train")):
+            name = f"upload_{part.replace(' ', '_')}"
+            file_slot("Also training on", name, draft.held_out[part], partial(hold_out, part))
+        inbox("Add a further training file", "upload_more", train_on)
+        time, weight, off_topic = st.columns(3)
+        with time:
+            controls.choose("split_by_time", table.columns if table else (), "at random")
+        with weight:
+            controls.choose("weight", table.columns if table else (), "all the same")
+        with off_topic:
+            labels = draft.outcome.labels if isinstance(draft.outcome, Dataset) else ()
+            controls.choose("off_topic_label", sorted(set(labels)), "none")
         group, where, shots, seed = st.columns([3, 4, 3, 3])
         with group:
             controls.choose("group", table.columns if table else (), "no groups")
@@ -112,7 +129,7 @@ def offers(session: Session, message: str | InputError, prefix: str = "offer") -
     if (draft := (session.pending or session.data).draft) is None:
         return
     for cure in dict.fromkeys(cures_in(message)):
-        if cure.value is not None and cure.name in (*READING, "multi_label", "where"):
+        if cure.value is not None and cure.name in _OFFERED:
             value = (*draft.options.where, cure.value) if cure.name == "where" else cure.value
             key, arguments = f"{prefix}_{cure.name}_{cure.value}", (_set, session, cure.name, value)
             st.button(code_span(cure_text(cure)), key, on_click=attempt, args=arguments)

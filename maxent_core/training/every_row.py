@@ -1,0 +1,110 @@
+"""Two uses for all the labelled rows: a model trained on them, and a cross-validated figure."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from maxent_core.base.errors import Cure, InputError
+from maxent_core.config import Config
+from maxent_core.data.dataset import SPLITS, Dataset
+from maxent_core.data.splits import make_folds
+from maxent_core.model import Model
+from maxent_core.training.driver import train
+from maxent_core.training.evaluation import Metrics, Outcomes
+from maxent_core.training.results import Fit, Progress
+from maxent_core.training.solving import Watch
+
+
+def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
+    """The model of `fit`, trained again on the training, dev and test rows together.
+
+    What the dev rows decided stays: the temperature, the thresholds, and the number of passes
+    if training stopped early. `fit.report` remains the estimate of how good the model is.
+    """
+    judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
+    if not fit.report.rows_left_out:
+        return judged
+    if config.early_stopping:
+        config = config.replace(early_stopping=False, max_passes=fit.report.kept_step)
+    split = np.where(np.isin(dataset.split, SPLITS), "train", dataset.split).astype(object)
+    model = train(replace(dataset, split=split), config, watch=watch, curves=False).model
+    return replace(
+        model,
+        config=judged.config,
+        temperature=judged.temperature,
+        trained_on=judged.trained_on and replace(judged.trained_on, is_refitted=True),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Every labelled row, predicted once by a model that was trained on the other folds."""
+
+    classes: tuple[str, ...]
+    by_fold: tuple[Outcomes, ...]
+    caveat: str = ""
+
+    @property
+    def metrics(self) -> Metrics:
+        return Outcomes.joined(self.by_fold).metrics()
+
+    @property
+    def accuracy(self) -> float:
+        return self.metrics.accuracy
+
+    @property
+    def auc(self) -> float | None:
+        found = Outcomes.joined(self.by_fold).auc() if len(self.classes) == 2 else None
+        return found.value if found else None
+
+    def describe(self) -> str:
+        metrics = self.metrics
+        low, high = metrics.interval
+        area = "" if self.auc is None else f", and the AUC is {self.auc:.3f}"
+        return (
+            f"Cross-validated in {len(self.by_fold)} folds of all {metrics.rows:,} rows, "
+            f"{metrics.accuracy:.1%} are right (about {low:.1%} to {high:.1%}){area}. {self.caveat}"
+        ).strip()
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self.metrics) | {
+            "accuracy_interval": self.metrics.interval,
+            "auc": self.auc,
+            "folds": [float(fold.correct.mean()) for fold in self.by_fold],
+        }
+
+
+def cross_validate(
+    dataset: Dataset,
+    config: Config | None = None,
+    folds: int = 5,
+    *,
+    watch: Callable[[Progress], object] = lambda progress: None,
+) -> Folds:
+    """Over the training, dev and test rows together. It is a figure to report, not to tune on."""
+    config = (config or Config()).replace(keep=0)
+    rows = np.flatnonzero(np.isin(dataset.split, SPLITS))
+    if not 2 <= folds <= len(rows):
+        raise InputError(f"The folds must number from 2 to {len(rows):,}.", Cure("folds"))
+    labels, groups = dataset.labels[rows], None if dataset.groups is None else dataset.groups[rows]
+    fold_of = make_folds(labels, groups, folds, config.seed)
+    if any(len(set(labels[fold_of != n])) < 2 or n not in fold_of for n in range(folds)):
+        raise InputError(
+            f"There are too few rows or groups for {folds} folds. Use fewer.", Cure("folds")
+        )
+    classes = tuple(sorted(set(dataset.a_row_per_label(SPLITS).labels)))
+
+    def held_out(fold: int) -> Outcomes:
+        def tell(_: Progress) -> None:
+            watch(Progress(f"Fold {fold + 1} of {folds}"))
+
+        split = dataset.split.copy()
+        split[rows] = np.where(fold_of == fold, "test", "train")
+        report = train(replace(dataset, split=split), config, watch=tell, curves=False).report
+        return report.outcomes["test"].recoded(report.classes, classes)
+
+    is_in_time = dataset.origin and dataset.origin.options.split_by_time
+    caveat = "The folds mix earlier and later rows, which may flatter it." if is_in_time else ""
+    return Folds(classes, tuple(map(held_out, range(folds))), caveat)
