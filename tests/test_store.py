@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from maxent_core import Config, InputError, load_dataset, train
+from maxent_core import Config, InputError, load_dataset, load_model, train
 from maxent_core.experiments.kinds import analyse
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
@@ -155,6 +155,17 @@ def test_a_failed_migration_leaves_the_store_as_it_was(tmp_path):
     with pytest.raises(InputError, match="damaged"):
         RunStore(path)
     assert path.read_bytes() == before
+
+
+def test_a_repeated_run_reads_as_its_own_file_did(tmp_path):
+    for sigma2, (mark, name) in enumerate(((".", "point"), (",", "comma")), 1):
+        rows = "".join(f"{n}{mark}5;{'ab'[n > 20]}\n" for n in range(40))
+        (tmp_path / name).write_text(f"size;label\n{rows}")
+        maxent("train", tmp_path / name, "--sigma2", sigma2, "--decimal", name)
+    assert len({run.data for run in RunStore().runs()}) == 1
+    for run, name in enumerate(("point", "comma"), 1):
+        maxent("runs", "repeat", run, "--out", tmp_path / "model")
+        assert load_model(tmp_path / "model").readings["size"].decimal == name
 
 
 def test_an_unknown_run_is_named():

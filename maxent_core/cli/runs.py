@@ -78,7 +78,7 @@ def repeat(run_id: RunId, out: train.Out = None, as_json: Json = False) -> None:
     check_writable(out, "a model")
     store = _store()
     run = store.run(run_id)
-    dataset = run.draw.of(store.dataset(run.data))
+    dataset = run.drawn_from(store.dataset(run.data))
     train.finish(
         dataset, train.train_with_bar(dataset, run.config), train.Output(out, False, as_json), {}
     )

@@ -72,6 +72,7 @@ class Posterior:
                 scores = np.vstack([model.scores(d) for d in model.designs(rows.iloc[chosen])])
             self._curvature = Curvature(design, counts, _HESSIAN_ROWS)
             self._curvature.refresh(softmax(scores.astype(float), axis=1))
+            self._curvature.release_rows()
 
     def covariances(self, block: Block) -> Floats:
         """Of a dense block's weights, measured from the mean of all classes: a matrix a class."""

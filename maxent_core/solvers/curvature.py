@@ -86,6 +86,10 @@ class Curvature:
         self._sparse_diagonal = 1 / (1 + self._design.squared_sparse().T @ curvatures.T)
         self._stretch: Floats | float = 1.0
 
+    def release_rows(self) -> None:
+        """Free the design's memory. It can't be refreshed after this."""
+        self._design = self._design.rows(np.zeros(0, int))
+
     def _chances(self, curvatures: Floats, wanted: int) -> Floats:
         """Rows are sampled by curvature times leverage, so that rare columns keep their rows."""
         dense = self._design.dense

@@ -59,6 +59,7 @@ def encode_report(report: Report) -> tuple[str, bytes]:
         "seconds": report.seconds,
         "notices": report.notices,
         "variances": report.variances,
+        "readings": _encode_readings(report.readings),
     }
     arrays: dict[str, Any] = {
         f"{split}_{part}": getattr(outcomes, part)
@@ -94,8 +95,17 @@ def _decode_report(text: str, packed: bytes) -> Report:
             "outcomes": outcomes,
             "notices": tuple(plain["notices"]),
             "variances": tuple(plain.get("variances", ())),
+            "readings": _decode_readings(plain),
         }
     )
+
+
+def _encode_readings(readings: dict[str, Reading]) -> dict[str, Any]:
+    return {name: reading.to_dict() for name, reading in readings.items()}
+
+
+def _decode_readings(plain: dict[str, Any]) -> dict[str, Reading]:
+    return {name: Reading.from_dict(kept) for name, kept in plain.get("readings", {}).items()}
 
 
 def encode_dataset(dataset: Dataset) -> bytes:
@@ -104,7 +114,7 @@ def encode_dataset(dataset: Dataset) -> bytes:
         "roles": dataset.roles,
         "notices": dataset.notices,
         "origin": dataset.origin and asdict(dataset.origin),
-        "readings": {name: reading.to_dict() for name, reading in dataset.readings.items()},
+        "readings": _encode_readings(dataset.readings),
         "row_numbers": dataset.inputs.index.tolist(),
         "inputs": {name: column.tolist() for name, column in dataset.inputs.items()},
         "labels": dataset.labels.tolist(),
@@ -121,7 +131,6 @@ def decode_dataset(packed: bytes) -> Dataset:
     # What an imported file holds past the limit is cut off, and so refused as damaged.
     plain = json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))
     origin = Origin.from_dict(plain["origin"])
-    readings = {name: Reading.from_dict(kept) for name, kept in plain.get("readings", {}).items()}
     return Dataset(
         plain["name"],
         pd.DataFrame(plain["inputs"], index=plain["row_numbers"]),
@@ -132,6 +141,6 @@ def decode_dataset(packed: bytes) -> Dataset:
         plain["groups"] and np.array(plain["groups"]),
         plain["weights"] and np.array(plain["weights"]),
         origin,
-        readings or recalled_readings(plain["roles"], origin),
+        _decode_readings(plain) or recalled_readings(plain["roles"], origin),
         label_sets=plain.get("label_sets") and np.fromiter(map(tuple, plain["label_sets"]), object),
     )

@@ -73,9 +73,13 @@ class Run:
         was_stopped = report.stop == "stopped"
         return report.config.replace(max_passes=report.passes) if was_stopped else report.config
 
+    def drawn_from(self, dataset: Dataset) -> Dataset:
+        """The rows of its stored data set that it was given, read as its own file was."""
+        return replace(self.draw.of(dataset), readings=self.report.readings or dataset.readings)
+
     def rows_of(self, dataset: Dataset) -> Dataset:
         """Its stored data set, split as it was in training."""
-        return training_data(self.draw.of(dataset), self.config)
+        return training_data(self.drawn_from(dataset), self.config)
 
 
 @dataclass(frozen=True)

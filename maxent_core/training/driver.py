@@ -114,6 +114,7 @@ def train(
             seconds=seconds,
             notices=tuple(notices),
             variances=posed.learned.rounds if posed.learned else (),
+            readings=dataset.readings,
         )
     return Fit(model, report, solution.duals)
 

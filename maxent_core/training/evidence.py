@@ -42,7 +42,6 @@ _SMALL_GAIN = 1e-3
 _MOST_PASSES = 100
 # Past this many cells, a design is held in single precision.
 _SMALL_DESIGN = 100_000
-
 _MOST_CELLS = 100_000_000
 _NO_OTHERS = FeatureMap({}, (), 1.0)
 
@@ -160,21 +159,13 @@ def settle(prior: TablePrior, rows: Rows, rounds: int) -> TablePrior:
         weights, scores = _fit(replace(problem, warm=(weights, None)), doing)
         probabilities, _ = softmax_and_loss(scores, rows.labels)
         curvature.refresh(probabilities)
-        places = prior.places(scaling)
         # The update would magnify what a loose fit leaves in directions that the rows hardly see.
         closer = weights - curvature.apply(problem.gradient(weights, probabilities))
-        updated = {
-            group: replace(
-                group, variance=new, weights=weights[places[group]] * np.sqrt(group.variance)
-            )
-            for group, new in zip(
-                places, _new_variances(places, closer, curvature, pull), strict=True
-            )
-        }
-
-        factors = np.ones(len(weights))
-        for group, place in places.items():
-            factors[place] = np.sqrt(updated[group].variance / group.variance)
+        places, factors, updated = prior.places(scaling), np.ones(len(weights)), {}
+        for group, variance in _new_variances(places, closer, curvature, pull).items():
+            fitted = weights[places[group]] * np.sqrt(group.variance)
+            updated[group] = replace(group, variance=variance, weights=fitted)
+            factors[places[group]] = np.sqrt(variance / group.variance)
         curvature.allow_for(factors)
         _multiply_columns(design, factors)
         weights, spreads = weights / factors[:, None], spreads * factors**2
@@ -209,7 +200,7 @@ def _fit(problem: Problem, doing: str) -> tuple[Floats, Floats]:
 
 def _new_variances(
     places: dict[Group, slice], weights: Floats, curvature: Curvature, pull: float
-) -> list[float]:
+) -> dict[Group, float]:
     """MacKay's update is slow, so it is repeated without a new fit, along each group's own axes.
 
     If a variance is multiplied by t, an axis that had the freedom γ then has tγ / (tγ + 1 − γ),
@@ -232,7 +223,7 @@ def _new_variances(
         usual /= np.bincount(kind, used / variances) + _PULL_TO_ONE + 1e-12
         variances = (sizes + pull * usual[kind]) / (used + pull + 1e-12)
         variances = np.clip(variances, before / _MOST_CHANGE, before * _MOST_CHANGE)
-    return variances.tolist()
+    return dict(zip(groups, variances.tolist(), strict=True))
 
 
 def _variances(design: Design, weights: Floats) -> Floats:

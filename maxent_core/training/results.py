@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
+from maxent_core.data.cells.reading import Reading
 from maxent_core.model import Model
 from maxent_core.stats.ranking import Auc
 from maxent_core.training.evaluation import Metrics, Outcomes
@@ -83,6 +84,8 @@ class Report:
     notices: tuple[str, ...]
     # Where they are learned: after each round, the prior variance of each term's score.
     variances: tuple[dict[str, float], ...] = ()
+    # How the number columns were read. Files that differ only in this have one fingerprint.
+    readings: dict[str, Reading] = field(default_factory=dict)
 
     @property
     def headline_split(self) -> str:

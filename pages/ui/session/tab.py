@@ -149,7 +149,7 @@ class Session:
             self._is_as_opened = True
 
     def open_run(self, run: Run) -> None:
-        dataset, opened_from = run.draw.of(self.dataset_of(run)), f"run #{run.id}"
+        dataset, opened_from = run.drawn_from(self.dataset_of(run)), f"run #{run.id}"
         data = Data.of(dataset, opened_from)
         if dataset.fingerprint == self.dataset.fingerprint:
             data = replace(self.data, opened_from=opened_from)
