@@ -97,6 +97,8 @@ def test_the_knots_of_a_date_column_are_dates(dashboard):
     by_flag = Config(column=["day=2024-01-01,2024-01-31,2024-02-01,2024-03-30"])
     assert board.session.config().column[0].at == pytest.approx(by_flag.column[0].at, abs=1e-9)
     assert "is not a date" in board.set("typed_knots", "2024-01-01, soon").errors[0]
+    assert board.session.dataset.frame([31])["day"].tolist() == ["2024-02-01"]
+    assert dashboard("inspect_model").app.main.text_input[0].value.startswith("2024-0")
 
 
 def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard):

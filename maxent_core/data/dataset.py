@@ -81,7 +81,10 @@ class Dataset:
 
     def frame(self, rows: Ints | slice, **more: Any) -> pd.DataFrame:
         """Rows to show: `more` columns and the label first, then the inputs and the split."""
-        inputs = self.inputs.iloc[rows]
+        inputs = self.inputs.iloc[rows].copy()
+        for name, reading in self.readings.items():
+            if reading.is_timed:
+                inputs[name] = inputs[name].map(reading.show)
         ours = {**more, "label": self.labels[rows], "split": self.split[rows]}
         theirs = inputs.rename(columns=lambda name: f"{name} (input)" if name in ours else name)
         return theirs.assign(**ours)[[*more, "label", *theirs.columns, "split"]]

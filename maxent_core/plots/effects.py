@@ -44,7 +44,7 @@ def score_axis(
 
 def value_axis(column: str, reading: Reading, low: float, high: float) -> Spec:
     """Dates and times stay numbers, so that knots can be dragged. Only their ticks are text."""
-    if reading.holds not in ("date", "time"):
+    if not reading.is_timed:
         return axis(literal(column))
     places = np.linspace(low, high, 7)[1::2]
     texts = [reading.show(place) for place in places]
@@ -55,7 +55,7 @@ def value_axis(column: str, reading: Reading, low: float, high: float) -> Spec:
 
 
 def hover(reading: Reading, values: Floats) -> Spec:
-    if reading.holds not in ("date", "time"):
+    if not reading.is_timed:
         return {}
     return {"hovertext": [reading.show(value) for value in values], "hoverinfo": "text+y+name"}
 

@@ -62,6 +62,11 @@ class Reading(NamedTuple):
             return self._replace(decimal="either")
         return self._replace(decimal=self.decimal or implied_mark)
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether its numbers stand for dates or times, which people should see as such."""
+        return self.holds in ("date", "time")
+
     def parse(self, text: str) -> float:
         """NaN for a blank. Dates and times may also be given as their years and hours."""
         text = text.strip()
@@ -71,7 +76,7 @@ class Reading(NamedTuple):
             return self._date(dates)
         if self.holds == "time" and (hours := written_time(text)) is not None:
             return hours
-        if self.holds not in ("date", "time"):
+        if not self.is_timed:
             return self._number(text)
         low, high, example = (
             (1000, 3000, "2024-02-05") if self.holds == "date" else (0, 24, "21:30")

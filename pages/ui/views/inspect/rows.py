@@ -61,7 +61,10 @@ def _edited(session: Session, model: Model, row: pd.DataFrame, key: str) -> dict
                 "width": 140,
                 **KEPT,
             }
-            if role == "number":
+            if (reading := model.readings.get(column)) and reading.is_timed:
+                shown = reading.show(values[column])
+                values[column] = st.text_input(value=shown, placeholder="blank", **box)
+            elif role == "number":
                 given = None if pd.isna(values[column]) else float(values[column])
                 values[column] = st.number_input(
                     value=given, step=1.0, format="%g", placeholder="blank", **box

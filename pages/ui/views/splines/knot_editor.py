@@ -1,18 +1,19 @@
 """Add, move and remove the knots of one column. Every edit makes them typed knots."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from maxent_core.base.errors import InputError, quoted
-from maxent_core.config import SETTINGS, ColumnSetting, as_text
+from maxent_core.base.errors import InputError
+from maxent_core.config import SETTINGS, ColumnSetting
 from maxent_core.config.columns import PLACEMENTS
-from maxent_core.data.cells.reading import Reading, UnreadableCellError
+from maxent_core.data.cells.reading import Reading
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots.splines import MOST_MARKED_KNOTS
 from pages.ui.session.tab import Session
+from pages.ui.views.splines.knot_text import KnotText
 from pages.ui.views.splines.tabs import training_rows
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import bound
@@ -26,7 +27,7 @@ class KnotEditor:
     def __init__(self, session: Session, column: str, fitted: list[float] | None) -> None:
         """`fitted` are the knots of the model of the current settings, once it is there."""
         self._session, dataset, config = session, session.dataset, session.config()
-        self._config, self._reading = config, dataset.readings.get(column, Reading())
+        self._config = config
         self._own = next((s for s in config.column if s.name == column), ColumnSetting(column))
         self._fitted = fitted
         # Typed knots shape the column's scale under every treatment, so they always show.
@@ -39,7 +40,9 @@ class KnotEditor:
                 else plain
             )
             knots = NumberBlock.fit(training_rows(dataset, config), column, few).knots().tolist()
-        self._knots = self._spelled(knots or [])
+        self._text = KnotText(dataset.readings.get(column, Reading()), knots or [])
+        spell = self._text.exact if self._own.at else self._text.rounded
+        self._knots = list(map(spell, self._text.knots))
 
     @property
     def _is_crowded(self) -> bool:
@@ -48,72 +51,32 @@ class KnotEditor:
     @property
     def marked(self) -> list[float]:
         """Those that the chart marks, to be dragged."""
-        return [] if self._is_crowded else list(map(self._number, self._knots))
+        return [] if self._is_crowded else list(map(self._text.number, self._knots))
 
-    def _spelled(self, knots: Sequence[float]) -> list[str]:
-        """Typed knots exactly; others with as few digits as keep them apart."""
-        if self._reading.holds in ("date", "time"):
-            texts = [self._reading.show(knot) for knot in knots]
-            days = [text[:10] for text in texts]
-            return days if not self._own.at and len(set(days)) == len(days) else texts
-        if self._own.at:
-            return [as_text(knot) for knot in knots]
-        spelled = (
-            [f"{knot:.{digits}g}" for knot in knots] for digits in range(self._digits(knots), 18)
-        )
-        return next(texts for texts in spelled if len(set(texts)) == len(set(knots)))
-
-    @staticmethod
-    def _digits(knots: Sequence[float]) -> int:
-        """Enough to place a knot to a thousandth of their range, however far that is from 0."""
-        size, span = max(map(abs, knots)), max(knots) / 2 - min(knots) / 2
-        return int(np.clip(4 + np.ceil(np.log10(size / span)), 5, 17)) if span else 5
-
-    def _number(self, text: str) -> float:
-        return self._reading.parse(text) if self._reading.holds in ("date", "time") else float(text)
-
-    def _rounded(self, value: float) -> str:
-        if self._reading.holds not in ("date", "time"):
-            return f"{value:.{self._digits(list(map(float, self._knots)))}g}"
-        text = self._reading.show(value)
-        is_by_day = self._reading.holds == "date" and all(len(knot) == 10 for knot in self._knots)
-        return text[:10] if is_by_day else text
-
-    def _type(self, knots: str | list[str]) -> None:
-        if self._reading.holds not in ("date", "time"):
-            self._set(at=knots)
-            return
-        numbers = []
-        for knot in filter(str.strip, knots.split(",") if isinstance(knots, str) else knots):
-            try:
-                numbers.append(self._number(knot))
-            except UnreadableCellError as error:
-                fault = InputError(f"The knots include {quoted(knot.strip())}, which {error}.")
-                self._session.choices["knot_error"] = self._own, fault, knots
-                return
-        self._set(at=numbers)
-
-    def _set(self, **changes: object) -> None:
+    def _set(self, at: str | list[str] | None, **changes: Any) -> None:
         self._session.choices["knot_error"] = None
         try:
-            own = replace(self._own, **changes)  # type: ignore[arg-type]
+            changes["at"] = at if at is None else self._text.parsed(at)
+            own = replace(self._own, **changes)
             self._session.change(
                 column=self._config.replace(column=(*self._config.column, own)).column
             )
         except InputError as error:
-            self._session.choices["knot_error"] = self._own, error, changes.get("at")
+            self._session.choices["knot_error"] = self._own, error, at
 
     def add(self, value: float) -> None:
-        self._type([*self._knots, self._rounded(value)])
+        self._set(at=[*self._knots, self._text.rounded(value)])
 
     def move(self, shape: int, value: float) -> None:
         """`shape` counts through the knots of all panels."""
         moved = shape % len(self._knots)
-        self._type([self._rounded(value) if n == moved else k for n, k in enumerate(self._knots)])
+        self._set(
+            at=[self._text.rounded(value) if n == moved else k for n, k in enumerate(self._knots)]
+        )
 
     def _remove(self, knot: str | None) -> None:
         if knot:
-            self._type([other for other in self._knots if other != knot])
+            self._set(at=[other for other in self._knots if other != knot])
 
     def draw(self) -> None:
         own, config = self._own, self._config
@@ -136,7 +99,7 @@ class KnotEditor:
                 help=SETTINGS["knot_placement"].help,
                 **bound("own_placement", placement, automatic("knot_placement")),
             )
-            typed = bound("typed_knots", knots, self._type)
+            typed = bound("typed_knots", knots, lambda new: self._set(at=new))
             st.text_input("Knots: type them, drag one, or click a curve to add one", **typed)
             st.selectbox(
                 "Remove",
