@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from maxent_core.data.loading import load_dataset
     from maxent_core.data.options import DataOptions
     from maxent_core.estimator import MaxEntClassifier
+    from maxent_core.explain.evaluation import evaluate
     from maxent_core.model import Model
     from maxent_core.model.file import load_model, save_model
+    from maxent_core.reports.review import write_report
     from maxent_core.training import Fit, train
     from maxent_core.training.every_row import cross_validate, refit
 
@@ -24,11 +26,13 @@ __all__ = [
     "MaxEntClassifier",
     "Model",
     "cross_validate",
+    "evaluate",
     "load_dataset",
     "load_model",
     "refit",
     "save_model",
     "train",
+    "write_report",
 ]
 
 # Imported on first use, so that `maxent --help` need not wait for NumPy and its kin.
@@ -41,11 +45,13 @@ _HOMES = {
     "MaxEntClassifier": "estimator",
     "Model": "model",
     "cross_validate": "training.every_row",
+    "evaluate": "explain.evaluation",
     "load_dataset": "data.loading",
     "load_model": "model.file",
     "refit": "training.every_row",
     "save_model": "model.file",
     "train": "training",
+    "write_report": "reports.review",
 }
 
 

@@ -11,6 +11,7 @@ from maxent_core.cli import (
     dashboard,
     data,
     effects,
+    evaluate,
     export,
     predict,
     runs,
@@ -32,6 +33,7 @@ app.command("app", context_settings={"allow_extra_args": True, "ignore_unknown_o
 app.command("data")(data.command)
 app.command("train")(train.command)
 app.command("predict")(predict.command)
+app.command("evaluate")(evaluate.command)
 app.command("effects")(effects.command)
 app.command("table")(table.command)
 app.command("compare")(compare.command)

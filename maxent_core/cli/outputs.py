@@ -16,12 +16,13 @@ _OPENINGS = {
     "a model": rb"PK\x03\x04.{26}model\.json",
     "an export of runs": rb"SQLite format 3\x00.{52}MxLb",
     "predictions": rb'[^\n]*label,probability,|\[\s*\{"(label|row)": [^\n]*"probabilities"',
+    "changed answers": rb"row,change,label,before,after\b",
     "weights": rb"feature,.*\n\(bias\),",
     "a predictor": rb'"""A maximum-entropy classifier from MaxEnt Lab',
     "a script": rb"from maxent_core import [^\n]*\n\ndata = load_dataset\(",
     "a report": (
         rb"<!doctype html>.{0,90}Content-Security-Policy|## [^\n]*\n\n\*\*|\\begin\{table\}"
-        rb"|[^\n]*accuracy(_spread|,dev_log_loss|,macro_f1)|run,name,accuracy"
+        rb"|[^\n]*accuracy(_spread|,dev_log_loss|,macro_f1)|run,name,accuracy|column,group,rows,"
     ),
 }
 _ENDS_BYTES = 500_000

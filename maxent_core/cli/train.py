@@ -1,5 +1,6 @@
 """`maxent train`"""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from time import perf_counter
@@ -7,19 +8,29 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from maxent_core.base.errors import InputError, counted
-from maxent_core.cli import console
-from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
+from maxent_core.base.errors import Cure, InputError, counted, with_cures
+from maxent_core.cli import console, grids
+from maxent_core.cli.evaluate import By, OffTopic, this_command, write_reports
+from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
 from maxent_core.cli.outputs import check_writable
 
 if TYPE_CHECKING:
     from maxent_core.config import Config
     from maxent_core.data.dataset import Dataset
     from maxent_core.experiments.tuning import Goal
+    from maxent_core.explain.evaluation import Evaluation
+    from maxent_core.model import Model
     from maxent_core.training import Fit, Progress, Report
+    from maxent_core.training.every_row import Folds
 
 Out = Annotated[Path | None, typer.Option(metavar="MODEL", help="Write the model to this file.")]
 Store = Annotated[bool, typer.Option(help="Keep the run, for maxent runs and the dashboard.")]
+
+
+Refit = Annotated[
+    bool, typer.Option("--refit", help="Judge on the split; then train the model on every row.")
+]
+_USUAL_SHARE_KEPT = 0.95
 
 
 @dataclass(frozen=True)
@@ -27,25 +38,42 @@ class Output:
     model: Path | None
     store: bool
     as_json: bool
+    refit: bool = False
+    folds: int | None = None
+    by: Sequence[str] = ()
+    reports: Sequence[Path] = ()
+    off_topic: str | None = None
 
 
 @with_flags(training_flags())
 def command(
-    flags: Flags, data: Data, out: Out = None, store: Store = True, as_json: Json = False
+    flags: Flags,
+    data: DataFiles,
+    out: Out = None,
+    refit: Refit = False,
+    folds: Annotated[
+        int | None,
+        typer.Option(min=2, max=100, metavar="N", help="Also cross-validate all rows in N folds."),
+    ] = None,
+    by: By = None,
+    reports: grids.Reports = None,
+    off_topic: OffTopic = None,
+    store: Store = True,
+    as_json: Json = False,
 ) -> None:
     """Train a model, and measure it on the test rows."""
     config, goal = flags.without_auto().config(), None
-    check_writable(out, "a model", flags.files(data))
     if flags != flags.without_auto():
         from maxent_core.experiments.tuning import ONLY_SIGMA2
 
         goal = ONLY_SIGMA2
-    run(flags, data, config, Output(out, store, as_json), goal)
+    output = Output(out, store, as_json, refit, folds, by or (), reports or (), off_topic)
+    run(flags, data, config, output, goal)
 
 
 def run(
     flags: Flags,
-    data: str,
+    data: list[str],
     config: "Config",
     output: Output,
     goal: "Goal | None",
@@ -54,9 +82,14 @@ def run(
     """With a `goal`, tune first."""
     import maxent_core.data.loading  # noqa: F401  (so that importing is not counted as reading)
 
+    inputs = [*flags.files(*data), *filter(None, [output.off_topic])]
+    check_writable(output.model, "a model", inputs)
+    grids.check_reports(list(output.reports), inputs)
     began = perf_counter()
-    dataset = flags.load(data)
+    dataset = _with_rows_to_judge(flags.load(*data), output)
     seconds = {"read": perf_counter() - began}
+    if dataset.off_topic is not None and not flags.given.keys() & {"keep", "abstain_below"}:
+        config = config.replace(keep=_USUAL_SHARE_KEPT)
     console.notify(flags.without_effect(config, set(dataset.roles.values())))
     if goal is None:
         finish(dataset, train_with_bar(dataset, config), output, seconds)
@@ -96,14 +129,31 @@ def finish(
     seconds: dict[str, float],
     extra: dict[str, Any] | None = None,
 ) -> None:
-    """Save the model, keep the run, and print the result."""
+    """Judge the model, save it, keep the run, and print the result."""
     from maxent_core.model.file import save_model
     from maxent_core.store.run_store import RunStore
 
     report, out, run_id = fit.report, output.model, None
-    notices = list(report.notices)
+    notices, extra = list(report.notices), dict(extra or {})
+    folds = _cross_validated(dataset, fit, output.folds) if output.folds else None
+    remarks = [folds.describe()] if folds else []
+    if folds and "tune" in seconds:
+        remarks.append("The settings were chosen on most of those rows, which flatters the figure.")
+    evaluation = _evaluation(dataset, fit, output)
+    model = _refitted(dataset, fit) if output.refit else fit.model
+    if model.is_refitted:
+        remarks.append(
+            f"The model was then trained again on all {len(dataset):,} rows. "
+            "The figures are those of the model before that."
+        )
+    elif out and report.rows_left_out:
+        left_out = f"{report.rows_left_out:,} of the {len(dataset):,} labelled rows"
+        told = f"The saved model was not trained on {left_out}. To train it on all, refit it."
+        notices.append(with_cures(told, Cure("refit")))
     if out:
-        save_model(fit.model, out)
+        save_model(model, out)
+    if evaluation:
+        write_reports(evaluation, output.reports, [this_command()], remarks)
     if output.store:
         try:
             run_id = RunStore().add_run(dataset, report).id
@@ -111,23 +161,94 @@ def finish(
             notices.append(f"The run is not kept. {error}")
     console.notify(notices)
     if output.as_json:
-        added = {"seconds": seconds | report.seconds, "run": run_id, "notices": notices}
-        console.say_json(report_json(report) | added | (extra or {}))
+        extra |= {
+            "seconds": seconds | report.seconds,
+            "run": run_id,
+            "notices": notices,
+            "refitted": model.is_refitted,
+            "threshold": model.config.decision_threshold,
+            "abstain_below": model.config.abstain_below,
+            "cross_validation": folds and folds.to_dict(),
+        }
+        console.say_json((evaluation.to_dict() if evaluation else {}) | report_json(report) | extra)
         return
     _say_report(report)
+    if evaluation:
+        _say_evaluation(evaluation)
+    elif auc := report.auc:
+        console.say(f"The AUC is {auc.value:.3f} ({auc.low:.3f} to {auc.high:.3f}).")
+    for remark in remarks:
+        console.say(remark)
     if run_id:
         console.say(f"Kept as run {run_id}.")
     if out:
         console.say(f"Wrote the model to {out}.")
+    for path in output.reports:
+        console.say(f"Wrote {path}.")
+
+
+def _with_rows_to_judge(dataset: "Dataset", output: Output) -> "Dataset":
+    """Before training, so that a misspelt name costs no time."""
+    for column in output.by:
+        from maxent_core.explain.groups import column_to_group_by
+
+        column_to_group_by(dataset, column)
+    if output.off_topic is None:
+        return dataset
+    from maxent_core.explain.new_rows import with_off_topic
+
+    return with_off_topic(dataset, output.off_topic)
+
+
+def _evaluation(dataset: "Dataset", fit: "Fit", output: Output) -> "Evaluation | None":
+    config = fit.model.config
+    has_threshold = config.keep or config.decision_threshold is not None
+    if not (output.by or output.reports or has_threshold or dataset.off_topic is not None):
+        return None
+    from maxent_core.explain.evaluation import evaluate
+
+    with console.working("Evaluating"):
+        return evaluate(fit.model, dataset, by=output.by)
+
+
+def _cross_validated(dataset: "Dataset", fit: "Fit", folds: int) -> "Folds":
+    from maxent_core.training.every_row import cross_validate
+
+    with console.working("Cross-validating") as bar:
+        config = fit.report.config
+        return cross_validate(dataset, config, folds, watch=lambda p: bar.show(p.describe()))
+
+
+def _refitted(dataset: "Dataset", fit: "Fit") -> "Model":
+    from maxent_core.training.every_row import refit
+
+    with console.working("Training on every row"):
+        return refit(dataset, fit)
+
+
+def _say_evaluation(evaluation: "Evaluation") -> None:
+    """What the report of the fit has not said."""
+    from maxent_core.reports.evaluation_tables import group_caption, group_table
+
+    for sentence in evaluation.sentences[1:]:
+        console.say(sentence)
+    for column, groups in evaluation.groups.items():
+        table = group_table(evaluation, column)
+        console.say(f"\n{group_caption(column, groups)}")
+        console.say_table([table.columns, *table.values])
+    if evaluation.groups:
+        console.say()
 
 
 def report_json(report: "Report") -> dict[str, Any]:
-    test = report.metrics.get("test")
+    test, auc = report.metrics.get("test"), report.auc
     return {
         "accuracy": report.accuracy,
         "accuracy_interval": test and test.interval,
         "macro_f1": test and test.macro_f1,
         "log_loss": test and test.log_loss,
+        "auc": auc and auc.value,
+        "auc_interval": auc and (auc.low, auc.high),
         "objective": report.objective,
         "scale": report.oracle and report.oracle.k,
         "oracle_accuracy": report.oracle and report.oracle.accuracy.get("test"),

@@ -5,15 +5,15 @@ from typing import Annotated
 import typer
 
 from maxent_core.cli import grids, train
-from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
-from maxent_core.cli.outputs import check_writable
+from maxent_core.cli.evaluate import By, OffTopic
+from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
 from maxent_core.config import SETTINGS
 
 
 @with_flags(training_flags())
 def command(
     flags: Flags,
-    data: Data,
+    data: DataFiles,
     metric: Annotated[
         str, typer.Option(metavar="accuracy|macro_f1|log_loss|auc", help="What to make best.")
     ] = "accuracy",
@@ -23,6 +23,10 @@ def command(
     ] = None,
     workers: grids.Workers = None,
     out: train.Out = None,
+    refit: train.Refit = False,
+    by: By = None,
+    reports: grids.Reports = None,
+    off_topic: OffTopic = None,
     store: train.Store = True,
     as_json: Json = False,
 ) -> None:
@@ -31,5 +35,5 @@ def command(
 
     config, flags = flags.without_auto().config(), flags.without_auto()
     goal = Goal(metric.replace("-", "_"), budget, folds, set(flags.given) & set(SETTINGS))
-    check_writable(out, "a model", flags.files(data))
-    train.run(flags, data, config, train.Output(out, store, as_json), goal, workers)
+    output = train.Output(out, store, as_json, refit, None, by or (), reports or (), off_topic)
+    train.run(flags, data, config, output, goal, workers)

@@ -1,15 +1,15 @@
 """Where a model fails on labelled rows, and how far its probabilities can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from maxent_core.base.arrays import Floats, Mask, Objects
+from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
-from maxent_core.model import Model
+from maxent_core.model import Model, Predictions
 
 _BINS = 15
 
@@ -20,14 +20,47 @@ class Performance:
     rows: Dataset
     predicted: Objects
     confidence: Floats
+    # All that was predicted for them.
+    made: Predictions | None = None
 
     @classmethod
     def of(cls, model: Model, dataset: Dataset, split: str = "test") -> "Performance":
         rows = dataset.subset(dataset.rows(split))
         if not len(rows):
             raise InputError(f"The data has no {split} rows.")
-        made = model.predict(rows.inputs)
-        return cls(rows, made.labels, made.confidence)
+        return cls.given(rows, model.predict(rows.inputs))
+
+    @classmethod
+    def given(cls, rows: Dataset, made: Predictions) -> "Performance":
+        """Of a row's several labels, the one that was predicted becomes its label."""
+        predicted = made.labels
+        if rows.label_sets is not None:
+            is_among = [one in own for one, own in zip(predicted, rows.label_sets, strict=True)]
+            rows = replace(rows, labels=np.where(is_among, predicted, rows.labels))
+        return cls(rows, predicted, made.confidence, made)
+
+    def answered(self, thresholds: float | Floats) -> Mask:
+        """At an abstain threshold, or at each of a column of them."""
+        if self.made is None:
+            return self.confidence >= thresholds
+        return (self.made.certainty >= thresholds) & ~self.made.is_unknown
+
+    def shown(self, positions: Ints) -> pd.DataFrame:
+        """The inputs of these rows, for people to read: the texts first."""
+        cells = self.rows.frame(positions).iloc[:, 1:-1].set_axis(self.rows.inputs.columns, axis=1)
+        return cells[list(dict.fromkeys([*self.rows.columns("text"), *cells]))]
+
+    def surest_errors(self, count: int) -> pd.DataFrame:
+        wrong = np.flatnonzero(~self.correct)
+        rows = wrong[np.argsort(-self.confidence[wrong], kind="stable")[:count]]
+        cells = self.shown(rows)
+        ours = {
+            "row": cells.index,
+            "label": self.rows.labels[rows],
+            "predicted": self.predicted[rows],
+            "how sure": [f"{share:.1%}" for share in self.confidence[rows]],
+        }
+        return pd.concat([pd.DataFrame(ours), cells.reset_index(drop=True)], axis=1)
 
     @cached_property
     def correct(self) -> Mask:
@@ -86,7 +119,7 @@ class Performance:
     def coverage(self) -> pd.DataFrame:
         """For thresholds from 0 to 0.99: the share of rows answered, and the accuracy on those."""
         thresholds = np.arange(100) / 100
-        answered = self.confidence >= thresholds[:, None]
+        answered = self.answered(thresholds[:, None])
         counts = answered.sum(axis=1)
         right = (answered & self.correct).sum(axis=1)
         table = {
@@ -119,7 +152,7 @@ class Performance:
         )
 
     def describe_abstaining(self, threshold: float) -> str:
-        answered = self.confidence >= threshold
+        answered = self.answered(threshold)
         if not answered.any():
             return "it answers no row"
         return (

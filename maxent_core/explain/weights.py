@@ -22,6 +22,15 @@ def class_weights(model: Model, label: str, search: str = "", letters: bool = Tr
     return table.sort_values("weight", ascending=False, kind="stable").reset_index(drop=True)
 
 
+def telling_words(model: Model, label: str, count: int) -> list[str]:
+    """Of a model with text: the words and phrases with the most weight for a class."""
+    text = model.features.text
+    assert text
+    weights = model.weights[model.features.spans[text]][: len(text.word_terms)]
+    order = np.argsort(-weights[:, model.classes.index(label)], kind="stable")
+    return [text.word_terms[n] for n in order[:count]]
+
+
 def all_weights(model: Model) -> pd.DataFrame:
     """A row per feature, with its name first, and a column per class."""
     table = pd.DataFrame(model.weights, columns=list(model.classes))

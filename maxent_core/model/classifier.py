@@ -31,6 +31,8 @@ class Predictions:
     flags: list[list[str]]
     # Each row's answer, as a place in `classes`: the likeliest, unless a threshold decides.
     chosen: Ints
+    # The model knows nothing about the row.
+    is_unknown: Mask
 
     @property
     def labels(self) -> Objects:
@@ -56,6 +58,16 @@ class Predictions:
     def margin(self) -> Floats:
         """The answer's probability less the runner-up's. A threshold can make it negative."""
         return self.confidence - self._others().max(axis=1)
+
+    def subset(self, rows: Ints) -> "Predictions":
+        return Predictions(
+            self.classes,
+            self.probabilities[rows],
+            self.abstain[rows],
+            [self.flags[row] for row in rows],
+            self.chosen[rows],
+            self.is_unknown[rows],
+        )
 
     def _others(self) -> Floats:
         is_chosen = np.arange(len(self.classes)) == self.chosen[:, None]
@@ -130,7 +142,7 @@ class Model:
         unsure = probabilities.max(axis=1) < self.config.abstain_below
         flags = self._flags(inputs, unknown, unsure)
         chosen = self.decide(probabilities)
-        return Predictions(self.classes, probabilities, unknown | unsure, flags, chosen)
+        return Predictions(self.classes, probabilities, unknown | unsure, flags, chosen, unknown)
 
     def designs(self, inputs: Inputs) -> Iterator[Design]:
         """X, some rows at a time, so that a long table never takes much memory."""

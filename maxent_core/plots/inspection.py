@@ -165,7 +165,11 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
     )
 
 
-def reliability_diagram(performance: Performance, split: str) -> Figure:
+def _on_rows(title: str, split: str) -> str:
+    return f"{title}, on the {split} rows" if split else title
+
+
+def reliability_diagram(performance: Performance, split: str = "") -> Figure:
     bins = performance.reliability()
     sizes = {"size": (5 + 17 * np.sqrt(bins["rows"] / bins["rows"].max())).tolist()}
     look = {
@@ -185,26 +189,25 @@ def reliability_diagram(performance: Performance, split: str) -> Figure:
         ),
     ]
     axes = {"xaxis": axis("confidence", **PERCENT), "yaxis": axis("rows right", **PERCENT)}
-    return style.figure(traces, f"Reliability, on the {split} rows", 330, **axes)
+    return style.figure(traces, _on_rows("Reliability", split), 330, **axes)
 
 
-def coverage_curve(performance: Performance, threshold: float, split: str) -> Figure:
+def coverage_curve(performance: Performance, threshold: float, split: str = "") -> Figure:
     """Each point's `customdata` is its threshold."""
     table = performance.coverage()
-    chosen = table.iloc[[(table["threshold"] - threshold).abs().argmin()]]
+    answered = performance.answered(threshold)
+    chosen = (
+        [[answered.mean()], [performance.correct[answered].mean()]] if answered.any() else [[], []]
+    )
     thresholds = table["threshold"].tolist()
     hover = {"customdata": thresholds, "hovertext": [f"threshold {t:.2f}" for t in thresholds]}
     mark = {"mode": "markers", "marker": {"size": 13, "symbol": "diamond"}}
     traces = [
-        line(
-            table["coverage"], table["accuracy"], "each threshold: click one", PALETTE[0], **hover
-        ),
-        line(
-            chosen["coverage"], chosen["accuracy"], f"threshold {threshold:.2f}", PALETTE[1], **mark
-        ),
+        line(table["coverage"], table["accuracy"], "each threshold", PALETTE[0], **hover),
+        line(chosen[0], chosen[1], f"threshold {threshold:.3g}", PALETTE[1], **mark),
     ]
     axes = {
         "xaxis": axis("rows answered", **PERCENT),
         "yaxis": axis("of those, right", autorangeoptions={"clipmax": 1.003}, **PERCENT),
     }
-    return style.figure(traces, f"Accuracy against coverage, on the {split} rows", 330, **axes)
+    return style.figure(traces, _on_rows("Accuracy against coverage", split), 330, **axes)

@@ -1,11 +1,12 @@
 """An analysis as CSV, Markdown or LaTeX, in which users' text stays text."""
 
 import re
+from collections.abc import Sequence
 
 import pandas as pd
 
 from maxent_core.base import spreadsheet
-from maxent_core.experiments.analysis import Analysis
+from maxent_core.experiments.analysis import PENDING, Analysis
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -17,8 +18,18 @@ _LATEX = {
 }
 
 
+# The whole part of a number; then its decimals, and any spread, marks or second number.
+_NUMBER_FIRST = re.compile(r"([+-]?\d[\d,]*|∞)((?:[\W\d]|to)*)")
+
+
 def _rows(table: pd.DataFrame) -> list[list[str]]:
     return [[" ".join(str(cell).split()) for cell in row] for row in (table.columns, *table.values)]
+
+
+def is_numeric(cells: Sequence[str]) -> bool:
+    """Whether a column's cells begin with a number, leaving aside those that stand for none."""
+    filled = [cell for cell in cells if cell not in ("", "–", "-", PENDING)]
+    return bool(filled) and all(map(_NUMBER_FIRST.fullmatch, filled))
 
 
 def to_csv(analysis: Analysis) -> str:
@@ -41,22 +52,50 @@ def to_markdown(analysis: Analysis) -> str:
     return "\n\n".join([*parts, *map(literal, analysis.sentences)]) + "\n"
 
 
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text)
+
+
+def _aligned(cells: Sequence[str]) -> list[str]:
+    """For a column that is set flush right: padded unseen, so that the decimal points line up."""
+
+    def shape(text: str) -> str:
+        return re.sub(r"\d", "0", text)
+
+    parts = [m.groups() if (m := _NUMBER_FIRST.fullmatch(cell)) else (cell, "") for cell in cells]
+    longest = max((shape(rest) for _, rest in parts), key=len)
+
+    def padded(whole: str, rest: str) -> str:
+        if not longest.startswith(shape(rest)):
+            return rf"{_latex(whole)}\rlap{{{_latex(rest)}}}\phantom{{{_latex(longest)}}}"
+        missing = _latex(longest[len(rest) :])
+        return _latex(whole + rest) + (rf"\phantom{{{missing}}}" if missing and whole else "")
+
+    return [padded(*own) for own in parts]
+
+
 def to_latex(analysis: Analysis) -> str:
     """Plain LaTeX, which needs no package."""
 
     def literal(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+        return _latex(" ".join(text.split()))
 
     lines = []
     for caption, table in analysis.tables.items():
-        header, *body = (" & ".join(map(literal, row)) + r" \\" for row in _rows(table))
+        sides, columns = "", []
+        for name, *cells in zip(*_rows(table), strict=True):
+            sides += "r" if is_numeric(cells) else "l"
+            columns.append(
+                [_latex(name), *(_aligned(cells) if is_numeric(cells) else map(_latex, cells))]
+            )
+        header, *body = (" & ".join(row) + r" \\" for row in zip(*columns, strict=True))
         lines += [
             r"\begin{table}",
             r"\centering",
             rf"\caption{{{literal(analysis.heading)}. {literal(caption)}}}",
         ]
         lines += [
-            rf"\begin{{tabular}}{{{'l' * table.shape[1]}}}",
+            rf"\begin{{tabular}}{{{sides}}}",
             r"\hline",
             header,
             r"\hline",
@@ -64,3 +103,7 @@ def to_latex(analysis: Analysis) -> str:
         ]
         lines += [r"\hline", r"\end{tabular}", r"\end{table}", ""]
     return "\n".join([*lines, *map(literal, analysis.sentences)]) + "\n"
+
+
+# By file suffix.
+WRITERS = {"csv": to_csv, "md": to_markdown, "tex": to_latex}

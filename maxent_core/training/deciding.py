@@ -29,7 +29,10 @@ def describe_threshold(model: Model) -> str:
     if not config.costs:
         return rule[0].upper() + rule[1:]
     miss, false_alarm = config.error_costs
-    return f"Missing a {target} costs {miss:g} and a false alarm {false_alarm:g}, so {rule}"
+    return (
+        f"Missing a row of {target} costs {miss:g} and a false alarm {false_alarm:g}, so {rule} "
+        "That gives up some accuracy for a lower cost."
+    )
 
 
 def threshold_notices(model: Model) -> Iterator[str]:
@@ -64,11 +67,10 @@ def highest_threshold(certainty: Floats, share: float) -> float:
 def abstaining(model: Model, dataset: Dataset) -> tuple[Model, str]:
     """With the abstain threshold that keeps the settings' share of the dev rows."""
     share, rows = model.config.keep, dataset.rows("dev")
-    unbounded = replace(model, config=model.config.replace(abstain_below=0))
-    made = unbounded.predict(take(dataset.inputs, rows))
-    certainty = np.where(made.abstain, 0, made.certainty)
+    made = model.predict(take(dataset.inputs, rows))
+    certainty = np.where(made.is_unknown, 0, made.certainty)
     threshold = highest_threshold(certainty, share)
-    kept = int((~made.abstain & (certainty >= threshold)).sum())
+    kept = int((~made.is_unknown & (certainty >= threshold)).sum())
     notice = (
         f"To keep {share * 100:g}% of the real rows, the model abstains when it is less sure than "
         f"{threshold:.6g}. It then answers {kept:,} of the {len(rows):,} dev rows."

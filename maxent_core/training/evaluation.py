@@ -44,18 +44,25 @@ class Outcomes:
     def of_model(
         cls, model: Model, scores: Floats, labels: Ints, label_sets: Objects | None = None
     ) -> "Outcomes":
-        """As the model answers, from its scores before the temperature.
-
-        Of a row's several labels, any is right, and the loss is that of them all together.
-        """
+        """As the model answers, from its scores before the temperature."""
         scores = scores / model.temperature
-        plain = cls.of(scores, labels)
-        predicted = plain.predicted
-        if model.config.decision_threshold is not None:
-            predicted = model.decide(softmax(scores, axis=1))
+        has_threshold = model.config.decision_threshold is not None
+        predicted = model.decide(softmax(scores, axis=1) if has_threshold else scores)
+        return cls.of_answers(scores, labels, predicted, model.classes, label_sets)
+
+    @classmethod
+    def of_answers(
+        cls,
+        scores: Floats,
+        labels: Ints,
+        predicted: Ints,
+        classes: Sequence[str],
+        label_sets: Objects | None = None,
+    ) -> "Outcomes":
+        """Of a row's several labels, any is right, and the loss is that of them all together."""
         if label_sets is None:
-            return cls(labels, predicted, plain.losses)
-        is_right = right_classes(label_sets, model.classes)
+            return cls(labels, predicted, cls.of(scores, labels).losses)
+        is_right = _right_classes(label_sets, classes)
         is_known, is_hit = is_right.any(axis=1), is_right[np.arange(len(scores)), predicted]
         labels = np.select([is_hit, is_known], [predicted, is_right.argmax(axis=1)], -1)
         losses = logsumexp(scores, axis=1) - logsumexp(np.where(is_right, scores, -np.inf), axis=1)
@@ -101,7 +108,7 @@ class Outcomes:
         return Metrics(len(self.labels), float(self.correct.mean()), macro_f1, self.log_loss)
 
 
-def right_classes(label_sets: Objects, classes: Sequence[str]) -> Mask:
+def _right_classes(label_sets: Objects, classes: Sequence[str]) -> Mask:
     """A row per set of labels and a column per class."""
     codes = {label: code for code, label in enumerate(classes)}
     is_right = np.zeros((len(label_sets), len(classes)), bool)

@@ -13,6 +13,7 @@ from maxent_core.data.splits import make_folds
 from maxent_core.model import Model
 from maxent_core.training.driver import train
 from maxent_core.training.evaluation import Metrics, Outcomes
+from maxent_core.training.monotone import target_class
 from maxent_core.training.results import Fit, Progress
 from maxent_core.training.solving import Watch
 
@@ -44,6 +45,7 @@ class Folds:
 
     classes: tuple[str, ...]
     by_fold: tuple[Outcomes, ...]
+    config: Config
     caveat: str = ""
 
     @property
@@ -59,19 +61,32 @@ class Folds:
         found = Outcomes.joined(self.by_fold).auc() if len(self.classes) == 2 else None
         return found.value if found else None
 
+    @property
+    def cost(self) -> float | None:
+        """The mean over the rows, if the settings give the costs of the two errors."""
+        if not self.config.costs:
+            return None
+        outcomes = Outcomes.joined(self.by_fold)
+        target = self.classes.index(target_class(self.classes, self.config.target_class))
+        costs = np.where(outcomes.labels == target, *self.config.error_costs)
+        return float(np.mean(costs * ~outcomes.correct))
+
     def describe(self) -> str:
         metrics = self.metrics
         low, high = metrics.interval
         area = "" if self.auc is None else f", and the AUC is {self.auc:.3f}"
+        cost = "" if self.cost is None else f" A row costs {self.cost:,.3f}."
         return (
             f"Cross-validated in {len(self.by_fold)} folds of all {metrics.rows:,} rows, "
-            f"{metrics.accuracy:.1%} are right (about {low:.1%} to {high:.1%}){area}. {self.caveat}"
+            f"{metrics.accuracy:.1%} are right (about {low:.1%} to {high:.1%}){area}.{cost} "
+            f"{self.caveat}"
         ).strip()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self.metrics) | {
             "accuracy_interval": self.metrics.interval,
             "auc": self.auc,
+            "cost": self.cost,
             "folds": [float(fold.correct.mean()) for fold in self.by_fold],
         }
 
@@ -107,4 +122,4 @@ def cross_validate(
 
     is_in_time = dataset.origin and dataset.origin.options.split_by_time
     caveat = "The folds mix earlier and later rows, which may flatter it." if is_in_time else ""
-    return Folds(classes, tuple(map(held_out, range(folds))), caveat)
+    return Folds(classes, tuple(map(held_out, range(folds))), config, caveat)

@@ -1,0 +1,189 @@
+"""Labelled rows for a saved model: read as its own were, and known again if they are its own."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
+from maxent_core.data.cells.spelling import name_key
+from maxent_core.data.columns import aligned, feature_cells, typed
+from maxent_core.data.dataset import FEATURE_ROLES, Dataset
+from maxent_core.data.labels import SEVERAL, clean_labels, spelt_as
+from maxent_core.data.loading import Data, load_dataset, load_table
+from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME
+from maxent_core.data.options import DataOptions, Origin
+from maxent_core.data.readings import doubtful_marks, for_prediction
+from maxent_core.data.roles import split_words
+from maxent_core.data.row_columns import row_weights
+from maxent_core.data.selection import selected_rows
+from maxent_core.data.table import Table, explained_by
+from maxent_core.data.unlabelled import read_unlabelled
+from maxent_core.model import Model
+
+
+def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOptions) -> Dataset:
+    """The model's own data set is split as it was. Other rows are test rows, unless marked."""
+    if not model.features.roles:
+        raise InputError("This model was trained on a sparse matrix, and can't read a file.")
+    if own := _own_data(model, files, options):
+        return own
+    earlier = (model.origin or Origin("")).options
+    # The sheet or list that was trained on is the likeliest, if this file has it.
+    reading = replace(
+        options, sheet=options.sheet or earlier.sheet, records=options.records or earlier.records
+    )
+    options = replace(
+        options,
+        multi_label=options.multi_label or earlier.multi_label or "each",
+        off_topic_label=options.off_topic_label or earlier.off_topic_label,
+        weight=options.weight or earlier.weight,
+        merge_labels=False,
+    )
+    parts = []
+    for file in files:
+        table = load_table(file, reading, "test")
+        with explained_by(table.doubts):
+            parts.append(_rows_of(selected_rows(table, options), model, options))
+    return _without_off_topic(_joined(parts), options.off_topic_label)
+
+
+def is_own_data(model: Model, dataset: Dataset) -> bool:
+    return bool(model.trained_on and model.trained_on.fingerprint == dataset.fingerprint)
+
+
+def has_training_name(model: Model, dataset: Dataset) -> bool:
+    """Whether one of the data's files is called as one that the model was trained on."""
+    origin = model.origin or Origin("")
+    used = [origin.data, *origin.more, *((origin.dev, origin.test) if model.is_refitted else ())]
+    given = [dataset.origin.data, *dataset.origin.more] if dataset.origin else [dataset.name]
+    return any(PurePath(a).name == PurePath(b).name for a in filter(None, used) for b in given)
+
+
+def with_off_topic(dataset: Dataset, file: Data) -> Dataset:
+    """With the rows of a file as further off-topic rows. It needs no labels."""
+    roles = {name: role for name, role in dataset.roles.items() if role in FEATURE_ROLES}
+    chunks = read_unlabelled(file, roles, dataset.readings, DataOptions())
+    found = [chunk.inputs[(chunk.table.cells != "").any(axis=1).to_numpy()] for chunk in chunks]
+    return replace(dataset, off_topic=pd.concat([dataset.off_topic, *found]))
+
+
+def _own_data(model: Model, files: Sequence[Data | Any], options: DataOptions) -> Dataset | None:
+    origin = model.origin or Origin("")
+    if model.trained_on is None or origin.dev or origin.test:
+        return None
+    with suppress(InputError):  # then it is another file, whose faults are named when it is read
+        dataset = load_dataset(list(files), replace(origin.options, **options.changes()))
+        if is_own_data(model, dataset):
+            return dataset
+    return None
+
+
+def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
+    roles, notices = model.features.roles, list(table.notices)
+    names, cures = list(roles), []
+    if len(texts := [name for name in roles if roles[name] == "text"]) == 1:
+        names = [options.text[0] if options.text and name in texts else name for name in names]
+        cures = [Cure("text")]
+    label = _label_column(table, model, options, names, notices)
+    labels, label_sets = clean_labels(table.cells[label], options, notices)
+    table, rows = replace(table, cells=table.cells[labels != ""]), labels != ""
+    if not rows.any():
+        raise InputError(
+            f"Column {quoted(label)} of {quoted(table.name)} has no labels.", Cure("label")
+        )
+    found = aligned(table, names, "that the model needs", *cures).set_axis(list(roles), axis=1)
+    cells = feature_cells(found, roles, table)
+    numbers = cells[[name for name in roles if roles[name] == "number"]]
+    readings = for_prediction(model.readings, numbers, options, table.decimal)
+    notices += doubtful_marks(numbers, readings, options)
+
+    named = {*labels, *(one for own in (() if label_sets is None else label_sets) for one in own)}
+    spelling = spelt_as(named, set(model.classes))
+    if label_sets is not None:
+        label_sets = np.fromiter(
+            (tuple(map(spelling.get, own)) for own in label_sets[rows]), object
+        )
+    split = np.full(len(cells), "test", dtype=object)
+    column = table.find(SPLIT_NAME)
+    if column and column not in (*names, label) and split_words(table.cells[column]).notna().all():
+        split = split_words(table.cells[column]).to_numpy(dtype=object)
+    others = [c for c in table.columns if c not in (label, *map(table.find, names))]
+    weights = row_weights(table, options, [])
+    return Dataset(
+        table.name,
+        typed(cells, readings),
+        np.array([spelling[one] for one in labels[rows]], dtype=object),
+        split,
+        roles | {label: "label"} | {name: "ignored" for name in others if name not in roles},
+        tuple(notices),
+        weights=None if weights is None else weights.loc[cells.index].to_numpy(),
+        readings=readings,
+        label_sets=label_sets,
+        ignored=table.cells[[name for name in others if name not in roles]],
+    )
+
+
+def _label_column(
+    table: Table, model: Model, options: DataOptions, features: list[str], notices: list[str]
+) -> str:
+    """As named, or as in training, or else the column that holds the model's classes."""
+    if options.label is not None:
+        return table.require(options.label, "to use as label", Cure("label"))
+    usual = model.trained_on and model.trained_on.label
+    if column := table.find(usual or (model.origin and model.origin.options.label) or ""):
+        return column
+    used = set(map(table.find, features))
+    free = [c for c in table.columns if c not in used and _holds_classes(table.cells[c], model)]
+    named = [c for c in free if c == table.usual_label or name_key(c) in LABEL_NAMES]
+    if len(found := named or free) != 1:
+        rivals = (
+            f"It could be {quoted_listing(found)}" if found else "None holds the model's classes"
+        )
+        raise InputError(
+            f"Which column of {quoted(table.name)} is the label? {rivals}. Name it.", Cure("label")
+        )
+    if not named:
+        notices.append(
+            with_cures(f"Column {quoted(found[0])} is taken as the label.", Cure("label"))
+        )
+    return found[0]
+
+
+def _holds_classes(cells: pd.Series, model: Model) -> bool:
+    values, classes = cells.iloc[:2000].str.split(SEVERAL).str[0].str.strip(), set(model.classes)
+    filled = values[values != ""]
+    return bool(
+        filled.map(spelt_as(filled.unique(), classes)).isin(classes).sum() > len(filled) / 2
+    )
+
+
+def _joined(parts: list[Dataset]) -> Dataset:
+    if len(parts) == 1:
+        return parts[0]
+    sets = (zip(p.labels, strict=True) if p.label_sets is None else p.label_sets for p in parts)
+    has_weights = any(part.weights is not None for part in parts)
+    return replace(
+        parts[0],
+        name=", ".join(part.name for part in parts),
+        inputs=pd.concat([part.inputs for part in parts]),
+        labels=np.concatenate([part.labels for part in parts]),
+        split=np.concatenate([part.split for part in parts]),
+        notices=tuple(notice for part in parts for notice in part.notices),
+        weights=np.concatenate([part.row_weights for part in parts]) if has_weights else None,
+        label_sets=np.fromiter((own for part in sets for own in part), object),
+        ignored=pd.concat([part.ignored for part in parts]).fillna(""),
+    )
+
+
+def _without_off_topic(dataset: Dataset, label: str | None) -> Dataset:
+    if label is None:
+        return dataset
+    marked = dataset.labels == spelt_as([label], set(dataset.labels))[label]
+    if not marked.any():
+        return dataset
+    return replace(dataset.subset(np.flatnonzero(~marked)), off_topic=dataset.inputs[marked])

@@ -1,0 +1,127 @@
+"""Figures that judge a model: its curves for two classes, its groups and its columns."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.explain.effects import Effect
+from maxent_core.explain.figures import Figures
+from maxent_core.explain.two_classes import TwoClasses
+from maxent_core.plots import effects, style
+from maxent_core.plots.style import GREY, PALETTE, PERCENT, Figure, Spec, axis, line, literal
+
+_MOST_POINTS = 400
+_SHARE = {"range": [-0.02, 1.02], **PERCENT}
+_HEIGHT = 330
+
+
+def _by_threshold(table: pd.DataFrame, x: str, y: str, name: str) -> Spec:
+    """Each point's `customdata` is its threshold."""
+    table = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_POINTS).astype(int))]
+    thresholds = [float(f"{value:.3g}") for value in table["threshold"]]
+    hover = {"customdata": thresholds, "hovertext": [f"threshold {t:g}" for t in thresholds]}
+    return line(table[x].tolist(), table[y].tolist(), name, PALETTE[0], width=2, **hover)
+
+
+def _mark(x: float, y: float, threshold: float) -> Spec:
+    look = {"mode": "markers", "marker": {"size": 12, "symbol": "diamond"}}
+    return line([x], [y], f"threshold {threshold:.3g}", PALETTE[1], **look)
+
+
+def _chance(x: list[float], y: list[float]) -> Spec:
+    return line(x, y, "chance", GREY, "dash", width=1.5, hoverinfo="skip")
+
+
+def roc_curve(two: TwoClasses) -> Figure:
+    """Of rows that have both classes, as for the next."""
+    area = two.auc
+    assert area
+    now = two.is_alarm[~two.is_target].mean(), two.is_alarm[two.is_target].mean()
+    traces = [
+        _chance([0, 1], [0, 1]),
+        _by_threshold(two.roc(), "false_alarms", "recall", "model"),
+        _mark(*now, two.threshold),
+    ]
+    axes = {"xaxis": axis("false alarm rate", **_SHARE), "yaxis": axis("recall", **_SHARE)}
+    return style.figure(traces, f"ROC curve: AUC {area.value:.3f}", _HEIGHT, **axes)
+
+
+def precision_recall_curve(two: TwoClasses) -> Figure:
+    share = float(two.is_target.mean())
+    traces = [
+        _chance([0, 1], [share, share]),
+        _by_threshold(two.precision_recall(), "recall", "precision", "model"),
+    ]
+    if two.is_alarm.any():
+        now = two.is_alarm[two.is_target].mean(), two.is_target[two.is_alarm].mean()
+        traces.append(_mark(*now, two.threshold))
+    axes = {"xaxis": axis("recall", **_SHARE), "yaxis": axis("precision", **_SHARE)}
+    return style.figure(traces, f"Average precision {two.average_precision:.3f}", _HEIGHT, **axes)
+
+
+def cost_curve(two: TwoClasses) -> Figure:
+    traces = [
+        _by_threshold(two.cost_curve(), "threshold", "cost", "model"),
+        _mark(two.threshold, two.row_costs.mean(), two.threshold),
+    ]
+    title = "Cost at {:g}:{:g}".format(*two.costs) if two.costs else "Errors at each threshold"
+    y = axis("cost a row") if two.costs else axis("rows wrong", **PERCENT)
+    axes = {"xaxis": axis("threshold", range=[-0.02, 1.02]), "yaxis": y | {"rangemode": "tozero"}}
+    return style.figure(traces, title, _HEIGHT, **axes)
+
+
+def group_intervals(column: str, groups: Mapping[str, Figures], overall: float) -> Figure:
+    shares = np.array([figures.accuracy for figures in groups.values()])
+    low, high = np.array([figures.interval for figures in groups.values()]).T
+    bars = {"array": high - shares, "arrayminus": shares - low, "symmetric": False}
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "with its 95% interval",
+        "x": shares.tolist(),
+        "y": list(range(len(groups))),
+        "marker": {"color": PALETTE[0], "size": 9},
+        "error_x": bars | {"color": PALETTE[0], "width": 0, "thickness": 2},
+        "hovertext": [f"{literal(title)}: {own.rows:,} rows" for title, own in groups.items()],
+        "hoverinfo": "text+x",
+    }
+    ends = [len(groups) - 0.5, -0.5]
+    return style.figure(
+        [dots, line([overall] * 2, ends, "all rows", GREY, "dash", width=1.5, hoverinfo="skip")],
+        f"Accuracy by {literal(column)}",
+        140 + 26 * len(groups),
+        xaxis=axis("rows right", autorangeoptions={"clipmax": 1.005}, **PERCENT),
+        yaxis=style.category_axis(list(groups), longest=28, range=ends),
+    )
+
+
+def importance_bars(shares: pd.Series) -> Figure:
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": shares.tolist(),
+        "y": list(range(len(shares))),
+        "marker": {"color": PALETTE[0]},
+        "hoverinfo": "x",
+    }
+    return style.figure(
+        [bars],
+        "Importance of each column",
+        100 + 20 * len(shares),
+        xaxis=axis("share of the spread of the scores", **PERCENT),
+        yaxis=style.category_axis(shares.index, longest=28, range=[len(shares) - 0.5, -0.5]),
+    )
+
+
+def curve_with_band(effect: Effect, label: str) -> Figure:
+    curve = line(effect.values, effect.score(label), literal(label), PALETTE[0])
+    traces = [effects.band(effect, label, PALETTE[0]), curve]
+    return style.figure(
+        traces,
+        literal(effect.column),
+        260,
+        xaxis=effects.value_axis(effect.column, effect.reading, *effect.values[[0, -1]]),
+        yaxis=effects.score_axis(effect.classes, np.concatenate(effect.band(label))),
+        showlegend=False,
+    )
