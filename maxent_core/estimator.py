@@ -1,5 +1,6 @@
 """`MaxEntClassifier`: the same training, as a scikit-learn estimator."""
 
+import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,12 +19,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from maxent_core.base.arrays import Floats, Mask
 from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, Config, default_preset
-from maxent_core.data.dataset import Dataset
+from maxent_core.data.dataset import Dataset, joined_text, take
 from maxent_core.data.python_inputs import conform, infer_columns, is_flat, is_texts
 from maxent_core.data.readers.frames import in_pandas
 from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
 from maxent_core.explain.importance import column_importances
+from maxent_core.model import Model
 from maxent_core.model.file import save_model
+from maxent_core.priors.earlier import model_as_file
 from maxent_core.training import train
 
 
@@ -33,6 +36,11 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     The parameters are the settings of `Config`, named as the flags are. None leaves a setting to
     the preset, which is "auto", or "accurate" if `sigma2` is given. To turn n-grams off, pass
     "none". `class_weight` may also map classes to weights.
+
+    A prior of your own may be a path, or: for `keywords`, a mapping from classes to their keywords;
+    for `unlabelled`, a list of texts; for `prior_model`, a `Model`; for `prior_weights`, a
+    DataFrame or a mapping from class to feature to weight. With `keywords`, `prior_model` or
+    `self_train`, None in y marks an unlabelled row, and the first two need no y.
 
     After `fit`: `classes_`, `coef_` (a row per class, and a column per feature), `intercept_`,
     `feature_importances_` (one per column of X), `n_iter_`, and the `model_` and `report_` of the
@@ -80,6 +88,11 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         costs: str | float | tuple[float, float] | None = None,
         threshold: float | None = None,
         keep: float | None = None,
+        keywords: Any = None,
+        self_train: bool | None = None,
+        unlabelled: Any = None,
+        prior_model: Any = None,
+        prior_weights: Any = None,
     ) -> None:
         # scikit-learn wants each parameter spelled out above, and kept exactly as given.
         given = locals()
@@ -91,42 +104,41 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = tags.input_tags.string = tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        if y is None:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        settings = {name: value for name, value in self.get_params().items() if value is not None}
+        if y is None and not settings.keys() & {"keywords", "prior_model"}:
             raise ValueError("MaxEntClassifier requires y to be passed, but the target y is None.")
         rows = self._validated(X, reset=True)
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-        if (unlabelled := pd.isna(y)).any():
-            raise InputError(
-                f"y has no label at position {unlabelled.argmax()}. Leave such rows out."
-            )
-        check_classification_targets(y)
-        check_consistent_length(rows, y)
+        roles, readings, notices = infer_columns(rows)
+        inputs = conform(rows, roles, readings)
+        takes_blanks = self.self_train or bool(settings.keys() & {"keywords", "prior_model"})
+        is_labelled, y = _labels([None] * inputs.shape[0] if y is None else y, takes_blanks)
+        check_consistent_length(rows, is_labelled)
         self.classes_, codes = np.unique(y, return_inverse=True)
 
-        settings = {name: value for name, value in self.get_params().items() if value is not None}
-        weights = _row_weights(sample_weight, len(y))
+        weights = _row_weights(sample_weight, len(is_labelled))[is_labelled]
         if isinstance(settings.get("class_weight"), Mapping):
             weights = weights * compute_sample_weight(settings.pop("class_weight"), y)
-        roles, readings, notices = infer_columns(rows)
+        if isinstance(earlier := getattr(self.prior_model, "model_", self.prior_model), Model):
+            settings["prior_model"] = model_as_file(earlier)
         names = np.array([str(label) for label in self.classes_], dtype=object)
-        split = np.full(len(y), "train", dtype=object)
-        inputs = conform(rows, roles, readings)
+        texts = [column for column, role in roles.items() if role == "text"]
         dataset = Dataset(
             "X",
-            inputs,
+            inputs if is_labelled.all() else take(inputs, np.flatnonzero(is_labelled)),
             names[codes],
-            split,
+            np.full(len(y), "train", dtype=object),
             roles,
             tuple(notices),
             weights=weights,
             readings=readings,
+            unlabelled=tuple(joined_text(inputs[~is_labelled], texts)) if texts else (),
         )
         # A row of weight 0 must not even add a word to the vocabulary or widen a range.
         dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
 
         settings.setdefault("preset", default_preset(settings))
-        if settings.keys() & {"rising", "falling", "costs", "threshold"}:
+        if settings.keys() & {"rising", "falling", "costs", "threshold"} and len(y):
             # The model sorts its classes as strings.
             settings.setdefault("target_class", names[codes[weights > 0].max()])
         if is_auto := settings.get("sigma2") == "auto":
@@ -138,7 +150,12 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         if fit.report.stop == "max-passes":
             warnings.warn(fit.report.stop_reason, ConvergenceWarning, stacklevel=2)
         self.model_, self.report_, self.n_iter_ = fit.model, fit.report, fit.report.passes
-        self.feature_importances_ = column_importances(fit.model, dataset)
+        self.feature_importances_ = (
+            column_importances(fit.model, dataset) if len(dataset) else np.zeros(len(roles))
+        )
+        if added := sorted(set(fit.model.classes) - set(names)):  # by the prior
+            self.classes_ = _with_classes(self.classes_, added)
+            names = np.array([str(label) for label in self.classes_], dtype=object)
         # The model sorts its classes as strings, and lacks those whose rows all weigh 0.
         self._columns = pd.Index(names).get_indexer(fit.model.classes)
         return self
@@ -210,6 +227,31 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         """Write the model file that `load_model` and `maxent predict` read."""
         check_is_fitted(self, "model_")
         save_model(self.model_, path)
+
+
+def _labels(y: Any, takes_blanks: bool | None) -> tuple[Mask, Any]:
+    """Which rows have a label, and those labels."""
+    y = column_or_1d(y, warn=True)
+    is_labelled = ~pd.isna(y)
+    if takes_blanks:
+        is_labelled &= pd.Series(y, dtype=object).ne("").to_numpy()
+        if not is_labelled.all():  # without the blanks, the rest may be of one plain type
+            y = pd.Series(y[is_labelled]).infer_objects().to_numpy()
+            if not len(y):
+                return is_labelled, y.astype(object)
+            y = y.astype(int) if y.dtype.kind == "f" and not (y % 1).any() else y
+    y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
+    if not (takes_blanks or is_labelled.all()):
+        raise InputError(f"y has no label at position {is_labelled.argmin()}. Leave such rows out.")
+    check_classification_targets(y)
+    return is_labelled, y
+
+
+def _with_classes(classes: Any, added: list[str]) -> Any:
+    """Labels that are whole numbers stay so, if the added names spell such."""
+    if classes.dtype.kind in "iu" and all(re.fullmatch(r"0|-?[1-9]\d*", name) for name in added):
+        return np.union1d(classes, list(map(int, added)))
+    return np.array(sorted([*classes, *added], key=str), dtype=object)
 
 
 def _row_weights(given: Any, rows: int) -> Floats:

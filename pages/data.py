@@ -32,6 +32,7 @@ if fault:
     text.error(fault)
     with st.container(horizontal=True, vertical_alignment="center"):
         options.offers(session, fault)
+        options.offer_no_labels(session, fault)
         is_a_change = shown.key == session.data.key
         st.button(
             "Undo the change" if is_a_change else "Discard this file",
@@ -58,5 +59,8 @@ with preview:
     report.preview(table, None if fault else dataset)
 if not fault:
     with balance:
-        chart(class_balance(dataset), "balance", "Rows per class and split", dataset.fingerprint)
+        if len(dataset):
+            chart(
+                class_balance(dataset), "balance", "Rows per class and split", dataset.fingerprint
+            )
     report.health(session)

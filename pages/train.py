@@ -1,12 +1,14 @@
 """Train: pick the settings, and watch the curves grow."""
 
+from functools import partial
+
 import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from pages.ui.session.current import current_session
 from pages.ui.views.compare import tuning
-from pages.ui.views.train import live, run_details
+from pages.ui.views.train import live, own_prior, run_details
 from pages.ui.widgets import controls, feedback, text
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tables import run_table
@@ -19,14 +21,20 @@ try:
     config, problem = session.config(), None
 except InputError as error:
     config, problem = None, error
+if awaited := own_prior.awaits(session):
+    config = None
 view = session.trainer.view(dataset, config)
 
 heading("Train", session)
+with st.container():
+    own_prior.panel(session)
 with st.container(horizontal=True, vertical_alignment="center"):
     live.transport(session, view, can_start=config is not None)
 # Always there, so that the chart below keeps its place and is never mounted again.
 with st.container():
-    if fault := problem or view.error:
+    if awaited:
+        text.info(awaited)
+    elif fault := problem or view.error:
         text.error(fault)
         controls.offers(session, fault)
         if view.run or view.active:
@@ -56,7 +64,9 @@ if run := view.run:
             icon=":material/search:",
         )
     about_prior = {"Learned variances": run_details.variances} if run.report.variances else {}
-    if run.report.oracle or not about_prior:
+    if run.config.brings_prior:
+        about_prior = {"Your prior": partial(own_prior.outcome, session)} | about_prior
+    elif run.report.oracle or not about_prior:
         about_prior["Oracle scale k"] = run_details.scale
     *prior_tabs, earlier, repeat = st.tabs([*about_prior, "Latest runs", "Repeat this run"])
     for tab, draw in zip(prior_tabs, about_prior.values(), strict=True):

@@ -12,6 +12,11 @@ def inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def as_typed(cell: str) -> str:
+    """The inverse of `inert`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+
+
 def to_csv(frame: pd.DataFrame, header: bool = True) -> str:
     columns = [
         column if pd.api.types.is_numeric_dtype(column) else column.map(inert)

@@ -91,7 +91,7 @@ def _compare_runs(ids: list[int], rows: bool, reports: list[Path] | None, as_jso
     stored_data = cache(store.dataset)
 
     def dataset_of(run: Run) -> Dataset:
-        return stored_data(run.data)
+        return stored_data(run.data_key)
 
     analysis = side_by_side.analyse(runs, dataset_of)
     if reports:

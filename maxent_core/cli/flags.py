@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from maxent_core.base.errors import InputError, flag
+from maxent_core.cli import earlier
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text, default_preset
 from maxent_core.config.effects import why_no_effect
 from maxent_core.data.options import READING, DataOptions
@@ -26,6 +27,12 @@ DataFiles = Annotated[
     typer.Argument(metavar="DATA...", help="One or more files, or a sample or public set."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+_METAVARS = {
+    "keywords": "FILE|names",
+    "unlabelled": "FILE",
+    "prior_model": "MODEL",
+    "prior_weights": "FILE",
+}
 _OPTIONS = {option.name: option for option in fields(DataOptions) if option.name != "seed"}
 
 
@@ -37,6 +44,11 @@ class Flags:
 
     def options(self) -> DataOptions:
         chosen = {name: value for name, value in self.given.items() if name in _OPTIONS}
+        if (
+            self.given.keys() & {"keywords", "prior_model"}
+            or self.given.get("prior_mean") == "keywords"
+        ):
+            chosen.setdefault("labels_optional", True)
         return DataOptions(**chosen, seed=self.given.get("split_seed", self.given.get("seed", 0)))
 
     def config(self, preset: str | None = None) -> Config:
@@ -56,7 +68,9 @@ class Flags:
         return {part: self.given[part] for part in ("dev", "test") if part in self.given}
 
     def files(self, *data: str) -> list[str]:
-        return [*data, *self._held_out.values()]
+        """Those that a result must not replace. A new model may replace the earlier one."""
+        brought = (self.given.get(name) for name in ("keywords", "unlabelled", "prior_weights"))
+        return [*data, *self._held_out.values(), *filter(None, brought)]
 
     def without_effect(self, config: Config, roles: Collection[str]) -> list[str]:
         reasons = {n: why_no_effect(n, config, roles) for n in self.given if n in SETTINGS}
@@ -73,7 +87,13 @@ class Flags:
                     "split as a column named split says, or else into 70%, 10% dev and 20% test."
                 )
         with working(f"Reading {', '.join(data)}"):
-            return load_dataset(data, self.options(), **self._held_out)
+
+            def load(options: DataOptions) -> "Dataset":
+                return load_dataset(data, options, **self._held_out)
+
+            if model := self.given.get("prior_model"):
+                return earlier.load_like(model, load, self.options())
+            return load(self.options())
 
 
 def _parameter(name: str, default: Any, metavar: str | None, help: str) -> inspect.Parameter:
@@ -115,6 +135,7 @@ def training_flags() -> list[inspect.Parameter]:
         listed = ", ".join(f"{preset}: {value or 'none'}" for preset, value in values.items())
         defaults = listed if len(set(values.values())) > 1 else as_text(default)
         metavar = None if isinstance(default, bool) else "|".join(setting.choices) or "VALUE"
+        metavar = _METAVARS.get(name, metavar)
         if name != "seed":
             help = f"{setting.help} [{defaults}]" if defaults else setting.help
             parameters.append(_parameter(name, default, metavar, help))
@@ -129,6 +150,8 @@ def with_flags(shared: list[inspect.Parameter]) -> Callable[[Callable[..., None]
         def run(**arguments: Any) -> None:
             values = {parameter.name: arguments.pop(parameter.name) for parameter in shared}
             given = {name: value for name, value in values.items() if value not in (None, [])}
+            if "prior_model" in given:
+                given["prior_model"] = earlier.resolved(given["prior_model"])
             command(flags=Flags(given), **arguments)
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "flags"]

@@ -78,7 +78,7 @@ def repeat(run_id: RunId, out: train.Out = None, as_json: Json = False) -> None:
     check_writable(out, "a model")
     store = _store()
     run = store.run(run_id)
-    dataset = run.drawn_from(store.dataset(run.data))
+    dataset = run.drawn_from(store.dataset(run.data_key))
     train.finish(
         dataset, train.train_with_bar(dataset, run.config), train.Output(out, False, as_json), {}
     )
@@ -98,7 +98,7 @@ def grid(
     grids.check_reports(reports)
     store = _store()
     stored = GridStore(store).grid(grid_id)
-    finished = grids.run(store.dataset(stored.data), stored.plan, workers, scheduler)
+    finished = grids.run(store.dataset(stored.data_key), stored.plan, workers, scheduler)
     grids.show(*finished, reports, as_json)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from maxent_core.base.errors import Cure, InputError, counted, with_cures
+from maxent_core.base.errors import Cure, InputError, counted, listing, with_cures
 from maxent_core.cli import console, grids
 from maxent_core.cli.evaluate import By, OffTopic, this_command, write_reports
 from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
@@ -252,6 +252,8 @@ def report_json(report: "Report") -> dict[str, Any]:
         "objective": report.objective,
         "scale": report.oracle and report.oracle.k,
         "oracle_accuracy": report.oracle and report.oracle.accuracy.get("test"),
+        "against": [asdict(rival) for rival in report.rivals],
+        "keywords": [asdict(note) for note in report.keywords],
         "solver": report.solver,
         "passes": report.passes,
         "stop": report.stop,
@@ -268,7 +270,12 @@ def report_json(report: "Report") -> dict[str, Any]:
 
 def _say_report(report: "Report") -> None:
     from maxent_core.config.wording import describe
-    from maxent_core.training.wording import summary
+    from maxent_core.training.wording import (
+        keywords_summary,
+        rival_summaries,
+        strength_summary,
+        summary,
+    )
 
     console.say(f"Settings: {describe(report.config)}")
     console.say(
@@ -280,15 +287,25 @@ def _say_report(report: "Report") -> None:
         console.say(
             f"The variances of {terms} were learned in {rounds} rounds; see maxent effects."
         )
-    if report.oracle:
+    if report.oracle and report.config.brings_prior:
+        console.say(strength_summary(report.oracle))
+    elif report.oracle:
         console.say(f"Oracle scale k = {report.oracle.k:.4g} ({report.oracle.source}).")
     console.say(f"{report.stop_reason}\n")
     rows = [
         (split, f"{m.rows:,}", f"{m.accuracy:.2%}", f"{m.macro_f1:.2%}", _loss(m.log_loss))
         for split, m in report.metrics.items()
+        if m.rows
     ]
-    console.say_table([("", "rows", "accuracy", "macro F1", "log loss"), *rows])
-    console.say(f"\n{summary(report)}")
+    if rows:
+        console.say_table([("", "rows", "accuracy", "macro F1", "log loss"), *rows])
+        console.say()
+    console.say("\n".join([summary(report), *rival_summaries(report)]))
+    for rival in report.rivals:
+        if rival.name == "earlier" and rival.broke:
+            console.say(f"The {report.headline_split} rows that broke: {listing(rival.broke, 20)}.")
+    if report.keywords:
+        console.say(keywords_summary(report.keywords))
 
 
 def _loss(loss: float | None) -> str:

@@ -4,6 +4,8 @@ from maxent_core.config.columns import ColumnSetting
 from maxent_core.config.paper import PAPER_SETTINGS, paper_setting_of, with_paper_setting
 from maxent_core.config.settings import (
     ORACLE_TITLES,
+    OWN_PRIOR_SETTINGS,
+    OWN_PRIORS,
     PRESETS,
     SETTINGS,
     Config,
@@ -14,6 +16,8 @@ from maxent_core.config.settings import (
 
 __all__ = [
     "ORACLE_TITLES",
+    "OWN_PRIORS",
+    "OWN_PRIOR_SETTINGS",
     "PAPER_SETTINGS",
     "PRESETS",
     "SETTINGS",

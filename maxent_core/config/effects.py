@@ -12,6 +12,9 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
     """`roles` are those of the data's columns."""
     group, has_prior = SETTINGS[name].group, config.sigma2 != math.inf
     is_learned = config.for_columns(roles).learns_variances
+    is_inherited = SETTINGS[name].affects and group in ("Text", "Numbers") and name != "min_count"
+    if config.prior_model and is_inherited:
+        return "the features are the earlier model's."
     if name == "interaction" and is_learned:
         return None  # categories pair up too
     if (
@@ -25,6 +28,14 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
     if (group == "Oracle" or name == "scale") and config.oracle is None:
         return "neither the start nor the mean uses an oracle."
     match name:
+        case "unlabelled" if config.unlabelled and not config.self_train:
+            return "only self-training uses unlabelled rows."
+        case "scale" if config.prior_model and not isinstance(config.scale, float):
+            return "an earlier model is taken as it is, unless k is typed."
+        case "scale" if config.brings_prior and config.scale in ("train", "joint"):
+            return "the strength of a prior that you bring is chosen on held-out rows."
+        case "variances" | "sigma2" if config.prior_model:
+            return "the earlier model sets it." if is_learned and name == "sigma2" else None
         case "variances" if not {"number", "category"} & set(roles):
             return "this data has no numbers or categories."
         case "variances" if config.variances == "learned" and not is_learned:

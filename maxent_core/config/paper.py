@@ -15,7 +15,8 @@ PAPER_SETTINGS = {
 def with_paper_setting(config: Config, setting: str, oracle: str) -> Config:
     starts, pulls, scales = PAPER_SETTINGS[setting]
     fitted = config.scale if config.scale != "none" else _preset_scale(config)
-    return config.replace(
+    base = config if starts and oracle == config.oracle else config.without_prior()
+    return base.replace(
         start=oracle if starts else "flat",
         prior_mean=oracle if pulls else "zero",
         scale="none" if starts and not scales else fitted,
@@ -23,6 +24,8 @@ def with_paper_setting(config: Config, setting: str, oracle: str) -> Config:
 
 
 def paper_setting_of(config: Config) -> str | None:
+    if config.brings_prior:
+        return None
     starts, pulls = config.start != "flat", config.prior_mean != "zero"
     pattern = (starts, pulls, (starts or pulls) and config.scale != "none")
     return next((name for name, uses in PAPER_SETTINGS.items() if uses == pattern), None)

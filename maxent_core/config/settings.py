@@ -3,10 +3,11 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
 from maxent_core.base.errors import Cure, InputError, listing, quoted
-from maxent_core.config import parsers
+from maxent_core.config import given, parsers
 from maxent_core.config.columns import (
     MOST_KNOTS,
     PLACEMENTS,
@@ -14,8 +15,18 @@ from maxent_core.config.columns import (
     ColumnSetting,
     column_settings,
 )
+from maxent_core.config.given import NAMES, GivenFile
 
+# The oracles that are counted from the training rows.
 ORACLE_TITLES = {"tfidf": "TF*IDF", "ngram": "n-gram"}
+# The priors that a user brings, each with the settings that it reads. The first one chooses it.
+OWN_PRIORS = {
+    "keywords": ("keywords",),
+    "unlabelled": ("self_train", "unlabelled", "keywords"),
+    "model": ("prior_model",),
+    "weights": ("prior_weights",),
+}
+OWN_PRIOR_SETTINGS = tuple(dict.fromkeys(name for own in OWN_PRIORS.values() for name in own))
 SOLVER_NAMES = ("auto", "sga", "gis", "lbfgs", "cg", "dual")
 
 
@@ -27,7 +38,7 @@ class Setting:
     help: str
     parse: parsers.Parser
     choices: tuple[str, ...] = ()
-    # It changes the features of the columns with these roles, so their cache keys hold it.
+    # It changes the features of columns with these roles, or the "classes", so cache keys hold it.
     affects: tuple[str, ...] = ()
 
 
@@ -50,23 +61,66 @@ class Config:
         "flat",
         "Start from (initialization)",
         "Prior",
-        "The weights at pass 0: all zero, or those of an oracle computed by counting.",
-        ("flat", *ORACLE_TITLES),
+        "The weights at pass 0: all zero, an oracle's that is computed by counting, or those of "
+        "a prior that you bring.",
+        ("flat", *ORACLE_TITLES, *OWN_PRIORS),
     )
     prior_mean: str = _setting(
         "zero",
         "Pull towards (prior mean m)",
         "Prior",
         "Where the prior pulls the weights. Unlike the start, it moves the optimum.",
-        ("zero", *ORACLE_TITLES),
+        ("zero", *ORACLE_TITLES, *OWN_PRIORS),
     )
     scale: str | float = _setting(
         "heldout",
         "Oracle scale (k)",
         "Prior",
-        "What the oracle's weights are multiplied by: none, fitted on train, "
-        "fitted on held-out folds (heldout), or a number.",
-        parsers.number(0, 1e6, "none", "train", "heldout"),
+        "What the oracle's weights are multiplied by: none, fitted on train, fitted on held-out "
+        "folds (heldout), fitted together with the weights (joint), or a number.",
+        parsers.number(0, 1e6, "none", "train", "heldout", "joint"),
+    )
+    keywords: GivenFile | str | None = _setting(
+        None,
+        "Keywords",
+        "Own prior",
+        "Pull towards keywords: a file with the columns label and keywords, or names for the "
+        "words of the classes' names. They need no labelled rows.",
+        given.keywords,
+        "classes",
+    )
+    self_train: bool = _setting(
+        False,
+        "Self-train",
+        "Own prior",
+        "Pull towards what the model guesses of the unlabelled rows: those with a blank label, "
+        "and those that --shots leaves out.",
+        parsers.switch,
+        "classes",
+    )
+    unlabelled: GivenFile | None = _setting(
+        None,
+        "Unlabelled texts",
+        "Own prior",
+        "A file of further texts to self-train on.",
+        given.texts,
+        "classes",
+    )
+    prior_model: GivenFile | None = _setting(
+        None,
+        "Earlier model",
+        "Own prior",
+        "Pull towards an earlier model: its file, or a stored run as run:NUMBER.",
+        given.model,
+        "classes",
+    )
+    prior_weights: GivenFile | None = _setting(
+        None,
+        "Prior weights",
+        "Own prior",
+        "Pull towards any weights: a file with a row per feature and a column per class, as "
+        "maxent export writes.",
+        given.weights,
     )
     variances: str = _setting(
         "single",
@@ -329,7 +383,8 @@ class Config:
     def __post_init__(self) -> None:
         for name in SETTINGS:
             object.__setattr__(self, name, parse_setting(name, getattr(self, name)))
-        if len({self.start, self.prior_mean} & set(ORACLE_TITLES)) > 1:
+        self._settle_own_prior()
+        if len({self.start, self.prior_mean} - {"flat", "zero"}) > 1:
             raise InputError(
                 f"The start ({self.start}) and the prior mean ({self.prior_mean}) share one "
                 "oracle. Choose the same for both, or a flat start, or a zero mean."
@@ -340,6 +395,31 @@ class Config:
                 Cure("rising"),
                 Cure("falling"),
             )
+
+    def _settle_own_prior(self) -> None:
+        """Whoever brings a prior starts from it and pulls towards it, unless they say which."""
+        settle, uses = partial(object.__setattr__, self), [self.start, self.prior_mean]
+        settle("self_train", self.self_train or "unlabelled" in uses)
+        if "keywords" in uses and not self.keywords:
+            settle("keywords", NAMES)
+        brought = [source for source, own in OWN_PRIORS.items() if getattr(self, own[0])]
+        if self.self_train and self.keywords:  # the two go together
+            brought.remove("keywords")
+            uses = [use.replace("keywords", "unlabelled") for use in uses]
+        chosen = [use for use in uses if use not in ("flat", "zero")]
+        for source in chosen:
+            if source in OWN_PRIORS and source not in brought:
+                raise InputError(
+                    f"The prior is to be your own {source}, and no file is given. Give one.",
+                    Cure(OWN_PRIORS[source][0]),
+                )
+        if brought and len(sources := dict.fromkeys([*brought, *chosen])) > 1:
+            raise InputError(
+                f"A fit has one prior, and these settings name {' and '.join(sources)}. "
+                "Choose one. Only keywords and unlabelled rows go together."
+            )
+        for name, use in zip(("start", "prior_mean"), uses, strict=True):
+            settle(name, brought[0] if brought and not chosen else use)
 
     @classmethod
     def preset(cls, name: str = "accurate", /, **overrides: Any) -> "Config":
@@ -368,7 +448,37 @@ class Config:
     def choosing(self, **changes: Any) -> "Config":
         """As `replace`, for a user's choice: whoever gives a σ² wants one σ²."""
         takes_one = "sigma2" in changes and "variances" not in changes
-        return Config.from_dict((self.for_columns(()) if takes_one else self).to_dict() | changes)
+        base = self.for_columns(()) if takes_one else self
+        # Another prior takes the place of one that was brought, and the other way round.
+        own = OWN_PRIORS["unlabelled"] if self.keywords or self.self_train else ()
+        named = changes.keys() & OWN_PRIOR_SETTINGS
+        uses = {changes[name] for name in changes.keys() & {"start", "prior_mean"}}
+        if named and named <= set(own):
+            base = base.without_prior().replace(
+                **{n: getattr(base, n) for n in own} | {n: changes[n] for n in named}
+            )
+        elif (
+            named
+            or (self.brings_prior and uses - {self.oracle})
+            or uses & OWN_PRIORS.keys() - {self.oracle}
+        ):
+            base = base.without_prior()
+        return Config.from_dict(base.to_dict() | base.files | changes)
+
+    def without_prior(self) -> "Config":
+        """Flat: it starts from zero and pulls towards zero."""
+        names = ("start", "prior_mean", *OWN_PRIOR_SETTINGS)
+        return self.replace(**{name: getattr(Config, name) for name in names})
+
+    @property
+    def brings_prior(self) -> bool:
+        return self.oracle in OWN_PRIORS
+
+    @property
+    def files(self) -> dict[str, GivenFile]:
+        """By the setting that names each."""
+        values = {name: getattr(self, name) for name in OWN_PRIOR_SETTINGS}
+        return {name: value for name, value in values.items() if isinstance(value, GivenFile)}
 
     def without_found_pairs(self) -> "Config":
         """Pairs are found only beside splines, so they would tilt a comparison of treatments."""
@@ -377,7 +487,12 @@ class Config:
     @property
     def oracle(self) -> str | None:
         """The oracle that the start or the prior mean uses."""
-        return next((use for use in (self.start, self.prior_mean) if use in ORACLE_TITLES), None)
+        return next((u for u in (self.start, self.prior_mean) if u not in ("flat", "zero")), None)
+
+    @property
+    def counted_oracle(self) -> str:
+        """The one that the paper's settings would use."""
+        return self.oracle if self.oracle and not self.brings_prior else "tfidf"
 
     @property
     def needs_dev(self) -> bool:
@@ -407,6 +522,10 @@ class Config:
 
     def for_columns(self, roles: Collection[str]) -> "Config":
         """The plainest settings that give the same fit on columns with these roles."""
+        if self.unlabelled and not self.self_train:
+            return self.replace(unlabelled=None).for_columns(roles)
+        if self.learns_variances and self.prior_model and roles:
+            return self  # the variances are the earlier model's, for any kind of column
         if self.learns_variances and {"number", "category"} & set(roles):
             has_unlearned_terms = bool({"text", "sparse"} & set(roles))
             return self if has_unlearned_terms else self.replace(sigma2=Config.sigma2)
@@ -479,6 +598,8 @@ def as_text(value: Any) -> str:
 def _to_json(value: Any) -> Any:
     if isinstance(value, tuple):
         return [item if isinstance(item, int) else str(item) for item in value]
+    if isinstance(value, GivenFile):
+        return str(value)
     return "inf" if value == math.inf else value
 
 

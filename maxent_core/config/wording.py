@@ -3,6 +3,7 @@
 from typing import Any
 
 from maxent_core.config import ORACLE_TITLES, Config, as_text, paper_setting_of
+from maxent_core.config.given import GivenFile
 
 _SYMBOLS = {
     "sigma2": "σ²",
@@ -15,6 +16,8 @@ _SYMBOLS = {
 
 
 def shown(value: Any) -> str:
+    if isinstance(value, GivenFile):
+        return f"{value.title} ({value.digest[:4]})"  # an edited file keeps its name
     if isinstance(value, tuple) and len(value) > 3:
         return f"{value[0]} and {len(value) - 1} more"
     text = f"{value:.6g}" if isinstance(value, float) else as_text(value)
@@ -36,4 +39,8 @@ def describe(config: Config) -> str:
             ("start", "prior_mean", "scale") if config.scale == "none" else ("start", "prior_mean")
         )
         changes = {name: value for name, value in changes.items() if name not in implied}
+    if config.brings_prior and config.start == config.prior_mean:
+        del changes["start"], changes["prior_mean"]
+    if changes.pop("self_train", False):
+        parts.append("self-trained")
     return ", ".join(parts + [f"{short_name(name)} {shown(v)}" for name, v in changes.items()])

@@ -15,13 +15,16 @@ from maxent_core.base.errors import (
     listing,
     quoted,
     quoted_listing,
+    with_cures,
 )
 from maxent_core.data.cells.reading import Reading
+from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, typed
-from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset
+from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text
 from maxent_core.data.health import check_health, text_keys
 from maxent_core.data.joining import joined, with_names_of
 from maxent_core.data.labels import clean_labels, spelt_as
+from maxent_core.data.names import LABEL_NAMES
 from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.readings import (
     Readings,
@@ -30,7 +33,7 @@ from maxent_core.data.readings import (
     for_held_out,
     settle_readings,
 )
-from maxent_core.data.roles import Roles, assign_roles, split_words
+from maxent_core.data.roles import NoLabelsError, Roles, assign_roles, split_words
 from maxent_core.data.row_columns import (
     by_time,
     dates_at_random,
@@ -63,7 +66,12 @@ def build_dataset(
 
 def _build(tables: list[Table], options: DataOptions, held_out: Mapping[str, Table]) -> Dataset:
     table = joined(tables[0], tables[1:])
-    roles = assign_roles(table, options)
+    try:
+        roles = assign_roles(table, options)
+    except NoLabelsError:
+        if not options.labels_optional:
+            raise
+        return _build(_with_blank_labels(tables, held_out), options, held_out)
     notices = [*(n for t in (*tables, *held_out.values()) for n in t.notices), *roles.notices]
     label = roles.column("label")
     if not set(roles.by_column.values()) & set(FEATURE_ROLES):
@@ -108,25 +116,56 @@ def _build(tables: list[Table], options: DataOptions, held_out: Mapping[str, Tab
     elif not held_out and roles.column("split") is None and len(dataset):
         dataset = replace(dataset, split=make_split(dataset.labels, dataset.groups, options.seed))
         notices += dates_at_random(readings)
-    require_two_classes(dataset)
-    if options.weight is not None:
+    if not options.labels_optional:
+        require_two_classes(dataset)
+    dataset = _with_unlabelled(dataset, files[: len(tables)], roles, options, notices)
+    if options.weight is not None and len(dataset.rows("train")):
         notices.append(describe_weights(dataset.row_weights[dataset.rows("train")], options.weight))
     notices += [finding.message for finding in check_health(dataset)]
-    if options.shots:
+    if options.shots is not None:
         dataset = with_shots(dataset, options.shots, options.seed)
     return replace(dataset, notices=tuple(notices))
+
+
+def _with_blank_labels(tables: list[Table], held_out: Mapping[str, Table]) -> list[Table]:
+    """The column is named as a dev or test file names its own."""
+    columns = (column for table in held_out.values() for column in table.columns)
+    name = next((column for column in columns if name_key(column) in LABEL_NAMES), "label")
+    return [replace(table, cells=table.cells.assign(**{name: ""})) for table in tables]
+
+
+def _with_unlabelled(
+    dataset: Dataset, files: list[_File], roles: Roles, options: DataOptions, notices: list[str]
+) -> Dataset:
+    """Not those that are marked dev or test, or that share a group with a row that is."""
+    if not (columns := dataset.columns("text")):
+        return dataset
+    texts: list[str] = []
+    held_out = dataset.inputs.index[dataset.split != "train"]
+    for table, cells in files:
+        is_marked = np.isin(_marked_split(table, roles), ("dev", "test"))
+        is_pooled = (cells[roles.column("label")].str.strip() == "") & ~is_marked
+        if options.group is not None and (column := table.find(options.group)):
+            groups = table.cells[column].str.strip()
+            is_pooled &= ~groups.isin(set(groups[is_marked | groups.index.isin(held_out)]) - {""})
+        texts += filter(None, map(str.strip, joined_text(cells[is_pooled], columns)))
+    if texts:
+        kept = f"Kept {counted(len(texts), 'unlabelled text')} for self-training."
+        notices.append(with_cures(kept, Cure("self_train")))
+    return replace(dataset, unlabelled=tuple(texts))
 
 
 def require_two_classes(dataset: Dataset) -> None:
     classes = set(dataset.labels[dataset.rows("train")])
     if not classes:
-        raise InputError(
-            f"{quoted(dataset.name)} has no labelled training rows. "
-            "Check the label column, and the split column if there is one."
+        raise NoLabelsError(
+            f"{quoted(dataset.name)} has no labelled training rows. Check the label column, and "
+            "the split column if there is one; or give keywords instead.",
+            Cure("keywords"),
         )
     if len(classes) == 1:
         where = "".join(f", in column {quoted(name)}" for name in dataset.columns("label"))
-        raise InputError(
+        raise NoLabelsError(
             f"The training rows have only one class, {quoted(classes.pop())}{where}. A classifier "
             "needs at least two: add rows of another class, or choose another label column.",
             Cure("label"),

@@ -56,6 +56,8 @@ class Dataset:
     ignored: pd.DataFrame | None = None
     # Inputs of further rows, on which a model should abstain. They are not stored either.
     off_topic: pd.DataFrame | None = None
+    # The texts of the rows that have no label, and are neither dev nor test rows.
+    unlabelled: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -112,6 +114,16 @@ class Dataset:
         groups = rows if copied.groups is None else copied.groups
         return replace(copied, labels=np.array([*chain(*labels)], object), groups=groups)
 
+    @property
+    def lacks_labels(self) -> bool:
+        """Whether its training rows alone make no classifier."""
+        return len(set(self.labels[self.split == "train"])) < 2
+
+    @cached_property
+    def pool_digest(self) -> str:
+        """Of the unlabelled rows. The fingerprint leaves them out, unless they are all there is."""
+        return hashlib.sha256(json.dumps(self.unlabelled).encode()).hexdigest()[:20]
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal for equal rows, roles and splits, whatever file they came from."""
@@ -124,6 +136,8 @@ class Dataset:
             parts += [self.inputs.shape, self.inputs.data, self.inputs.indices, self.inputs.indptr]
         if self.label_sets is not None:
             parts.append(self.label_sets)
+        if self.lacks_labels:
+            parts.append(self.unlabelled)
         for part in parts:
             if isinstance(part, np.ndarray) and part.dtype.kind in "if":
                 digest.update(part.astype("<f8").tobytes())

@@ -45,6 +45,8 @@ def text_keys(dataset: Dataset) -> pd.Series:
 
 
 def check_health(dataset: Dataset) -> list[Finding]:
+    if not len(dataset.rows("train")):
+        return []
     return [
         *_blanks(dataset),
         *_copies(dataset),

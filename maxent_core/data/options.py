@@ -67,7 +67,13 @@ class DataOptions:
         (), "COL=VALUE", "Keep only the rows with this value. May be repeated.", _conditions
     )
     shots: int | None = _option(
-        None, "N", "Keep only this many training rows per class.", parsers.whole(1, 1_000_000)
+        None, "N", "Keep only this many training rows per class.", parsers.whole(0, 1_000_000)
+    )
+    labels_optional: bool = _option(
+        False,
+        None,
+        "Accept data with no labels, or with one class. Keywords and an earlier model imply it.",
+        parsers.switch,
     )
     seed: int = _option(0, "N", "Fixes the split and the shots.", parsers.whole(0, 2**32 - 1))
     format: str | None = _option(

@@ -28,6 +28,10 @@ _APPROVAL_NAME = regex.compile(r"(is|label)?(accepted|approved|correct|confirmed
 _SAMPLE_ROWS = 5000
 
 
+class NoLabelsError(InputError):
+    """Keywords or an earlier model can do without them."""
+
+
 @dataclass(frozen=True)
 class Roles:
     by_column: dict[str, str]
@@ -69,6 +73,8 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     if set(useless) == set(guessed) and not set(roles.values()) & set(FEATURE_ROLES):
         # Better a suspicious column, which the health check then warns of, than none.
         useless = {c: reason for c, reason in useless.items() if cells[c].nunique() < 2}
+    if options.labels_optional and len(cells) < 2:  # too few rows to tell
+        useless = {}
     reasons = {column: reason for column, reason in (reasons | useless).items() if column in free}
     notices += [
         f"Column {quoted(column)} is left out: {reason}. To use it, give it a role."
@@ -186,10 +192,11 @@ def _is_rival(cells: pd.Series) -> bool:
 
 def _label_by_look(table: Table, free: list[str], possible: list[str]) -> str:
     if not possible or len(free) == len(table.columns) == 1:
-        raise InputError(
+        raise NoLabelsError(
             f"{quoted(table.name)} has no label column. Its columns are "
-            f"{quoted_listing(table.columns, 20)}. Add one, or name it.",
+            f"{quoted_listing(table.columns, 20)}. Add one, or name it, or give keywords instead.",
             Cure("label"),
+            Cure("keywords"),
         )
     if len(possible) == 1 or (
         possible[-1] == free[-1] and _is_clearly_classes(table.cells[free[-1]])

@@ -10,7 +10,7 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.errors import Cure, InputError, counted
-from maxent_core.data.dataset import Dataset
+from maxent_core.data.dataset import Dataset, joined_text
 
 DEV_SHARE = 0.1
 TEST_SHARE = 0.2
@@ -75,7 +75,7 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
         return dataset
     rows = dataset.rows("train")
     train = dataset.subset(rows)
-    places = _positions(train.labels, train.groups, seed)
+    places = _positions(train.labels, train.groups, seed) if len(rows) else np.zeros(0)
     aside = rows[~_with_every_class(places < 1 - DEV_SHARE, train.labels, train.groups)]
     if not len(aside):
         raise InputError(
@@ -91,7 +91,13 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
 
 
 def with_shots(dataset: Dataset, shots: int, seed: int) -> Dataset:
-    """Keep `shots` training rows per class. With one seed, more shots include the fewer."""
+    """Keep `shots` training rows per class. With one seed, more shots include the fewer.
+
+    The others lose their labels, and so are there for self-training.
+    """
     rows = np.random.default_rng(seed).permutation(dataset.rows("train"))
     rank = pd.Series(rows).groupby(dataset.labels[rows]).cumcount().to_numpy()
-    return dataset.subset(np.setdiff1d(np.arange(len(dataset)), rows[rank >= shots]))
+    left_out, columns = np.sort(rows[rank >= shots]), dataset.columns("text")
+    texts = joined_text(dataset.inputs.iloc[left_out], columns) if columns else ()
+    kept = dataset.subset(np.setdiff1d(np.arange(len(dataset)), left_out))
+    return replace(kept, unlabelled=(*dataset.unlabelled, *texts))

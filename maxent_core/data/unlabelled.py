@@ -5,13 +5,17 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from maxent_core.base.errors import Cure, InputError, counted, listing
+from maxent_core.base import limits
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, typed
+from maxent_core.data.dataset import joined_text
 from maxent_core.data.loading import Data, as_source, named_table, set_name
+from maxent_core.data.names import SPLIT_NAME, TEXT_NAMES
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import format_of, read_to_predict
 from maxent_core.data.readings import Readings, doubtful_marks, for_prediction
+from maxent_core.data.roles import split_words
 from maxent_core.data.source import Source
 from maxent_core.data.table import MissingPartError, Table, explained_by
 
@@ -56,6 +60,21 @@ def read_unlabelled(
             notices = () if start else tuple(remarks)
             part = replace(table, cells=table.cells.iloc[rows], notices=notices)
             yield Chunk(part, inputs.iloc[rows])
+
+
+def read_texts(source: Source, columns: list[str]) -> list[str]:
+    """A file's texts, whatever its labels say, but for rows that it marks as dev or test rows."""
+    texts: list[str] = []
+    for table in _tables(source, columns, len(columns) == 1, DataOptions(), None):
+        own = [c for c in table.columns if name_key(c) in TEXT_NAMES or len(table.columns) == 1]
+        is_renamed = len(columns) == len(own) == 1 and not table.find(columns[0])
+        names = own if is_renamed else columns
+        cells = aligned(table, names, "of unlabelled texts", Cure("unlabelled"))
+        if split := table.find(SPLIT_NAME):
+            cells = cells[~split_words(table.cells[split]).isin(["dev", "test"])]
+        texts += filter(None, map(str.strip, joined_text(cells, names)))
+        limits.ROWS.check(len(texts), f"The file {quoted(source.name)}")
+    return texts
 
 
 def _blank_rows(table: Table) -> Iterator[str]:

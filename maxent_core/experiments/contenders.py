@@ -9,9 +9,11 @@ from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
 
 Contenders = dict[str, Config]
+# The settings as they are given, with the prior that the user brought.
+OWN = "own-prior"
 
 
-def usual(dataset: Dataset) -> list[str]:
+def usual(dataset: Dataset, config: Config | None = None) -> list[str]:
     """Specs worth comparing on this data, the first two above all."""
     if dataset.columns("text"):
         # The n-gram oracle is defined for counts alone.
@@ -22,11 +24,16 @@ def usual(dataset: Dataset) -> list[str]:
             "init",
             "mean",
             "scaled-mean ngram weighting=counts",
+            "scaled-mean scale=joint",
+            "keywords=names",
+            "self_train=true",
         ]
     elif dataset.columns("number"):
         own = [f"continuous={treatment}" for treatment in ("moment", "spline", "bucket")]
     else:
         own = []
+    if config and config.brings_prior:
+        own = list(dict.fromkeys(["flat", OWN, *own]))
     return [*own, "sigma2=1", "sigma2=10", *PRESETS]
 
 
@@ -56,7 +63,7 @@ def titled(contenders: Contenders) -> str:
 
 def _changed(config: Config, spec: str) -> Config:
     words = re.split(r"[\s,]+", re.sub(r"\s*=\s*", "=", spec.strip()))
-    oracle = next((word for word in words if word in ORACLE_TITLES), config.oracle or "tfidf")
+    oracle = next((word for word in words if word in ORACLE_TITLES), config.counted_oracle)
     changes = {}
     for word in words:
         name, equals, value = word.partition("=")
@@ -66,9 +73,15 @@ def _changed(config: Config, spec: str) -> Config:
             config = with_paper_setting(config, word, oracle)
         elif equals and name != "preset":
             changes[name.lstrip("-").replace("-", "_")] = value
+        elif word == OWN:
+            if not config.brings_prior:
+                raise InputError(
+                    f"{OWN} stands for a prior that you bring, and there is none.", Cure("keywords")
+                )
         elif word not in ORACLE_TITLES:
             raise InputError(
                 f"{quoted(word)} is not a preset ({', '.join(PRESETS)}), one of the paper's "
-                f"settings ({', '.join(PAPER_SETTINGS)}), an oracle, or of the form sigma2=10."
+                f"settings ({', '.join(PAPER_SETTINGS)}), an oracle, {OWN}, or of the form "
+                "sigma2=10."
             )
     return config.choosing(**changes)

@@ -26,12 +26,15 @@ from maxent_core.store.plan import Cell, Grid, Plan
 from maxent_core.store.runs import Run
 
 SIGMA2S = ("inf", 40, 30, 20, 10)
+# A sixth column: the scaled mean, with k fitted together with the weights.
+JOINT = "joint (ours)"
 Record = dict[str, Any]
 # By setting and σ².
 Cells = dict[tuple[str, Any], Record]
 
 
 def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
+    """With the joint scale, the paper's five columns keep their own, and a sixth has that one."""
     require_test_rows(dataset)
     if oracle not in ORACLE_TITLES:
         raise InputError(
@@ -41,16 +44,19 @@ def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
         raise InputError(
             "The table has σ² = ∞, which dual can't take. Use sga.", Cure("solver", "sga")
         )
+    if is_joint := config.scale == "joint":
+        config = config.replace(scale=Config.preset(config.nearest_preset()).scale)
+    settings = {name: with_paper_setting(config, name, oracle) for name in PAPER_SETTINGS}
+    if is_joint:
+        settings[JOINT] = settings["scaled-mean"].replace(scale="joint")
     cells = (
         Cell(
             {"setting": setting, "sigma2": sigma2, "oracle": oracle},
-            with_paper_setting(config, setting, oracle).replace(
-                sigma2=sigma2, seed=config.seed + n
-            ),
+            settings[setting].replace(sigma2=sigma2, seed=config.seed + n),
         )
-        for n, sigma2, setting in product(range(seeds), SIGMA2S, PAPER_SETTINGS)
+        for n, sigma2, setting in product(range(seeds), SIGMA2S, settings)
     )
-    flat = with_paper_setting(config, "flat", oracle)
+    flat = settings["flat"]
     base = describe(flat.replace(sigma2=Config.preset(flat.nearest_preset()).sigma2))
     title = f"The paper's table, {ORACLE_TITLES[oracle]} oracle ({base}; {counted(seeds, 'seed')})"
     return Plan.of("table", title, cells)
@@ -59,8 +65,8 @@ def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
 def analyse(grid: Grid) -> Analysis:
     cells: Cells = {}
     right = {}
-    so_far = grid.whole_rounds()
-    for sigma2, setting in product(SIGMA2S, PAPER_SETTINGS):
+    so_far, settings = grid.whole_rounds(), grid.plan.values("setting")
+    for sigma2, setting in product(SIGMA2S, settings):
         if runs := so_far.select(setting=setting, sigma2=sigma2):
             right[setting, sigma2] = share_right(runs)
             cells[setting, sigma2] = {
@@ -95,7 +101,7 @@ def analyse(grid: Grid) -> Analysis:
             cells[setting, sigma2]["p_value"] = test((setting, sigma2), ("flat", sigma2), "*")
     facts, sentences = {}, []
     if grid.is_complete:
-        for setting in list(PAPER_SETTINGS)[1:]:
+        for setting in settings[1:]:
             test(best(setting), best("flat"), "†")
         adjusted = holm([p_value for _, p_value in tests])
         marked = [p for (is_marked, _), p in zip(tests, adjusted, strict=True) if is_marked]
@@ -109,11 +115,11 @@ def analyse(grid: Grid) -> Analysis:
             _key(cells),
         ]
 
-    tables = {"Test accuracy, %": _table(cells, _marked)}
+    tables = {"Test accuracy, %": _table(cells, settings, _marked)}
     if any(published.is_atis(run.report.classes) for run in grid.runs.values()):
         tables[published.CAPTION] = published.published_table(grid.plan.values("oracle")[0])
     tables["Seconds of training, with building and scaling the oracle"] = _table(
-        cells, lambda cell: f"{cell['seconds']:.3f}"
+        cells, settings, lambda cell: f"{cell['seconds']:.3f}"
     )
     return Analysis("table", grid.plan.title, list(cells.values()), tables, sentences, facts)
 
@@ -132,15 +138,15 @@ def _marked(cell: Record) -> str:
     return "".join([figure_text(cell), cell["marks"], *signs])
 
 
-def _table(cells: Cells, text: Callable[[Record], str]) -> pd.DataFrame:
+def _table(cells: Cells, settings: list[str], text: Callable[[Record], str]) -> pd.DataFrame:
     rows = [
         [
             shown(sigma2),
-            *(text(c) if (c := cells.get((s, sigma2))) else PENDING for s in PAPER_SETTINGS),
+            *(text(c) if (c := cells.get((s, sigma2))) else PENDING for s in settings),
         ]
         for sigma2 in SIGMA2S
     ]
-    return pd.DataFrame(rows, columns=["σ²", *PAPER_SETTINGS])
+    return pd.DataFrame(rows, columns=["σ²", *settings])
 
 
 def _averages(cells: Cells, rows: int) -> str:
@@ -189,4 +195,6 @@ def _key(cells: Cells) -> str:
         f"than flat's best (exact sign test, p < {LEVEL})."
     )
     has_spread = any(cell["accuracy_spread"] is not None for cell in cells.values())
+    if any(setting == JOINT for setting, _ in cells):
+        key += " The joint column is not in the paper: its k is fitted together with the weights."
     return f"{key} ± is the standard deviation over seeds." if has_spread else key

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
-from maxent_core.config import SETTINGS, Config, as_text, parse_setting
+from maxent_core.config import OWN_PRIOR_SETTINGS, SETTINGS, Config, as_text, parse_setting
 from maxent_core.config.effects import why_no_effect
 from maxent_core.config.wording import describe, short_name
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
@@ -25,6 +25,7 @@ _NOT_SWEEPABLE = (
     "falling",
     "target_class",
     "encoder",
+    *OWN_PRIOR_SETTINGS,
     "abstain_below",
     "keep",
     "costs",
@@ -89,7 +90,8 @@ def _goes_with(config: Config, name: str, value: str, dataset: Dataset) -> bool:
         dataset.columns("number") and tried.continuous == "spline"
     )
     return not (
-        (tried.oracle == "ngram" and tried.weighting != "counts")
+        (name in ("start", "prior_mean") and tried.brings_prior and not config.brings_prior)
+        or (tried.oracle == "ngram" and tried.weighting != "counts")
         or (tried.solver == "dual" and (tried.sigma2 == math.inf or starts_elsewhere))
         or (tried.solver == "gis" and has_signed_features)
     )

@@ -67,17 +67,20 @@ def _text(block: Block, row: Row) -> Features:
         )
     features: dict[int, float] = {}
     parts = (
-        (phrases, block["word_terms"], 0),
-        (letters, block["char_terms"], len(block["word_terms"])),
+        (phrases, block["word_terms"], 0, block["earlier_words"]),
+        (letters, block["char_terms"], len(block["word_terms"]), block["earlier_chars"]),
     )
-    for terms, index, first in parts:
+    for terms, index, first, earlier in parts:
         part: dict[int, float] = dict(
             Counter(first + index[term] for term in terms if term in index)
         )
         if block["idf"] is not None:
             part = {n: (1 + math.log(count)) * block["idf"][n] for n, count in part.items()}
-            length = math.sqrt(sum(value * value for value in part.values()))
-            part = {n: value * block["part_length"] / length for n, value in part.items()}
+            weighted = dict(part)
+            for end in (len(index), *reversed(earlier)):  # an older term's length omits the newer
+                own = {n: value for n, value in weighted.items() if n - first < end}
+                length = math.sqrt(sum(value * value for value in own.values()))
+                part.update({n: value * block["part_length"] / length for n, value in own.items()})
         features.update(part)
     return features, any(block["is_evidence"][n] for n in features)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from maxent_core.base.errors import flag
 from maxent_core.config import Config, as_text, default_preset
+from maxent_core.config.given import GivenFile
 from maxent_core.data.options import Origin
 
 
@@ -15,7 +16,7 @@ def _flags(values: dict[str, Any], repeated: tuple[str, ...] = ()) -> list[str]:
             words.append(flag(name if value else f"no_{name}"))
         else:
             for item in (value or ["none"]) if name in repeated else [value]:
-                words += [flag(name), as_text(item)]
+                words += [flag(name), item.name if isinstance(item, GivenFile) else as_text(item)]
     return words
 
 
@@ -24,18 +25,27 @@ def _as_given(config: Config) -> Config:
     return config.replace(abstain_below=0) if config.keep else config
 
 
+def _changes(config: Config, preset: str) -> dict[str, Any]:
+    changes = config.changes_from(Config.preset(preset))
+    if config.brings_prior and config.start == config.prior_mean:  # which the prior implies
+        del changes["start"], changes["prior_mean"]
+    return changes
+
+
 def command(origin: Origin, config: Config, refit: bool = False) -> str:
     config = _as_given(config)
     preset = config.nearest_preset()
     options = origin.options.changes()
     options.pop("seed", None)
+    if config.keywords or config.prior_model:
+        options.pop("labels_optional", None)
     if origin.options.seed != config.seed:
         options["split_seed"] = origin.options.seed
     files = {part: file for part, file in (("dev", origin.dev), ("test", origin.test)) if file}
     lists = tuple(name for name, value in options.items() if isinstance(value, tuple))
     data = [f"./{name}" if name.startswith("-") else name for name in (origin.data, *origin.more)]
     words = ["maxent", "train", *data, *_flags(files | options, lists)]
-    changes = config.changes_from(Config.preset(preset))
+    changes = _changes(config, preset)
     words += _flags({} if preset == default_preset(changes) else {"preset": preset})
     repeated = tuple(name for name in changes if getattr(Config, name) == ())
     return shlex.join(words + _flags(changes, repeated) + (["--refit"] if refit else []))
@@ -45,7 +55,8 @@ def script(origin: Origin, config: Config, refit: bool = False) -> str:
     """Users' text enters only through `repr`, so it can't become code."""
     config = _as_given(config)
     preset, plain = config.nearest_preset(), config.to_dict()
-    settings = "".join(f", {n}={plain[n]!r}" for n in config.changes_from(Config.preset(preset)))
+    plain |= {name: file.name for name, file in config.files.items()}
+    settings = "".join(f", {n}={plain[n]!r}" for n in _changes(config, preset))
     options = ", ".join(f"{name}={value!r}" for name, value in origin.options.changes().items())
     files = "".join(f", {p}={f!r}" for p, f in (("dev", origin.dev), ("test", origin.test)) if f)
     data = [origin.data, *origin.more] if origin.more else origin.data

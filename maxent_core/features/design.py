@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from maxent_core.base.arrays import Floats, Ints
 
@@ -29,6 +29,10 @@ class Design:
 
     def rows(self, rows: Ints | slice) -> "Design":
         return Design(self.sparse[rows], self.dense[rows])
+
+    def above(self, other: "Design") -> "Design":
+        sparse = vstack([self.sparse, other.sparse], format="csr")
+        return Design(sparse, np.vstack([self.dense, other.dense]))
 
     def astype(self, dtype: DTypeLike) -> "Design":
         """Shares every array that already has that type."""

@@ -37,6 +37,9 @@ class TextBlock(Block):
     idf: Floats | None
     # Of a weighted row.
     length: float
+    # How many word terms, and character terms, each earlier model had that this one grew from.
+    earlier_words: Sequence[int] = ()
+    earlier_chars: Sequence[int] = ()
 
     @classmethod
     def fit(
@@ -48,7 +51,10 @@ class TextBlock(Block):
         config: Config,
         most: limits.Limit = limits.WEIGHTS,
     ) -> tuple["TextBlock", csr_array]:
-        """The block, and the features of the rows that it was fitted on."""
+        """The block, and the features of the rows that it was fitted on.
+
+        Rows past the end of `labels` have none: they only add to the vocabulary and the IDF.
+        """
         case = tokens.chosen_case(config.lowercase)
         chunks = counting.chunk_texts(joined_text(inputs, columns), case)
         words = counting.word_ngrams(chunks, config.word_ngrams)
@@ -73,9 +79,37 @@ class TextBlock(Block):
         )
         parts = block._count(chunks, words, characters)
         if config.weighting == "tfidf":
-            idf = np.concatenate([_idf(part, labels, weights, config.contrast) for part in parts])
+            idf = np.concatenate([_idf(part, weights, labels, config.contrast) for part in parts])
             block = replace(block, idf=idf.astype(np.float32))
         return block, block._weigh(parts)
+
+    def grown(self, inputs: Inputs, weights: Floats, min_count: int) -> "TextBlock":
+        """With these rows' new terms after its own, whose values stay as they were in any text."""
+        chunks = counting.chunk_texts(joined_text(inputs, list(self.columns)), self.case)
+        words = counting.word_ngrams(chunks, self.word_ngrams)
+        characters = counting.character_ngrams(chunks, self.char_ngrams)
+        found = (
+            (self.word_index, _frequent(words, weights, min_count)),
+            (self.char_index, _frequent(characters, chunks.matrix().T @ weights, min_count)),
+        )
+        # A part that was empty stays so, or `part_length` would change.
+        new = [[term for term in terms if known and term not in known] for known, terms in found]
+        if not any(new):
+            return self
+        block = replace(
+            self,
+            word_terms=[*self.word_terms, *new[0]],
+            char_terms=[*self.char_terms, *new[1]],
+            earlier_words=(*self.earlier_words, len(self.word_terms)),
+            earlier_chars=(*self.earlier_chars, len(self.char_terms)),
+        )
+        if self.idf is None:
+            return block
+        parts, own = block._count(chunks, words, characters), np.split(self.idf, [len(found[0][0])])
+        idf = [
+            np.append(old, _idf(p, weights)[len(old) :]) for p, old in zip(parts, own, strict=True)
+        ]
+        return replace(block, idf=np.concatenate(idf).astype(np.float32))
 
     @property
     def is_sparse(self) -> bool:
@@ -129,13 +163,21 @@ class TextBlock(Block):
 
     def _weigh(self, parts: list[csr_array]) -> csr_array:
         if self.idf is not None:
-            for part, idf in zip(parts, np.split(self.idf, [len(self.word_terms)]), strict=True):
+            idfs = np.split(self.idf, [len(self.word_terms)])
+            ends = (self.earlier_words, self.earlier_chars)
+            for part, idf, earlier in zip(parts, idfs, ends, strict=True):
                 values = np.log(part.data, out=part.data)
                 values += 1
                 values *= idf[part.indices]
                 squares = csr_array((np.square(values), part.indices, part.indptr), part.shape)
                 lengths = np.sqrt(squares @ np.ones_like(idf)) / self.part_length
-                values /= np.repeat(lengths, np.diff(part.indptr))
+                divisors = np.repeat(lengths, np.diff(part.indptr))
+                for end in reversed(earlier):  # an older term goes by the length without the newer
+                    is_old = np.arange(len(idf)) < end
+                    lengths = np.sqrt(squares @ is_old.astype(idf.dtype)) / self.part_length
+                    older = np.repeat(lengths, np.diff(part.indptr))
+                    divisors = np.where(part.indices < end, older, divisors)
+                values /= divisors
         return hstack(parts, format="csr")
 
 
@@ -146,7 +188,11 @@ def _frequent(sequences: Sequences, weights: Floats, min_count: int) -> list[str
     return sorted(t for t, n in zip(sequences.distinct, occurrences, strict=True) if n >= min_count)
 
 
-def _idf(counts: csr_array, labels: Ints, weights: Floats, contrast: float) -> Floats:
+def _idf(
+    counts: csr_array, weights: Floats, labels: Ints | None = None, contrast: float = 0
+) -> Floats:
     present = csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape)
     idf = 1 + np.log((1 + weights.sum()) / (1 + present.T @ weights))
-    return idf * contrast_factors(present, labels, weights, contrast) if contrast else idf
+    if not contrast or labels is None or len(np.unique(labels)) < 2:
+        return idf
+    return idf * contrast_factors(present[: len(labels)], labels, weights[: len(labels)], contrast)

@@ -38,6 +38,8 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
             "char_terms": "char_terms",
             "idf": "idf",
             "length": "length",
+            "earlier_words": "earlier_words",
+            "earlier_chars": "earlier_chars",
         },
     ),
     "number": (
@@ -138,6 +140,8 @@ def _version_1_to_2(fields: Fields) -> None:
     for block in fields["blocks"]:
         if block["kind"] in ("text", "category"):
             block["case"] = "lower" if block.pop("lowercase") else "keep"
+        if block["kind"] == "text":
+            block.update(earlier_words=[], earlier_chars=[])
         if block["kind"] == "pairs":
             block["kind"] = "sparse"
         if block["kind"] == "encoder":

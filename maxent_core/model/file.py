@@ -60,11 +60,15 @@ def is_model_file(path: str | Path) -> bool:
 
 
 def load_model(path: str | Path) -> Model:
-    name = quoted(Path(path).name)
     if not Path(path).is_file():
         raise InputError(f"There is no model file {quoted(path, 200)}. Make one with maxent train.")
+    return read_model(path, Path(path).name)
+
+
+def read_model(file: str | Path | IO[bytes], name: str) -> Model:
+    name = quoted(name)
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(file) as archive:
             limits.MODEL_BYTES.check(sum(e.file_size for e in archive.infolist()), name)
             limits.UNPACKED_BYTES.check(archive.getinfo(_MANIFEST).file_size, name)
             manifest = json.loads(archive.read(_MANIFEST))

@@ -40,7 +40,7 @@ def _settings(analysis: Analysis) -> list[str]:
 
 def _table(analysis: Analysis) -> Figure:
     traces = []
-    for n, setting in enumerate(PAPER_SETTINGS):
+    for n, setting in enumerate(dict.fromkeys([*PAPER_SETTINGS, *_settings(analysis)])):
         own = _only(analysis.records, setting=setting)
         x = [SIGMA2S.index(record["sigma2"]) for record in own]
         colour = style.colour(n - 1) if n else GREY

@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 from numpy.typing import DTypeLike
 
-from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.data.splits import make_folds
 from maxent_core.priors.scale import SMOOTHING, ScaleProblem
 from maxent_core.priors.source import PriorSource, TrainingRows
@@ -18,7 +18,7 @@ _FOLDS = 5
 @dataclass(frozen=True, eq=False)
 class Scale:
     k: float
-    # "none", "typed", or the scores that k was fitted on: "train" or "heldout".
+    # "none", "typed", or the scores that k was fitted on: "train", "heldout" or "joint".
     source: str
     # The scores by which to judge this k.
     problem: ScaleProblem
@@ -64,7 +64,8 @@ class Oracle:
 
     @cached_property
     def _fitted_held_out(self) -> Scale:
-        problem, source = self._out_of_fold_scores(), "heldout"
+        (scores, usable), rows, source = self.out_of_fold, self._rows, "heldout"
+        problem = ScaleProblem(scores[usable], rows.labels[usable], rows.weights[usable])
         notices = []
         if not len(problem.labels):
             problem, source = self._train_scores, "train"
@@ -78,7 +79,9 @@ class Oracle:
             )
         return Scale(k, source, problem, tuple(notices))
 
-    def _out_of_fold_scores(self) -> ScaleProblem:
+    @cached_property
+    def out_of_fold(self) -> tuple[Floats, Mask]:
+        """Each training row's scores by an oracle that never saw it, and which rows have any."""
         rows = self._rows
         folds = make_folds(rows.labels, self._groups, _FOLDS, self._seed)
         scores = np.zeros((len(folds), len(rows.classes)))
@@ -90,4 +93,4 @@ class Oracle:
             if len(held):
                 weights = self._source.weights(rows.subset(rest))
                 scores[held], usable[held] = weights.scores(rows.design.rows(held)), True
-        return ScaleProblem(scores[usable], rows.labels[usable], rows.weights[usable])
+        return scores, usable

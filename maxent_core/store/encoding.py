@@ -21,9 +21,10 @@ from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import Origin
 from maxent_core.data.readings import recalled_readings
-from maxent_core.store.runs import Draw, Run
+from maxent_core.store.runs import Draw, Run, key_parts
 from maxent_core.training import OracleReport, Point, Report
 from maxent_core.training.evaluation import Metrics, Outcomes
+from maxent_core.training.results import KeywordNote, Rival
 
 _OUTCOMES = ("labels", "predicted", "losses")
 
@@ -59,6 +60,8 @@ def encode_report(report: Report) -> tuple[str, bytes]:
         "seconds": report.seconds,
         "notices": report.notices,
         "variances": report.variances,
+        "rivals": [asdict(rival) for rival in report.rivals],
+        "keywords": [asdict(note) for note in report.keywords],
         "readings": _encode_readings(report.readings),
     }
     arrays: dict[str, Any] = {
@@ -74,7 +77,8 @@ def encode_report(report: Report) -> tuple[str, bytes]:
 @decoding()
 def decode_run(row: sqlite3.Row) -> Run:
     draw, report = Draw(**json.loads(row["draw"])), _decode_report(row["report"], row["outcomes"])
-    return Run(row["id"], row["name"], row["created"], row["data"], row["data_name"], draw, report)
+    data, pool = key_parts(row["data"])
+    return Run(row["id"], row["name"], row["created"], data, row["data_name"], draw, report, pool)
 
 
 def _decode_report(text: str, packed: bytes) -> Report:
@@ -95,6 +99,8 @@ def _decode_report(text: str, packed: bytes) -> Report:
             "outcomes": outcomes,
             "notices": tuple(plain["notices"]),
             "variances": tuple(plain.get("variances", ())),
+            "rivals": tuple(Rival(**rival) for rival in plain.get("rivals", ())),
+            "keywords": tuple(KeywordNote(**note) for note in plain.get("keywords", ())),
             "readings": _decode_readings(plain),
         }
     )
@@ -117,6 +123,7 @@ def encode_dataset(dataset: Dataset) -> bytes:
         "readings": _encode_readings(dataset.readings),
         "row_numbers": dataset.inputs.index.tolist(),
         "inputs": {name: column.tolist() for name, column in dataset.inputs.items()},
+        "unlabelled": dataset.unlabelled,
         "labels": dataset.labels.tolist(),
         "split": dataset.split.tolist(),
         "groups": None if dataset.groups is None else dataset.groups.tolist(),
@@ -131,16 +138,22 @@ def decode_dataset(packed: bytes) -> Dataset:
     # What an imported file holds past the limit is cut off, and so refused as damaged.
     plain = json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))
     origin = Origin.from_dict(plain["origin"])
+    inputs = pd.DataFrame(plain["inputs"], index=plain["row_numbers"])
+    if not len(inputs):  # no value shows a column's type then
+        inputs = inputs.astype(
+            {c: float if plain["roles"][c] == "number" else "str" for c in inputs}
+        )
     return Dataset(
         plain["name"],
-        pd.DataFrame(plain["inputs"], index=plain["row_numbers"]),
+        inputs,
         np.array(plain["labels"], dtype=object),
         np.array(plain["split"], dtype=object),
         plain["roles"],
         tuple(plain["notices"]),
-        plain["groups"] and np.array(plain["groups"]),
-        plain["weights"] and np.array(plain["weights"]),
+        None if plain["groups"] is None else np.array(plain["groups"], int),
+        None if plain["weights"] is None else np.array(plain["weights"]),
         origin,
         _decode_readings(plain) or recalled_readings(plain["roles"], origin),
         label_sets=plain.get("label_sets") and np.fromiter(map(tuple, plain["label_sets"]), object),
+        unlabelled=tuple(plain.get("unlabelled", ())),
     )

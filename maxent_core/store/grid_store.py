@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from maxent_core.base.errors import InputError
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
+from maxent_core.store.given_files import insert_files, with_stored_files
 from maxent_core.store.plan import Grid, Plan
 from maxent_core.store.run_store import (
     RunStore,
@@ -15,7 +16,7 @@ from maxent_core.store.run_store import (
     now,
     select_runs,
 )
-from maxent_core.store.runs import Run, digest
+from maxent_core.store.runs import Run, digest, key_parts, pool_key
 from maxent_core.training import Report
 
 
@@ -40,19 +41,29 @@ class GridStore:
 
     def open(self, dataset: Dataset, plan: Plan) -> Grid:
         """The stored grid of this plan on this data, or else a new one."""
+        configs = [cell.config for cell in plan.cells]
+        pool = pool_key(dataset, *configs)
+        data = dataset.fingerprint + pool
         with self._database.transaction(write=True) as connection:
-            insert_dataset(connection, dataset)
-            if grid_id := _find(connection, dataset.fingerprint, plan):
+            insert_dataset(connection, dataset, pool)
+            insert_files(connection, *{file for own in configs for file in own.files.values()})
+            if grid_id := _find(connection, data, plan):
                 connection.execute("UPDATE grids SET created = ? WHERE id = ?", (now(), grid_id))
                 return _load(connection, grid_id)
             text = plan.to_json()
-            row = (digest([dataset.fingerprint, text]), now(), dataset.fingerprint, text)
+            row = (digest([data, text]), now(), data, text)
             inserted = connection.execute("INSERT INTO grids VALUES (NULL, ?, ?, ?, ?)", row)
             return _load(connection, inserted.lastrowid or 0)
 
     def grid(self, grid_id: int) -> Grid:
+        """With the files that its settings name, so that it can be resumed."""
         with self._database.transaction() as connection:
-            return _load(connection, grid_id)
+            grid = _load(connection, grid_id)
+        cells = (
+            replace(cell, config=with_stored_files(cell.config, self._database))
+            for cell in grid.plan.cells
+        )
+        return replace(grid, plan=replace(grid.plan, cells=tuple(cells)))
 
     def entries(self) -> list[GridEntry]:
         """The latest first."""
@@ -62,11 +73,12 @@ class GridStore:
                 json_array_length(plan, '$.cells')
             FROM grids JOIN datasets ON fingerprint = data ORDER BY created DESC, id DESC"""
         with self._database.transaction() as connection:
-            return [GridEntry(*row) for row in connection.execute(query)]
+            entries = [GridEntry(*row) for row in connection.execute(query)]
+        return [replace(entry, data=key_parts(entry.data)[0]) for entry in entries]
 
     def add(self, grid: Grid, place: int, report: Report) -> Grid:
         name, draw = describe(report.config), grid.plan.cells[place].draw
-        run = Run(0, name, now(), grid.data, grid.data_name, draw, report)
+        run = Run(0, name, now(), grid.data, grid.data_name, draw, report, grid.pool)
         with self._database.transaction(write=True) as connection:
             if not connection.execute("SELECT 1 FROM grids WHERE id = ?", (grid.id,)).fetchone():
                 raise InputError(f"Grid {grid.id} was deleted while it ran.")
@@ -97,6 +109,5 @@ def _load(connection: sqlite3.Connection, grid_id: int) -> Grid:
     if not (row := connection.execute(query, (grid_id,)).fetchone()):
         raise _no_such(grid_id)
     runs = {cell or 0: run for run, cell in select_runs(connection, "WHERE grid = ?", grid_id)}
-    return Grid(
-        grid_id, row["created"], row["data"], row["name"], Plan.from_json(row["plan"]), runs
-    )
+    data, pool = key_parts(row["data"])
+    return Grid(grid_id, row["created"], data, row["name"], Plan.from_json(row["plan"]), runs, pool)

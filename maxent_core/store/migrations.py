@@ -12,6 +12,7 @@ from maxent_core.store.runs import digest, key_by_fingerprint
 def _version_1_to_2(connection: sqlite3.Connection) -> None:
     _shorten_keys(connection)
     _add_bookmarks(connection)
+    connection.execute("CREATE TABLE given_files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)")
 
 
 def _add_bookmarks(connection: sqlite3.Connection) -> None:

@@ -62,6 +62,12 @@ class Grid:
     plan: Plan
     # The finished cells, by their position in the plan.
     runs: dict[int, Run]
+    # The `pool_key` of its data set.
+    pool: str = ""
+
+    @property
+    def data_key(self) -> str:
+        return self.data + self.pool
 
     @property
     def is_complete(self) -> bool:

@@ -8,10 +8,13 @@ from pathlib import Path
 
 from maxent_core.base import paths
 from maxent_core.base.errors import InputError, quoted
+from maxent_core.config import Config
+from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
 from maxent_core.store import encoding
 from maxent_core.store.database import Database
-from maxent_core.store.runs import Draw, Run, RunEntry, run_key, run_name
+from maxent_core.store.given_files import drop_unused_files, insert_files, with_stored_files
+from maxent_core.store.runs import Draw, Run, RunEntry, key_parts, pool_key, run_key, run_name
 from maxent_core.training import Report
 
 _RUNS = """SELECT runs.*, datasets.name AS data_name
@@ -33,7 +36,9 @@ class RunStore:
     def keep(self, dataset: Dataset, run: Run) -> Run:
         """A repeat of a stored run takes its place, and keeps its number and name."""
         with self.database.transaction(write=True) as connection:
-            insert_dataset(connection, dataset)
+            run = replace(run, pool=pool_key(dataset, run.config))
+            insert_dataset(connection, dataset, run.pool)
+            insert_files(connection, *run.config.files.values())
             return insert_run(connection, run, run_key(dataset, run.config, run.draw))
 
     def run(self, run_id: int) -> Run:
@@ -46,7 +51,7 @@ class RunStore:
 
     def runs(self, data: str | None = None, most: int = -1) -> list[Run]:
         """Those outside grids, the latest first; with `data`, only those of that fingerprint."""
-        where = "WHERE grid IS NULL AND data = coalesce(?, data)"
+        where = "WHERE grid IS NULL AND instr(data, coalesce(?, data)) = 1"
         return self._select(f"{where} ORDER BY created DESC, runs.id DESC LIMIT ?", data, most)
 
     def entries(self) -> list[RunEntry]:
@@ -59,7 +64,8 @@ class RunStore:
             FROM runs JOIN datasets ON fingerprint = data
             WHERE grid IS NULL ORDER BY created DESC, id DESC"""
         with self.database.transaction() as connection:
-            return [RunEntry(*row) for row in connection.execute(query)]
+            entries = [RunEntry(*row) for row in connection.execute(query)]
+        return [replace(entry, data=key_parts(entry.data)[0]) for entry in entries]
 
     def next_id(self) -> int:
         with self.database.transaction() as connection:
@@ -91,7 +97,21 @@ class RunStore:
 
     def _select(self, condition: str, *values: object) -> list[Run]:
         with self.database.transaction() as connection:
-            return [run for run, _ in select_runs(connection, condition, *values)]
+            return [self._with_files(run) for run, _ in select_runs(connection, condition, *values)]
+
+    def _with_files(self, run: Run) -> Run:
+        config = self.with_files(run.report.config)
+        return replace(run, report=replace(run.report, config=config))
+
+    def with_files(self, config: Config) -> Config:
+        """So that settings which were saved can be trained with."""
+        return with_stored_files(config, self.database)
+
+    def add_file(self, file: GivenFile) -> None:
+        """Before any run uses it. It stays while a run, a grid or a bookmark names it."""
+        with self.database.transaction(write=True) as connection:
+            drop_unused_files(connection)
+            insert_files(connection, file)
 
 
 def now() -> str:
@@ -106,10 +126,10 @@ def select_runs(
     return [(encoding.decode_run(row), row["cell"]) for row in rows]
 
 
-def insert_dataset(connection: sqlite3.Connection, dataset: Dataset) -> None:
-    query = "SELECT 1 FROM datasets WHERE fingerprint = ?"
-    if not connection.execute(query, (dataset.fingerprint,)).fetchone():
-        row = (dataset.fingerprint, dataset.name, encoding.encode_dataset(dataset))
+def insert_dataset(connection: sqlite3.Connection, dataset: Dataset, pool: str) -> None:
+    key, query = dataset.fingerprint + pool, "SELECT 1 FROM datasets WHERE fingerprint = ?"
+    if not connection.execute(query, (key,)).fetchone():
+        row = (key, dataset.name, encoding.encode_dataset(dataset))
         connection.execute("INSERT INTO datasets VALUES (?, ?, ?)", row)
 
 
@@ -125,7 +145,7 @@ def insert_run(
     run_id, name = connection.execute(query, place).fetchone() or (None, run.name)
     content = (
         run.created,
-        run.data,
+        run.data_key,
         json.dumps(asdict(run.draw)),
         *encoding.encode_report(run.report),
     )
@@ -142,3 +162,4 @@ def drop_unused_datasets(connection: sqlite3.Connection) -> None:
         """DELETE FROM datasets WHERE fingerprint NOT IN
            (SELECT data FROM runs UNION SELECT data FROM grids)"""
     )
+    drop_unused_files(connection)

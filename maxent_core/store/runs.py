@@ -49,11 +49,18 @@ class Run:
     id: int
     name: str
     created: str
-    # The fingerprint under which the store keeps its data set.
+    # The fingerprint of its data set.
     data: str
     data_name: str
     draw: Draw
     report: Report
+    # The `pool_key` of its data set.
+    pool: str = ""
+
+    @property
+    def data_key(self) -> str:
+        """Under which the store keeps its data set."""
+        return self.data + self.pool
 
     @property
     def title(self) -> str:
@@ -113,13 +120,26 @@ def run_name(report: Report, origin: Origin | None) -> str:
 
 def run_key(dataset: Dataset, config: Config, draw: Draw | None = None) -> str:
     """Equal for runs that are bound to give the same result."""
-    return key_by_fingerprint(dataset.fingerprint, config.for_columns(dataset.roles.values()), draw)
+    data = dataset.fingerprint + pool_key(dataset, config)
+    return key_by_fingerprint(data, config.for_columns(dataset.roles.values()), draw)
+
+
+def pool_key(dataset: Dataset, *configs: Config) -> str:
+    """What follows the fingerprint in a key, where the unlabelled rows play a part."""
+    return f"+{dataset.pool_digest}" if any(config.self_train for config in configs) else ""
+
+
+def key_parts(key: str) -> tuple[str, str]:
+    """The fingerprint and the `pool_key`."""
+    data, plus, pool = key.partition("+")
+    return data, plus + pool
 
 
 def key_by_fingerprint(data: str, config: Config, draw: Draw | None = None) -> str:
     """Only what differs from the defaults counts, so that a new setting changes no stored key."""
     settings, drawn, whole = config.to_dict(), asdict(draw or Draw()), asdict(Draw())
     changed = {name: settings[name] for name in config.changes_from(Config())}
+    changed |= {name: file.digest for name, file in config.files.items()}
     return digest([data, changed, {n: value for n, value in drawn.items() if value != whole[n]}])
 
 

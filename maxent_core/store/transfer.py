@@ -71,12 +71,12 @@ def _copy(
         grid_ids = sorted(entry.id for entry in grids.entries())
     added, held = 0, len(run_ids)
     for run in map(source.run, run_ids):
-        data = dataset(run.data)
+        data = dataset(run.data_key)
         if not target.find(run_key(data, run.config, run.draw)):
             target.keep(data, replace(run, data=data.fingerprint))
             added += 1
     for grid in map(grids.grid, grid_ids):
-        copy = target_grids.open(dataset(grid.data), grid.plan)
+        copy = target_grids.open(dataset(grid.data_key), grid.plan)
         for place in grid.runs.keys() - copy.runs.keys():
             target_grids.add(copy, place, grid.runs[place].report)
             added += 1

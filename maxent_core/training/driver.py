@@ -17,6 +17,8 @@ from maxent_core.solvers.objective import Problem
 from maxent_core.training import deciding, stopping
 from maxent_core.training.calibration import calibrated
 from maxent_core.training.evaluation import Outcomes
+from maxent_core.training.given_priors import usable_settings
+from maxent_core.training.keyword_review import review
 from maxent_core.training.posing import Posed, pose
 from maxent_core.training.preparing import FeatureCache, Prepared, training_data
 from maxent_core.training.priors import make_priors
@@ -24,6 +26,7 @@ from maxent_core.training.results import Fit, Progress, Report
 from maxent_core.training.solving import Solution, Watch, objective_of, solve
 from maxent_core.training.threads import one_blas_thread
 from maxent_core.training.warm_start import warm_start
+from maxent_core.training.worth import rivals
 
 
 def train(
@@ -37,7 +40,8 @@ def train(
 ) -> Fit:
     """Fit a model to the training rows, and measure it on every split.
 
-    Without `curves`, passes are measured only where stopping needs it. The model is the same.
+    Without `curves`, passes are measured only where stopping needs it, and a prior is not compared
+    with a flat one. The model is the same.
     `after` is a fit from the same `cache` to go on from, if it differs only by a smaller σ².
     """
     config = config or Config()
@@ -47,8 +51,11 @@ def train(
         began = perf_counter()
         given, used = dataset, training_data(dataset, config)
         dataset = used.a_row_per_label()
-        plain = config.for_columns(dataset.roles.values())
-        prepared = cache.prepare(dataset, plain) if cache else Prepared(dataset, plain)
+        prepare = cache.prepare if cache else Prepared
+        plain, declined = usable_settings(
+            dataset, config.for_columns(dataset.roles.values()), prepare
+        )
+        prepared = prepare(dataset, plain)
         seconds = {"features": perf_counter() - began}
         deciding.check_threshold(prepared.classes, config)
 
@@ -58,18 +65,25 @@ def train(
         resolved = _with_solver(prepared, posed.problem, plain)
         watch(Progress("oracle"))
         precision = solvers.SOLVERS[resolved.solver].precision(resolved)
-        priors = make_priors(prepared, posed.features, plain, precision, curves)
+        priors = make_priors(prepared, posed, plain, precision, curves)
+        posed = priors.posed or posed
         seconds["oracle"] = priors.seconds
         problem = replace(
             posed.problem,
-            mean=posed.for_solver(priors.mean),
+            mean=None if priors.mean is None else posed.for_solver(priors.mean),
             warm=posed.problem.warm or warm_start(after, prepared, config),
         )
         if not problem.curvature:  # which holds the design, in the precision that suits its size
             problem = replace(problem, design=problem.design.astype(precision))
 
-        make_ready(resolved, lambda: watch(Progress("compiling")))
-        solution = solve(prepared, replace(posed, problem=problem), priors, resolved, watch, curves)
+        if len(prepared.train):
+            make_ready(resolved, lambda: watch(Progress("compiling")))
+            solution = solve(
+                prepared, replace(posed, problem=problem), priors, resolved, watch, curves
+            )
+        else:
+            assert problem.mean is not None
+            solution = Solution(problem.mean, None, None, stopping.NO_ROWS, 0, 0, (), 0.0)
         seconds["fit"] += solution.seconds
 
         model = Model(
@@ -79,22 +93,20 @@ def train(
             config,
             priors.mean,
             origin=dataset.origin,
-            readings=dataset.readings,
+            readings=prepared.readings,
             scales=tuple(posed.scaling.scales) if posed.scaling else None,
-            training_rows=float(problem.row_weights.sum()),
+            training_rows=float(prepared.train.row_weights.sum()),
             trained_on=TrainedOn(
                 next(iter(given.columns("label")), None), used.sizes(), given.fingerprint
             ),
         )
-        notices = [*dataset.notices, *priors.notices, *_notices(config, posed, solution)]
-        scores = _scores(posed, problem, model, solution)
+        notices = [*dataset.notices, *declined, *prepared.knowledge.notices, *priors.notices]
+        notices += _notices(config, posed, solution)
+        scores = _scores(prepared, posed, problem, model, solution)
         model = _tuned_on_dev(model, prepared, scores, notices)
+        fitted = Outcomes.of(scores["train"], problem.labels)
+        scores["train"] = scores["train"][: len(prepared.train)]  # without any made-up rows
         outcomes = {split: _outcomes(model, prepared, split, scores[split]) for split in scores}
-        fitted = (
-            outcomes["train"]
-            if model.temperature == 1 and dataset.label_sets is None
-            else Outcomes.of(scores["train"], problem.labels)
-        )
         objective = objective_of(problem, solution.weights, fitted)
         report = Report(
             config=config,
@@ -114,9 +126,27 @@ def train(
             seconds=seconds,
             notices=tuple(notices),
             variances=posed.learned.rounds if posed.learned else (),
+            keywords=review(prepared, model) if plain.keywords and curves else (),
             readings=dataset.readings,
         )
+    if curves and (plain.brings_prior or (plain.oracle and plain.scale == "joint")):
+        flat = None if used.lacks_labels else _flat_report(given, config, cache, watch)
+        report = replace(report, rivals=tuple(rivals(prepared, report, flat)))
     return Fit(model, report, solution.duals)
+
+
+def _flat_report(
+    dataset: Dataset, config: Config, cache: FeatureCache | None, watch: Watch
+) -> Report | None:
+    def look_up(progress: Progress) -> None:
+        watch(Progress("Training without the prior, to see what it is worth"))
+
+    try:
+        return train(
+            dataset, config.without_prior(), cache=cache, watch=look_up, curves=False
+        ).report
+    except InputError:  # the settings may suit only the earlier model's classes or features
+        return None
 
 
 def _tuned_on_dev(
@@ -143,7 +173,9 @@ def _outcomes(model: Model, prepared: Prepared, split: str, scores: Floats) -> O
 
 def _with_solver(prepared: Prepared, problem: Problem, config: Config) -> Config:
     """The settings with a solver that takes the problem."""
-    resolved = solvers.resolve(problem, config)
+    resolved = (
+        solvers.resolve(problem, config) if len(problem.labels) else config.replace(solver="lbfgs")
+    )
     if refusal := solvers.SOLVERS[resolved.solver].refusal(problem, resolved):
         raise refusal
     if problem.constraints and not solvers.SOLVERS[resolved.solver].takes_constraints:
@@ -162,7 +194,7 @@ def _with_solver(prepared: Prepared, problem: Problem, config: Config) -> Config
 def _notices(config: Config, posed: Posed, solution: Solution) -> Iterator[str]:
     yield from posed.learned.notices if posed.learned else ()
     has_table = {"number", "category"} & set(posed.features.roles.values())
-    if config.variances == "learned" and has_table and not posed.learned:
+    if config.variances == "learned" and has_table and not config.learns_variances:
         yield f"The {config.solver} solver can't take learned variances, so one σ² is used."
     if config.solver == "dual" and config.start.replace("flat", "zero") != config.prior_mean:
         yield "The dual solver always starts at the prior mean, so the start has no effect."
@@ -175,14 +207,16 @@ def _notices(config: Config, posed: Posed, solution: Solution) -> Iterator[str]:
         yield stopping.untrained_notice(config)
 
 
-def _scores(posed: Posed, problem: Problem, model: Model, solution: Solution) -> dict[str, Floats]:
+def _scores(
+    prepared: Prepared, posed: Posed, problem: Problem, model: Model, solution: Solution
+) -> dict[str, Floats]:
     """By split. With one σ², dev and test rows are scored exactly as a saved model scores them."""
     known = solution.scores
     scores = {"train": problem.design.scores(solution.weights) if known is None else known}
     return scores | {
         split: design.scores(solution.weights).astype(float)
         if posed.scaling
-        else model.scores(design)
+        else model.scores(prepared.designs[split])
         for split, design in posed.designs.items()
         if split != "train"
     }

@@ -100,6 +100,8 @@ class Outcomes:
 
     def metrics(self, unknown_classes: int = 0) -> Metrics:
         """Macro F1 averages over the classes that occur or are predicted; unknown ones score 0."""
+        if not len(self.labels):
+            return Metrics(0, 0.0, 0.0, None)
         size = max(self.labels.max(), self.predicted.max()) + 1
         hits = np.bincount(self.labels[self.correct], minlength=size)
         mentions = np.bincount(np.append(self.labels[self.labels >= 0], self.predicted))

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats
@@ -55,7 +56,9 @@ def pose(prepared: Prepared, config: Config) -> Posed:
     """`config` is as `for_columns` gives it."""
     signs = monotone.directions(prepared.classes, config)
     weights, classes = prepared.row_weights(config.class_weight), len(prepared.classes)
-    if config.learns_variances:
+    if config.learns_variances and prepared.knowledge.inherited:
+        return inheriting(prepared, config, 1.0)
+    if config.learns_variances and len(prepared.train):
         rows = Rows(prepared.train, prepared.labels["train"], weights, classes)
         return _with_learned_variances(prepared, rows, config, signs)
     limited = (
@@ -64,6 +67,35 @@ def pose(prepared: Prepared, config: Config) -> Posed:
     design, labels = prepared.designs["train"], prepared.labels["train"]
     problem = Problem(design, labels, weights, classes, config.sigma2, constraints=limited)
     return Posed(prepared.features, problem, prepared.designs, signs)
+
+
+def inheriting(prepared: Prepared, config: Config, share: float) -> Posed:
+    """With the earlier model's variances, times `share`, in the place of newly learned ones."""
+    assert prepared.knowledge.inherited
+    scaling, signs = (
+        prepared.knowledge.inherited.scaling(share),
+        monotone.directions(prepared.classes, config),
+    )
+    designs = _scaled_designs(prepared, scaling, float)
+    problem = Problem(
+        designs["train"],
+        prepared.labels["train"],
+        prepared.row_weights(config.class_weight),
+        len(prepared.classes),
+        1.0,
+        constraints=monotone.constraints(scaling, signs),
+    )
+    return Posed(scaling.features, problem, designs, signs, scaling)
+
+
+def _scaled_designs(prepared: Prepared, scaling: Scaling, dtype: DTypeLike) -> dict[str, Design]:
+    features, designs = prepared.features, {}
+    for split, plain in prepared.designs.items():
+        inputs = take(prepared.dataset.inputs, prepared.dataset.rows(split))
+        designs[split] = scaling.design(
+            inputs, features.text and features.part(plain, features.text), dtype
+        )
+    return designs
 
 
 def _with_learned_variances(
@@ -84,14 +116,8 @@ def _with_learned_variances(
     width = scaling.features.width
     limits.WEIGHTS.check(width * rows.classes, f"{width:,} features × {rows.classes:,} classes")
 
-    def design(split: str) -> Design:
-        inputs = take(prepared.dataset.inputs, prepared.dataset.rows(split))
-        text = others.text and others.part(prepared.designs[split], others.text)
-        return scaling.design(
-            inputs, text, rows.precision(scaling.width) if config.tol >= 1e-6 else float
-        )
-
-    designs = {split: design(split) for split in prepared.designs}
+    precision = rows.precision(scaling.width) if config.tol >= 1e-6 else float
+    designs = _scaled_designs(prepared, scaling, precision)
     train = designs["train"]
     problem = Problem(
         train,

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,14 @@ from maxent_core.base.cache import LruCache
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
-from maxent_core.data.dataset import SPLITS, Dataset, take
+from maxent_core.data.cells.reading import Reading
+from maxent_core.data.dataset import SPLITS, Dataset, Inputs, take
 from maxent_core.data.splits import with_dev_rows
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import fit_features, require_columns
 from maxent_core.features.text import TextBlock
 from maxent_core.priors import SOURCES, Oracle, TrainingRows
+from maxent_core.training.knowledge import knowledge_of
 
 _LARGEST_VALUE = 1e15
 
@@ -36,37 +39,36 @@ class _Text:
 
 
 class Prepared:
-    """A data set as feature matrices and label codes, for each split that has rows."""
+    """A data set as feature matrices and label codes, for training and each split with rows."""
 
     def __init__(self, dataset: Dataset, config: Config, texts: LruCache | None = None) -> None:
         """`texts` keeps text features for settings that differ only in the other columns."""
-        require_two_classes(dataset)
+        if not (config.keywords or config.prior_model):
+            require_two_classes(dataset)
         self.dataset = dataset
         self.train = dataset.subset(dataset.rows("train"))
-        self.classes = tuple(sorted(set(self.train.labels)))
+        self.knowledge = knowledge_of(dataset, self.train, config)
+        self.classes = self.knowledge.classes
         size, classes = len(self.train), len(self.classes)
         limits.CLASSES.check(classes, "The number of labels")
+        size += len(self.knowledge.pool)
         limits.MATRIX_CELLS.check(size * classes, f"{size:,} rows × {classes:,} classes")
         codes = pd.Index(self.classes, dtype=object).get_indexer(dataset.labels).astype(np.int64)
-        rows = {split: dataset.rows(split) for split in SPLITS if len(dataset.rows(split))}
+        rows = {s: dataset.rows(s) for s in SPLITS if s == "train" or len(dataset.rows(s))}
         self.labels: dict[str, Ints] = {split: codes[rows[split]] for split in rows}
         inputs = {split: take(dataset.inputs, rows[split]) for split in rows}
 
-        def fit_text() -> _Text:
-            is_encoder_alone = config.encoder and not (config.word_ngrams or config.char_ngrams)
-            if not (columns := dataset.columns("text")) or is_encoder_alone:
-                return _Text(None, {})
-            most = limits.WEIGHTS.divided(classes, f"features, with {classes:,} classes")
-            block, train = TextBlock.fit(
-                inputs["train"], columns, self.labels["train"], self.row_weights(), config, most
+        if inherited := self.knowledge.inherited:
+            text, self.features = _Text(None, {}), inherited.features
+        else:
+            key = texts and (*_rows_key(dataset, config), config.affecting("text"))
+            fit_text = partial(self._fit_text, inputs, config)
+            text = texts.get(key, fit_text) if texts else fit_text()
+            # With no rows to fit them on, other columns than the text have no features.
+            only_text = replace(self.train, roles=dict.fromkeys(dataset.columns("text"), "text"))
+            self.features = fit_features(
+                self.train if len(self.train) else only_text, config, text.block
             )
-            return _Text(
-                block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
-            )
-
-        key = texts and (dataset.fingerprint, config.affecting("text"))
-        text = texts.get(key, fit_text) if texts else fit_text()
-        self.features = fit_features(self.train, config, text.block)
         width = self.features.width
         limits.WEIGHTS.check(width * classes, f"{width:,} features × {classes:,} classes")
         self.designs: dict[str, Design] = {
@@ -77,22 +79,50 @@ class Prepared:
             _require_moderate_values(self.designs.values())
         self.derived = LruCache(8)
 
+    def _fit_text(self, inputs: dict[str, Inputs], config: Config) -> _Text:
+        is_encoder_alone = config.encoder and not (config.word_ngrams or config.char_ngrams)
+        if not (columns := self.dataset.columns("text")) or is_encoder_alone:
+            return _Text(None, {})
+        classes, known = len(self.classes), self.knowledge
+        most = limits.WEIGHTS.divided(classes, f"features, with {classes:,} classes")
+        texts, weights = inputs["train"], self.row_weights()
+        if further := [*known.pool, *known.phrases]:
+            more = pd.DataFrame({columns[0]: further} | dict.fromkeys(columns[1:], ""))
+            texts = pd.concat([texts[columns], more])
+            # A keyword joins the vocabulary whatever the minimum count.
+            counts = np.repeat([1, config.min_count], [len(known.pool), len(known.phrases)])
+            weights = np.append(weights, counts)
+        block, train = TextBlock.fit(texts, columns, self.labels["train"], weights, config, most)
+        train = train[: len(self.train)] if further else train
+        return _Text(
+            block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
+        )
+
     @property
     def nbytes(self) -> int:
         parts = ((d.sparse.data, d.sparse.indices, d.dense) for d in self.designs.values())
         return sum(array.nbytes for arrays in parts for array in arrays)
+
+    @property
+    def readings(self) -> dict[str, Reading]:
+        """Without new rows to show how numbers are written, an earlier model's way stays."""
+        inherited = self.knowledge.inherited
+        return (
+            inherited.model.readings if inherited and not len(self.train) else self.dataset.readings
+        )
 
     def unknown_classes(self, split: str) -> int:
         return len(set(self.dataset.labels[self.dataset.rows(split)][self.labels[split] < 0]))
 
     def row_weights(self, class_weight: str = "none") -> Floats:
         weights = self.train.row_weights
-        if class_weight == "none":
+        if class_weight == "none" or not len(weights):
             return weights
-        sizes = np.bincount(self.labels["train"], weights)
+        _, labels = np.unique(self.labels["train"], return_inverse=True)  # a class may have no rows
+        sizes = np.bincount(labels, weights)
         totals = np.sqrt(sizes) if class_weight == "sqrt" else np.ones_like(sizes)
         # The sum of the weights stays the same, so that σ² means the same.
-        return weights * (totals / totals.sum() * sizes.sum() / sizes)[self.labels["train"]]
+        return weights * (totals / totals.sum() * sizes.sum() / sizes)[labels]
 
     def oracle(self, config: Config) -> Oracle:
         """Of settings that use one."""
@@ -104,6 +134,12 @@ class Prepared:
             return Oracle(source, rows, self.train.groups, config.seed)
 
         return self.derived.get((source.digest, config.seed), build)
+
+
+def _rows_key(dataset: Dataset, config: Config) -> tuple[object, ...]:
+    """The rows, and what else adds to the classes and the vocabulary."""
+    pool = dataset.pool_digest if config.self_train else ""
+    return dataset.fingerprint, pool, config.affecting("classes")
 
 
 def _require_moderate_values(designs: Iterable[Design]) -> None:
@@ -126,7 +162,7 @@ class FeatureCache:
         require_columns(dataset, config)
         # Learned terms are kept in `derived`, so such settings share the rest.
         roles = ["text"] if config.learns_variances else dataset.roles.values()
-        key = dataset.fingerprint, config.learns_variances, config.affecting(*roles)
+        key = *_rows_key(dataset, config), config.learns_variances, config.affecting(*roles)
         return self._recent.get(key, lambda: Prepared(dataset, config, self._texts))
 
 

@@ -1,6 +1,6 @@
 """From the settings to the start and the prior mean."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
@@ -8,9 +8,11 @@ from numpy.typing import DTypeLike
 
 from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.features.feature_map import FeatureMap
 from maxent_core.priors import Oracle, Scale
 from maxent_core.priors.scale import ScaleProblem
+from maxent_core.training.given_priors import freedom, given_prior, with_rehearsal
+from maxent_core.training.joint import JointlyPosed, joint_scale
+from maxent_core.training.posing import Posed, inheriting
 from maxent_core.training.preparing import Prepared
 from maxent_core.training.results import OracleReport
 
@@ -29,29 +31,76 @@ class Priors:
     notices: tuple[str, ...] = ()
     # What building and scaling the oracle took, even if an earlier fit did it.
     seconds: float = 0.0
+    # What the solver is to be given, where the prior changes that.
+    posed: Posed | None = None
 
 
 def make_priors(
-    prepared: Prepared, features: FeatureMap, config: Config, dtype: DTypeLike, curves: bool
+    prepared: Prepared, posed: Posed, config: Config, dtype: DTypeLike, curves: bool
 ) -> Priors:
     if config.oracle is None:
         return Priors()
+    make = _given if config.brings_prior else _counted
+    priors = make(prepared, posed, config, dtype, curves)
+    pulls = config.prior_mean != "zero" and np.isfinite(config.sigma2)
+    # Given weights need not rise or fall as the curves must, and a start has to.
+    starts = config.start != "flat" and not (config.brings_prior and posed.signs)
+    if not len(prepared.train):
+        return priors
+    return replace(
+        priors, start=priors.start if starts else None, mean=priors.mean if pulls else None
+    )
+
+
+def _given(
+    prepared: Prepared, posed: Posed, config: Config, dtype: DTypeLike, curves: bool
+) -> Priors:
+    began = perf_counter()
+    notices: tuple[str, ...] = ()
+    if prepared.knowledge.inherited and config.learns_variances:
+        share = freedom(prepared, posed, config)
+        posed = inheriting(prepared, config, share)
+        moved = f"The new rows move the weights under {share:g} times the earlier prior variance."
+        notices = (moved,) if len(prepared.train) else ()
+    prior = given_prior(prepared, posed, config)
+    posed = with_rehearsal(prepared, posed, config)
+    weights = prior.mean.astype(dtype)
+    scaled = posed.for_solver(weights)
+    assert scaled is not None
+    accuracy = {
+        split: float(np.mean(design.scores(scaled).argmax(axis=1) == prepared.labels[split]))
+        for split, design in posed.designs.items()
+        if len(design)
+    }
+    report = OracleReport(prior.k, prior.source, accuracy)
+    return Priors(
+        weights, weights, report, (*prior.notices, *notices), perf_counter() - began, posed
+    )
+
+
+def _counted(
+    prepared: Prepared, posed: Posed, config: Config, dtype: DTypeLike, curves: bool
+) -> Priors:
     oracle = prepared.oracle(config)
-    key = (oracle, config.scale)
-    scale, seconds = prepared.derived.get(key, lambda: _timed_scale(oracle, config.scale))
+    # The joint k depends on the whole problem.
+    key = (oracle, config if config.scale == "joint" else config.scale)
+    scale, seconds = prepared.derived.get(key, lambda: _timed_scale(oracle, posed, config.scale))
     report = prepared.derived.get((*key, curves), lambda: _report(prepared, oracle, scale, curves))
-    weights = oracle.weights.matrix(features, scale.k, dtype)
+    weights = oracle.weights.matrix(posed.features, scale.k, dtype)
     notices = scale.notices
     if not oracle.weights.leading.count_nonzero():
         notices += ("Every term occurs in every class, so the oracle's weights are all 0.",)
-    pulls = config.prior_mean != "zero" and np.isfinite(config.sigma2)
-    start, mean = weights if config.start != "flat" else None, weights if pulls else None
-    return Priors(start, mean, report, notices, oracle.seconds + seconds)
+    # A start alone leaves the objective as it is, and takes only the joint k.
+    is_held = config.prior_mean != "zero" and (config.start != "flat" or np.isfinite(config.sigma2))
+    if scale.source == "joint" and scale.k and is_held:
+        posed = JointlyPosed.of(posed, oracle, scale.k, weights)
+    return Priors(weights, weights, report, notices, oracle.seconds + seconds, posed)
 
 
-def _timed_scale(oracle: Oracle, setting: str | float) -> tuple[Scale, float]:
+def _timed_scale(oracle: Oracle, posed: Posed, setting: str | float) -> tuple[Scale, float]:
     began = perf_counter()
-    return oracle.scale(setting), perf_counter() - began
+    scale = joint_scale(posed.problem, oracle) if setting == "joint" else oracle.scale(setting)
+    return scale, perf_counter() - began
 
 
 def _report(prepared: Prepared, oracle: Oracle, scale: Scale, curves: bool) -> OracleReport:
@@ -59,7 +108,7 @@ def _report(prepared: Prepared, oracle: Oracle, scale: Scale, curves: bool) -> O
     accuracy = {s: float(np.mean(scores[s].argmax(axis=1) == prepared.labels[s])) for s in scores}
     if not curves:
         return OracleReport(scale.k, scale.source, accuracy)
-    problems = {"heldout" if scale.source == "heldout" else "train": scale.problem}
+    problems = {"heldout" if scale.source in ("heldout", "joint") else "train": scale.problem}
     if "dev" in scores and (known := prepared.labels["dev"] >= 0).any():
         labels = prepared.labels["dev"][known]
         problems["dev"] = ScaleProblem(scores["dev"][known], labels, np.ones(len(labels)))

@@ -33,13 +33,43 @@ class Point:
 @dataclass(frozen=True)
 class OracleReport:
     k: float
-    # "none", "typed", or the scores that k was fitted on: "train" or "heldout".
+    # "none", "typed", "usual" where no row could choose, or how k was fitted: "train", "heldout"
+    # or "joint".
     source: str
     # Of the oracle alone, by split.
     accuracy: dict[str, float]
     # The mean log likelihood at each of `ks`, of the "train", "heldout" or "dev" rows.
     ks: list[float] = field(default_factory=list)
     likelihoods: dict[str, list[float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another model on the same held-out rows: "flat", without the prior, or the "earlier" one."""
+
+    name: str
+    accuracy: float
+    # The numbers of the rows that only it gets right, and of those that only it gets wrong.
+    broke: list[int]
+    mended: list[int]
+    p_value: float
+
+    @property
+    def title(self) -> str:
+        return "a flat prior" if self.name == "flat" else "the earlier model"
+
+
+@dataclass(frozen=True)
+class KeywordNote:
+    label: str
+    keyword: str
+    # "confirmed", "overruled", "unseen" in the training rows, or "suggested".
+    verdict: str
+    # The rows that have it: those of its class, and all.
+    rows: int
+    total: int
+    # If it is overruled, the class with most of those rows.
+    rival: str | None = None
 
 
 @dataclass(frozen=True)
@@ -84,6 +114,9 @@ class Report:
     notices: tuple[str, ...]
     # Where they are learned: after each round, the prior variance of each term's score.
     variances: tuple[dict[str, float], ...] = ()
+    # For a prior that the user brought, or a joint scale: what it was worth.
+    rivals: tuple[Rival, ...] = ()
+    keywords: tuple[KeywordNote, ...] = ()
     # How the number columns were read. Files that differ only in this have one fingerprint.
     readings: dict[str, Reading] = field(default_factory=dict)
 

@@ -25,6 +25,7 @@ class Stop:
 
 
 EXHAUSTED = Stop("converged", "Converged: no step improves the objective any further.")
+NO_ROWS = Stop("no-rows", "There are no labelled training rows, so the model is the prior.")
 WORSE = Stop("worse", "Failed: the objective ended higher than it began, so the start is kept.")
 
 

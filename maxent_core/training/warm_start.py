@@ -17,6 +17,8 @@ def warm_start(
         return None
     before = earlier.report.config
     is_same_path = before.replace(sigma2=config.sigma2) == config and not config.early_stopping
+    # These choose their strength anew for each σ², so the mean moves too.
+    is_same_path &= not (config.brings_prior or config.scale == "joint")
     if not (is_same_path and before.sigma2 < config.sigma2 < math.inf):
         return None
     if earlier.duals is None:

@@ -3,20 +3,71 @@
 from collections.abc import Sequence
 from statistics import median
 
-from maxent_core.training.results import OracleReport, Report
+import numpy as np
+
+from maxent_core.base.errors import counted, listing, quoted
+from maxent_core.stats.changes import Changes
+from maxent_core.training.results import KeywordNote, OracleReport, Report
 
 
 def summary(report: Report) -> str:
     """One sentence on what the result shows."""
     metrics, split = report.metrics, report.headline_split
     result, (low, high) = metrics[split], metrics[split].interval
+    if not result.rows:
+        return "No row has a label, so the accuracy is unknown. Label some to measure it."
     right = f"{round(result.accuracy * result.rows):,} of {result.rows:,} {split} rows are right"
     if split == "train":
         return f"{right}; with no other rows, that says nothing about new ones."
     sentence = f"{right}; on more rows like them, expect {low:.1%} to {high:.1%} (95% interval)"
-    if report.oracle:
-        sentence += f", where the oracle alone gets {report.oracle.accuracy[split]:.1%}"
+    if report.oracle and metrics["train"].rows and not report.config.prior_model:
+        alone = "prior" if report.config.brings_prior else "oracle"
+        sentence += f", where the {alone} alone gets {report.oracle.accuracy[split]:.1%}"
     return f"{sentence}."
+
+
+def rival_summaries(report: Report) -> list[str]:
+    """What the prior was worth."""
+    return [
+        Changes(np.array(rival.broke), np.array(rival.mended)).describe(
+            f"{rival.title}, which gets {rival.accuracy:.1%}"
+        )
+        for rival in report.rivals
+    ]
+
+
+def strength_summary(oracle: OracleReport) -> str:
+    how = {
+        "heldout": "chosen on held-out rows",
+        "usual": "the usual one, since no held-out row could choose",
+        "typed": "as typed",
+        "none": "which takes it as it is",
+    }
+    return f"The prior's strength is k = {oracle.k:.4g}, {how[oracle.source]}."
+
+
+def keywords_summary(notes: Sequence[KeywordNote]) -> str:
+    def having(verdict: str) -> list[KeywordNote]:
+        return [note for note in notes if note.verdict == verdict]
+
+    confirmed, overruled, unseen = map(having, ("confirmed", "overruled", "unseen"))
+    sentence = "No labelled row has any of the keywords, so none is confirmed or overruled."
+    if confirmed or overruled:
+        given = counted(len(confirmed) + len(overruled) + len(unseen), "keyword")
+        sentence = (
+            f"Of {given}, the training rows confirmed {len(confirmed):,}, overruled "
+            f"{len(overruled):,} and never had {len(unseen):,}."
+        )
+    if overruled:
+        named = (
+            f"{quoted(n.keyword)} is commoner in {n.rival} than in {n.label}" for n in overruled
+        )
+        sentence += f" Overruled: {listing(named, 3)}."
+    if suggested := sorted(having("suggested"), key=lambda note: -note.rows):
+        sentence += (
+            f" Try adding {listing(f'{quoted(n.keyword)} to {n.label}' for n in suggested)}."
+        )
+    return sentence
 
 
 def scale_summary(oracle: OracleReport) -> str:

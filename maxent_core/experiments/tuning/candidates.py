@@ -49,6 +49,8 @@ def _contrasts(config: Config) -> list[Changes]:
 
 
 def _priors(config: Config) -> list[Changes]:
+    if config.brings_prior:  # the user's own stays, and finds its strength in every fit
+        return []
     oracles = ("tfidf", "ngram") if config.weighting == "counts" else ("tfidf",)
     pulls = [
         {"start": o, "prior_mean": o, "scale": s} for o in oracles for s in ("heldout", "train")

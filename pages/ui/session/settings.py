@@ -1,13 +1,24 @@
 """The settings as typed, which need not be valid, and which of them belong to one data set."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from maxent_core.config import PRESETS, SETTINGS, Config, as_text, default_preset
+from maxent_core.base.errors import InputError
+from maxent_core.config import (
+    OWN_PRIOR_SETTINGS,
+    OWN_PRIORS,
+    PRESETS,
+    SETTINGS,
+    Config,
+    as_text,
+    default_preset,
+)
 from maxent_core.data.dataset import Dataset
 
 FIRST_PRESET = "auto"
+_USES = ("start", "prior_mean")
 ADDRESS_NAMES = ("preset", *SETTINGS)
 
 
@@ -40,6 +51,11 @@ def _has_text(line: str, dataset: Dataset) -> bool:
     return bool(dataset.columns("text"))
 
 
+def _suits_the_columns(line: str, dataset: Dataset) -> bool:
+    """A prior of the user's own says for itself what is wrong."""
+    return line in OWN_PRIORS or _has_text(line, dataset)
+
+
 # For the settings that some data can't take: whether it can take one line of the value.
 _APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
     "column": _names_a_number_column,
@@ -49,12 +65,13 @@ _APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
     "target_class": _is_a_class,
     "costs": _has_two_classes,
     "threshold": _has_two_classes,
-    "start": _has_text,
-    "prior_mean": _has_text,
+    "start": _suits_the_columns,
+    "prior_mean": _suits_the_columns,
     "encoder": _has_text,
 }
 # These are chosen for one data set. They stay with it, whatever data or preset comes next.
 _OF_THE_DATA = (
+    *OWN_PRIOR_SETTINGS,
     "column",
     "interaction",
     "rising",
@@ -84,7 +101,11 @@ class Settings:
     @classmethod
     def from_address(cls, address: Mapping[str, str]) -> "Settings":
         preset = address["preset"] if address.get("preset") in PRESETS else default_preset(address)
-        return cls(preset).changed(**{n: text for n, text in address.items() if n in SETTINGS})
+        settings = cls(preset).changed(**{n: text for n, text in address.items() if n in SETTINGS})
+        with suppress(InputError):  # a prior that is brought implies the start and the mean
+            config = settings.config()
+            return settings.changed(start=config.start, prior_mean=config.prior_mean)
+        return settings
 
     @property
     def address(self) -> dict[str, str]:
@@ -119,16 +140,39 @@ class Settings:
         return Settings(preset, self.typed, self.aside).changed(**values | {"variances": variances})
 
     @property
+    def own_prior(self) -> str | None:
+        """The kind of prior that the user brings, if the start or the mean is one."""
+        return next((use for name in _USES if (use := self.text_of(name)) in OWN_PRIORS), None)
+
+    def with_prior(self, **uses: str) -> "Settings":
+        """With this start and mean. What was given for another prior waits until it is chosen."""
+        settings = self.changed(**uses)
+        needed = OWN_PRIORS.get(settings.own_prior or "", ())
+        texts = {**settings.aside, **settings.typed}
+        given = {
+            n: text for n, text in texts.items() if n in OWN_PRIOR_SETTINGS and n != "self_train"
+        }
+        typed, aside = (
+            {name: text for name, text in own.items() if name not in OWN_PRIOR_SETTINGS}
+            for own in (settings.typed, settings.aside)
+        )
+        for name, text in given.items():
+            (typed if name in needed else aside)[name] = text
+        return Settings(self.preset, typed, aside)
+
+    @property
     def of_the_data(self) -> tuple[dict[str, str], ...]:
         """Those that stay with the data set: typed, and set aside."""
+        names = (*_OF_THE_DATA, *_USES) if self.own_prior else _OF_THE_DATA
         return tuple(
-            {name: text for name, text in texts.items() if name in _OF_THE_DATA}
+            {name: text for name, text in texts.items() if name in names}
             for texts in (self.typed, self.aside)
         )
 
     def with_those_of_the_data(self, other: "Settings") -> "Settings":
+        names = (*_OF_THE_DATA, *_USES) if self.own_prior or other.own_prior else _OF_THE_DATA
         typed, aside = (
-            {name: text for name, text in own.items() if name not in _OF_THE_DATA} | theirs
+            {name: text for name, text in own.items() if name not in names} | theirs
             for own, theirs in zip((self.typed, self.aside), other.of_the_data, strict=True)
         )
         return Settings(self.preset, aside=aside).changed(**typed)
@@ -139,7 +183,7 @@ class Settings:
     def fitted_to(self, dataset: Dataset) -> "Settings":
         """With what this data can't take set aside, and what it can take again put back."""
         typed = {name: text for name, text in self.typed.items() if name not in _APPLIES}
-        aside = {}
+        aside = {name: text for name, text in self.aside.items() if name in OWN_PRIOR_SETTINGS}
         for name, applies in _APPLIES.items():
             texts = [own[name] for own in (self.aside, self.typed) if name in own]
             is_a_list = isinstance(getattr(Config(), name), tuple)
@@ -150,4 +194,8 @@ class Settings:
                 typed[name] = ""
             if others := [line for line in lines if line not in usable]:
                 aside[name] = "\n".join(others)
-        return Settings(self.preset, aside=aside).changed(**typed)
+        settings = Settings(self.preset, aside=aside).changed(**typed)
+        if dataset.lacks_labels and not settings.own_prior:
+            source = "keywords" if dataset.columns("text") else "model"
+            return settings.with_prior(**dict.fromkeys(_USES, source))
+        return settings

@@ -9,9 +9,10 @@ from typing import Any
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.config import Config
+from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.bookmarks import Upload
-from maxent_core.store.runs import Run
+from maxent_core.store.runs import Run, pool_key, run_key
 from pages.ui.runtime.jobs import Job, Slots
 from pages.ui.runtime.workspace import Workspace
 from pages.ui.session.draft import Draft
@@ -60,13 +61,24 @@ class Session:
 
     def config(self) -> Config:
         """Raises InputError if what is typed can't be used."""
-        return self.settings.config()
+        return self.space.store.with_files(self.settings.config())
 
     # Settings
 
     def change(self, **values: Any) -> None:
         with self._lock:
             self._edit(Place(self.data, self.settings.chosen(**values)))
+
+    def choose_prior(self, **uses: str) -> None:
+        """`uses` are the start and the prior mean."""
+        with self._lock:
+            self._edit(Place(self.data, self.settings.with_prior(**uses)))
+
+    def bring(self, name: str, file: GivenFile | None) -> None:
+        """Give a setting its file. The settings hold only a reference, and the store the file."""
+        if file:
+            self.space.store.add_file(file)
+        self.change(**{name: file})
 
     def choose_preset(self, preset: str) -> None:
         with self._lock:
@@ -151,7 +163,7 @@ class Session:
     def open_run(self, run: Run) -> None:
         dataset, opened_from = run.drawn_from(self.dataset_of(run)), f"run #{run.id}"
         data = Data.of(dataset, opened_from)
-        if dataset.fingerprint == self.dataset.fingerprint:
+        if run_key(dataset, run.config) == run_key(self.dataset, run.config):
             data = replace(self.data, opened_from=opened_from)
         self.open(data, Settings.of(run.config))
 
@@ -172,8 +184,8 @@ class Session:
     # Runs and jobs
 
     def dataset_of(self, run: Run) -> Dataset:
-        is_in_use = run.data == self.dataset.fingerprint
-        return self.dataset if is_in_use else self.space.stored_data(run.data)
+        is_in_use = run.data_key == self.dataset.fingerprint + pool_key(self.dataset, run.config)
+        return self.dataset if is_in_use else self.space.stored_data(run.data_key)
 
     def jobs_on_other_data(self) -> list[Job[Any]]:
         """The grids, searches and this tab's run that go on out of sight."""

@@ -10,6 +10,8 @@ import streamlit as st
 from maxent_core.base.errors import InputError
 from maxent_core.config import (
     ORACLE_TITLES,
+    OWN_PRIOR_SETTINGS,
+    OWN_PRIORS,
     PAPER_SETTINGS,
     PRESETS,
     SETTINGS,
@@ -31,6 +33,14 @@ from pages.ui.widgets.text import code_span
 
 _SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out", "single": "one σ²"}
+_PRIOR_TITLES = {
+    **ORACLE_TITLES,
+    "keywords": "your keywords",
+    "unlabelled": "your unlabelled rows",
+    "model": "an earlier model",
+    "weights": "a file of weights",
+}
+_NO_PRIOR = {"start": "flat", "prior_mean": "zero"}
 _SLIDERS: dict[str, tuple[Any, Any, Any]] = {"abstain_below": (0.0, 1.0, 0.01)}
 _NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
 _FOLDED = {
@@ -57,13 +67,32 @@ def _change(session: Session, name: str, value: Any) -> None:
     session.change(
         **{name: tuple(value) if isinstance(value, list) else "" if value is None else value}
     )
-    if name in ("start", "prior_mean") and value in ORACLE_TITLES:
-        # They share one oracle, so the other follows.
-        others = [
-            n for n in ("start", "prior_mean") if session.settings.text_of(n) in ORACLE_TITLES
-        ]
-        session.change(**dict.fromkeys(others, value))
+
+
+def _choose_prior(session: Session, name: str, value: str) -> None:
+    """The start and the mean share one prior, so the other follows. An own one sets both."""
+    uses = {use: session.settings.text_of(use) for use in _NO_PRIOR}
+    if value in OWN_PRIORS and value != session.settings.own_prior:
+        uses = dict.fromkeys(uses, value)
+    elif value != _NO_PRIOR[name]:
+        uses = {use: old if old == _NO_PRIOR[use] else value for use, old in uses.items()}
+    elif name == "prior_mean" and session.settings.own_prior:
+        uses = dict(_NO_PRIOR)
+    session.choose_prior(**uses | {name: value})
+    if value in ORACLE_TITLES:
         session.choices["oracle"] = value
+
+
+def _prior_control(session: Session, name: str) -> None:
+    setting, value = SETTINGS[name], _value(session, name)
+    for_any_data = (_NO_PRIOR[name], "model", "weights", value)
+    st.selectbox(
+        setting.label,
+        [c for c in setting.choices if session.dataset.columns("text") or c in for_any_data],
+        format_func=lambda choice: _PRIOR_TITLES.get(choice, choice),
+        help=setting.help,
+        **bound(f"set_{name}", value, partial(_choose_prior, session, name)),
+    )
 
 
 def control(session: Session, name: str, prefix: str = "set") -> None:
@@ -160,7 +189,7 @@ def sigma2_control(session: Session) -> None:
 
 def _scale_control(session: Session) -> None:
     setting, text = SETTINGS["scale"], session.settings.text_of("scale")
-    fitted = ("none", "train", "heldout")
+    fitted = ("none", "train", "heldout", "joint")
     st.segmented_control(
         setting.label,
         (*fitted, "typed"),
@@ -182,9 +211,11 @@ def _scale_control(session: Session) -> None:
 def _paper_buttons(session: Session, config: Config | None) -> None:
     def choose(setting: str) -> None:
         base = config or Config.preset(session.settings.preset)
-        oracle = base.oracle or session.choices.get("oracle", "tfidf")
+        is_counted = base.oracle in ORACLE_TITLES
+        oracle = base.counted_oracle if is_counted else session.choices.get("oracle", "tfidf")
         chosen = with_paper_setting(base, setting, oracle)
-        session.change(start=chosen.start, prior_mean=chosen.prior_mean, scale=chosen.scale)
+        session.choose_prior(start=chosen.start, prior_mean=chosen.prior_mean)
+        session.change(scale=chosen.scale)
 
     st.pills(
         "The paper's five settings",
@@ -218,11 +249,14 @@ def sidebar(session: Session) -> None:
             "Choosing one resets the settings below, but for those that belong to this data.",
             **bound("preset", session.settings.preset, session.choose_preset),
         )
-        if dataset.columns("text") or config is None or config.oracle:
+        if dataset.columns("text"):
             _paper_buttons(session, config)
-            for name in ("start", "prior_mean"):
-                control(session, name)
-                explain(name)
+        if has_prior := dataset.columns("text") or config is None or config.oracle:
+            _prior_control(session, "start")
+            explain("start")
+        _prior_control(session, "prior_mean")
+        explain("prior_mean")
+        if has_prior:
             _scale_control(session)
             explain("scale")
         if dataset.columns("number") or dataset.columns("category"):
@@ -230,7 +264,11 @@ def sidebar(session: Session) -> None:
             explain("variances")
         sigma2_control(session)
         if config and config.for_columns(dataset.roles.values()).learns_variances:
-            serves = "σ² serves only the text now" if dataset.columns("text") else "Not in use"
+            serves = (
+                "σ² serves only the text now"
+                if dataset.columns("text") and not config.prior_model
+                else "Not in use"
+            )
             st.caption(f"{serves}. Move it to give all weights one σ².")
         for name in in_sight:
             control(session, name)
@@ -249,7 +287,9 @@ def sidebar(session: Session) -> None:
                     if setting.group == group and name not in in_sight:
                         control(session, name)
                         explain(name)
-        if aside := session.settings.aside:
+        if aside := {
+            n: own for n, own in session.settings.aside.items() if n not in OWN_PRIOR_SETTINGS
+        }:
             kept = "; ".join(
                 " ".join([short_name(n), *own.splitlines()]) for n, own in aside.items()
             )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from maxent_core.base.errors import Cure, InputError
-from maxent_core.config import SETTINGS
+from maxent_core.config import OWN_PRIOR_SETTINGS, SETTINGS
 
 _ROLES = "What each column is for"
 DATA_LABELS = {
@@ -16,6 +16,7 @@ DATA_LABELS = {
     "split_by_time": "Split by time",
     "off_topic_label": "Off-topic label",
     "where": "Keep only the rows where",
+    "labels_optional": "Go on without labels",
     "shots": "Training rows per class",
     "format": "Format",
     "encoding": "Encoding",
@@ -43,6 +44,8 @@ VALUE_WORDS = {
 LABELS = {
     **DATA_LABELS,
     **{name: setting.label for name, setting in SETTINGS.items()},
+    # These have no control until they are chosen as the prior.
+    **dict.fromkeys(OWN_PRIOR_SETTINGS, SETTINGS["prior_mean"].label),
     "preset": "Preset",
     "class": SETTINGS["target_class"].label,
     "oracle": "Oracle",

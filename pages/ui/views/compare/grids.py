@@ -27,7 +27,9 @@ def _count(session: Session, label: str, name: str, usual: int, least: int = 1) 
 
 
 def _contender_box(session: Session, name: str) -> list[str]:
-    usual = contenders.usual(session.dataset)
+    config = session.config()
+    usual = contenders.usual(session.dataset, config)
+    name = f"{name}_own" if config.brings_prior else name
     name = f"{name}_{'text' if session.dataset.columns('text') else 'table'}"
     return st.multiselect(
         LABELS["setting"],
@@ -47,6 +49,8 @@ def table_tab(session: Session) -> None:
         config = Config.preset("paper") if base == _BASES[0] else session.config()
         if oracle == "ngram":
             config = config.replace(weighting="counts")  # it is defined for counts alone
+        if has_joint:
+            config = config.replace(scale="joint")
         return paper_table.plan(session.dataset, config, oracle, seeds)
 
     with _row():
@@ -55,6 +59,11 @@ def table_tab(session: Session) -> None:
             "Other settings", _BASES, required=True, **remembered(session, "table_base", _BASES[0])
         )
         seeds = _count(session, "Seeds", "table_seeds", 1)
+        has_joint = st.toggle(
+            "Joint scale",
+            help="A sixth column, which is ours: k is fitted together with the weights.",
+            **remembered(session, "table_joint", False),
+        )
         grid_panel.button(session, "table", "Run the table", plan)
     about = "Five settings × five σ², as Wang and Acero compared them."
     grid_panel.show(session, "table", about, plan)

@@ -10,6 +10,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import (
     READING,
 )
+from maxent_core.data.roles import NoLabelsError
 from maxent_core.data.table import Table
 from maxent_core.store.bookmarks import Upload
 from pages.ui.session.draft import Draft
@@ -104,7 +105,7 @@ def splits(session: Session, draft: Draft, table: Table | None) -> None:
             **controls.showing("where"),
         )
         shots.number_input(
-            min_value=1,
+            min_value=0,
             max_value=1_000_000,
             value=None,
             placeholder="all",
@@ -122,6 +123,14 @@ def reading(session: Session, draft: Draft, needs_attention: bool) -> None:
     is_open = session.choices.get("hard_to_read") is draft.file
     controls = OptionControls(draft.options, partial(_set, session))
     controls.reading(draft.raw_rows(), draft.sheets, is_open, "multi_label", "merge_labels")
+
+
+def offer_no_labels(session: Session, fault: InputError) -> None:
+    if isinstance(fault, NoLabelsError):
+        arguments = (_set, session, "labels_optional", True)
+        st.button(
+            "Go on without labels", "no_labels", type="primary", on_click=attempt, args=arguments
+        )
 
 
 def offers(session: Session, message: str | InputError, prefix: str = "offer") -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from maxent_core.base.errors import listing
+from maxent_core.base.errors import counted, listing
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.health import CHECKS, check_health
 from maxent_core.data.table import Table
@@ -17,6 +17,9 @@ _ROWS_SHOWN = 200
 
 
 def summary(dataset: Dataset) -> str:
+    if not len(dataset):
+        texts = counted(len(dataset.unlabelled), "text")
+        return f"Using {dataset.name}: {texts} and no labels. Give keywords on the Train page."
     sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
     classes = len(set(dataset.labels))
     return f"Using {dataset.name}: {len(dataset):,} rows ({sizes}) in {classes:,} classes."
@@ -40,6 +43,8 @@ def preview(table: Table | None, dataset: Dataset | None) -> None:
 
 def health(session: Session) -> None:
     dataset = session.dataset
+    if not len(dataset):
+        return
     st.markdown("**Health report**")
     job = session.jobs.get("health", dataset.fingerprint, lambda job: check_health(dataset))
     if (findings := result_of(job, "Checking")) is None:

@@ -11,6 +11,7 @@ from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve, variance_rounds
 from maxent_core.store.runs import Run
 from maxent_core.training import wording
+from maxent_core.training.given_priors import DECLINED
 from pages.ui.widgets import text
 from pages.ui.widgets.chart import chart
 
@@ -19,6 +20,9 @@ def headline(run: Run) -> None:
     report = run.report
     split = report.headline_split
     metrics = report.metrics[split]
+    if not metrics.rows:
+        st.text(wording.summary(report), width="stretch")
+        return
     low, high = metrics.interval
     passes = counted(report.passes, "pass", "passes")
     if report.variances:
@@ -34,20 +38,22 @@ def headline(run: Run) -> None:
     with st.container(horizontal=True, key="headline", gap="large"):
         for label, value in figures.items():
             st.markdown(f":small[{label}]  \n**{value}**")
-    st.text(wording.summary(report), width="stretch")
-    is_warm = report.variances and report.history[0].train_loss < 0.999 * math.log(
-        len(report.classes)
+    st.text(" ".join([wording.summary(report), *wording.rival_summaries(report)]), width="stretch")
+    is_warm = (
+        report.variances
+        and report.history
+        and report.history[0].train_loss < 0.999 * math.log(len(report.classes))
     )
     if is_warm and report.config.start == "flat":
         st.caption("This fit began where learning the variances ended, so its curves are short.")
 
 
 def warn_if_untrained(run: Run, dataset: Dataset) -> None:
-    """The fit's own notices fold away, unless its weights are still those that it started from."""
-    if run.report.kept_step == 0:
-        for notice in run.report.notices:
-            if notice not in dataset.notices:
-                text.warning(notice)
+    """The fit's own notices fold away, unless it is still at its start or declined its prior."""
+    is_untrained = run.report.kept_step == 0 and not run.config.brings_prior
+    for notice in run.report.notices:
+        if notice.startswith(DECLINED) or (is_untrained and notice not in dataset.notices):
+            text.warning(notice)
 
 
 def scale(run: Run) -> None:

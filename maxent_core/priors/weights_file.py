@@ -1,0 +1,90 @@
+"""Any weights: a table with a row per feature and a column per class, as `maxent export` writes."""
+
+from collections import defaultdict, deque
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.spreadsheet import as_typed
+from maxent_core.config.given import GivenFile
+from maxent_core.data.cells.spelling import normalise
+from maxent_core.data.labels import spelt_as
+from maxent_core.data.options import DataOptions
+from maxent_core.data.readers import read_table
+from maxent_core.data.source import Source
+from maxent_core.features.feature_map import FeatureMap
+
+_LARGEST = 1e6
+
+
+def _refusal(fault: str) -> InputError:
+    return InputError(
+        f"{fault} A file of weights needs the features' names in its first column, and a column "
+        "of numbers for each class, as maxent export writes.",
+        Cure("prior_weights"),
+    )
+
+
+@lru_cache(maxsize=2)
+def _read(file: GivenFile) -> pd.DataFrame:
+    """Indexed by feature. A blank is 0."""
+    try:
+        table = read_table(Source(file.title, file.read()), DataOptions(header_rows=1, skip_rows=0))
+    except InputError as error:
+        raise _refusal(error.message) from error
+    first = table.find("feature") or table.columns[0]
+    columns = {}
+    for name, cells in table.cells.drop(columns=first).items():
+        plain = cells.str.strip().replace("", "0")
+        if table.decimal == "comma":
+            plain = plain.str.replace(",", ".")
+        numbers = pd.to_numeric(plain, errors="coerce").astype(float)
+        if (bad := ~(numbers.abs() <= _LARGEST)).any():
+            raise _refusal(
+                f"{quoted(file.title)} has {quoted(cells[bad].iloc[0])} in row {bad.idxmax()} of "
+                f"column {quoted(name)}, which is not a number within ±{_LARGEST:,.0f}."
+            )
+        columns[as_typed(str(name))] = numbers.to_numpy()
+    return pd.DataFrame(columns, index=table.cells[first].map(as_typed))
+
+
+def _places(names: list[str], features: FeatureMap) -> list[int]:
+    """Each name's feature, or −1. Features that share a name take its rows in turn."""
+    free: dict[str, deque[int]] = defaultdict(deque)
+    for place, name in enumerate(features.names()):
+        free[name].append(place)
+    case = features.text.case if features.text else "fold"
+    spelled = (n if n in free else normalise(" ".join(n.split()), case) for n in names)
+    return [free[name].popleft() if free.get(name) else -1 for name in spelled]
+
+
+def given_weights(
+    file: GivenFile, features: FeatureMap, classes: tuple[str, ...]
+) -> tuple[Floats, list[str]]:
+    """In the shape of W, with notices of what matched nothing."""
+    table, title = _read(file), quoted(file.title)
+    spelled = spelt_as(table.columns, classes)
+    known = [name for name in table.columns if spelled[name] in classes]
+    if not known:
+        raise _refusal(f"No column of {title} is one of the classes, {quoted_listing(classes)}.")
+    places = np.array(_places(table.index.tolist(), features), int)
+    if not (found := places >= 0).any():
+        examples = quoted_listing(features.names()[:: features.width // 3 + 1])
+        raise _refusal(f"No row of {title} names a feature of this data, such as {examples}.")
+    weights = np.zeros((features.width, len(classes)))
+    for name in known:
+        weights[places[found], classes.index(spelled[name])] = table[name].to_numpy()[found]
+    notices = []
+    if not found.all():
+        notices.append(
+            f"Of the {len(table):,} rows of {title}, {(~found).sum():,} matched no feature or "
+            f"repeated one, and were left out: {quoted_listing(table.index[~found], 3)}."
+        )
+    if strays := [name for name in table.columns if name not in known]:
+        notices.append(
+            f"Left out the columns of {title} that are no class: {quoted_listing(strays)}."
+        )
+    return weights, notices

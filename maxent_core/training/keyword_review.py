@@ -1,0 +1,89 @@
+"""What the training rows say of each keyword, and which words would make further ones."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from maxent_core.base.arrays import Floats, Ints
+from maxent_core.data.cells.spelling import normalise
+from maxent_core.data.dataset import joined_text
+from maxent_core.features import counting, tokens
+from maxent_core.model import Model
+from maxent_core.priors.centroids import TextSpace
+from maxent_core.training.preparing import Prepared
+from maxent_core.training.results import KeywordNote
+
+_MOST_ROWS = 20_000
+_LONGEST_PHRASE = 8
+_SUGGESTIONS_A_CLASS = 3
+# A suggestion is in so many of its class's rows, and they are this share of the rows that have it.
+_LEAST_ROWS, _LEAST_SHARE = 2, 0.75
+
+
+def review(prepared: Prepared, model: Model) -> tuple[KeywordNote, ...]:
+    """A keyword is confirmed if no class has it in more rows than its own has.
+
+    With no labelled rows nothing can be confirmed, and suggestions go by the pool's guessed labels.
+    """
+    known, classes = prepared.knowledge, prepared.classes
+    terms = {phrase: _term(phrase) for phrase in known.phrases}
+    texts = joined_text(prepared.train.inputs, prepared.train.columns("text"))
+    texts, labels = _thinned(texts, prepared.labels["train"])
+    longest = min(max(term.count(" ") for term in terms.values()) + 1, _LONGEST_PHRASE)
+    index = {term: n for n, term in enumerate(dict.fromkeys(terms.values()))}
+    found = counting.word_ngrams(counting.chunk_texts(texts, "fold"), (1, longest)).matrix(index)
+    counts = _rows_by_class(found, labels, len(classes)).toarray()
+    notes = []
+    for label, phrases in known.keywords.items():
+        for phrase in phrases:
+            own = counts[index[terms[phrase]]]
+            rows, total, most = int(own[classes.index(label)]), int(own.sum()), int(own.argmax())
+            verdict = "unseen" if not total else "confirmed" if rows == own[most] else "overruled"
+            rival = classes[most] if verdict == "overruled" else None
+            notes.append(KeywordNote(label, phrase, verdict, rows, total, rival))
+    if not texts and known.pool:
+        texts, space = known.pool[:_MOST_ROWS], TextSpace.within(model.features)
+        spans = [model.features.spans[block] for block in space.features.blocks]
+        scores = space.design(texts).scores(model.weights[np.r_[*spans, -1]])
+        # A text that is like no keyword gets a class only by chance.
+        lead = np.diff(np.partition(scores, -2, axis=1)[:, -2:])[:, 0]
+        labels = np.where(lead > np.median(lead), scores.argmax(axis=1), len(classes))
+    return (*notes, *_suggestions(texts, labels, classes, set(terms.values())))
+
+
+def _thinned(texts: list[str], labels: Ints) -> tuple[list[str], Ints]:
+    rows = slice(None, None, len(texts) // _MOST_ROWS + 1)
+    return texts[rows], labels[rows]
+
+
+def _term(phrase: str) -> str:
+    """As the word n-grams spell it."""
+    return " ".join(w for chunk in normalise(phrase, "fold").split() for w in tokens.words(chunk))
+
+
+def _rows_by_class(counts: csr_array, labels: Ints, classes: int) -> csr_array:
+    """A row per term. One more column counts the rows of no class."""
+    places = (np.arange(len(labels)), labels)
+    members = csr_array((np.ones(len(labels)), places), (len(labels), classes + 1))
+    return csr_array((counts > 0).T @ members)
+
+
+def _suggestions(
+    texts: list[str], labels: Ints, classes: tuple[str, ...], taken: set[str]
+) -> list[KeywordNote]:
+    words = counting.word_ngrams(counting.chunk_texts(texts, "fold"), (1, 1))
+    by_class = _rows_by_class(words.matrix(), labels, len(classes))
+    totals: Floats = by_class.sum(axis=1)
+    classed, sizes = by_class[:, :-1].sum(axis=1), np.bincount(labels, minlength=len(classes))
+    entries = by_class[:, :-1].tocoo()
+    # A large class has most of the rows of any common word, so the bar rises with its size.
+    usual = (sizes[: len(classes)] / max(sizes[: len(classes)].sum(), 1))[entries.col]
+    is_telling = entries.data >= (usual + _LEAST_SHARE * (1 - usual)) * classed[entries.row]
+    is_telling &= (entries.data >= _LEAST_ROWS) & (2 * entries.data >= totals[entries.row])
+    used = {word for term in taken for word in term.split()}
+    notes: dict[int, list[KeywordNote]] = {n: [] for n in range(len(classes))}
+    for n in sorted(np.flatnonzero(is_telling), key=lambda n: -entries.data[n]):
+        word, own = words.distinct[entries.row[n]], notes[entries.col[n]]
+        if len(own) < _SUGGESTIONS_A_CLASS and word[0].isalpha() and word not in used:
+            counts = int(entries.data[n]), int(totals[entries.row[n]])
+            own.append(KeywordNote(classes[entries.col[n]], word, "suggested", *counts))
+    return [note for own in notes.values() for note in own]
