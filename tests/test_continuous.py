@@ -121,9 +121,22 @@ def test_a_setting_for_an_unknown_column_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("typed", "cause"), [("17, 25, 3o", '"3o" is none'), ("0, 5,100, 7,500", "thousands marks")]
+    ("typed", "cause"), [("17, 25, 3o", '"3o" is neither'), ("0, 5,100, 7,500", "thousands marks")]
 )
 def test_a_slip_among_typed_knots_is_named(typed, cause):
     with pytest.raises(InputError, match=f'column "age" .*{cause}'):
         Config(column=[f"age={typed}"])
     assert Config(column=["age=0,5,100"]).column[0].at == (0, 5, 100)
+
+
+def test_knots_with_decimal_commas_are_refused_and_dates_stay_dates():
+    with pytest.raises(InputError, match="decimal points"):
+        Config(column="x=2,5, 10,4, 20,8")
+    typed = ["x=2022-01-01,2023-06-15", "y=1999.5,2024.123456789012"]
+    assert Config(column=typed).to_dict()["column"] == typed
+
+
+def test_knots_that_miss_the_values_get_a_notice():
+    data = training_only("ab" * 10, x=np.arange(20.0))
+    assert "100% of the values" in train(data, Config(column="x=100,200")).report.notices[-1]
+    assert not train(data, Config(column="x=0,5,18")).report.notices

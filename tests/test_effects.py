@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -180,6 +181,23 @@ def test_the_command_gives_every_term_with_its_band():
     )
     assert "take its weights as fixed" in maxent("effects", "tickets").out
     assert maxent("effects", "reviews").code == 2
+
+
+def test_a_blanks_own_effect_is_told():
+    rng = np.random.default_rng(0)
+    is_blank = rng.random(2000) < 0.3
+    labels = np.where(rng.random(2000) < np.where(is_blank, 0.9, 0.15), "yes", "no")
+    data = training_only(labels, score=np.where(is_blank, np.nan, rng.random(2000)))
+    effect = effects.column_effect(train(data, AUTO).model, "score", data.inputs)
+    (low,), (high,) = effect.blank.band("yes")
+    assert low < special.logit(0.9) - special.logit(0.15) < high < low + 1
+    assert "as high for a blank as for an average value" in effects.describe_effect(effect, "yes")
+
+
+def test_columns_that_hide_each_other_are_named():
+    said = maxent("effects", "breast_cancer").out
+    assert "can matter together" in said
+    assert re.search(r"mean radius .* within noise beside mean (area|perimeter)", said)
 
 
 def test_outliers_are_left_off_the_axis():

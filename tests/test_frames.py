@@ -153,3 +153,9 @@ def test_an_importance_is_the_spread_of_a_columns_part_of_the_score():
         pd.DataFrame({"comment": "always the same", "text": X["text"]}), Y
     )
     np.testing.assert_allclose(texts.feature_importances_, [0, 1], atol=1e-5)
+
+
+def test_long_durations_are_hours():
+    frame = pd.DataFrame({"wait": pd.to_timedelta(np.arange(20) * 100, unit="D")})
+    model = MaxEntClassifier().fit(frame, np.arange(20) > 9).model_
+    assert model.features.numbers["wait"].highest == 1900 * 24

@@ -107,3 +107,10 @@ def test_the_estimators_last_class_rises():
 def test_what_can_not_rise_is_refused(flags, cause):
     refused = maxent("train", *flags.split())
     assert (refused.code, cause in refused.err) == (2, True)
+
+
+def test_a_direction_that_the_rows_contradict_is_named():
+    data = simulated(0, lambda c: 2 * c.x + 2 * c.y, 500)
+    first, second = train(data, AUTO.replace(rising="x", falling="y")).report.notices
+    assert first == 'The chance of "yes" is made to rise with "x" (--class).'
+    assert "The rows go against that" in second

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -317,3 +318,35 @@ def test_the_modules_in_an_exported_predictor_share_no_name_and_suit_older_pytho
     names = [getattr(node, "name", None) for node in tree.body]
     names += [node.targets[0].id for node in tree.body if isinstance(node, ast.Assign)]
     assert [name for name, count in Counter(filter(None, names)).items() if count > 1] == []
+
+
+def test_a_percentage_is_the_same_in_a_workbook_and_in_csv(tmp_path):
+    shares = np.random.default_rng(0).integers(0, 1000, 60) / 1000
+    book = openpyxl.Workbook()
+    book.active.append(["discount", "label"])
+    for share in shares:
+        book.active.append([share, "high" if share > 0.5 else "low"])
+        book.active.cell(book.active.max_row, 1).number_format = "0.0%"
+    book.save(workbook := tmp_path / "rows.xlsx")
+    lines = "".join(f"{share:.1%},{'high' if share > 0.5 else 'low'}\n" for share in shares)
+    (text := tmp_path / "rows.csv").write_text(f"discount,label\n{lines}")
+    for trained_on in (workbook, text):
+        maxent("train", trained_on, "--out", tmp_path / "model")
+        first, second = (
+            [
+                row["probabilities"]["high"]
+                for row in maxent("predict", tmp_path / "model", file, "--json").json
+            ]
+            for file in (workbook, text)
+        )
+        assert first == pytest.approx(second)
+        assert np.ptp(first) > 0.9
+
+
+def test_a_model_predicts_its_own_training_file_with_its_row_of_totals(tmp_path):
+    rows = "".join(f"{n + 1:02}.03.2024;{n * n};{'ab'[n > 12]}\n" for n in range(25))
+    (data := tmp_path / "rows.csv").write_text(f"day;amount;label\n{rows}Summe;4900;\n")
+    maxent("train", data, "--out", tmp_path / "model")
+    predicted = maxent("predict", tmp_path / "model", data, "--json")
+    assert len(predicted.json) == 26
+    assert "1 row of totals: 27" in predicted.err

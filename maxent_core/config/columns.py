@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from maxent_core.base.errors import InputError, quoted
@@ -63,7 +63,7 @@ class ColumnSetting:
         return cls(name, **chosen)
 
     def __str__(self) -> str:
-        at = self.at and ",".join(repr(knot).removesuffix(".0") for knot in self.at)
+        at = self.at and ",".join(map(_spelled, self.at))
         parts = (self.continuous, self.knots, self.knot_placement, at)
         return f"{self.name}={':'.join(str(part) for part in parts if part)}"
 
@@ -75,17 +75,32 @@ def _number_or_date(item: Any) -> float:
     return float(item)
 
 
+def _spelled(knot: float) -> str:
+    """As it was typed: only a date gives a year's fraction that is a day to the last digit."""
+    if 1000 < knot < 3000 and len(repr(knot)) > 12:
+        day = (date(1970, 1, 1) + timedelta(round((knot - 1970) * _DAYS_A_YEAR))).isoformat()
+        if _number_or_date(day) == knot:
+            return day
+    return repr(knot).removesuffix(".0")
+
+
 def _typed_knots(value: Any) -> tuple[float, ...]:
     if isinstance(value, str):
         if re.search(r"\d,\d{3}\b", value) and re.search(r",\s", value):
             raise ValueError("written without thousands marks, since commas part them")
+        parts = re.split(r",\s+|;\s*", value.strip())
+        if len(parts) > 1 and sum(bool(re.fullmatch(r"-?\d+,\d+", part)) for part in parts) > 1:
+            raise ValueError("written with decimal points, as in 2.5, since commas part them")
         value = [item.strip() for item in value.split(",") if item.strip()]
     knots, item = [], value
     try:
         for item in value:
             knots.append(_number_or_date(item))
     except (TypeError, ValueError):
-        raise ValueError(f"numbers with commas between them, and {quoted(item)} is none") from None
+        raise ValueError(
+            "numbers, or dates such as 2024-03-01, with commas between them, "
+            f"and {quoted(item)} is neither"
+        ) from None
     knots.sort()
     if not (2 <= len(knots) <= MOST_KNOTS and all(map(math.isfinite, knots))):
         raise ValueError(f"from 2 to {MOST_KNOTS} finite numbers")

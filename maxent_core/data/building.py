@@ -19,7 +19,7 @@ from maxent_core.base.errors import (
 )
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.columns import aligned, feature_cells, typed
+from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text
 from maxent_core.data.health import check_health, text_keys
 from maxent_core.data.joining import joined, with_names_of
@@ -208,10 +208,14 @@ def _inputs(
         cells = feature_cells(all_cells.where(labelled, "", axis=0), roles.by_column, table)
         numbers = cells[[name for name in cells if roles.by_column[name] == "number"]]
         if not inputs:
-            readings = own = settle_readings(numbers, options, table.decimal, table.date_orders)
+            settled = settle_readings(numbers, options, table.decimal, table.date_orders)
+            readings = own = {
+                name: reading._replace(has_fractions=holds_fractions(numbers[name], table))
+                for name, reading in settled.items()
+            }
         else:
             own = for_held_out(readings, numbers, options, table.decimal)
-        inputs.append(typed(cells, own))
+        inputs.append(typed(cells, own, table))
         if len(inputs) == 1:
             notices += describe_readings(numbers, inputs[0], readings)
         notices += doubtful_marks(numbers, own, options)

@@ -55,12 +55,21 @@ def feature_cells(cells: pd.DataFrame, roles: Mapping[str, str], table: Table) -
     return pd.DataFrame(columns, index=cells.index)
 
 
-def typed(cells: pd.DataFrame, readings: Mapping[str, Reading]) -> pd.DataFrame:
-    """`cells` are `feature_cells`, and `readings` has every number column."""
-    columns = {
-        name: parse_numbers(column, readings[name]) if name in readings else column
-        for name, column in cells.items()
-    }
+def holds_fractions(column: pd.Series, table: Table) -> bool:
+    """Whether these `feature_cells` are a workbook's percentages, which it stores as fractions."""
+    if not table.stored_percents:
+        return False
+    filled, percents = column[column.str.contains(r"\d")], table.stored_percents
+    is_stored = filled.isin(percents) | filled.str.removesuffix("0").isin(percents)
+    return bool(len(filled) and is_stored.all())
+
+
+def typed(cells: pd.DataFrame, readings: Mapping[str, Reading], table: Table) -> pd.DataFrame:
+    """`cells` are `feature_cells` of `table`, and `readings` has every number column."""
+    columns = dict(cells.items())
+    for name, reading in readings.items():
+        is_in_percent = "%" in reading.units and holds_fractions(cells[name], table)
+        columns[name] = parse_numbers(cells[name], reading) * (100 if is_in_percent else 1)
     return pd.DataFrame(columns, index=cells.index)
 
 

@@ -55,6 +55,18 @@ def selected_rows(table: Table, options: DataOptions, is_held_out: bool = False)
     return replace(table, cells=cells, notices=(*table.notices, *notices))
 
 
+def without_total_words(table: Table, numbers: list[str]) -> Table:
+    """A row of totals is predicted too, but its name, in one of `numbers`, is no value."""
+    if not numbers or not len(totals := table.cells.index[_total_rows(table.cells)]):
+        return table
+    cells = table.cells.copy()
+    for column in filter(None, map(table.find, numbers)):
+        is_name = cells.index.isin(totals) & cells[column].str.fullmatch(_HAS_THE_WORD)
+        cells.loc[is_name, column] = ""
+    notice = f"Ignore the answer for {counted(len(totals), 'row')} of totals: {listing(totals)}."
+    return replace(table, cells=cells, notices=(*table.notices, notice))
+
+
 def _total_rows(cells: pd.DataFrame) -> list[int]:
     """Positions. A word alone would not do, since a class may be called "total" or "average"."""
     if len(cells) < 3 or cells.shape[1] < 2:

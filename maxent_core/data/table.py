@@ -45,6 +45,8 @@ class Table:
     decimal: str | None = "point"
     # Cells such as 1.234 that the file holds as numbers, so that no decimal mark applies to them.
     stored_numbers: frozenset[str] = frozenset()
+    # Cells such as 0.25 that a workbook shows as 25%.
+    stored_percents: frozenset[str] = frozenset()
     # For the columns whose order of day and month the file declares.
     date_orders: dict[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()

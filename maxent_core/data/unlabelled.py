@@ -16,6 +16,7 @@ from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import format_of, read_to_predict
 from maxent_core.data.readings import Readings, doubtful_marks, for_prediction
 from maxent_core.data.roles import split_words
+from maxent_core.data.selection import without_total_words
 from maxent_core.data.source import Source
 from maxent_core.data.table import MissingPartError, Table, explained_by
 
@@ -46,12 +47,13 @@ def read_unlabelled(
         raise InputError("Only a model with one text column can be told which it is.", Cure("text"))
     settled, has_doubted = None, False
     for table in _tables(data, names, list(roles.values()) == ["text"], options, trained_with):
+        table = without_total_words(table, [name for name in roles if roles[name] == "number"])
         with explained_by(table.doubts):
             found = aligned(table, names, "that the model needs", *cures)
             cells = feature_cells(found.set_axis(list(roles), axis=1), roles, table)
             numbers = cells[[name for name in roles if roles[name] == "number"]]
             settled = settled or for_prediction(readings, numbers, options, table.decimal)
-            inputs = typed(cells, settled)
+            inputs = typed(cells, settled, table)
         doubts = doubtful_marks(numbers, settled, options)
         remarks = [*table.notices, *(() if has_doubted else doubts), *_blank_rows(table)]
         has_doubted |= bool(doubts)

@@ -35,6 +35,8 @@ class ColumnEffect:
     # The degrees of freedom that the rows gave it, for each class.
     freedom: float | None = None
     p_value: float | None = None
+    # Whether the settings made it rise or fall.
+    is_forced: bool = False
 
     @property
     def beyond_noise(self) -> bool:
@@ -69,6 +71,8 @@ class Effect(ColumnEffect):
     reading: Reading
     # Which of the values some row has.
     is_seen: Mask
+    # Of a blank, if training rows had any and bands were asked for.
+    blank: "CategoryEffect | None" = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -138,14 +142,30 @@ def curve_effect(
         knots=block.knots(),
         weight=weight,
         probability=_mean_probability(model, block, rows, values),
+        is_forced=column in (*model.config.rising, *model.config.falling),
         is_seen=np.isin(values, seen),
         reading=model.readings.get(column, Reading()),
     )
     if posterior is None:
         return effect
-    error = _errors(centred, posterior.covariances(block)[:, : block.size, : block.size])
+    covariances, blank = posterior.covariances(block), None
+    if block.has_blanks:
+        contrast = np.append(centred[0] - basis[0], 1)[None]
+        own = model.weights[model.features.spans[block]]
+        blank = CategoryEffect(
+            column=column,
+            classes=model.classes,
+            contribution=contrast @ (own - own.mean(axis=1, keepdims=True)),
+            error=_errors(contrast, covariances),
+            values=[""],
+            rows=np.array([len(rows) - len(present)]),
+        )
     return replace(
-        effect, error=error, freedom=posterior.freedom(block), p_value=posterior.p_value(block)
+        effect,
+        error=_errors(centred, covariances[:, : block.size, : block.size]),
+        freedom=posterior.freedom(block),
+        p_value=posterior.p_value(block),
+        blank=blank,
     )
 
 
@@ -215,11 +235,33 @@ def _scores_along(
 
 
 def describe_effect(effect: Effect | CategoryEffect, label: str) -> str:
-    """It claims no more than the band supports."""
+    """It claims no more than the band supports. If that is nothing, it turns to another class."""
+    forced = "The settings don't let this curve turn. " if effect.is_forced else ""
     if not effect.beyond_noise:
         return (
-            f"The effect of {effect.column} is within noise: these rows don't show that it matters."
+            f"{forced}The effect of {effect.column} is within noise: these rows don't show that "
+            "it adds to the other columns."
         )
+    for name in (label, *effect.classes):
+        if claims := [
+            claim for claim in (_values_claim(effect, name), _blank_claim(effect, name)) if claim
+        ]:
+            turned = "" if name == label else f"For {label} the band is too wide to tell. "
+            return forced + turned + " ".join(claims)
+    return f"{forced}{effect.column} matters, but the band is too wide to say how."
+
+
+def _blank_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
+    if not isinstance(effect, Effect) or effect.blank is None:
+        return None
+    (score,), ((low,), (high,)) = effect.blank.score(label), effect.blank.band(label)
+    if low <= 0 <= high:
+        return None
+    places = ("for a blank", "for an average value")
+    return _gap(effect.classes, label, abs(score), *(places if score > 0 else places[::-1]))
+
+
+def _values_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
     if isinstance(effect, Effect):
         used = effect.is_seen
         places = [f"at {effect.reading.show(value)}" for value in effect.values[used]]
@@ -228,14 +270,18 @@ def describe_effect(effect: Effect | CategoryEffect, label: str) -> str:
         places = [f"for {quoted(value or '(blank)')}" for value in compress(effect.values, used)]
     score, low, high = (curve[used] for curve in (effect.score(label), *effect.band(label)))
     if low.max(initial=-np.inf) <= high.min(initial=np.inf):
-        return f"{effect.column} matters, but for {label} the band is too wide to say how."
+        return None
     top, bottom = int(low.argmax()), int(high.argmin())
     shape = _shape(effect.column, label, low, high) if isinstance(effect, Effect) else ""
-    gap, best, worst = score[top] - score[bottom], places[top], places[bottom]
-    if len(effect.classes) == 2:
+    gap = score[top] - score[bottom]
+    return shape + _gap(effect.classes, label, gap, places[top], places[bottom])
+
+
+def _gap(classes: tuple[str, ...], label: str, gap: float, best: str, worst: str) -> str:
+    if len(classes) == 2:
         ratio = "over 1,000" if gap > np.log(1000) else f"{np.exp(gap):.3g}"
-        return f"{shape}The odds of {label} are {ratio} times as high {best} as {worst}."
-    return f"{shape}The score of {label} is {gap:.2f} higher {best} than {worst}."
+        return f"The odds of {label} are {ratio} times as high {best} as {worst}."
+    return f"The score of {label} is {gap:.2f} higher {best} than {worst}."
 
 
 def _shape(column: str, label: str, low: Floats, high: Floats) -> str:

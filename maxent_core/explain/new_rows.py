@@ -116,7 +116,7 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
     weights = row_weights(table, options, [])
     return Dataset(
         table.name,
-        typed(cells, readings),
+        typed(cells, readings, table),
         np.array([spelling[one] for one in labels[rows]], dtype=object),
         split,
         roles | {label: "label"} | {name: "ignored" for name in others if name not in roles},

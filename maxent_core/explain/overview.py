@@ -18,6 +18,8 @@ from maxent_core.features.continuous import NumberBlock
 from maxent_core.model import Model
 
 _MOST_ROWS = 10_000
+# Columns whose ranks correlate this much are much alike.
+_ALIKE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +32,20 @@ class TermEffect:
     freedom: float
     p_value: float
     pair: PairEffect | None = None
+    # Another number column that says much the same, and so may hide this one's effect.
+    twin: str | None = None
 
     @property
     def beyond_noise(self) -> bool:
         return self.p_value < NOISE_LEVEL
+
+    @property
+    def verdict(self) -> str:
+        if self.beyond_noise:
+            return "beyond noise"
+        return (
+            f"within noise beside {self.twin}, which is much alike" if self.twin else "within noise"
+        )
 
     @property
     def kind(self) -> str:
@@ -51,6 +63,7 @@ class Overview:
         self.posterior = Posterior(model, rows, weights)
         self._sample = rows.sample(min(len(rows), _MOST_ROWS), random_state=0)
         self._bins = cache(lambda column: Bins.of(model, self._sample[column]))
+        self._twins = _twins(self._sample[list(model.features.numbers)])
         table = model.features.with_only(blocks)
         terms = (self._term(block, part) for block, part in table.parts(self._sample))
         # The most important first.
@@ -64,7 +77,14 @@ class Overview:
         if len(block.inputs_used) == 1:
             scores -= scores.mean(axis=1, keepdims=True)
             importance = factor * np.abs(scores - scores.mean(axis=0)).mean()
-            return TermEffect(block.title, block, float(importance), freedom, p_value)
+            return TermEffect(
+                block.title,
+                block,
+                float(importance),
+                freedom,
+                p_value,
+                twin=self._twins.get(block.title),
+            )
         first, second = block.inputs_used
         pair = PairEffect.of(
             model, (first, second), (self._bins(first), self._bins(second)), scores
@@ -91,6 +111,12 @@ class Overview:
         else:
             are = "is" if len(real) == 1 else "are"
             sentence = f"Of {terms}, {len(real):,} {are} beyond noise, led by {listing(real[:3])}."
+        if hidden := sum(bool(term.twin) and not term.beyond_noise for term in self.terms):
+            follow = "follows" if hidden == 1 else "follow"
+            sentence += (
+                f" Of those within noise, {hidden:,} closely {follow} another column: such "
+                "columns can matter together, though the rows can't tell which."
+            )
         if len(self.terms) < len(self.model.features.blocks):
             return f"{sentence} The text is not shown, and the bands take its weights as fixed."
         return sentence
@@ -111,6 +137,11 @@ class Overview:
         low, high = effect.band(label)
         if isinstance(effect, Effect):
             record["x"] = effect.values.tolist()
+            if effect.blank:
+                ends = (effect.blank.score(label), *effect.blank.band(label))
+                record["blank"] = {
+                    n: float(e[0]) for n, e in zip(("score", "low", "high"), ends, strict=True)
+                }
         else:
             record |= {"values": effect.values, "rows": effect.rows.tolist()}
         return record | {
@@ -118,3 +149,15 @@ class Overview:
             "low": low.tolist(),
             "high": high.tolist(),
         }
+
+
+def _twins(numbers: pd.DataFrame) -> dict[str, str]:
+    ranks = numbers.iloc[:2000].rank()
+    standard = ((ranks - ranks.mean()) / ranks.std()).fillna(0).to_numpy(np.float32)
+    correlations = np.abs(standard.T @ standard) / max(len(standard) - 1, 1)
+    np.fill_diagonal(correlations, 0)
+    return {
+        column: numbers.columns[own.argmax()]
+        for column, own in zip(numbers, correlations, strict=True)
+        if own.max() >= _ALIKE
+    }

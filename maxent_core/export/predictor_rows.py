@@ -63,7 +63,10 @@ def file_rows(path: Path, about: Mapping[str, Any]) -> Iterator[tuple[int, dict[
     csv.field_size_limit(_LONGEST_LINE)
     with path.open(encoding="utf-8-sig") as file:
         lines = (line.removeprefix("\ufeff") for line in file)
-        sample = list(islice(lines, SAMPLE_LINES))
+        try:
+            sample = list(islice(lines, SAMPLE_LINES))
+        except UnicodeDecodeError:
+            raise ValueError("The file is not UTF-8. Save it so, or use maxent predict.") from None
         splitter, header, header_row = _layout(path, sample, list(about["roles"]))
         width = max(filled_width(header), 1)
         decimal = None if splitter.separator == ";" else "point"

@@ -9,12 +9,15 @@ from scipy.interpolate import CubicSpline
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Mask
+from maxent_core.base.errors import Cure, quoted, with_cures
 from maxent_core.config import ColumnSetting, Config
 from maxent_core.config.columns import MOST_KNOTS
+from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features.block import Block
 
 _RANK_TABLE_SIZE = 257
+_MANY_OUTSIDE = 0.1
 
 
 @cache
@@ -186,3 +189,17 @@ class NumberBlock(Block):
         yield f"{self.column}: beyond the training range, clamped", beyond
         if not self.has_blanks:
             yield f"{self.column}: blank, which it never was in training", np.isnan(numbers)
+
+
+def knot_notices(train: Dataset, config: Config) -> Iterator[str]:
+    for own in config.column:
+        numbers, _ = present_values(train, own.name)
+        outside = np.mean((numbers < own.at[0]) | (numbers > own.at[-1])) if own.at else 0
+        if outside > _MANY_OUTSIDE:
+            show = train.readings.get(own.name, Reading()).show
+            yield with_cures(
+                f"{outside:.0%} of the values of {quoted(own.name)} lie outside its typed knots, "
+                f"where its curve is flat. They run from {show(numbers.min())} "
+                f"to {show(numbers.max())}.",
+                Cure("column"),
+            )

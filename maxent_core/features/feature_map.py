@@ -115,8 +115,13 @@ def require_columns(dataset: Dataset, config: Config) -> None:
     own = [setting.name for setting in config.column]
     for name, columns in (("column", own), ("rising", config.rising), ("falling", config.falling)):
         if stray := [column for column in columns if column not in numbers]:
-            known = f"They are {quoted_listing(numbers, 20)}" if numbers else "The data has none"
-            raise InputError(f"{quoted(stray[0])} is not a number column. {known}.", Cure(name))
+            known = f"The number columns are {quoted_listing(numbers, 20) or 'none'}"
+            fault = (
+                "is left out of the model"
+                if dataset.roles.get(stray[0]) in ("ignored", "split")
+                else "is not a number column"
+            )
+            raise InputError(f"{quoted(stray[0])} {fault}. {known}.", Cure(name))
     if config.encoder and not dataset.columns("text"):
         raise InputError(
             "The encoder reads text, and this data has no text column.", Cure("encoder")

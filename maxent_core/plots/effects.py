@@ -38,6 +38,7 @@ def score_axis(
     ladder = ladder[1:2] if few else ladder
     ticks = {np.log(ratio): f"×{ratio:,.7g}" for ratio in (1, *ladder)}
     ticks |= {-np.log(ratio): f"÷{ratio:,.7g}" for ratio in ladder}
+    ticks = {at: text for at, text in ticks.items() if not 0 < abs(at) < reach / 8}  # too crowded
     labels = {"tickvals": list(ticks), "ticktext": list(ticks.values())}
     return axis("odds ratio to the average row", **labels, **settings)
 
@@ -48,6 +49,8 @@ def value_axis(column: str, reading: Reading, low: float, high: float) -> Spec:
         return axis(literal(column))
     places = np.linspace(low, high, 7)[1::2]
     texts = [reading.show(place) for place in places]
+    if reading.holds == "date" and high - low > 0.5:  # the first of a month, or of a year
+        texts = [text[:4] + "-01-01" if high - low > 6 else text[:7] + "-01" for text in texts]
     for length in (10, 16) if reading.holds == "date" else (5,):  # to the day, or to the minute
         if len(set(short := [text[:length] for text in texts])) == len(texts):
             return axis(literal(column), tickvals=list(map(reading.parse, short)), ticktext=short)

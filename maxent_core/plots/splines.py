@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from maxent_core.base.arrays import Objects
+from maxent_core.base.arrays import Floats, Objects
 from maxent_core.data.cells.reading import Reading
 from maxent_core.explain.distribution import Distributions
 from maxent_core.explain.effects import CategoryEffect, Effect
@@ -42,6 +42,7 @@ def effect_curves(
     if isinstance(main, CategoryEffect):
         return effect_plots.category_intervals(main, labels)
     traces, scores = [], []
+    ends: list[Floats] = []
     for treatment, effect in effects.items():
         for n, label in enumerate(labels):
             is_alone, c = len(labels) == 1, effect.classes.index(label)
@@ -51,6 +52,13 @@ def effect_curves(
             scores.append(effect.score(label))
             if effect is main and effect.error is not None:
                 traces.append(on_panel(1, effect_plots.band(effect, label, colour)))
+                ends += effect.band(label)
+            if effect is main and effect.blank:
+                ends.append(level := effect.blank.score(label).repeat(2))
+                blank = line(
+                    effect.values[[0, -1]], level, "a blank", colour, "longdash", width=1.5
+                )
+                traces.append(on_panel(1, blank | {"showlegend": n == 0}))
             hover = effect_plots.hover(effect.reading, effect.values)
             for panel, y in enumerate((effect.weight[:, c], scores[-1], effect.probability[:, c])):
                 curve = line(effect.values, y, name, colour, _TREATMENT_DASHES[treatment], **look)
@@ -70,7 +78,11 @@ def effect_curves(
     kind = "odds" if len(main.classes) == 2 else "score"
     layout = style.panels(
         ("Weight function λ", x, axis("weight")),
-        (f"Effect on the {kind}", x, effect_plots.score_axis(main.classes, np.concatenate(scores))),
+        (
+            f"Effect on the {kind}",
+            x,
+            effect_plots.score_axis(main.classes, np.concatenate([*scores, *ends])),
+        ),
         ("Effect on the probability", x, axis("mean probability", **style.PERCENT)),
         gap=0.09,
     )

@@ -10,11 +10,12 @@ from maxent_core.base.errors import Cure, InputError, with_cures
 from maxent_core.base.progress import listening
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
+from maxent_core.features.continuous import knot_notices
 from maxent_core.model import Model
 from maxent_core.model.classifier import TrainedOn
 from maxent_core.solvers.compiling import make_ready
 from maxent_core.solvers.objective import Problem
-from maxent_core.training import deciding, stopping
+from maxent_core.training import deciding, monotone, stopping
 from maxent_core.training.calibration import calibrated
 from maxent_core.training.evaluation import Outcomes
 from maxent_core.training.given_priors import usable_settings
@@ -102,6 +103,7 @@ def train(
         )
         notices = [*dataset.notices, *declined, *prepared.knowledge.notices, *priors.notices]
         notices += _notices(config, posed, solution)
+        notices += (*knot_notices(prepared.train, config), *monotone.notices(model))
         scores = _scores(prepared, posed, problem, model, solution)
         model = _tuned_on_dev(model, prepared, scores, notices)
         fitted = Outcomes.of(scores["train"], problem.labels)

@@ -1,18 +1,23 @@
 """Curves that must rise or fall, as linear constraints on their weights."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import block_diag
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
 from maxent_core.config import Config
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scaling
+from maxent_core.model import Model
 from maxent_core.solvers.constraints import Constraints
 
 # The least slope that a finished curve has, so that rounding can't turn a flat stretch downhill.
 _MARGIN = 1e-9
+# In log odds, from one end of a curve to the other.
+_FLAT = 0.05
 
 
 def target_class(classes: tuple[str, ...], named: str) -> str:
@@ -63,3 +68,17 @@ def without_rounding_dips(features: FeatureMap, weights: Floats, signs: dict[str
         dip = np.max(-sign * (slopes @ (own[:, 1] - own[:, 0])) / slopes.sum(axis=1))
         own[:, 1] += sign * max(dip + _MARGIN, 0)
     return weights
+
+
+def notices(model: Model) -> Iterator[str]:
+    config, label = model.config, target_class(model.classes, model.config.target_class)
+    for way, columns in (("rise", config.rising), ("fall", config.falling)):
+        for column in columns:
+            block = model.features.numbers[column]
+            own = model.weights[model.features.spans[block]][: block.size]
+            ends = block.basis(np.array([1.0, 2.0])) @ (own[:, 1] - own[:, 0])
+            notice = f"The chance of {quoted(label)} is made to {way} with {quoted(column)}."
+            if np.ptp(ends) < _FLAT:
+                notice += " The rows go against that, so its curve is flat."
+                notice += " Check the direction and the class."
+            yield with_cures(notice, Cure("target_class"))

@@ -10,7 +10,7 @@ from functools import lru_cache
 _SECONDS_A_YEAR = 365.2425 * 86400
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK = re.compile(
-    r"(?:^|T|,? +(?:at )?)(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)"
+    r"(?:^|T|,? +(?:at )?)(?P<hour>\d{1,7}):(?P<minute>[0-5]\d)"
     r"(?::(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d+))?)?(?: ?(?P<half>[AaPp])\.?[Mm]\b\.?)?"
     r"(?: ?(?:Z|[A-Z]{1,3}T|UTC))?"
     r"(?: ?(?P<sign>[+-])(?P<zone_hour>[01]?\d):?(?P<zone_minute>[0-5]\d)?(?: [A-Z]{3,4})?)?"

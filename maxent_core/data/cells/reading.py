@@ -37,6 +37,8 @@ class Reading(NamedTuple):
     date_order: str | None = None
     # Whether the other mark is known to part thousands: it did in training, or the user said so.
     has_thousands: bool = False
+    # Whether it was trained on percentages stored as fractions, so that 25% is 0.25.
+    has_fractions: bool = False
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Reading:
@@ -44,7 +46,12 @@ class Reading(NamedTuple):
             raise ValueError("no decimal mark")
         units = tuple(map(str, stored["units"]))
         return cls(
-            stored["holds"], stored["decimal"], units, stored["date_order"], stored["has_thousands"]
+            stored["holds"],
+            stored["decimal"],
+            units,
+            stored["date_order"],
+            stored["has_thousands"],
+            stored["has_fractions"],
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -54,6 +61,7 @@ class Reading(NamedTuple):
             "units": list(self.units),
             "date_order": self.date_order,
             "has_thousands": self.has_thousands,
+            "has_fractions": self.has_fractions,
         }
 
     def in_file(self, implied_mark: str | None) -> Reading:
@@ -77,7 +85,7 @@ class Reading(NamedTuple):
         if self.holds == "time" and (hours := written_time(text)) is not None:
             return hours
         if not self.is_timed:
-            return self._number(text)
+            return self._number(text) / (100 if self.has_fractions and "%" in text else 1)
         low, high, example = (
             (1000, 3000, "2024-02-05") if self.holds == "date" else (0, 24, "21:30")
         )

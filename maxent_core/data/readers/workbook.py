@@ -1,6 +1,7 @@
 """Excel workbooks, through openpyxl."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -43,18 +44,20 @@ def recognises(source: Source, start: str) -> bool:
 def read(source: Source, options: DataOptions, expected: Sequence[str] = ()) -> Table:
     """`expected` are the columns that a model needs, if the rows are to be predicted."""
     numbers: set[str] = set()
+    percents: set[str] = set()
     with _open(source) as sheets:
         title, notices = _choose(quoted(source.name), sheets, options.sheet)
         marks = scan(sheets[title])
         limits.ROWS.check(marks.rows - _TITLE_ROWS, f"The sheet {quoted(title)}")
         doubts = _formula_doubts(source.name, marks.formulas_without_result)
-        grid = filled_down(_rows(sheets[title], numbers), marks.merged)
+        grid = filled_down(_rows(sheets[title], numbers, percents), marks.merged)
         with explained_by(doubts):
             table = joined(grid_tables(source.name, grid, GridHints(options, "point", expected)))
     return replace(
         table,
         cells=filled_across(table.cells, marks.merged),
         stored_numbers=frozenset(numbers),
+        stored_percents=frozenset(percents),
         sheets=tuple(sheets),
         notices=(*notices, *map(str, doubts), *table.notices),
         doubts=(*doubts, *table.doubts),
@@ -99,12 +102,18 @@ def _open(source: Source) -> Iterator[dict[str, Any]]:
         ) from error
 
 
-def _rows(sheet: Any, numbers: set[str] | None = None) -> Iterator[Row]:
-    """Up to the last row that holds something. Stored numbers such as 1.234 go into `numbers`."""
+def _rows(
+    sheet: Any, numbers: set[str] | None = None, percents: set[str] | None = None
+) -> Iterator[Row]:
+    """Up to the last row that holds something.
+
+    Stored numbers such as 1.234 go into `numbers`, and those shown as percentages into `percents`.
+    """
     # The size that a sheet declares is often wrong, and would cut rows off or pad them.
     sheet.reset_dimensions()
     last = 0
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        values = [cell.value for cell in row]
         limits.ROWS.check(number - _TITLE_ROWS, f"The sheet {quoted(sheet.title)}")
         if all(value is None for value in values):
             continue
@@ -112,7 +121,15 @@ def _rows(sheet: Any, numbers: set[str] | None = None) -> Iterator[Row]:
         last, cells = number, [cell_text(value) for value in values]
         if numbers is not None:
             numbers |= two_way(c for c, v in zip(cells, values, strict=True) if type(v) is float)
+        if percents is not None:
+            percents |= {t for t, cell in zip(cells, row, strict=True) if _is_percentage(cell)}
         yield number, cells
+
+
+def _is_percentage(cell: Any) -> bool:
+    """A percent sign in quotes, or after a backslash, is mere text and multiplies nothing."""
+    is_number = type(cell.value) in (int, float)
+    return is_number and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")
 
 
 def _choose(name: str, sheets: dict[str, Any], wanted: str | None) -> tuple[str, list[str]]:

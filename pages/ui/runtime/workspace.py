@@ -70,7 +70,9 @@ class Workspace:
             )
 
         fit = self._fits.get(run_key(dataset, config), retrain)
-        # Another file may have the same values, written in another way.
+        if (fit.model.origin, fit.model.readings) == (dataset.origin, dataset.readings):
+            return fit
+        # Another file has the same values, but may write them in another way.
         return replace(
             fit, model=replace(fit.model, origin=dataset.origin, readings=dataset.readings)
         )

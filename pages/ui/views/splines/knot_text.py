@@ -36,7 +36,9 @@ class KnotText:
         if not self.reading.is_timed:
             return texts
         items = texts.split(",") if isinstance(texts, str) else texts
-        return [self.number(item) for item in items if item.strip()]
+        numbers = [self.number(item) for item in items if item.strip()]
+        # A whole day goes on as its date, so that names and commands can show it so.
+        return [day if len(day := self.exact(n)) == _DAY and "-" in day[1:] else n for n in numbers]
 
     def number(self, text: str) -> float:
         try:

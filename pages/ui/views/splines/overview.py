@@ -98,7 +98,8 @@ def overview_tab(session: Session) -> None:
         else ""
     )
     st.caption(
-        f"{cut}Bands and intervals are 95%, and grey terms are within noise. Importance is the "
+        f"{cut}Bands and intervals are 95%, and grey terms are within noise. In a pair's map, blue "
+        "favours the class and orange the others. Importance is the "
         "mean size of a term's part of the score. Freedom is the number of its weights that the "
         "rows decide, and not the prior: about 1 for a straight line."
     )
@@ -109,7 +110,7 @@ def overview_tab(session: Session) -> None:
                 t.kind,
                 t.importance,
                 t.freedom,
-                "beyond noise" if t.beyond_noise else "within noise",
+                t.verdict,
             )
             for t in terms
         ],
