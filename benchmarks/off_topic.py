@@ -30,7 +30,7 @@ def main() -> None:
         print(*rows[-1], flush=True)
     header = ["Features", "Threshold", "Real dev rows kept", "Off-topic dev rows rejected"]
     header += ["Real test rows kept", "Off-topic test rows rejected", "Kept test rows right"]
-    publish("off-topic", header, rows, options.write)
+    publish("off_topic", header, rows, options.write)
 
 
 if __name__ == "__main__":

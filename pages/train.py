@@ -8,7 +8,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from pages.ui.session.current import current_session
 from pages.ui.views.compare import tuning
-from pages.ui.views.train import live, own_prior, run_details
+from pages.ui.views.train import folds, live, own_prior, run_details
 from pages.ui.widgets import controls, feedback, text
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tables import run_table
@@ -51,6 +51,7 @@ controls.sidebar(session)
 
 if run := view.run:
     run_details.headline(run)
+    folds.draw(session, run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Find the best settings", key="tune", icon=":material/auto_awesome:"):
             feedback.attempt(tuning.start, session)

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.dashboard import restart
+from tests.helpers import maxent
 
 
 def test_typing_a_sentence_changes_the_prediction(dashboard):
@@ -17,6 +18,7 @@ def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
     expected = {
         "Try it": " leads ",
         "Features": "prior mean is zero",
+        "Evaluate": "test rows are right",
         "Errors": "Why row",
         "Suspect labels": "prefers another",
         "Trust": "calibration error",
@@ -95,3 +97,27 @@ def test_a_long_text_gets_a_high_row_and_stands_whole_above_its_explanation(dash
     board = dashboard("inspect_model", tab="Errors")
     assert board.app.dataframe[0].proto.row_height > 100
     assert f"“{long}”" in board.words
+
+
+def test_the_page_applies_the_costs_and_offers_the_model_of_every_row_first(dashboard):
+    dashboard("data").set("named_set", "moons")
+    board = dashboard("inspect_model", tab="Trust", sigma2="1").set("trust_costs", "999:1")
+    assert "At the threshold 0.001 the model finds 60 of the 60" in board.words
+    board.app.query_params["tab"] = board.app.session_state["inspect_tab"] = "Take it away"
+    rows = board.session.dataset.inputs.to_csv(index=False)
+    assert "These use all 600 rows" in board.run().upload("new.csv", rows, "unlabelled").words
+    shown = board.app.dataframe[0].value
+    assert shown["probability"].between(0.001, 0.5).sum() > 50
+
+
+def test_new_rows_are_judged_by_group_and_against_an_uploaded_model(dashboard, tmp_path):
+    maxent("train", "call_routing", "--shots", 1, "--out", tmp_path / "old")
+    rows = "text,team,label\ncancel it,a,cancel_service\ncancel it,b,billing\n"
+    board = dashboard("inspect_model", tab="Evaluate").upload("new.csv", rows, "new_rows")
+    assert "1 of 2 rows are right" in board.words
+    groups = board.set("group_by", ["team"]).app.dataframe[1].value
+    assert groups["accuracy"].tolist() == ["100.0%", "0.0%"]
+    assert "not a MaxEnt Lab model" in board.upload("old", rows, "earlier_model").errors[0]
+    board.press("remove_earlier_model").press("remove_new_rows")
+    board.upload("old", (tmp_path / "old").read_bytes(), "earlier_model")
+    assert "were mended. This model is better" in board.words

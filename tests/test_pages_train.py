@@ -103,3 +103,10 @@ def test_a_fits_notices_are_in_plain_sight_if_it_kept_its_start(
     report = train(calls, Config.preset("paper")).report
     RunStore().add_run(calls, replace(report, kept_step=kept_step, notices=(*calls.notices, "Oh.")))
     assert [w.value for w in dashboard(preset="paper").app.warning] == warnings
+
+
+def test_few_test_rows_bring_a_cross_validated_figure(dashboard):
+    dashboard("data").set("named_set", "wine")
+    board = dashboard(preset="accurate")
+    assert "Cross-validated in 5 folds of all 178 rows" in board.words
+    assert "Cross-validated in" not in board.set("cross_validate", False).words

@@ -73,14 +73,19 @@ def _percent(accuracy: float | None) -> str:
 
 
 @app.command()
-def repeat(run_id: RunId, out: train.Out = None, as_json: Json = False) -> None:
+def repeat(
+    run_id: RunId, out: train.Out = None, refit: train.Refit = False, as_json: Json = False
+) -> None:
     """Train a run again from its stored data, for instance to get its model."""
     check_writable(out, "a model")
     store = _store()
     run = store.run(run_id)
     dataset = run.drawn_from(store.dataset(run.data_key))
     train.finish(
-        dataset, train.train_with_bar(dataset, run.config), train.Output(out, False, as_json), {}
+        dataset,
+        train.train_with_bar(dataset, run.config),
+        train.Output(out, False, as_json, refit),
+        {},
     )
 
 

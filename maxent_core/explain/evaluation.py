@@ -14,8 +14,9 @@ from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_li
 from maxent_core.data.dataset import SPLITS, Dataset
 from maxent_core.data.options import DataOptions
 from maxent_core.explain.figures import Estimate, Figures
-from maxent_core.explain.groups import all_columns, groups_of
+from maxent_core.explain.groups import groups_of
 from maxent_core.explain.new_rows import (
+    for_model,
     has_training_name,
     is_own_data,
     labelled_rows,
@@ -143,6 +144,9 @@ class Evaluation:
         low, high = self.overall.interval
         commonest = pd.Series(self.performance.rows.labels).value_counts(normalize=True)
         baseline = f" Always answering {quoted(commonest.index[0])} gets {commonest.iloc[0]:.1%}."
+        if self.model.config.decision_threshold is not None and (two := self.two_classes):
+            plain = np.mean(two.at(0.5).is_alarm == two.is_target)
+            baseline = f" Without its decision threshold, the model would get {plain:.1%}."
         return (
             f"{right} ({self.accuracy:.1%}); on more rows like them, expect {low:.1%} to "
             f"{high:.1%} (95% interval).{baseline if self.data.label_sets is None else ''}"
@@ -203,10 +207,11 @@ def evaluate(
         data = labelled_rows(model, files, options or DataOptions())
     if is_own := is_own_data(model, data):
         data = training_data(data, model.config)
+    data = for_model(data, model)
     data = data if off_topic is None else with_off_topic(data, off_topic)
     split, positions = _chosen_rows(data, split)
     rows = data.subset(positions)
-    made = _predictions(model, rows)
+    made = model.predict(rows.inputs)
     performance = Performance.given(rows, made)
     figures = _Measurer(model, performance.rows, made)
     is_flattered = is_own and (model.is_refitted or bool((rows.split == "train").any()))
@@ -249,13 +254,9 @@ def _chosen_rows(data: Dataset, split: str | None) -> tuple[str, Ints]:
     return split, rows
 
 
-def _predictions(model: Model, rows: Dataset) -> Predictions:
-    return model.predict(all_columns(rows) if model.features.roles else rows.inputs)
-
-
 def _performance_of_other(other: Model, rows: Dataset) -> Performance:
     try:
-        return Performance.given(rows, _predictions(other, rows))
+        return Performance.given(rows, other.predict(for_model(rows, other).inputs))
     except InputError as error:
         raise InputError(
             f"The other model can't read these rows. {error.message}", Cure("against")
@@ -292,7 +293,9 @@ def _notices(
         yield f"The model was trained on {name}. Only its {judged} are judged."
     elif is_part:
         yield with_cures(f"Only the {judged} of {name} are judged.", Cure("split", "all"))
-    if not is_own and not is_part and has_training_name(model, data):
+    is_split_anew = bool(data.origin and not data.columns("split"))
+    may_have_seen = not is_part or model.is_refitted or is_split_anew
+    if not is_own and may_have_seen and has_training_name(model, data):
         yield "The model was trained on a file of this name. Any rows that it has seen flatter it."
     if (
         against

@@ -23,6 +23,7 @@ from maxent_core.data.row_columns import row_weights
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.table import Table, explained_by
 from maxent_core.data.unlabelled import read_unlabelled
+from maxent_core.explain.groups import all_columns
 from maxent_core.model import Model
 
 
@@ -47,9 +48,29 @@ def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOption
     parts = []
     for file in files:
         table = load_table(file, reading, "test")
+        if reading.weight is not None:
+            table.require(reading.weight, "of weights", Cure("weight"))
         with explained_by(table.doubts):
             parts.append(_rows_of(selected_rows(table, options), model, options))
     return _without_off_topic(_joined(parts), options.off_topic_label)
+
+
+def for_model(dataset: Dataset, model: Model) -> Dataset:
+    """A data set that was loaded for another model, with this one's columns as its inputs."""
+    roles = model.features.roles
+    if not roles or roles == {name: dataset.roles[name] for name in dataset.inputs}:
+        return dataset
+    cells = all_columns(dataset)
+    others = cells.drop(columns=list(roles), errors="ignore")
+    has_them = dataset.off_topic is not None and set(roles) <= set(dataset.off_topic)
+    return replace(
+        dataset,
+        inputs=model.inputs(cells).set_axis(cells.index),
+        roles=dataset.roles | dict.fromkeys(others, "ignored") | roles,
+        readings=model.readings,
+        ignored=others,
+        off_topic=model.inputs(dataset.off_topic) if has_them else None,
+    )
 
 
 def is_own_data(model: Model, dataset: Dataset) -> bool:

@@ -102,10 +102,19 @@ class Performance:
         rows = np.flatnonzero((self.rows.labels == label) & (self.predicted == predicted))
         return self.rows.subset(rows[np.argsort(-self.confidence[rows], kind="stable")])
 
+    @cached_property
+    def _likeliest(self) -> tuple[Floats, Mask]:
+        """The top class's probability, and whether it is right: no threshold has a part in that."""
+        if (made := self.made) is None:
+            return self.confidence, self.correct
+        top = made.probabilities.argmax(axis=1)
+        return made.certainty, np.array(made.classes, object)[top] == self.rows.labels
+
     def reliability(self) -> pd.DataFrame:
         """For each of 15 equal bins of confidence that holds rows: their number and two means."""
-        bins = np.minimum((self.confidence * _BINS).astype(int), _BINS - 1)
-        rows = pd.DataFrame({"confidence": self.confidence, "accuracy": self.correct})
+        confidence, correct = self._likeliest
+        bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+        rows = pd.DataFrame({"confidence": confidence, "accuracy": correct})
         grouped = rows.groupby(bins)
         return grouped.mean().assign(rows=grouped.size())
 
@@ -142,12 +151,14 @@ class Performance:
         )
 
     def describe_calibration(self) -> str:
-        sure, right = self.confidence.mean(), self.correct.mean()
-        noise = np.sqrt((self.confidence * (1 - self.confidence)).sum()) / len(self.rows)
+        confidence, correct = self._likeliest
+        sure, right = confidence.mean(), correct.mean()
+        noise = np.sqrt((confidence * (1 - confidence)).sum()) / len(self.rows)
+        subject = "the model" if (confidence == self.confidence).all() else "its likeliest class"
         leaning = "too sure of itself" if sure > right else "too modest"
         judgement = "a gap within noise" if abs(sure - right) < 2 * noise else f"so it is {leaning}"
         return (
-            f"On average the model is {sure:.1%} sure and {right:.1%} right, {judgement}. "
+            f"On average {subject} is {sure:.1%} sure and {right:.1%} right, {judgement}. "
             f"The expected calibration error is {self.calibration_error:.3f}."
         )
 

@@ -16,12 +16,13 @@ _SHARE = {"range": [-0.02, 1.02], **PERCENT}
 _HEIGHT = 330
 
 
-def _by_threshold(table: pd.DataFrame, x: str, y: str, name: str) -> Spec:
+def _by_threshold(table: pd.DataFrame, x: str, y: str) -> Spec:
     """Each point's `customdata` is its threshold."""
     table = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_POINTS).astype(int))]
     thresholds = [float(f"{value:.3g}") for value in table["threshold"]]
     hover = {"customdata": thresholds, "hovertext": [f"threshold {t:g}" for t in thresholds]}
-    return line(table[x].tolist(), table[y].tolist(), name, PALETTE[0], width=2, **hover)
+    look = {"width": 2, "showlegend": False, "hoverinfo": "text+x+y"}
+    return line(table[x].tolist(), table[y].tolist(), "", PALETTE[0], **look, **hover)
 
 
 def _mark(x: float, y: float, threshold: float) -> Spec:
@@ -40,7 +41,7 @@ def roc_curve(two: TwoClasses) -> Figure:
     now = two.is_alarm[~two.is_target].mean(), two.is_alarm[two.is_target].mean()
     traces = [
         _chance([0, 1], [0, 1]),
-        _by_threshold(two.roc(), "false_alarms", "recall", "model"),
+        _by_threshold(two.roc(), "false_alarms", "recall"),
         _mark(*now, two.threshold),
     ]
     axes = {"xaxis": axis("false alarm rate", **_SHARE), "yaxis": axis("recall", **_SHARE)}
@@ -51,7 +52,7 @@ def precision_recall_curve(two: TwoClasses) -> Figure:
     share = float(two.is_target.mean())
     traces = [
         _chance([0, 1], [share, share]),
-        _by_threshold(two.precision_recall(), "recall", "precision", "model"),
+        _by_threshold(two.precision_recall(), "recall", "precision"),
     ]
     if two.is_alarm.any():
         now = two.is_alarm[two.is_target].mean(), two.is_target[two.is_alarm].mean()
@@ -60,15 +61,15 @@ def precision_recall_curve(two: TwoClasses) -> Figure:
     return style.figure(traces, f"Average precision {two.average_precision:.3f}", _HEIGHT, **axes)
 
 
-def cost_curve(two: TwoClasses) -> Figure:
+def cost_curve(two: TwoClasses, of_which_rows: str = "") -> Figure:
     traces = [
-        _by_threshold(two.cost_curve(), "threshold", "cost", "model"),
+        _by_threshold(two.cost_curve(), "threshold", "cost"),
         _mark(two.threshold, two.row_costs.mean(), two.threshold),
     ]
-    title = "Cost at {:g}:{:g}".format(*two.costs) if two.costs else "Errors at each threshold"
+    title = "Cost at {:g}:{:g}".format(*two.costs) if two.costs else "Errors"
     y = axis("cost a row") if two.costs else axis("rows wrong", **PERCENT)
     axes = {"xaxis": axis("threshold", range=[-0.02, 1.02]), "yaxis": y | {"rangemode": "tozero"}}
-    return style.figure(traces, title, _HEIGHT, **axes)
+    return style.figure(traces, title + of_which_rows, _HEIGHT, **axes)
 
 
 def group_intervals(column: str, groups: Mapping[str, Figures], overall: float) -> Figure:
@@ -115,7 +116,7 @@ def importance_bars(shares: pd.Series) -> Figure:
 
 
 def curve_with_band(effect: Effect, label: str) -> Figure:
-    curve = line(effect.values, effect.score(label), literal(label), PALETTE[0])
+    curve = line(effect.values.tolist(), effect.score(label).tolist(), literal(label), PALETTE[0])
     traces = [effects.band(effect, label, PALETTE[0]), curve]
     return style.figure(
         traces,

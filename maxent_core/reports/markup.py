@@ -30,7 +30,7 @@ figure { margin: 0 0 1rem }
 figcaption { font-size: 14px; overflow-wrap: anywhere }
 .pair { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: 0 1rem }
 .pair figure { min-width: 0 }
-figure, tr, pre, .pair { break-inside: avoid }
+figure, p, tr, pre, .pair { break-inside: avoid }
 h2, h3, h2 + p { break-after: avoid }
 @page { margin: 14mm 12mm }
 @media print { body { margin: 0 auto; padding: 0 } .modebar { display: none !important } }
@@ -40,7 +40,7 @@ _SAVE_AS_SVG = {
     "modeBarButtons": [["toImage", "resetScale2d"]],
     "toImageButtonOptions": {"format": "svg", "filename": "figure"},
 }
-_SHORT = 16
+_SHORT = 20
 
 
 def page(title: str, parts: Iterable[str], width: str) -> str:

@@ -143,7 +143,7 @@ def _two_classes(evaluation: Evaluation) -> Iterator[str]:
         return
     has_threshold = evaluation.model.config.decision_threshold is not None
     rule = describe_threshold(evaluation.model) if has_threshold else ""
-    yield tag("p", f"The positive class is {quoted(two.target)}. {rule} {two.describe()}")
+    yield tag("p", f"The positive class is {quoted(two.target)}. {rule}")
     curves = [plots.roc_curve(two), plots.precision_recall_curve(two)]
     yield markup.side_by_side(curves)
     if two.costs:

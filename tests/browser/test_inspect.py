@@ -24,6 +24,9 @@ def test_from_a_confused_pair_to_a_row_to_its_explanation_and_the_model(visitor,
     shown = visitor.text("Prediction:").inner_text()
 
     visitor.tab("Take it away")
+    visitor.choose("refit", "Train on every row")
+    expect(visitor.text("These are the model on show")).to_be_visible()
+    visitor.settle()
     model = visitor.download("download_model", tmp_path)
     pd.DataFrame(row).to_csv(tmp_path / "row.csv", index=False)
     [answer] = maxent("predict", model, tmp_path / "row.csv", "--json").json

@@ -81,6 +81,7 @@ function draw(plot, data, theme) {
     displaylogo: false,
     displayModeBar: plot.wasNarrow ? false : "hover",
     modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
+    toImageButtonOptions: { format: "svg", filename: "figure" },
     edits: { shapePosition: data.draggable },
   };
   plotly(data.plotly).then(async (Plotly) => {

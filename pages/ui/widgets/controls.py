@@ -48,7 +48,7 @@ _FOLDED = {
     "Training": "Solver and stopping",
     "Text": "Text features",
     "Numbers": "Number features",
-    "Confidence": "Calibration and abstaining",
+    "Confidence": "Calibration and thresholds",
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from maxent_core.training import Fit
+from maxent_core.training.deciding import check_threshold
 from pages.ui.session.tab import Session
 from pages.ui.widgets.waiting import result_of
 
@@ -13,16 +14,19 @@ from pages.ui.widgets.waiting import result_of
 def with_fit(draw: Callable[[Session, Fit], None]) -> Callable[[Session], None]:
     def tab(session: Session) -> None:
         dataset, config = session.dataset, session.config()
-        # The threshold changes no weight, so moving it must not train again.
-        plain = config.replace(abstain_below=0)
+        # The thresholds change no weight, so moving them must not train again.
+        plain = config.without_thresholds()
         job = session.jobs.get(
             "fit", (dataset.fingerprint, plain), lambda job: session.space.fit(dataset, plain, job)
         )
         with st.container():
             fit = result_of(job, "Training")
         if fit:
+            check_threshold(fit.model.classes, config)
+            found = fit.model.config.abstain_below if config.keep else config.abstain_below
+            thresholds = {"costs": config.costs, "threshold": config.threshold}
             model = replace(
-                fit.model, config=fit.model.config.replace(abstain_below=config.abstain_below)
+                fit.model, config=fit.model.config.replace(abstain_below=found, **thresholds)
             )
             draw(session, replace(fit, model=model))
 

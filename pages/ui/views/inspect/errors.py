@@ -10,7 +10,6 @@ from maxent_core.training import Fit
 from maxent_core.training.preparing import training_data
 from pages.ui.session.tab import Session
 from pages.ui.views.inspect.rows import show_explanation
-from pages.ui.widgets import controls
 from pages.ui.widgets.binding import by_id, remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.tables import download_rows, show_rows
@@ -19,7 +18,7 @@ from pages.ui.widgets.waiting import result_of
 _CLASSES_IN_SIGHT = 16
 
 
-def _performances(session: Session, fit: Fit) -> dict[str, Performance]:
+def performances_of(session: Session, fit: Fit) -> dict[str, Performance]:
     """On the test and dev rows, or on the training rows if there are no others."""
 
     def work(job: object) -> dict[str, Performance]:
@@ -28,12 +27,14 @@ def _performances(session: Session, fit: Fit) -> dict[str, Performance]:
         return {split: Performance.of(fit.model, rows, split) for split in splits}
 
     dataset = session.dataset
+    # Abstaining changes no answer.
+    key = fit.report, fit.model.config.replace(abstain_below=0)
     with st.container():
-        return result_of(session.jobs.get("performance", fit.report, work), "Predicting", 3) or {}
+        return result_of(session.jobs.get("performance", key, work), "Predicting", 3) or {}
 
 
 def errors_tab(session: Session, fit: Fit) -> None:
-    if not (performances := _performances(session, fit)):
+    if not (performances := performances_of(session, fit)):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         choice = remembered(session, "error_rows", next(iter(performances)), performances)
@@ -121,38 +122,3 @@ def suspects_tab(session: Session) -> None:
     )
     show_rows(table.assign(odds=table["odds"].clip(upper=1e15)), 400, column_config={"odds": odds})
     download_rows(table, "suspect-rows.csv", "download_suspects")
-
-
-def trust_tab(session: Session, fit: Fit) -> None:
-    if not (performances := _performances(session, fit)):
-        return
-    left, right = st.columns(2)
-    with left:
-        controls.control(session, "calibrate", "trust")
-        split, performance = next(iter(performances.items()))
-        chart(
-            inspection.reliability_diagram(performance, split), "reliability", "Reliability diagram"
-        )
-        sentence = performance.describe_calibration()
-        if fit.model.config.calibrate:
-            sentence += f" The temperature is {fit.model.temperature:.2f}."
-        st.text(sentence, width="stretch")
-    with right:
-        if "dev" not in performances:
-            st.caption(
-                "A threshold is picked on dev rows. Turn calibration on, and some are set aside."
-            )
-            return
-        threshold = fit.model.config.abstain_below
-        figure = inspection.coverage_curve(performances["dev"], threshold, "dev")
-        controls.control(session, "abstain_below", "trust")
-        chart(
-            figure,
-            "coverage",
-            "Accuracy against coverage",
-            on_click=lambda t: session.change(abstain_below=t),
-        )
-        effects = "; ".join(
-            f"on {s} {p.describe_abstaining(threshold)}" for s, p in reversed(performances.items())
-        )
-        st.text(f"With this threshold, which is saved with the model, {effects}.", width="stretch")

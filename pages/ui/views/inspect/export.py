@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +13,12 @@ from maxent_core.export.packing import why_not_exportable
 from maxent_core.model import Model
 from maxent_core.model.file import write_model
 from maxent_core.training import Fit
+from maxent_core.training.every_row import refit
+from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.views.inspect import predictions
+from pages.ui.widgets.binding import remembered
+from pages.ui.widgets.waiting import result_of
 
 
 def _model_file(model: Model) -> bytes:
@@ -40,8 +45,33 @@ _DOWNLOADS: tuple[tuple[str, Callable[[Model], Any], str, str], ...] = (
 )
 
 
+def _model_to_take(session: Session, fit: Fit) -> Model | None:
+    dataset, left_out = session.dataset, fit.report.rows_left_out
+    if not left_out:
+        return fit.model
+    with st.container(horizontal=True, vertical_alignment="center"):
+        takes_all = st.toggle("Train on every row", **remembered(session, "refit", True))
+        st.caption(
+            f"These use all {len(dataset):,} rows, and keep the calibration and the thresholds. "
+            "The figures on the other tabs are those of the model without the dev and test rows."
+            if takes_all
+            else f"These are the model on show, which has not seen {left_out:,} dev and test rows."
+        )
+    if not takes_all:
+        return fit.model
+
+    def work(job: Job[Model]) -> Model:
+        return refit(dataset, fit, watch=lambda _: job.checkpoint())
+
+    with st.container():
+        model = result_of(session.jobs.get("refit", fit.report, work), "Training on every row")
+    # The thresholds may have moved since.
+    return model and replace(model, config=fit.model.config)
+
+
 def export_tab(session: Session, fit: Fit) -> None:
-    model = fit.model
+    if (model := _model_to_take(session, fit)) is None:
+        return
     for column, (title, write, name, about) in zip(
         st.columns(len(_DOWNLOADS)), _DOWNLOADS, strict=True
     ):
@@ -58,4 +88,4 @@ def export_tab(session: Session, fit: Fit) -> None:
         )
         column.caption(refusal or about)
 
-    predictions.draw(session, fit)
+    predictions.draw(session, replace(fit, model=model))

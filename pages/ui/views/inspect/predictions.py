@@ -17,22 +17,14 @@ from maxent_core.training import Fit
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.draft import Draft
 from pages.ui.session.tab import Session
+from pages.ui.views.inspect.attached import draft_of, reading_controls
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import file_slot, remembered
-from pages.ui.widgets.reading import OptionControls
 from pages.ui.widgets.tables import show_rows
 from pages.ui.widgets.waiting import result_of
 
 _PURPOSE = "to predict"
 _ANSWER = ["label", "probability", "abstain"]
-
-
-def _draft(session: Session, file: Upload) -> Draft:
-    """What has been said about this file."""
-    draft = session.choices.get("file_to_predict")
-    if draft is None or draft.file.digest != file.digest:
-        draft = session.choices["file_to_predict"] = Draft(file)
-    return draft
 
 
 def _text_column(session: Session, model: Model, draft: Draft) -> str | None:
@@ -60,14 +52,9 @@ def draw(session: Session, fit: Fit) -> None:
     file_slot("Rows to predict", "unlabelled", file, partial(session.attach, _PURPOSE))
     if file is None:
         return
-
-    def revise(name: str, value: object) -> None:
-        session.choices["file_to_predict"] = _draft(session, file).with_options(**{name: value})
-
-    draft = _draft(session, file)
     with st.container():
-        _predictions(session, fit, file, draft)
-    OptionControls(draft.options, revise, "predict").reading(draft.raw_rows(), draft.sheets, False)
+        _predictions(session, fit, file, draft_of(session, "predict", file))
+    reading_controls(session, "predict", file)
 
 
 def _predictions(session: Session, fit: Fit, file: Upload, draft: Draft) -> None:
@@ -81,13 +68,15 @@ def _predictions(session: Session, fit: Fit, file: Upload, draft: Draft) -> None
         frames = []
         notices: list[str] = []
         for chunk in predict_file(model, Upload(file.name, file.read()), options):
-            frames.append(chunk.frame(with_input=True))
+            frames.append(chunk.frame(with_input=True, runner_up=True))
             notices += chunk.table.notices
             limits.ROWS.check(sum(map(len, frames)), "For a download, this file")
             job.checkpoint()
         return pd.concat(frames), notices
 
-    job = session.jobs.get("predict", (file, options, fit.report, model.config), work)
+    job = session.jobs.get(
+        "predict", (file, options, fit.report, model.config, model.is_refitted), work
+    )
     try:
         with st.container():
             result = result_of(job, "Predicting")

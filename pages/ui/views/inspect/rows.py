@@ -26,7 +26,9 @@ def show_explanation(session: Session, model: Model, row: Any, label: str | None
     best, second = explanation.likeliest(2)
     against = label if label in model.classes and label != best else second
     made = explanation.prediction
-    answer = f"{best} ({made.confidence[0]:.1%})"
+    answer = f"{made.labels[0]} ({made.confidence[0]:.1%})"
+    if made.labels[0] != best:
+        answer += f", by the decision threshold, though {best} is likelier"
     with st.container():
         st.text(
             f"The model abstains; its best guess is {answer}."

@@ -1,0 +1,174 @@
+"""The Inspect page's tab for figures, groups, new rows, another model and the report."""
+
+import io
+import shlex
+from functools import partial
+
+import streamlit as st
+
+from maxent_core.base.errors import InputError
+from maxent_core.data.dataset import Dataset
+from maxent_core.data.options import READING, DataOptions
+from maxent_core.explain.evaluation import Evaluation, evaluate
+from maxent_core.explain.groups import all_columns
+from maxent_core.explain.new_rows import labelled_rows
+from maxent_core.export import repeating
+from maxent_core.model import Model
+from maxent_core.model.file import read_model
+from maxent_core.plots.evaluation import group_intervals
+from maxent_core.reports import documents, evaluation_tables
+from maxent_core.reports.review import review
+from maxent_core.store.bookmarks import Upload
+from maxent_core.training import Fit
+from pages.ui.runtime.jobs import Job
+from pages.ui.session.tab import Session
+from pages.ui.views.inspect.attached import OFF_TOPIC, draft_of, reading_controls
+from pages.ui.widgets import text
+from pages.ui.widgets.binding import by_id, file_slot, remembered
+from pages.ui.widgets.chart import chart
+from pages.ui.widgets.tables import download_rows, show_rows
+from pages.ui.widgets.waiting import result_of
+
+# By what each is for: the name of its box, and its label.
+_FILES = {
+    "to evaluate": ("new_rows", "Labelled rows, in place of the test rows"),
+    "model to evaluate": ("saved_model", "A saved model, in place of this one"),
+    "model to compare": ("earlier_model", "An earlier model to compare with"),
+}
+
+
+def evaluate_tab(session: Session, fit: Fit) -> None:
+    rows_file, model_file, earlier_file = map(session.data.attachments.get, _FILES)
+    top, results = st.container(), st.container()
+    with top:
+        bar = st.container(horizontal=True, vertical_alignment="bottom")
+        _files(session)
+    try:
+        with results:
+            _evaluate(session, fit, bar, rows_file, model_file, earlier_file)
+    except InputError as error:
+        with results:
+            # The other cures are for training files.
+            text.error(InputError(error.message, *(c for c in error.cures if c.name in READING)))
+    if rows_file:
+        reading_controls(session, "evaluate", rows_file)
+
+
+def _files(session: Session) -> None:
+    files = session.data.attachments
+    is_open = any(purpose in files for purpose in _FILES)
+    with st.expander("Other rows or models", icon=":material/upload_file:", expanded=is_open):
+        for column, (purpose, (name, label)) in zip(st.columns(3), _FILES.items(), strict=True):
+            with column:
+                file_slot(label, name, files.get(purpose), partial(session.attach, purpose))
+
+
+def _model_in(file: Upload) -> Model:
+    return read_model(io.BytesIO(file.content), file.name)
+
+
+def _evaluate(
+    session: Session,
+    fit: Fit,
+    bar: st.delta_generator.DeltaGenerator,
+    rows_file: Upload | None,
+    model_file: Upload | None,
+    earlier_file: Upload | None,
+) -> None:
+    dataset, off_topic = session.dataset, session.data.attachments.get(OFF_TOPIC)
+    options = draft_of(session, "evaluate", rows_file).options if rows_file else DataOptions()
+
+    def read(job: Job[tuple[Model, Dataset]]) -> tuple[Model, Dataset]:
+        model = _model_in(model_file) if model_file else fit.model
+        return model, labelled_rows(model, [rows_file], options) if rows_file else dataset
+
+    key = (dataset, fit.report, fit.model.config, rows_file, options, model_file)
+    if not (found := result_of(session.jobs.get("rows to evaluate", key, read), "Reading", 3)):
+        return
+    model, rows = found
+    columns = [name for name in all_columns(rows) if rows.roles.get(name) not in ("text", "sparse")]
+    with bar:
+        by = st.multiselect(
+            "Results by group",
+            **by_id({name: name for name in (*columns, *rows.columns("label"))}),
+            placeholder="Choose a column",
+            width=420,
+            **remembered(session, "group_by", [], (*columns, *rows.columns("label"))),
+        )
+
+    def work(job: Job[Evaluation]) -> Evaluation:
+        against = _model_in(earlier_file) if earlier_file else None
+        return evaluate(model, rows, by=by, against=against, off_topic=off_topic)
+
+    job = session.jobs.get("evaluation", (key, tuple(by), earlier_file, off_topic), work)
+    if evaluation := result_of(job, "Evaluating", 3):
+        files = {"--against": earlier_file, "--off-topic": off_topic}
+        with bar:
+            _downloads(evaluation, _commands(evaluation, model_file, files))
+        _show(evaluation)
+
+
+def _commands(
+    evaluation: Evaluation, model_file: Upload | None, files: dict[str, Upload | None]
+) -> list[str]:
+    model, name = evaluation.model, model_file.name if model_file else "model.maxent"
+    origin = evaluation.data.origin
+    data = (
+        [origin.test] if origin and origin.test else [origin.data, *origin.more] if origin else []
+    )
+    words = ["maxent", "evaluate", name, *(data or [evaluation.data.name])]
+    words += [word for column in evaluation.groups for word in ("--by", column)]
+    words += [word for flag, file in files.items() if file for word in (flag, file.name)]
+    evaluating = shlex.join([*words, "--report", "report.html"])
+    if model.origin is None:
+        return [evaluating]
+    training = repeating.command(model.origin, model.config, model.is_refitted)
+    return [f"{training} --out {shlex.quote(name)}", evaluating]
+
+
+def _downloads(evaluation: Evaluation, commands: list[str]) -> None:
+    look = {"icon": ":material/download:", "on_click": "ignore"}
+    st.download_button(
+        "Report for a reviewer",
+        partial(review, evaluation, commands),
+        "report.html",
+        key="download_report",
+        help="One HTML file, which needs no network and prints.",
+        type="primary",
+        **look,  # type: ignore[arg-type]
+    )
+    for suffix, title in (("csv", "CSV"), ("tex", "LaTeX")):
+        write = partial(documents.WRITERS[suffix], evaluation_tables.analyse(evaluation))
+        st.download_button(
+            title,
+            write,
+            f"evaluation.{suffix}",
+            key=f"download_evaluation_{suffix}",
+            **look,  # type: ignore[arg-type]
+        )
+
+
+def _show(evaluation: Evaluation) -> None:
+    for notice in evaluation.notices:
+        if evaluation.is_flattered or "flatter" in notice:
+            text.warning(notice)
+    left, right = st.columns(2)
+    table = evaluation_tables.overall_table(evaluation)
+    left.dataframe(table, hide_index=True, row_height=30, height=30 * len(table) + 38)
+    by_group = set(map(evaluation.describe_groups, evaluation.groups))
+    for sentence in evaluation.sentences:
+        if sentence not in by_group:
+            right.text(sentence, width="stretch")
+    for number, (column, groups) in enumerate(evaluation.groups.items()):
+        in_sight = evaluation_tables.groups_in_sight(groups)
+        figure = group_intervals(column, in_sight, evaluation.accuracy)
+        chart(figure, f"groups_{number}", "Accuracy by group", column)
+        st.text(evaluation.describe_groups(column), width="stretch")
+        st.dataframe(evaluation_tables.group_table(evaluation, column), hide_index=True)
+        if len(in_sight) < len(groups):
+            st.caption(f"The largest {len(in_sight)} of {len(groups):,} groups. The CSV has all.")
+    if evaluation.comparison and len(changed := evaluation.comparison.table()):
+        st.markdown("**Answers that broke, and answers that were mended**")
+        show_rows(changed, 380)
+        download_rows(changed, "changes.csv", "download_changes")
+    text.notices(evaluation.notices)

@@ -1,0 +1,45 @@
+"""A cross-validated figure, for data whose test rows are too few to say much."""
+
+import streamlit as st
+
+from maxent_core.base.errors import InputError, counted
+from maxent_core.store.runs import Run
+from maxent_core.training.every_row import Folds, cross_validate
+from pages.ui.runtime.jobs import Job
+from pages.ui.session.tab import Session
+from pages.ui.widgets.binding import bound
+from pages.ui.widgets.waiting import result_of
+
+_FOLDS = 5
+# On fewer test rows, the interval of an accuracy of 90% is over 12 points wide.
+_FEW_TEST_ROWS = 100
+# More rows than this take a while, so then it waits to be asked.
+_MOST_ROWS_UNASKED = 1000
+
+
+def draw(session: Session, run: Run) -> None:
+    dataset = session.dataset
+    test_rows = len(dataset.rows("test"))
+    is_small = test_rows < _FEW_TEST_ROWS and 2 * _FOLDS <= len(dataset) <= _MOST_ROWS_UNASKED
+    choice = f"cross_validate {dataset.fingerprint}"
+    is_on = session.choices.get(choice, is_small)
+
+    def work(job: Job[Folds]) -> Folds:
+        return cross_validate(dataset, run.config, _FOLDS, watch=lambda _: job.checkpoint())
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        chosen = bound("cross_validate", is_on, lambda on: session.choices.update({choice: on}))
+        st.toggle("Cross-validate", help="Predict every row from the other four fifths.", **chosen)
+        if not is_on:
+            return
+        job = session.jobs.get("folds", (dataset.fingerprint, run.config), work)
+        try:
+            with st.container():
+                if folds := result_of(job, "Cross-validating", 0.1):
+                    why = f"With {counted(test_rows, 'test row')}, much is luck. "
+                    st.text(
+                        f"{why if is_small and test_rows else ''}{folds.describe()}",
+                        width="stretch",
+                    )
+        except InputError as error:
+            st.text(f"No cross-validated figure. {error.message}", width="stretch")
