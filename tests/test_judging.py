@@ -201,6 +201,17 @@ def test_a_refitted_model_is_that_of_all_rows_with_the_first_ones_calibration(da
     assert "flatter" in evaluate(model, data).notices[0]
 
 
+def test_a_refit_stops_as_early_as_the_fit_did(calls):
+    judged = train(calls, Config.preset("paper", solver="lbfgs", sigma2="inf"))
+    whole = replace(calls, split=np.full(len(calls), "train", object))
+    same_passes = judged.model.config.replace(
+        early_stopping=False, max_passes=judged.report.kept_step
+    )
+    model = refit(calls, judged)
+    assert model.training_rows == len(calls)
+    assert np.allclose(model.weights, train(whole, same_passes).model.weights, atol=1e-4)
+
+
 def test_the_command_refits_or_says_what_it_left_out(tmp_path):
     flags = ("train", "moons", "--sigma2", 1, "--no-store", "--json", "--out", tmp_path / "m")
     plain = maxent(*flags)
@@ -257,6 +268,8 @@ def test_a_data_set_is_read_with_the_columns_of_the_model_that_is_judged(data, t
     other = MaxEntClassifier().fit(rows[["sex", "debt"]], rows["risk"])
     found, test = evaluate(other, data, by="age"), loans(400, 0).iloc[data.rows("test")]
     assert found.accuracy == other.score(test[["sex", "debt"]], test["risk"])
+    with pytest.raises(InputError, match=r'no column "x".*\(--against\)'):
+        evaluate(other, data, against=train(load_dataset("moons")).model)
     write_report(found, tmp_path / "report.html")
     assert "It reads 2 columns: category (sex)" in (tmp_path / "report.html").read_text("utf-8")
 
@@ -287,6 +300,7 @@ def test_new_labels_may_be_spelt_otherwise_or_unknown_or_blank(fit):
     "piped",
     [
         "cancel it, please\nmy bill, again\n",
+        'text\n"cancel it,\nplease"\nmy bill\n',
         "id,Text\n1,cancel it\n2,my bill\n",
         '{"text": "cancel it"}\n{"text": "my bill"}\n',
     ],

@@ -202,8 +202,8 @@ def _with_rows_to_judge(dataset: "Dataset", output: Output) -> "Dataset":
 
 def _evaluation(dataset: "Dataset", fit: "Fit", output: Output) -> "Evaluation | None":
     config = fit.model.config
-    has_threshold = config.keep or config.decision_threshold is not None
-    if not (output.by or output.reports or has_threshold or dataset.off_topic is not None):
+    decides = config.keep or config.decision_threshold is not None or dataset.off_topic is not None
+    if not (output.by or output.reports or (decides and len(dataset))):
         return None
     from maxent_core.explain.evaluation import evaluate
 

@@ -247,10 +247,11 @@ def _chosen_rows(data: Dataset, split: str | None) -> tuple[str, Ints]:
             f"The split must be train, dev, test or all, not {quoted(split)}.", Cure("split")
         )
     split = split or next((own for own in ("test", "dev") if len(data.rows(own))), "all")
-    rows = np.flatnonzero(np.isin(data.split, SPLITS if split == "all" else split))
+    rows = np.arange(len(data)) if split == "all" else data.rows(split)
+    if not len(data):
+        raise InputError(f"{quoted(data.name)} has no labelled rows to judge the model on.")
     if not len(rows):
-        named = "" if split == "all" else f"{split} "
-        raise InputError(f"{quoted(data.name)} has no labelled {named}rows.", Cure("split"))
+        raise InputError(f"{quoted(data.name)} has no {split} rows. Choose others.", Cure("split"))
     return split, rows
 
 
@@ -283,7 +284,7 @@ def _notices(
     model: Model, data: Dataset, rows: Dataset, is_own: bool, against: Model | None
 ) -> Iterator[str]:
     name, judged = quoted(data.name), counted(len(rows), f"{rows.split[0]} row")
-    is_part = len(rows) < np.isin(data.split, SPLITS).sum()
+    is_part = len(rows) < len(data)
     if is_own and model.is_refitted:
         yield (
             f"The model was refitted on every row of {name}, so these figures flatter it. Judge it "

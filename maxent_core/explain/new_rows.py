@@ -61,12 +61,20 @@ def for_model(dataset: Dataset, model: Model) -> Dataset:
     if not roles or roles == {name: dataset.roles[name] for name in dataset.inputs}:
         return dataset
     cells = all_columns(dataset)
-    others = cells.drop(columns=list(roles), errors="ignore")
+    table, texts = Table(dataset.name, cells), dataset.columns("text")
+    # One text is the text, whatever each model calls it.
+    is_one_text = list(roles.values()) == ["text"] and len(texts) == 1
+    found = [
+        table.find(name)
+        or (texts[0] if is_one_text else table.require(name, "that the model needs"))
+        for name in roles
+    ]
+    others = cells.drop(columns=found)
     has_them = dataset.off_topic is not None and set(roles) <= set(dataset.off_topic)
     return replace(
         dataset,
-        inputs=model.inputs(cells).set_axis(cells.index),
-        roles=dataset.roles | dict.fromkeys(others, "ignored") | roles,
+        inputs=model.inputs(cells[found].set_axis(list(roles), axis=1)).set_axis(cells.index),
+        roles=dataset.roles | dict.fromkeys(cells, "ignored") | roles,
         readings=model.readings,
         ignored=others,
         off_topic=model.inputs(dataset.off_topic) if has_them else None,

@@ -71,12 +71,12 @@ def predict_file(model: Model, data: Data, options: DataOptions) -> Iterator[Pre
 
 def without_a_name(source: Source, model: Model, options: DataOptions) -> Source:
     """Piped rows have no suffix to go by. For a text model they are a text a line, as in a .txt
-    file, unless the first line is a header of several columns.
+    file, unless the first line is a header that names the text column.
     """
     if list(model.features.roles.values()) != ["text"]:
         return source
     first = source.start(options.encoding).lstrip().partition("\n")[0]
     cells = [name_key(cell.strip().strip("\"'")) for cell in re.split("[,;|]", first)]
     names = set(map(name_key, options.text or model.features.roles))
-    is_header = len(cells) > 1 and not names.isdisjoint(cells)
+    is_header = not names.isdisjoint(cells)
     return source if is_header else replace(source, name=f"{source.name}.txt")

@@ -8,13 +8,14 @@ import numpy as np
 
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
-from maxent_core.data.dataset import SPLITS, Dataset
+from maxent_core.data.dataset import Dataset
 from maxent_core.data.splits import make_folds
 from maxent_core.model import Model
 from maxent_core.training.driver import train
 from maxent_core.training.evaluation import Metrics, Outcomes
 from maxent_core.training.monotone import target_class
-from maxent_core.training.results import Fit, Progress
+from maxent_core.training.preparing import training_data
+from maxent_core.training.results import Fit, Progress, Report
 from maxent_core.training.solving import Watch
 
 
@@ -27,10 +28,15 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
     if not fit.report.rows_left_out:
         return judged
+    rows, split = np.arange(len(dataset)), np.full(len(dataset), "train", object)
     if config.early_stopping:
-        config = config.replace(early_stopping=False, max_passes=fit.report.kept_step)
-    split = np.where(np.isin(dataset.split, SPLITS), "train", dataset.split).astype(object)
-    model = train(replace(dataset, split=split), config, watch=watch, curves=False).model
+        # Turning it off would change the solver's steps. So it stays on, with copies of the dev
+        # rows to watch, and may take no more passes than it kept before.
+        dev = training_data(dataset, config).rows("dev")
+        rows, split = np.append(rows, dev), np.append(split, np.full(len(dev), "dev", object))
+        config = config.replace(max_passes=fit.report.kept_step, solver=fit.report.solver)
+    whole = replace(dataset.subset(rows), split=split)
+    model = train(whole, config, watch=watch, curves=False).model
     return replace(
         model,
         config=judged.config,
@@ -100,26 +106,30 @@ def cross_validate(
 ) -> Folds:
     """Over the training, dev and test rows together. It is a figure to report, not to tune on."""
     config = (config or Config()).replace(keep=0)
-    rows = np.flatnonzero(np.isin(dataset.split, SPLITS))
-    if not 2 <= folds <= len(rows):
-        raise InputError(f"The folds must number from 2 to {len(rows):,}.", Cure("folds"))
-    labels, groups = dataset.labels[rows], None if dataset.groups is None else dataset.groups[rows]
-    fold_of = make_folds(labels, groups, folds, config.seed)
+    if not 2 <= folds <= len(dataset):
+        raise InputError(
+            "Cross-validation needs 2 folds or more, and a labelled row for each. "
+            f"There are {len(dataset):,} such rows.",
+            Cure("folds"),
+        )
+    labels = dataset.labels
+    fold_of = make_folds(labels, dataset.groups, folds, config.seed)
     if any(len(set(labels[fold_of != n])) < 2 or n not in fold_of for n in range(folds)):
         raise InputError(
             f"There are too few rows or groups for {folds} folds. Use fewer.", Cure("folds")
         )
-    classes = tuple(sorted(set(dataset.a_row_per_label(SPLITS).labels)))
 
-    def held_out(fold: int) -> Outcomes:
+    def held_out(fold: int) -> Report:
         def tell(_: Progress) -> None:
             watch(Progress(f"Fold {fold + 1} of {folds}"))
 
-        split = dataset.split.copy()
-        split[rows] = np.where(fold_of == fold, "test", "train")
-        report = train(replace(dataset, split=split), config, watch=tell, curves=False).report
-        return report.outcomes["test"].recoded(report.classes, classes)
+        split = np.where(fold_of == fold, "test", "train").astype(object)
+        return train(replace(dataset, split=split), config, watch=tell, curves=False).report
 
+    reports = list(map(held_out, range(folds)))
+    # A fold may lack a class, and keywords or an earlier model may bring others.
+    classes = tuple(sorted({label for report in reports for label in report.classes}))
+    by_fold = tuple(own.outcomes["test"].recoded(own.classes, classes) for own in reports)
     is_in_time = dataset.origin and dataset.origin.options.split_by_time
     caveat = "The folds mix earlier and later rows, which may flatter it." if is_in_time else ""
-    return Folds(classes, tuple(map(held_out, range(folds))), config, caveat)
+    return Folds(classes, by_fold, config, caveat)

@@ -1,5 +1,7 @@
 """Files that go with the data set, each with reading options of its own."""
 
+from functools import partial
+
 from maxent_core.store.bookmarks import Upload
 from pages.ui.session.draft import Draft
 from pages.ui.session.tab import Session
@@ -16,10 +18,11 @@ def draft_of(session: Session, use: str, file: Upload) -> Draft:
     return draft
 
 
-def reading_controls(session: Session, use: str, file: Upload) -> None:
-    def revise(name: str, value: object) -> None:
-        revised = draft_of(session, use, file).with_options(**{name: value})
-        session.choices[f"file_to_{use}"] = revised
+def revise(session: Session, use: str, file: Upload, option: str, value: object) -> None:
+    session.choices[f"file_to_{use}"] = draft_of(session, use, file).with_options(**{option: value})
 
+
+def reading_controls(session: Session, use: str, file: Upload) -> None:
     draft = draft_of(session, use, file)
-    OptionControls(draft.options, revise, use).reading(draft.raw_rows(), draft.sheets, False)
+    controls = OptionControls(draft.options, partial(revise, session, use, file), use)
+    controls.reading(draft.raw_rows(), draft.sheets, False)

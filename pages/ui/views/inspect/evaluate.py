@@ -2,7 +2,9 @@
 
 import io
 import shlex
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -22,9 +24,9 @@ from maxent_core.store.bookmarks import Upload
 from maxent_core.training import Fit
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
-from pages.ui.views.inspect.attached import OFF_TOPIC, draft_of, reading_controls
+from pages.ui.views.inspect.attached import OFF_TOPIC, draft_of, reading_controls, revise
 from pages.ui.widgets import text
-from pages.ui.widgets.binding import by_id, file_slot, remembered
+from pages.ui.widgets.binding import bound, by_id, file_slot, remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.tables import download_rows, show_rows
 from pages.ui.widgets.waiting import result_of
@@ -51,7 +53,19 @@ def evaluate_tab(session: Session, fit: Fit) -> None:
             # The other cures are for training files.
             text.error(InputError(error.message, *(c for c in error.cures if c.name in READING)))
     if rows_file:
+        with bar:
+            _label_box(session, rows_file)
         reading_controls(session, "evaluate", rows_file)
+
+
+def _label_box(session: Session, file: Upload) -> None:
+    draft = draft_of(session, "evaluate", file)
+    with suppress(InputError):  # evaluating has said what is wrong
+        columns = by_id({name: name for name in draft.table().columns})
+        name_it = partial(revise, session, "evaluate", file, "label")
+        chosen = bound("label_to_evaluate", draft.options.label, name_it)
+        look: dict[str, Any] = {"index": None, "placeholder": "guess", "width": 180}
+        st.selectbox("The label is in", **look, **columns, **chosen)
 
 
 def _files(session: Session) -> None:
@@ -92,7 +106,7 @@ def _evaluate(
             "Results by group",
             **by_id({name: name for name in (*columns, *rows.columns("label"))}),
             placeholder="Choose a column",
-            width=420,
+            width=300,
             **remembered(session, "group_by", [], (*columns, *rows.columns("label"))),
         )
 
@@ -127,7 +141,7 @@ def _commands(
 
 
 def _downloads(evaluation: Evaluation, commands: list[str]) -> None:
-    look = {"icon": ":material/download:", "on_click": "ignore"}
+    look: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
     st.download_button(
         "Report for a reviewer",
         partial(review, evaluation, commands),
@@ -135,7 +149,7 @@ def _downloads(evaluation: Evaluation, commands: list[str]) -> None:
         key="download_report",
         help="One HTML file, which needs no network and prints.",
         type="primary",
-        **look,  # type: ignore[arg-type]
+        **look,
     )
     for suffix, title in (("csv", "CSV"), ("tex", "LaTeX")):
         write = partial(documents.WRITERS[suffix], evaluation_tables.analyse(evaluation))
@@ -144,7 +158,7 @@ def _downloads(evaluation: Evaluation, commands: list[str]) -> None:
             write,
             f"evaluation.{suffix}",
             key=f"download_evaluation_{suffix}",
-            **look,  # type: ignore[arg-type]
+            **look,
         )
 
 

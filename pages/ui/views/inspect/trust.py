@@ -67,7 +67,8 @@ def _two_classes(session: Session, model: Model, performances: dict[str, Perform
                 "Cost against threshold: click to choose one",
                 on_click=lambda threshold: session.change(costs="", threshold=threshold),
             )
-    sentences = f"On the {split} rows: {judged.describe_ranking()} {judged.describe()}"
+    sentences = f"{judged.describe_ranking()} {judged.describe()} These are the {split} rows."
+    sentences += " Click the third curve to choose a threshold." if dev else ""
     st.text(sentences, width="stretch")
 
 
