@@ -25,6 +25,7 @@ from maxent_core.explain.new_rows import (
 from maxent_core.explain.performance import Performance
 from maxent_core.explain.two_classes import TwoClasses
 from maxent_core.model import Model, Predictions
+from maxent_core.model.marks import marks_of, overlap_notice
 from maxent_core.stats.changes import Changes, changed_answers
 from maxent_core.stats.significance import LEVEL
 from maxent_core.training.evaluation import Outcomes
@@ -215,7 +216,12 @@ def evaluate(
     performance = Performance.given(rows, made)
     figures = _Measurer(model, performance.rows, made)
     is_flattered = is_own and (model.is_refitted or bool((rows.split == "train").any()))
-    notices = [*(() if is_own else data.notices), *_notices(model, data, rows, is_own, against)]
+    notices = [*(() if is_own else data.notices), *_notices(model, data, rows, is_own)]
+    if not is_flattered:
+        notices += _if_seen("The model", model, rows)
+    comparison = Comparison(_performance_of_other(against, rows), performance) if against else None
+    if against:
+        notices += _if_seen("The other model", against, rows)
     has_off_topic = data.off_topic is not None and len(data.off_topic)
     return Evaluation(
         model,
@@ -228,7 +234,7 @@ def evaluate(
             column: {title: figures.of(own) for title, own in groups_of(rows, column).items()}
             for column in ([by] if isinstance(by, str) else by)
         },
-        Comparison(_performance_of_other(against, rows), performance) if against else None,
+        comparison,
         model.predict(data.off_topic).abstain if has_off_topic else None,
         is_flattered,
         tuple(notices),
@@ -280,9 +286,7 @@ class _Measurer:
         return Figures.of(outcomes, len(set(labels[outcomes.labels < 0])), two, weights)
 
 
-def _notices(
-    model: Model, data: Dataset, rows: Dataset, is_own: bool, against: Model | None
-) -> Iterator[str]:
+def _notices(model: Model, data: Dataset, rows: Dataset, is_own: bool) -> Iterator[str]:
     name, judged = quoted(data.name), counted(len(rows), f"{rows.split[0]} row")
     is_part = len(rows) < len(data)
     if is_own and model.is_refitted:
@@ -294,19 +298,6 @@ def _notices(
         yield f"The model was trained on {name}. Only its {judged} are judged."
     elif is_part:
         yield with_cures(f"Only the {judged} of {name} are judged.", Cure("split", "all"))
-    is_split_anew = bool(data.origin and not data.columns("split"))
-    may_have_seen = not is_part or model.is_refitted or is_split_anew
-    if not is_own and may_have_seen and has_training_name(model, data):
-        yield "The model was trained on a file of this name. Any rows that it has seen flatter it."
-    if (
-        against
-        and has_training_name(against, data)
-        and not (is_part and _same_split(model, against))
-    ):
-        yield (
-            "The other model was trained on a file of the same name. If it has seen these rows, "
-            "they flatter it."
-        )
     classes = set(model.classes)
     sets = zip(rows.labels, strict=True) if rows.label_sets is None else rows.label_sets
     if unknown := [own[0] for own in sets if classes.isdisjoint(own)]:
@@ -316,10 +307,10 @@ def _notices(
         )
 
 
-def _same_split(model: Model, other: Model) -> bool:
-    def split_of(own: Model) -> object:
-        return own.trained_on and own.trained_on.sizes[
-            "test"
-        ], own.origin and own.origin.options.seed
-
-    return not other.is_refitted and split_of(model) == split_of(other)
+def _if_seen(title: str, model: Model, rows: Dataset) -> Iterator[str]:
+    if len(model.row_marks):
+        marks = marks_of(for_model(rows, model).inputs, list(model.features.roles))
+        if notice := overlap_notice(title, model.row_marks, marks, "rows that are judged"):
+            yield notice
+    elif has_training_name(model, rows):  # a file of version 1 has no marks
+        yield f"{title} was trained on a file of this name. Any rows that it has seen flatter it."

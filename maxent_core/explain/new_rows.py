@@ -88,9 +88,8 @@ def is_own_data(model: Model, dataset: Dataset) -> bool:
 def has_training_name(model: Model, dataset: Dataset) -> bool:
     """Whether one of the data's files is called as one that the model was trained on."""
     origin = model.origin or Origin("")
-    used = [origin.data, *origin.more, *((origin.dev, origin.test) if model.is_refitted else ())]
     given = [dataset.origin.data, *dataset.origin.more] if dataset.origin else [dataset.name]
-    return any(PurePath(a).name == PurePath(b).name for a in filter(None, used) for b in given)
+    return bool(origin.data) and PurePath(origin.data).name in (PurePath(n).name for n in given)
 
 
 def with_off_topic(dataset: Dataset, file: Data) -> Dataset:

@@ -107,6 +107,8 @@ class Model:
     # How many rows it was trained on, each counted by its weight; None if that is not known.
     training_rows: float | None = None
     trained_on: TrainedOn | None = None
+    # Of the rows that it, and any model that was its prior, was trained on; see `marks`.
+    row_marks: Floats = field(default_factory=lambda: np.zeros(0))
 
     @property
     def target_class(self) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from maxent_core.config import Config
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.options import Origin
@@ -112,6 +114,7 @@ def model_fields(model: Model) -> Fields:
         "scales": model.scales,
         "training_rows": model.training_rows,
         "trained_on": model.trained_on and asdict(model.trained_on),
+        "row_marks": model.row_marks,
         "blocks": [block_fields(block) for block in model.features.blocks],
     }
 
@@ -130,13 +133,14 @@ def model_from(fields: Fields) -> Model:
         scales=fields["scales"] and tuple(fields["scales"]),
         training_rows=fields["training_rows"],
         trained_on=fields["trained_on"] and TrainedOn(**fields["trained_on"]),
+        row_marks=fields["row_marks"],
     )
 
 
 def _version_1_to_2(fields: Fields) -> None:
     readings = recalled_readings(fields["roles"], Origin.from_dict(fields["origin"]))
     fields["readings"] = {name: reading.to_dict() for name, reading in readings.items()}
-    fields.update(scales=None, training_rows=None, trained_on=None)
+    fields.update(scales=None, training_rows=None, trained_on=None, row_marks=np.zeros(0))
     for block in fields["blocks"]:
         if block["kind"] in ("text", "category"):
             block["case"] = "lower" if block.pop("lowercase") else "keep"

@@ -100,10 +100,12 @@ def train(
             trained_on=TrainedOn(
                 next(iter(given.columns("label")), None), used.sizes(), given.fingerprint
             ),
+            row_marks=prepared.row_marks,
         )
         notices = [*dataset.notices, *declined, *prepared.knowledge.notices, *priors.notices]
         notices += _notices(config, posed, solution)
         notices += (*knot_notices(prepared.train, config), *monotone.notices(model))
+        notices += prepared.overlap_notices()
         scores = _scores(prepared, posed, problem, model, solution)
         model = _tuned_on_dev(model, prepared, scores, notices)
         fitted = Outcomes.of(scores["train"], problem.labels)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from maxent_core.data.splits import with_dev_rows
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import fit_features, require_columns
 from maxent_core.features.text import TextBlock
+from maxent_core.model.marks import lowest, marks_of, overlap_notice
 from maxent_core.priors import SOURCES, Oracle, TrainingRows
 from maxent_core.training.knowledge import knowledge_of
 
@@ -110,6 +111,21 @@ class Prepared:
         return (
             inherited.model.readings if inherited and not len(self.train) else self.dataset.readings
         )
+
+    @cached_property
+    def row_marks(self) -> Floats:
+        inherited = self.knowledge.inherited
+        own = marks_of(self.train.inputs, list(self.features.roles))
+        return lowest(own, inherited.model.row_marks) if inherited else lowest(own)
+
+    def overlap_notices(self) -> list[str]:
+        """An earlier model brings along whatever test rows it was trained on."""
+        if not (inherited := self.knowledge.inherited):
+            return []
+        test = take(self.dataset.inputs, self.dataset.rows("test"))
+        marks = marks_of(test, list(self.features.roles))
+        notice = overlap_notice("The earlier model", inherited.model.row_marks, marks, "test rows")
+        return [f"{notice} Give only the rows that are new since."] if notice else []
 
     def unknown_classes(self, split: str) -> int:
         return len(set(self.dataset.labels[self.dataset.rows(split)][self.labels[split] < 0]))
