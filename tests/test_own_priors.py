@@ -127,7 +127,12 @@ def test_keywords_gain_with_few_rows_and_shuffled_ones_get_no_strength(few):
     assert gain == pytest.approx(report.accuracy - flat.accuracy) and flat.p_value < 0.05
     right = read_keywords(report.config.keywords)
     shuffled = dict(zip(right, np.roll(np.array([*right.values()], object), 1), strict=True))
-    assert train(few, auto(keywords=shuffled), curves=False).report.oracle.k == 0
+    one_shot = with_shots(few.subset(few.rows("train")), 1, 0)
+    for data in (few, one_shot):
+        fit = train(data, auto(keywords=shuffled), curves=False)
+        assert fit.report.oracle.k == 0
+        assert np.array_equal(fit.model.weights, train(data, curves=False).model.weights)
+    assert train(one_shot, auto(keywords=right), curves=False).report.oracle.k > 0
 
 
 def test_the_rows_confirm_overrule_and_suggest_keywords_and_a_class_needs_none(calls):
@@ -140,6 +145,17 @@ def test_the_rows_confirm_overrule_and_suggest_keywords_and_a_class_needs_none(c
     rows = calls.inputs["text"][calls.split == "train"]
     assert notes["picture"].total == rows.str.contains(r"(?i)\bpicture\b").sum()
     assert fit.model.predict(["a phishing scam"]).labels == ["fraud"]
+
+
+def test_bare_lines_of_text_go_with_a_labelled_test_file(tmp_path):
+    (lines := tmp_path / "lines.txt").write_text("my bill, again\nthe router is dead\nhello there")
+    (test := tmp_path / "test.csv").write_text(
+        "intent,utterance\nbill,a big bill\nrouter,my router"
+    )
+    assert (
+        maxent("train", lines, "--test", test, "--keywords", "names", "--json").json["accuracy"]
+        == 1
+    )
 
 
 def test_the_estimator_takes_keywords_and_rows_without_labels():

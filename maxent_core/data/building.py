@@ -24,7 +24,7 @@ from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text
 from maxent_core.data.health import check_health, text_keys
 from maxent_core.data.joining import joined, with_names_of
 from maxent_core.data.labels import clean_labels, spelt_as
-from maxent_core.data.names import LABEL_NAMES
+from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.readings import (
     Readings,
@@ -128,10 +128,22 @@ def _build(tables: list[Table], options: DataOptions, held_out: Mapping[str, Tab
 
 
 def _with_blank_labels(tables: list[Table], held_out: Mapping[str, Table]) -> list[Table]:
-    """The column is named as a dev or test file names its own."""
-    columns = (column for table in held_out.values() for column in table.columns)
+    """The column is named as a dev or test file names its own, and so are bare lines of text."""
+    columns = [column for table in held_out.values() for column in table.columns]
+    text = next((column for column in columns if name_key(column) in TEXT_NAMES), "text")
+    tables = [_as_lines(table, text) if len(table.columns) == 1 else table for table in tables]
     name = next((column for column in columns if name_key(column) in LABEL_NAMES), "label")
     return [replace(table, cells=table.cells.assign(**{name: ""})) for table in tables]
+
+
+def _as_lines(table: Table, name: str) -> Table:
+    """A first line of several words is a text like the others, and no header."""
+    [first], cells = table.columns, table.cells.set_axis([name], axis=1)
+    if table.has_header and len(first.split()) < 3:
+        return table
+    if table.has_header:
+        cells = pd.concat([pd.DataFrame({name: [first]}, [cells.index[0] - 1], dtype="str"), cells])
+    return replace(table, cells=cells, has_header=True)
 
 
 def _with_unlabelled(

@@ -67,6 +67,10 @@ def train(
         watch(Progress("oracle"))
         precision = solvers.SOLVERS[resolved.solver].precision(resolved)
         priors = make_priors(prepared, posed, plain, precision, curves)
+        with_prior = prepared
+        if priors.is_dropped:  # and with it the words that it added to the vocabulary
+            prepared = prepare(dataset, plain.without_prior())
+            posed = pose(prepared, plain.without_prior())
         posed = priors.posed or posed
         seconds["oracle"] = priors.seconds
         problem = replace(
@@ -102,7 +106,7 @@ def train(
             ),
             row_marks=prepared.row_marks,
         )
-        notices = [*dataset.notices, *declined, *prepared.knowledge.notices, *priors.notices]
+        notices = [*dataset.notices, *declined, *with_prior.knowledge.notices, *priors.notices]
         notices += _notices(config, posed, solution)
         notices += (*knot_notices(prepared.train, config), *monotone.notices(model))
         notices += prepared.overlap_notices()
@@ -130,7 +134,7 @@ def train(
             seconds=seconds,
             notices=tuple(notices),
             variances=posed.learned.rounds if posed.learned else (),
-            keywords=review(prepared, model) if plain.keywords and curves else (),
+            keywords=review(with_prior, model) if plain.keywords and curves else (),
             readings=dataset.readings,
         )
     if curves and (plain.brings_prior or (plain.oracle and plain.scale == "joint")):

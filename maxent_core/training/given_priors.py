@@ -11,6 +11,7 @@ from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset, joined_text
 from maxent_core.priors.centroids import TextSpace
 from maxent_core.priors.rehearsal import rehearsal
+from maxent_core.priors.scale import ScaleProblem
 from maxent_core.priors.weights_file import given_weights
 from maxent_core.solvers.objective import Problem
 from maxent_core.training import self_training
@@ -24,6 +25,8 @@ DECLINED = "Self-training was declined"
 _KEYWORD_STRENGTHS, _USUAL_FOR_KEYWORDS = (0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0), 8.0
 # A keyword's letters find its other forms too, and a match of a whole word like "my" says little.
 _WORD_SHARE = 0.25
+# A cosine that chance letters reach.
+_FAINT = 0.1
 _POOL_STRENGTHS = tuple(
     self_training.USUAL_STRENGTH * times for times in (0, 0.125, 0.25, 0.5, 1, 2)
 )
@@ -108,8 +111,20 @@ def _from_keywords(prepared: Prepared, posed: Posed, config: Config) -> GivenPri
     if not len(prepared.train):  # every k then gives the same answers
         trials = Trials(posed.problem, None)
     prior = _scaled(oracle, posed, config.scale, trials, (values, _USUAL_FOR_KEYWORDS))
+    if prior.source == "usual" and has_rows and not _point_the_right_way(oracle, posed):
+        prior = GivenPrior(np.zeros_like(oracle), 0.0, "heldout")
     unused = "The keywords did not help on held-out rows, so their strength is 0."
     return replace(prior, notices=(unused,)) if prior.source == "heldout" and not prior.k else prior
+
+
+def _point_the_right_way(oracle: Floats, posed: Posed) -> bool:
+    """No row can be spared, but keywords never saw the training rows, which so can judge them."""
+    problem, scaled = posed.problem, posed.for_solver(oracle)
+    assert scaled is not None
+    scores = problem.design.scores(scaled).astype(float)
+    alone = ScaleProblem(scores, problem.labels, problem.row_weights).best()
+    # Rows in which no keyword shows say nothing against them.
+    return alone is None or alone >= _USUAL_FOR_KEYWORDS / 2 or np.ptp(scores) < _FAINT
 
 
 def _labelled_texts(prepared: Prepared) -> list[str]:

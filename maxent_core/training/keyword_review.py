@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints
+from maxent_core.config.given import NAMES
 from maxent_core.data.cells.spelling import normalise
 from maxent_core.data.dataset import joined_text
 from maxent_core.features import counting, tokens
@@ -16,7 +17,7 @@ _MOST_ROWS = 20_000
 _LONGEST_PHRASE = 8
 _SUGGESTIONS_A_CLASS = 3
 # A suggestion is in so many of its class's rows, and they are this share of the rows that have it.
-_LEAST_ROWS, _LEAST_SHARE = 2, 0.75
+_LEAST_ROWS, _LEAST_SHARE = 3, 0.75
 
 
 def review(prepared: Prepared, model: Model) -> tuple[KeywordNote, ...]:
@@ -25,7 +26,10 @@ def review(prepared: Prepared, model: Model) -> tuple[KeywordNote, ...]:
     With no labelled rows nothing can be confirmed, and suggestions go by the pool's guessed labels.
     """
     known, classes = prepared.knowledge, prepared.classes
-    terms = {phrase: _term(phrase) for phrase in known.phrases}
+    keywords = dict(known.keywords)
+    if model.config.keywords == NAMES:  # a name is hardly ever said whole
+        keywords = {label: tuple(dict.fromkeys(own[0].split())) for label, own in keywords.items()}
+    terms = {phrase: _term(phrase) for own in keywords.values() for phrase in own}
     texts = joined_text(prepared.train.inputs, prepared.train.columns("text"))
     texts, labels = _thinned(texts, prepared.labels["train"])
     longest = min(max(term.count(" ") for term in terms.values()) + 1, _LONGEST_PHRASE)
@@ -33,7 +37,7 @@ def review(prepared: Prepared, model: Model) -> tuple[KeywordNote, ...]:
     found = counting.word_ngrams(counting.chunk_texts(texts, "fold"), (1, longest)).matrix(index)
     counts = _rows_by_class(found, labels, len(classes)).toarray()
     notes = []
-    for label, phrases in known.keywords.items():
+    for label, phrases in keywords.items():
         for phrase in phrases:
             own = counts[index[terms[phrase]]]
             rows, total, most = int(own[classes.index(label)]), int(own.sum()), int(own.argmax())
@@ -78,12 +82,15 @@ def _suggestions(
     # A large class has most of the rows of any common word, so the bar rises with its size.
     usual = (sizes[: len(classes)] / max(sizes[: len(classes)].sum(), 1))[entries.col]
     is_telling = entries.data >= (usual + _LEAST_SHARE * (1 - usual)) * classed[entries.row]
-    is_telling &= (entries.data >= _LEAST_ROWS) & (2 * entries.data >= totals[entries.row])
+    is_telling &= (entries.data >= _LEAST_ROWS) & (
+        entries.data >= _LEAST_SHARE * totals[entries.row]
+    )
     used = {word for term in taken for word in term.split()}
     notes: dict[int, list[KeywordNote]] = {n: [] for n in range(len(classes))}
     for n in sorted(np.flatnonzero(is_telling), key=lambda n: -entries.data[n]):
         word, own = words.distinct[entries.row[n]], notes[entries.col[n]]
-        if len(own) < _SUGGESTIONS_A_CLASS and word[0].isalpha() and word not in used:
+        is_a_word = word[0].isalpha() and (len(word) > 2 or not word.isascii())  # unlike "ll"
+        if len(own) < _SUGGESTIONS_A_CLASS and is_a_word and word not in used:
             counts = int(entries.data[n]), int(totals[entries.row[n]])
             own.append(KeywordNote(classes[entries.col[n]], word, "suggested", *counts))
     return [note for own in notes.values() for note in own]

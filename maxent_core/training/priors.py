@@ -33,6 +33,8 @@ class Priors:
     seconds: float = 0.0
     # What the solver is to be given, where the prior changes that.
     posed: Posed | None = None
+    # The user's prior was given no strength, so the fit is the flat one.
+    is_dropped: bool = False
 
 
 def make_priors(
@@ -73,6 +75,8 @@ def _given(
         if len(design)
     }
     report = OracleReport(prior.k, prior.source, accuracy)
+    if prior.source == "heldout" and not weights.any() and not prepared.dataset.lacks_labels:
+        return Priors(None, None, report, prior.notices, perf_counter() - began, is_dropped=True)
     return Priors(
         weights, weights, report, (*prior.notices, *notices), perf_counter() - began, posed
     )

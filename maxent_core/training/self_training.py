@@ -18,8 +18,8 @@ from maxent_core.priors.centroids import TextSpace
 from maxent_core.solvers.objective import Problem
 from maxent_core.training.trials import quick_fit
 
-USUAL_STRENGTH = 25.0
-_SUREST_SHARES = (0.3, 0.6, 0.9)
+USUAL_STRENGTH = 18.0
+_SUREST_SHARES = (0.5, 0.8, 1.0)
 _BALANCING_ROUNDS = 20
 # A class is overgrown if its odds in the pool are so many times those among the labelled rows,
 # and its share is larger by so much, and by more than chance would make it.

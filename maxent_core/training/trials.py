@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -108,7 +109,9 @@ def best_of(values: Sequence[float], usual: float, losses: Callable[[float], Flo
     """Walk from `usual` along the sorted `values` while the loss falls.
 
     `usual` stays unless it is beaten by a standard error, so a few rows can't lead far astray.
+    Where the rows ask for less than the usual, it is 0 unless that is beaten likewise.
     """
+    losses = cache(losses)
     first = losses(usual)
     best, least = usual, first
     place = values.index(usual)
@@ -119,5 +122,10 @@ def best_of(values: Sequence[float], usual: float, losses: Callable[[float], Flo
             best, least = value, tried
         if best != usual:
             break
-    gains = first - least
-    return best if gains.mean() > gains.std() / np.sqrt(len(gains)) + 1e-4 else usual
+    if not _is_gain(first - least):
+        return usual
+    return 0.0 if best < usual and 0 in values and not _is_gain(losses(0.0) - least) else best
+
+
+def _is_gain(gains: Floats) -> bool:
+    return gains.mean() > gains.std() / np.sqrt(len(gains)) + 1e-4

@@ -20,7 +20,8 @@ def summary(report: Report) -> str:
     if split == "train":
         return f"{right}; with no other rows, that says nothing about new ones."
     sentence = f"{right}; on more rows like them, expect {low:.1%} to {high:.1%} (95% interval)"
-    if report.oracle and metrics["train"].rows and not report.config.prior_model:
+    is_dropped = report.config.brings_prior and report.oracle and not report.oracle.k
+    if report.oracle and metrics["train"].rows and not (report.config.prior_model or is_dropped):
         alone = "prior" if report.config.brings_prior else "oracle"
         sentence += f", where the {alone} alone gets {report.oracle.accuracy[split]:.1%}"
     return f"{sentence}."

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from maxent_core.base.errors import counted
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.widgets import feedback
@@ -16,7 +17,9 @@ def heading(title: str, session: Session, names_the_data: bool = True) -> None:
         if names_the_data:
             dataset = session.dataset
             sizes = " / ".join(f"{n:,} {split}" for split, n in dataset.sizes().items() if n)
-            st.text(f"{dataset.name}: {sizes} rows, {len(set(dataset.labels))} classes")
+            labelled = f"{sizes} rows, {len(set(dataset.labels))} classes"
+            unlabelled = counted(len(dataset.unlabelled), "unlabelled text")
+            st.text(f"{dataset.name}: {labelled if len(dataset) else unlabelled}")
             st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
         if before := session.way_back:
             name = before.data.source.name

@@ -1,10 +1,12 @@
 """The Inspect page's tabs for one row, and for one class's features."""
 
+import math
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from maxent_core.data.dataset import Dataset
 from maxent_core.explain import contributions, weights
 from maxent_core.model import Model
 from maxent_core.plots import inspection
@@ -22,7 +24,7 @@ def show_explanation(session: Session, model: Model, row: Any, label: str | None
     """The likeliest class against `label`, or else against the runner-up."""
     training = session.dataset.rows("train")
     typical = session.dataset.inputs.iloc[training[:: len(training) // 2000 + 1]]
-    explanation = contributions.explain(model, row, typical)
+    explanation = contributions.explain(model, row, typical if len(typical) else None)
     best, second = explanation.likeliest(2)
     against = label if label in model.classes and label != best else second
     made = explanation.prediction
@@ -82,13 +84,23 @@ def _edited(session: Session, model: Model, row: pd.DataFrame, key: str) -> dict
     return values
 
 
+def _examples(dataset: Dataset) -> pd.DataFrame:
+    """Held-out rows if there are any; and for data without labels, its texts."""
+    for split in ("test", "dev", "train"):
+        if len(rows := dataset.rows(split)):
+            return dataset.inputs.iloc[rows]
+    texts, columns = list(dataset.unlabelled) or [""], dataset.columns("text")
+    blank = {c: math.nan if dataset.roles[c] == "number" else "" for c in dataset.inputs}
+    return pd.DataFrame(blank | dict.fromkeys(columns[:1], texts), range(len(texts)))
+
+
 def try_tab(session: Session, fit: Fit) -> None:
     dataset = session.dataset
-    rows = next(rows for split in ("test", "dev", "train") if len(rows := dataset.rows(split)))
+    rows = _examples(dataset)
     turn = session.choices.get("example", 0)
     editor, button = st.columns([6, 1], vertical_alignment="top")
     # A prime stride, because neighbouring rows often share their class.
-    example = dataset.inputs.iloc[[rows[turn * 7919 % len(rows)]]]
+    example = rows.iloc[[turn * 7919 % len(rows)]]
     with editor:
         row = _edited(session, fit.model, example, f"try_{dataset.fingerprint}_{turn}")
     with button:

@@ -77,7 +77,7 @@ def curves(session: Session, view: View) -> None:
     moving = active.job if active and not active.job.is_at_rest else None
 
     def draw() -> None:
-        current, caption = None, "Press Start to train."
+        current, caption = None, "Press Start to train." if len(session.dataset) else ""
         if active:
             if moving and moving.is_at_rest:
                 st.rerun()
@@ -90,6 +90,8 @@ def curves(session: Session, view: View) -> None:
             caption = f"{run.title} · {run.report.stop_reason}"
         # A caption that changes with every pass must not move the chart.
         st.text(caption, width="stretch", wrap=not active)
+        if not len(session.dataset.rows("train")):
+            return
         figure = training_curves(current, earlier, by_seconds)
         chart(figure, "curves", "Objective, log loss and accuracy during training", by_seconds)
 

@@ -142,8 +142,10 @@ def _keywords(session: Session) -> None:
         st.form("add_keywords", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        st.text_input("Class", key="keyword_class", placeholder="billing", width=200)
-        st.text_input("Its keywords", key="keyword_words", placeholder="bill, invoice, late fee")
+        st.text_input("Class", key="keyword_class", placeholder="such as billing", width=200)
+        st.text_input(
+            "Its keywords", key="keyword_words", placeholder="such as bill, invoice, late fee"
+        )
         st.form_submit_button("Add", on_click=attempt, args=(add,), key="add_keyword")
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("From a file", icon=":material/upload:"):
@@ -222,7 +224,7 @@ def _model(session: Session) -> None:
     entries = session.space.store.entries()[:_RUNS_OFFERED]
     titles = {entry.id: f"{entry.title} ({entry.data_name})" for entry in entries}
     run_id = stored.selectbox("Or a stored run", index=None, key="prior_run", **by_id(titles))
-    if stored.button("Use this run", disabled=run_id is None):
+    if stored.button("Use this run", "use_run", disabled=run_id is None):
         attempt(take, run_id)
         st.rerun()
 

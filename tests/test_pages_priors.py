@@ -1,0 +1,26 @@
+from tests.dashboard import restart
+
+KEYWORDS = "label,keywords\ntv_problem,picture\nfraud,scam\n"
+
+
+def test_keywords_are_uploaded_checked_put_away_and_outlive_a_restart(dashboard):
+    tab = dashboard("train", keywords="names", max_passes="2")
+    assert tab.widget("set_prior_mean").value == "keywords"
+    tab.upload("bad.csv", "text,label\nhello,a\n", "upload_keywords")
+    assert "needs the columns label and keywords" in tab.errors[0]
+    tab.upload("words.csv", KEYWORDS, "upload_keywords")
+    assert "Against a flat prior" in tab.words and "confirmed 1" in tab.words
+    config = tab.session.config()
+    assert tab.set("set_prior_mean", "zero").session.config() == config.without_prior()
+    assert tab.set("set_prior_mean", "keywords").session.config() == config
+    restart()
+    assert dashboard("train").session.config().keywords.read() == KEYWORDS.encode()
+
+
+def test_a_stored_run_becomes_the_earlier_model(dashboard):
+    tab = dashboard("train", max_passes="2").set("set_prior_mean", "model")
+    assert "Give the file above" in tab.words and not tab.errors
+    tab.set("prior_run", 1).press("use_run")
+    assert "Against the earlier model" in tab.words
+    tab.session.give("moons")
+    assert tab.go("data").session.config().oracle is None
