@@ -97,9 +97,12 @@ def test_an_engineer_updates_last_months_model_and_lists_what_changed(calls, tmp
 
 
 def test_latex_lines_up_the_decimal_points():
-    table = pd.DataFrame({"name": ["a", "b", "c"], "value": ["9.5", "10.25 ± 0.10", "–"]})
+    table = pd.DataFrame(
+        {"name": ["a", "b", "c", "d"], "value": ["9.5", "10.25 ± 0.10", "–", "7.5%"]}
+    )
     written = documents.to_latex(Analysis("runs", "t", [], {"c": table}, []))
     assert r"\begin{tabular}{lr}" in written
     assert r"a & 9.5\phantom{0 $\pm$ 0.00} \\" in written
     assert r"b & 10.25 $\pm$ 0.10 \\" in written
+    assert r"d & 7.5\rlap{\%}\phantom{0 $\pm$ 0.00}" in written
     assert re.search(r"c & \S+\\phantom\{\.00 \$\\pm\$ 0\.00\}", written)

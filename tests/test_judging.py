@@ -198,7 +198,7 @@ def test_a_refitted_model_is_that_of_all_rows_with_the_first_ones_calibration(da
     whole = train(replace(data, split=np.full(len(data), "train", object))).model
     assert np.array_equal(model.weights, whole.weights)
     assert (model.config, model.temperature) == (judged.model.config, judged.model.temperature)
-    assert "flatter" in evaluate(model, data).notices[0]
+    assert "flatter" in evaluate(model, data).warnings[0]
 
 
 def test_a_refit_stops_as_early_as_the_fit_did(calls):

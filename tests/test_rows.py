@@ -112,3 +112,12 @@ def test_each_label_is_trained_on_and_any_counts_as_right():
     assert (found["accuracy"], found["log_loss"]) == pytest.approx((1 / 3, loss))
     assert decode_dataset(encode_dataset(data)).fingerprint == data.fingerprint
     assert cross_validate(data, config, 2).metrics.rows == 7
+
+
+def test_files_that_repeat_row_numbers_are_split_in_time_and_grouped_by_an_unused_column():
+    rows = DATED.assign(team=list("ppq") * 16 + ["q", "q"])
+    data = load_dataset([rows[25:], rows[:25]], DataOptions(split_by_time="day", ignore="team"))
+    assert data.ignored["day"].iloc[data.rows("test")].tolist() == DAYS[40:].tolist()
+    model = train(data, Config()).model
+    groups = evaluate(model, data, by="team", against=model, split="all").to_dict()["groups"]
+    assert {team: own["rows"] for team, own in groups.items()} == {"p": 32, "q": 18}

@@ -88,6 +88,8 @@ class Evaluation:
     rejected: Mask | None
     # Whether the model is known to have been trained on some of the rows.
     is_flattered: bool
+    # Why the figures may be too good. They are among the notices too.
+    warnings: tuple[str, ...]
     notices: tuple[str, ...]
 
     @property
@@ -217,11 +219,15 @@ def evaluate(
     figures = _Measurer(model, performance.rows, made)
     is_flattered = is_own and (model.is_refitted or bool((rows.split == "train").any()))
     notices = [*(() if is_own else data.notices), *_notices(model, data, rows, is_own)]
-    if not is_flattered:
-        notices += _if_seen("The model", model, rows)
+    warnings = [] if is_flattered else list(_if_seen("The model", model, rows))
+    if is_own and model.is_refitted:
+        warnings.append(
+            f"The model was refitted on every row of {quoted(data.name)}, so these figures flatter "
+            "it. Judge it on new rows, or by the figures and the report that its training gives."
+        )
     comparison = Comparison(_performance_of_other(against, rows), performance) if against else None
     if against:
-        notices += _if_seen("The other model", against, rows)
+        warnings += _if_seen("The other model", against, rows)
     has_off_topic = data.off_topic is not None and len(data.off_topic)
     return Evaluation(
         model,
@@ -237,7 +243,8 @@ def evaluate(
         comparison,
         model.predict(data.off_topic).abstain if has_off_topic else None,
         is_flattered,
-        tuple(notices),
+        tuple(warnings),
+        (*notices, *warnings),
     )
 
 
@@ -289,12 +296,7 @@ class _Measurer:
 def _notices(model: Model, data: Dataset, rows: Dataset, is_own: bool) -> Iterator[str]:
     name, judged = quoted(data.name), counted(len(rows), f"{rows.split[0]} row")
     is_part = len(rows) < len(data)
-    if is_own and model.is_refitted:
-        yield (
-            f"The model was refitted on every row of {name}, so these figures flatter it. Judge it "
-            "on new rows, or take the figures that its training gave."
-        )
-    elif is_own and is_part:
+    if is_own and is_part:
         yield f"The model was trained on {name}. Only its {judged} are judged."
     elif is_part:
         yield with_cures(f"Only the {judged} of {name} are judged.", Cure("split", "all"))

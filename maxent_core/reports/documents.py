@@ -66,10 +66,10 @@ def _aligned(cells: Sequence[str]) -> list[str]:
     longest = max((shape(rest) for _, rest in parts), key=len)
 
     def padded(whole: str, rest: str) -> str:
-        if not longest.startswith(shape(rest)):
-            return rf"{_latex(whole)}\rlap{{{_latex(rest)}}}\phantom{{{_latex(longest)}}}"
-        missing = _latex(longest[len(rest) :])
-        return _latex(whole + rest) + (rf"\phantom{{{missing}}}" if missing and whole else "")
+        alike = max(n for n in range(len(rest) + 1) if longest.startswith(shape(rest[:n])))
+        own, missing = _latex(rest[alike:]), _latex(longest[alike:]) if whole else ""
+        extras = (("rlap", own), ("phantom", missing))
+        return _latex(whole + rest[:alike]) + "".join(rf"\{how}{{{x}}}" for how, x in extras if x)
 
     return [padded(*own) for own in parts]
 

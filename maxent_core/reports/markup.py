@@ -31,7 +31,7 @@ figcaption { font-size: 14px; overflow-wrap: anywhere }
 .pair { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: 0 1rem }
 .pair figure { min-width: 0 }
 figure, p, tr, pre, .pair { break-inside: avoid }
-h2, h3, h2 + p { break-after: avoid }
+h2, h3, h2 + p:not(:has(+ h2)) { break-after: avoid }
 @page { margin: 14mm 12mm }
 @media print { body { margin: 0 auto; padding: 0 } .modebar { display: none !important } }
 </style>"""

@@ -66,7 +66,7 @@ def review(
             else []
         )
     sections = {
-        "Summary": [markup.bullets([*evaluation.sentences, *remarks])],
+        "Summary": [markup.bullets([*evaluation.sentences, *remarks, *evaluation.warnings])],
         "Figures": _figures(evaluation),
         "Data and splits": _data(evaluation),
         "Settings": _settings(evaluation),
@@ -130,10 +130,11 @@ def _settings(evaluation: Evaluation) -> Iterator[str]:
     if changed:
         rows = [(SETTINGS[name].label, shown(value)) for name, value in changed.items()]
         yield markup.table(pd.DataFrame(rows, columns=["setting", "value"]))
+    idle = {*changed, *(() if len(model.classes) == 2 else ["threshold"])}
     others = [
         f"{name.replace('_', ' ')} {shown(getattr(config, name))}"
         for name in SETTINGS
-        if name not in changed and getattr(config, name) and not why_no_effect(name, config, roles)
+        if name not in idle and getattr(config, name) and not why_no_effect(name, config, roles)
     ]
     yield tag("p", f"As in the preset: {'; '.join(others)}.")
 

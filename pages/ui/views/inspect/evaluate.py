@@ -163,9 +163,8 @@ def _downloads(evaluation: Evaluation, commands: list[str]) -> None:
 
 
 def _show(evaluation: Evaluation) -> None:
-    for notice in evaluation.notices:
-        if evaluation.is_flattered or "flatter" in notice:
-            text.warning(notice)
+    for warning in evaluation.warnings:
+        text.warning(warning)
     left, right = st.columns(2)
     table = evaluation_tables.overall_table(evaluation)
     left.dataframe(table, hide_index=True, row_height=30, height=30 * len(table) + 38)
