@@ -155,6 +155,12 @@ def test_a_repeated_sweep_is_shown_under_its_own_title(dashboard):
     assert board.widget("shown_sweep").options[0] == "Grid 1: Sweep of σ² over 1, 10 (accurate)"
 
 
+def test_a_sweep_of_one_variance_says_that_it_replaces_the_learned_ones(dashboard):
+    words = dashboard("compare", tab="Sweep", data="moons").words
+    assert "in place of the learned variances" in words
+    assert "no effect" not in words
+
+
 def test_the_chosen_grid_is_deleted_and_only_after_asking(dashboard):
     two_sweeps(dashboard)
     board = dashboard("compare", tab="Stored runs").set("kept_grids", [1]).press("delete")

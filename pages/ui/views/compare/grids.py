@@ -99,7 +99,10 @@ def sweep_tab(session: Session) -> None:
         grid_panel.button(session, "sweep", "Sweep", plan)
     with st.container():
         for name in axes if len(axes) == 1 else ():
-            if reason := why_no_effect(name, config, set(dataset.roles.values())):
+            roles = set(dataset.roles.values())
+            if name == "sigma2" and config.for_columns(roles).learns_variances:
+                st.caption("The sweep gives all weights one σ², in place of the learned variances.")
+            elif reason := why_no_effect(name, config, roles):
                 st.caption(f"This setting has no effect now: {reason}")
     about = "The dev rows choose the best; the test rows are only reported."
     grid_panel.show(session, "sweep", about, plan)

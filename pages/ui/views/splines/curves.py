@@ -51,7 +51,7 @@ def curves_tab(session: Session) -> None:
         chosen = remembered(session, "number_column", columns[0], columns)
         column = st.selectbox("Column", columns, width=220, **chosen)
         shown = remembered(session, f"classes_{session.data.key}", [first], classes)
-        labels = st.multiselect("Classes", classes, max_selections=6, **shown) or [first]
+        labels = st.multiselect("Classes", classes, max_selections=6, width=380, **shown) or [first]
         progress = st.container(width=260)
     if dataset.roles[column] == "category":
         _categories(session, column, labels)

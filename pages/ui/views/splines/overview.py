@@ -66,7 +66,7 @@ def _open(session: Session, term: TermEffect, label: str) -> None:
 def overview_tab(session: Session) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = _class_box(session)
-        summary = st.container(width="stretch")
+        summary = st.container(width=640)
     if not (found := _overview(session)):
         return
     terms = found.overview.terms
