@@ -219,6 +219,17 @@ def test_an_earlier_model_keeps_what_it_knew_and_says_what_changed(calls, tmp_pa
     assert exported == pytest.approx(fit.model.predict(texts).probabilities, abs=1e-4)
 
 
+def test_a_notice_says_that_an_earlier_models_thresholds_are_not_carried_over():
+    rows, thresholds = (
+        training_only("ab" * 5, kind=["x", "y"] * 5),
+        {"costs": 4, "abstain_below": 0.6},
+    )
+    file = model_as_file(train(rows, Config(**thresholds)).model)
+    for settings, count in (({}, 2), (thresholds, 0)):
+        notices = train(rows, auto(prior_model=file, **settings), curves=False).report.notices
+        assert sum("not carried over" in notice for notice in notices) == count
+
+
 def test_new_classes_and_categories_join_and_old_ones_need_no_rows():
     old = train(training_only("ab" * 20, kind=["x", "y"] * 20), auto()).model
     rows = training_only("bc" * 20, kind=["y", "z"] * 20)

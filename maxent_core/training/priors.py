@@ -1,5 +1,6 @@
 """From the settings to the start and the prior mean."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from time import perf_counter
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import Cure, with_cures
 from maxent_core.config import Config
 from maxent_core.priors import Oracle, Scale
 from maxent_core.priors.scale import ScaleProblem
@@ -64,6 +66,8 @@ def _given(
         posed = inheriting(prepared, config, share)
         moved = f"The new rows move the weights under {share:g} times the earlier prior variance."
         notices = (moved,) if len(prepared.train) else ()
+    if inherited := prepared.knowledge.inherited:
+        notices += tuple(_not_carried_over(inherited.model.config, config))
     prior = given_prior(prepared, posed, config)
     posed = with_rehearsal(prepared, posed, config)
     weights = prior.mean.astype(dtype)
@@ -80,6 +84,21 @@ def _given(
     return Priors(
         weights, weights, report, (*prior.notices, *notices), perf_counter() - began, posed
     )
+
+
+def _not_carried_over(earlier: Config, config: Config) -> Iterator[str]:
+    if earlier.decision_threshold is not None and config.decision_threshold is None:
+        yield with_cures(
+            f"The earlier model's decision threshold, {earlier.decision_threshold:.3g}, is not "
+            "carried over. To keep it, set it again.",
+            Cure("costs", earlier.costs) if earlier.costs else Cure("threshold"),
+        )
+    if earlier.abstain_below and not (config.abstain_below or config.keep):
+        yield with_cures(
+            f"The earlier model abstained below {earlier.abstain_below:.3g}, and that is not "
+            "carried over. To keep it, set it again.",
+            Cure("keep" if earlier.keep else "abstain_below"),
+        )
 
 
 def _counted(
