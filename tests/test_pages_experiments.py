@@ -156,7 +156,7 @@ def test_a_repeated_sweep_is_shown_under_its_own_title(dashboard):
 
 
 def test_a_sweep_of_one_variance_says_that_it_replaces_the_learned_ones(dashboard):
-    words = dashboard("compare", tab="Sweep", data="moons").words
+    words = dashboard("data", tab="Sweep").set("named_set", "moons").go("compare").words
     assert "in place of the learned variances" in words
     assert "no effect" not in words
 
