@@ -91,9 +91,10 @@ def test_the_figure_of_noise_and_its_sentence_have_one_sign():
 
 
 def test_a_sound_prior_helps_most_with_few_examples_and_a_bad_one_hurts():
-    sound, bad = priors.PRIORS
+    sound, bad, *_ = priors.PRIORS
     assert priors.gain(sound, 10) > 2 * max(priors.gain(sound, 50), 0.02)
     assert max(priors.gain(bad, shots) for shots in priors.SHOTS) < 0
+    assert priors.gain("keywords", 2) > 2 * max(priors.gain("keywords", 50), 0.05)
 
 
 def test_more_weights_follow_the_true_curve_better():

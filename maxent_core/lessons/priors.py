@@ -17,8 +17,8 @@ _BASE = Config.preset("paper", solver="dual", early_stopping=False)
 PRIORS = {
     "TF*IDF, scaled": _BASE.replace(start="tfidf", prior_mean="tfidf", scale="heldout"),
     "n-gram, far too strong": _BASE.replace(start="ngram", prior_mean="ngram", scale=10, alpha=10),
-    "keywords": _BASE.replace(keywords=SAMPLE),
-    "the classes' names": _BASE.replace(keywords="names"),
+    # At the usual strength, since choosing one for every point would keep the room waiting.
+    "keywords": _BASE.replace(keywords=SAMPLE, scale=8),
     "unlabelled rows": _BASE.replace(self_train=True, unlabelled=SAMPLE),
 }
 

@@ -156,8 +156,8 @@ def oracles(session: Session) -> Shown:
 @lesson(
     "When does a prior help, and when does it hurt?",
     "A sound prior helps while examples are few, and its lead shrinks when they are many. One that "
-    "is far too strong can't be overruled. Each point is the mean of five draws of "
-    "the call-routing sample.",
+    "is far too strong can't be overruled. Keywords and unlabelled rows add what the examples "
+    "lack. Each point is the mean of five draws of the call-routing sample.",
 )
 def few_examples(session: Session) -> Shown:
     prior = st.radio(
