@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse, stats
 from sklearn import metrics
 
-from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
-from maxent_core.config import SETTINGS, as_text
+from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, save_model, train
+from maxent_core.config import OWN_PRIOR_SETTINGS, SETTINGS, as_text
 from maxent_core.solvers import SOLVERS
 from maxent_core.solvers.base import Step
 from maxent_core.stats.intervals import wilson_interval
@@ -218,7 +218,7 @@ def test_each_setting_that_changes_the_features_says_so():
         "scale": 2,
     }
     plain = preparing.Prepared(data, Config()).designs["train"].toarray()
-    for name in SETTINGS.keys() - {"encoder"}:
+    for name in SETTINGS.keys() - {"encoder", *OWN_PRIOR_SETTINGS}:
         default, choices = getattr(Config(), name), SETTINGS[name].choices
         value = others.get(name) or next((c for c in choices if c != default), None)
         if value is None:
@@ -231,3 +231,24 @@ def test_each_setting_that_changes_the_features_says_so():
             )
         design = preparing.Prepared(data, Config(**{name: value})).designs["train"].toarray()
         assert np.array_equal(design, plain) != bool(SETTINGS[name].affects), name
+
+
+def test_no_own_prior_gets_the_features_that_were_cached_for_another(tmp_path):
+    data, base = load_dataset("reviews"), Config(char_ngrams=None)
+    first = data.labels[0]
+    save_model(train(data.subset(np.arange(80)), base).model, tmp_path / "earlier.maxent")
+    brought = [
+        {},
+        {"keywords": {first: ["zebra crossing"]}},
+        {"keywords": {first: ["quokka"]}},
+        {"self_train": True},
+        {"self_train": True, "unlabelled": [f"{text} indeed" for text in data.inputs["text"]]},
+        {"prior_model": tmp_path / "earlier.maxent"},
+        {"prior_weights": {first: {"the": 1.0}}},
+    ]
+    assert {name for changes in brought for name in changes} == set(OWN_PRIOR_SETTINGS)
+    cache = preparing.FeatureCache(len(brought))
+    for changes in brought:
+        config = base.replace(**changes)
+        cached, fresh = cache.prepare(data, config), preparing.Prepared(data, config)
+        assert np.array_equal(cached.designs["train"].toarray(), fresh.designs["train"].toarray())
