@@ -1,5 +1,7 @@
+import multiprocessing
 import os
 import time
+from concurrent.futures import ProcessPoolExecutor
 from unittest import mock
 
 import numpy as np
@@ -8,7 +10,6 @@ import pytest
 from maxent_core import Config, InputError, load_dataset, train
 from maxent_core.base import limits
 from maxent_core.base.cache import LruCache
-from maxent_core.features import onnx_encoder
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.transfer import export_runs, import_runs
 from pages.ui.runtime import sharing
@@ -103,16 +104,21 @@ def test_caches_keep_within_their_bytes():
     assert computed == list("abca")
 
 
-def test_visitors_get_tighter_limits_and_cannot_name_an_encoder(monkeypatch, tmp_path, calls):
-    for name in limits.SHARED:
-        monkeypatch.setattr(limits, name, getattr(limits, name))
-    monkeypatch.setattr(onnx_encoder, "_allowed", set())
+def meet_the_refusals_of_a_shared_server(folder):
     sharing.restrict_process()
     with pytest.raises(InputError, match="offers only"):
-        train(calls, Config(encoder=str(tmp_path)))
-    (tmp_path / "large.csv").write_text("text,label\n" + "a b,c\n" * 100_001)
+        train(load_dataset("call_routing"), Config(encoder=str(folder)))
+    (folder / "large.csv").write_text("text,label\n" + "a b,c\n" * 100_001)
     with pytest.raises(InputError, match="100,000 rows"):
-        load_dataset(tmp_path / "large.csv")
+        load_dataset(folder / "large.csv")
+    with pytest.raises(InputError, match="no setting may name a file"):
+        Config(keywords=folder / "large.csv")
+
+
+def test_visitors_get_tighter_limits_and_cannot_name_an_encoder_or_a_file(tmp_path):
+    # The restrictions last as long as the process, so they get one of their own.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        process.submit(meet_the_refusals_of_a_shared_server, tmp_path).result()
 
 
 def test_twenty_visitors_at_once_lose_no_run_and_see_only_their_own(tmp_path):
