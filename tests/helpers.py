@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from maxent_core import DataOptions, Dataset, load_dataset
-from maxent_core.cli import main
+from maxent_core.cli import run
 from maxent_core.data.source import Source
 from maxent_core.features.design import Design
 from maxent_core.solvers.objective import Problem
@@ -32,7 +32,7 @@ class Output:
 
 
 def maxent(*arguments):
-    """Run the command in this process, through its real entry point."""
+    """Run the command in this process."""
     out, err = io.StringIO(), io.StringIO()
     with (
         mock.patch.object(sys, "argv", ["maxent", *map(str, arguments)]),
@@ -40,7 +40,7 @@ def maxent(*arguments):
         contextlib.redirect_stderr(err),
     ):
         try:
-            main()
+            run()
         except SystemExit as ended:
             return Output(ended.code or 0, out.getvalue(), err.getvalue())
     raise AssertionError("the command did not exit")

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import CubicSpline, PPoly
 
 from maxent_core import Config, InputError, train
-from maxent_core.features.continuous import NumberBlock, cardinal_splines
+from maxent_core.features.continuous import NumberBlock, cardinal_cubics
 from tests.helpers import read, training_only
 
 
@@ -21,7 +22,10 @@ def features(block, values):
 
 @given(st.integers(2, 64))
 def test_the_basis_is_cardinal_natural_and_sums_to_one(count):
-    splines = cardinal_splines(count)
+    knots = np.linspace(1, 2, count)
+    splines = PPoly(cardinal_cubics(count), knots)
+    theirs = CubicSpline(knots, np.eye(count), bc_type="natural")
+    np.testing.assert_allclose(splines.c, theirs.c, atol=1e-12 * count**3)
     np.testing.assert_allclose(splines(np.linspace(1, 2, count)), np.eye(count), atol=1e-12)
     np.testing.assert_allclose(splines(np.linspace(1, 2, 101)).sum(axis=1), 1)
     np.testing.assert_allclose(splines([1, 2], 2), 0, atol=1e-8)

@@ -6,7 +6,7 @@ import shlex
 import pytest
 import typer
 
-from maxent_core.cli import app
+from maxent_core.cli import application
 from tests.conftest import ROOT
 from tests.helpers import maxent
 
@@ -37,7 +37,7 @@ def run_examples(page):
 
 def test_every_flag_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    commands = typer.main.get_command(app).commands.values()
+    commands = typer.main.get_command(application()).commands.values()
     flags = {
         p.opts[0] for command in commands for p in command.params if p.opts[0].startswith("--")
     }

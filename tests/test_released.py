@@ -9,7 +9,7 @@ import typer
 
 import maxent_core
 from maxent_core.base import paths
-from maxent_core.cli import app
+from maxent_core.cli import application
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
 from tests.helpers import maxent
@@ -35,7 +35,7 @@ def test_every_name_and_flag_is_still_there():
     assert all(getattr(maxent_core, name) for name in INTERFACE["exports"])
     assert set(INTERFACE["estimator"]) <= set(maxent_core.MaxEntClassifier().get_params())
     for words, flags in INTERFACE["flags"].items():
-        command = typer.main.get_command(app)
+        command = typer.main.get_command(application())
         for word in words.split():
             command = command.commands[word]
         offered = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}

@@ -1,54 +1,59 @@
 """The `maxent` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 
 import typer
 
 from maxent_core.base.errors import InputError
-from maxent_core.cli import (
-    compare,
-    dashboard,
-    data,
-    effects,
-    evaluate,
-    export,
-    predict,
-    runs,
-    table,
-    train,
-    tune,
+
+# Each is in the module of its name, but for "app". The help lists them in this order.
+COMMANDS = (
+    *("app", "data", "train", "predict", "evaluate", "effects"),
+    *("table", "compare", "tune", "export", "runs"),
 )
 
-app = typer.Typer(
-    help="Explore maximum-entropy classifiers.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command("app", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    dashboard.command
-)
-app.command("data")(data.command)
-app.command("train")(train.command)
-app.command("predict")(predict.command)
-app.command("evaluate")(evaluate.command)
-app.command("effects")(effects.command)
-app.command("table")(table.command)
-app.command("compare")(compare.command)
-app.command("tune")(tune.command)
-app.command("export")(export.command)
-app.add_typer(runs.app, name="runs")
+
+def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        help="Explore maximum-entropy classifiers.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        callback=lambda: None,  # or Typer would take a single command for the whole program
+    )
+    for name in commands:
+        module = import_module(f"{__name__}.{'dashboard' if name == 'app' else name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+    return app
 
 
 def main() -> None:
+    """The program, in a process of its own."""
+    # Imports make some 200,000 lasting objects. Left alone, the collector would go through them
+    # again and again, and once more at the exit, for a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    run()
+
+
+def run() -> None:
     # Users' labels must survive a console or a pipe whose default encoding lacks their letters.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Setting up every command's flags takes longer than a small prediction.
+    named = [name for name in COMMANDS if [name] == sys.argv[1:2]]
     try:
-        app(prog_name="maxent")
+        application(named or COMMANDS)(prog_name="maxent")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -3,13 +3,13 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
-
     from maxent_core.experiments.analysis import Analysis
 
 
@@ -50,27 +50,24 @@ def say_analysis(analysis: "Analysis") -> None:
         say(sentence)
 
 
+@dataclass(frozen=True)
 class Bar:
-    def __init__(self, progress: "Progress", task: "TaskID") -> None:
-        self._progress, self._task = progress, task
+    update: Callable[..., None] = lambda **state: None
 
     def show(self, text: str, done: float = 0, total: float | None = None) -> None:
-        self._progress.update(self._task, description=_printable(text), completed=done, total=total)
+        self.update(description=_printable(text), completed=done, total=total)
 
 
 @contextmanager
 def working(text: str) -> Iterator[Bar]:
     """A progress bar that is drawn only on a terminal, and vanishes afterwards."""
+    if not sys.stderr.isatty():
+        yield Bar()
+        return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     console = Console(stderr=True)
     columns = (BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    ) as progress:
-        yield Bar(progress, progress.add_task(_printable(text), total=None))
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+        yield Bar(partial(progress.update, progress.add_task(_printable(text), total=None)))

@@ -9,6 +9,8 @@ import typer
 
 from maxent_core.base import paths
 
+CONTEXT = {"allow_extra_args": True, "ignore_unknown_options": True}
+
 
 def command(
     context: typer.Context,

@@ -17,7 +17,7 @@ from maxent_core.data.kinds import UNSPACED_SCRIPTS
 from maxent_core.export.inlining import standalone_source
 from maxent_core.features import tokens
 from maxent_core.features.block import Block
-from maxent_core.features.continuous import NumberBlock
+from maxent_core.features.continuous import NumberBlock, cardinal_cubics
 from maxent_core.features.surface import CategoryShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
@@ -76,7 +76,7 @@ def _described(block: Block) -> dict[str, Any]:
         values |= {"part_length": block.part_length, "is_evidence": block.is_evidence}
     if isinstance(block, NumberBlock) and block.treatment == "spline" and block.size > 1:
         # By interval, then by basis function: the cubic's coefficients, highest power first.
-        values["cubics"] = block.splines.c.transpose(1, 2, 0)
+        values["cubics"] = cardinal_cubics(block.size).transpose(1, 2, 0)
     if isinstance(block, SurfaceBlock):
         values["products"] = block.products.T
         for key, side in (("first", block.first), ("second", block.second)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Mask
@@ -21,9 +21,19 @@ _MANY_OUTSIDE = 0.1
 
 
 @cache
-def cardinal_splines(count: int) -> CubicSpline:
-    """a_k(u) for k = 1…count: 1 at the k-th of the even knots on [1, 2], and 0 at the others."""
-    return CubicSpline(np.linspace(1, 2, count), np.eye(count), bc_type="natural")
+def cardinal_cubics(count: int) -> Floats:
+    """The natural splines a_k(u): 1 at the k-th of `count` even knots on [1, 2], 0 at the others.
+
+    Coefficients by falling power of u − knot, by piece, and by k. SciPy's `CubicSpline` gives the
+    same, but takes longer to import than a model takes to load and predict.
+    """
+    values, step = np.eye(count), 1 / (count - 1)
+    differences = np.diff(values, 2, axis=0)
+    bends = np.zeros((count, count))
+    bends[1:-1] = np.linalg.solve(differences[:, 1:-1] + 6 * np.eye(count - 2), differences)
+    bends *= 6 / step**2
+    slopes = np.diff(values, axis=0) / step - step * (2 * bends[:-1] + bends[1:]) / 6
+    return np.stack([np.diff(bends, axis=0) / (6 * step), bends[:-1] / 2, slopes, values[:-1]])
 
 
 def rank_table(distinct: Floats) -> tuple[Floats, Floats]:
@@ -135,17 +145,13 @@ class NumberBlock(Block):
             return np.diag(1 + (np.arange(self.size) + 0.5) / self.size)[bucket]
         if self.size == 1:
             return u[:, None]
-        # As one sparse product, which is several times as fast as calling `splines`.
+        # As one sparse product, which is several times as fast as SciPy's `PPoly`.
         piece = np.minimum(((u - 1) * (self.size - 1)).astype(np.int32), self.size - 2)
-        powers = np.vander(u - self.splines.x[piece], 4) * u[:, None]
+        powers = np.vander(u - 1 - piece / (self.size - 1), 4) * u[:, None]
         places = piece[:, None] + (self.size - 1) * np.arange(4, dtype=np.int32)
         entries = (powers.ravel(), places.ravel(), 4 * np.arange(len(u) + 1, dtype=np.int32))
-        coefficients = self.splines.c.reshape(-1, self.size)
+        coefficients = cardinal_cubics(self.size).reshape(-1, self.size)
         return csr_array(entries, (len(u), len(coefficients))) @ coefficients
-
-    @property
-    def splines(self) -> CubicSpline:
-        return cardinal_splines(self.size)
 
     def slopes(self) -> Floats:
         """Rows A such that weights w with Aw ≥ 0 give a curve that never falls, at any u.
@@ -158,7 +164,8 @@ class NumberBlock(Block):
         if self.treatment == "bucket":
             return np.diff(self.basis(1 + (np.arange(self.size) + 0.5) / self.size), axis=0)
         ends = np.linspace(1, 2, 2 * self.size - 1)[:, None]  # half intervals are less strict
-        value, first, second = (self.splines(ends[:, 0], order) for order in range(3))
+        splines = scipy.interpolate.PPoly(cardinal_cubics(self.size), ends[::2, 0])
+        value, first, second = (splines(ends[:, 0], order) for order in range(3))
         slope, bend = value + ends * first, (2 * first + ends * second) * (ends[1] - ends[0]) / 3
         return np.vstack([slope, (slope + bend)[:-1], (slope - bend)[1:]])
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.config import Config
@@ -163,7 +162,10 @@ class Model:
         return Design(narrow, design.dense).scores(self.weights[rows])
 
     def probabilities(self, design: Design) -> Floats:
-        return softmax(self.scores(design) / self.temperature, axis=1)
+        # SciPy's softmax would be the only use of a package that is slow to import.
+        scores = self.scores(design) / self.temperature
+        powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return powers / powers.sum(axis=1, keepdims=True)
 
     def _flags(self, inputs: Inputs, unknown: Mask, unsure: Mask) -> list[list[str]]:
         nothing = "words" if self.features.text else "values"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import logsumexp, softmax
 
 from maxent_core.base.arrays import Floats, Ints
@@ -48,4 +48,4 @@ class ScaleProblem:
         low, high = 0.0, 8.0
         while slope(high) < 0:
             low, high = high, high * 4
-        return brentq(slope, low, high, rtol=1e-8) / spread
+        return scipy.optimize.brentq(slope, low, high, rtol=1e-8) / spread

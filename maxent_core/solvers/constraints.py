@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
 from maxent_core.base.arrays import Floats, Ints
 
@@ -45,7 +45,8 @@ class Constraints:
         root = vectors * lengths
         unlimited = (weights - inverse(gradient))[self.rows] @ _DIFFERENCE
         pulls = (self.matrix @ root).T
-        multipliers = nnls(pulls, -(unlimited @ vectors) / lengths, maxiter=30 * pulls.shape[1])[0]
+        wanted = -(unlimited @ vectors) / lengths
+        multipliers = scipy.optimize.nnls(pulls, wanted, maxiter=30 * pulls.shape[1])[0]
         step = inverse(self.push(multipliers, weights.shape) - gradient)
         # `inverse` may round, so the limited weights are put exactly where the small problem says.
         missing = (

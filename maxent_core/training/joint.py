@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.sparse import csr_array, hstack
 
 from maxent_core.base.arrays import Floats
@@ -62,7 +62,8 @@ def joint_scale(problem: Problem, oracle: Oracle) -> Scale:
     low, high = (0.0, alone.k) if slope(alone.k) > 0 else (alone.k, _MOST_TIMES * alone.k)
     if slope(low) >= 0 or slope(high) <= 0:
         return replace(alone, k=low if slope(low) >= 0 else high, source="joint")
-    return replace(alone, k=brentq(slope, low, high, xtol=alone.k / 50), source="joint")
+    k = scipy.optimize.brentq(slope, low, high, xtol=alone.k / 50)
+    return replace(alone, k=k, source="joint")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
@@ -13,17 +13,24 @@ from maxent_core.data.cells.numbers import TWO_WAY_NUMBER
 from maxent_core.data.readers.records import NESTED, nested_cell
 from maxent_core.data.table import Table, cell_text, check_size, checked_cells
 
+# It is slow to import, and these need no converting.
+_NOT_FOR_NARWHALS = (pd.DataFrame, pd.Series, str, PathLike, list, tuple, dict, np.ndarray)
+
 
 def is_frame(value: Any) -> bool:
-    if isinstance(value, pd.DataFrame):
-        return True
+    if isinstance(value, _NOT_FOR_NARWHALS):
+        return isinstance(value, pd.DataFrame)
+    import narwhals.stable.v2 as nw
+
     return isinstance(nw.from_native(value, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
 
 def in_pandas(value: Any) -> Any:
     """A DataFrame or Series of any kind as pandas' own. Anything else stays as it is."""
-    if isinstance(value, pd.DataFrame | pd.Series):
+    if isinstance(value, _NOT_FOR_NARWHALS):
         return value
+    import narwhals.stable.v2 as nw
+
     wrapped = nw.from_native(value, pass_through=True, allow_series=True)
     wrapped = wrapped.collect() if isinstance(wrapped, nw.LazyFrame) else wrapped
     if isinstance(wrapped, nw.Series):

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import yaml
-
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.options import DataOptions
 from maxent_core.data.source import Source
 from maxent_core.data.table import Table, make_cells
 
-# The base loader builds only strings, lists and maps: an intent "yes" stays a word.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # [low](priority), [urgent]{"entity": …} and [both][{…}, {…}] leave only their words.
 _ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]*\)|\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\])")
 
@@ -24,11 +20,15 @@ def recognises(source: Source, start: str) -> bool:
 
 
 def read(source: Source, options: DataOptions) -> Table:
+    import yaml  # slow to import
+
+    # The base loader builds only strings, lists and maps: an intent "yes" stays a word.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     name, text = quoted(source.name), source.text(options.encoding)
     limits.ROWS.check(source.filled_lines(), f"The file {name}")
     try:
-        _check_shape(text, name)
-        documents = list(yaml.load_all(text, _LOADER))
+        _check_shape(yaml.parse(text, loader), name)
+        documents = list(yaml.load_all(text, loader))
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         if "nesting" in str(problem):  # the parser looks ahead, and has a limit of its own
@@ -45,10 +45,12 @@ def read(source: Source, options: DataOptions) -> Table:
     return Table(source.name, cells)
 
 
-def _check_shape(text: str, name: str) -> None:
+def _check_shape(events: Iterator[Any], name: str) -> None:
     """The loader recurses, and an alias can repeat a block without end; the parser does neither."""
+    import yaml
+
     depth = 0
-    for event in yaml.parse(text, _LOADER):
+    for event in events:
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         limits.NESTING.check(depth, f"The file {name}")
