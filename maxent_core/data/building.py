@@ -1,7 +1,7 @@
 """Put tables, roles and splits together into a `Dataset`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from maxent_core.data.cells.reading import Reading
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text
+from maxent_core.data.downloaded import SOURCE
 from maxent_core.data.health import check_health, text_keys
 from maxent_core.data.joining import joined, with_names_of
 from maxent_core.data.labels import clean_labels, spelt_as
@@ -42,36 +43,75 @@ from maxent_core.data.row_columns import (
     row_weights,
 )
 from maxent_core.data.selection import selected_rows
-from maxent_core.data.splits import make_split, with_shots
+from maxent_core.data.splits import group_numbers, make_split, with_shots
 from maxent_core.data.table import Table, explained_by
 
 # A file, and its cells under the training file's column names.
 _File = tuple[Table, pd.DataFrame]
 
 
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    """The selected rows of each file, by its part, and what their columns are for."""
+
+    # The training files come first. If they had no label column, they have a blank one here.
+    tables: dict[str, Table]
+    roles: Roles
+
+
 def build_dataset(
     table: Table, options: DataOptions, others: Mapping[str, Table] | None = None
 ) -> Dataset:
     """`others` has the tables of separate files: "dev", "test", and under any other name, train."""
-    others = others or {}
+    return gather_and_build(table, options, others or {})[1]
+
+
+def gather_and_build(
+    table: Table, options: DataOptions, others: Mapping[str, Table]
+) -> tuple[Gathered, Dataset]:
     with explained_by([doubt for file in (table, *others.values()) for doubt in file.doubts]):
         chosen = {part: selected_rows(t, options, is_held_out=True) for part, t in others.items()}
         first = selected_rows(table, options)
         held_out = {part: t for part, t in chosen.items() if part in SPLITS}
-        more = [with_names_of(first, t) for part, t in chosen.items() if part not in SPLITS]
-        dataset = _build([first, *more], options, held_out)
+        more = {part: with_names_of(first, t) for part, t in chosen.items() if part not in SPLITS}
+        tables, whole, roles = _with_roles([first, *more.values()], options, held_out)
+        dataset = _build(tables, whole, roles, options, held_out)
     names = {part: other.name for part, other in others.items()}
-    return replace(dataset, origin=Origin.of(table.name, options, names))
+    gathered = Gathered(dict(zip(["train", *more], tables, strict=True)) | held_out, roles)
+    return gathered, replace(dataset, origin=Origin.of(table.name, options, names))
 
 
-def _build(tables: list[Table], options: DataOptions, held_out: Mapping[str, Table]) -> Dataset:
-    table = joined(tables[0], tables[1:])
+def _with_roles(
+    tables: list[Table], options: DataOptions, held_out: Mapping[str, Table]
+) -> tuple[list[Table], Table, Roles]:
+    """The training files, the same as one table, and its roles."""
+    if (name := options.new_label) is not None:
+        if not (taken := tables[0].find(name)):
+            tables = _with_blank_labels(tables, held_out, name)
+        elif SOURCE not in tables[0].columns:  # a download has the column that was added
+            raise InputError(
+                f"{quoted(tables[0].name)} has a column {quoted(taken)} already. Give the new one "
+                "another name, or make that one the label.",
+                Cure("new_label"),
+                Cure("label", taken),
+            )
+        options = replace(options, label=name)
+    whole = joined(tables[0], tables[1:])
     try:
-        roles = assign_roles(table, options)
+        return tables, whole, assign_roles(whole, options)
     except NoLabelsError:
         if not options.labels_optional:
             raise
-        return _build(_with_blank_labels(tables, held_out), options, held_out)
+        return _with_roles(_with_blank_labels(tables, held_out), options, held_out)
+
+
+def _build(
+    tables: list[Table],
+    table: Table,
+    roles: Roles,
+    options: DataOptions,
+    held_out: Mapping[str, Table],
+) -> Dataset:
     notices = [*(n for t in (*tables, *held_out.values()) for n in t.notices), *roles.notices]
     label = roles.column("label")
     if not set(roles.by_column.values()) & set(FEATURE_ROLES):
@@ -97,6 +137,7 @@ def _build(tables: list[Table], options: DataOptions, held_out: Mapping[str, Tab
         weights=_weights(files, labelled, options, notices),
         label_sets=label_sets,
         ignored=_ignored(files, dataset.columns("ignored")),
+        places=np.arange(len(labels)),
     )
     is_off_topic = _off_topic(labels, options, notices)
     dataset = replace(dataset, off_topic=inputs[is_off_topic] if is_off_topic.any() else None)
@@ -127,12 +168,14 @@ def _build(tables: list[Table], options: DataOptions, held_out: Mapping[str, Tab
     return replace(dataset, notices=tuple(notices))
 
 
-def _with_blank_labels(tables: list[Table], held_out: Mapping[str, Table]) -> list[Table]:
+def _with_blank_labels(
+    tables: list[Table], held_out: Mapping[str, Table], name: str | None = None
+) -> list[Table]:
     """The column is named as a dev or test file names its own, and so are bare lines of text."""
     columns = [column for table in held_out.values() for column in table.columns]
     text = next((column for column in columns if name_key(column) in TEXT_NAMES), "text")
     tables = [_as_lines(table, text) if len(table.columns) == 1 else table for table in tables]
-    name = next((column for column in columns if name_key(column) in LABEL_NAMES), "label")
+    name = name or next((c for c in columns if name_key(c) in LABEL_NAMES), "label")
     return [replace(table, cells=table.cells.assign(**{name: ""})) for table in tables]
 
 
@@ -319,5 +362,4 @@ def _groups(dataset: Dataset, table: Table, options: DataOptions) -> Ints | None
         keys = text_keys(dataset).to_numpy(dtype=object)
     else:
         return None
-    codes = pd.factorize(keys)[0]
-    return np.where(keys == "", len(keys) + np.arange(len(keys)), codes)
+    return group_numbers(keys)

@@ -33,6 +33,16 @@ def joined_text(inputs: pd.DataFrame, columns: list[str]) -> list[str]:
     return [" ".join(cells) for cells in zip(*(inputs[c].tolist() for c in columns), strict=True)]
 
 
+@dataclass(frozen=True)
+class Edited:
+    """The label edits that a data set has, beyond what its files say."""
+
+    # Under which the store keeps them.
+    book: str
+    # How many rows they label, relabel or drop.
+    rows: int
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """All arrays have one entry per row of `inputs`, whose index holds the file's row numbers."""
@@ -58,6 +68,9 @@ class Dataset:
     off_topic: pd.DataFrame | None = None
     # The texts of the rows that have no label, and are neither dev nor test rows.
     unlabelled: tuple[str, ...] = ()
+    # Each row's place among the selected rows of all its files, labelled or not. Not stored.
+    places: Ints | None = None
+    edited: Edited | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -101,6 +114,7 @@ class Dataset:
             weights=None if self.weights is None else self.weights[rows],
             label_sets=None if self.label_sets is None else self.label_sets[rows],
             ignored=None if self.ignored is None else self.ignored.iloc[rows],
+            places=None if self.places is None else self.places[rows],
         )
 
     def a_row_per_label(self, splits: Collection[str] = ("train",)) -> "Dataset":

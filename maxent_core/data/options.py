@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from maxent_core.base.errors import InputError, flag, quoted
+from maxent_core.base.errors import Cure, InputError, flag, quoted
 from maxent_core.config import parsers
 
 # The options that decide how a file becomes cells and numbers, as opposed to roles and splits.
@@ -47,6 +47,9 @@ class DataOptions:
     """Each field is also a flag. `seed` is shared with the training settings' flag."""
 
     label: str | None = _option(None, "COL", "The column to predict.")
+    new_label: str | None = _option(
+        None, "COL", "For a file with no label column: add an empty one of this name, to fill in."
+    )
     text: tuple[str, ...] = _columns("A column of free text.")
     number: tuple[str, ...] = _columns("A column of numbers.")
     category: tuple[str, ...] = _columns("A column of categories.")
@@ -131,6 +134,11 @@ class DataOptions:
             except ValueError as error:
                 name = flag(option.name)
                 raise InputError(f"{name} must be {error}, not {quoted(value)}.") from None
+        if self.new_label is not None and self.label not in (None, self.new_label):
+            raise InputError(
+                f"The labels can't be in {quoted(self.label)} and in a new column. Choose one.",
+                Cure("new_label"),
+            )
 
     def conditions(self) -> dict[str, list[str]]:
         """`where` by column: a row is kept if each of these columns has one of its values."""

@@ -9,6 +9,7 @@ import pandas as pd
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, quoted_listing
 from maxent_core.data.cells.numbers import WrittenNumber, written_number
 from maxent_core.data.cells.spelling import fold_case, value_key
+from maxent_core.data.downloaded import as_before_download, without_dropped
 from maxent_core.data.kinds import guess_kind, is_missing
 from maxent_core.data.options import DataOptions
 from maxent_core.data.table import Table
@@ -27,6 +28,7 @@ _MOST_SUBTOTALS = 2000
 
 def selected_rows(table: Table, options: DataOptions, is_held_out: bool = False) -> Table:
     """A dev or test file need not have the columns that `options.where` names."""
+    table = without_dropped(as_before_download(table))
     cells, notices = table.cells, []
     if len(totals := cells.index[_total_rows(cells)]):
         cells = cells.drop(totals)

@@ -16,6 +16,11 @@ DEV_SHARE = 0.1
 TEST_SHARE = 0.2
 
 
+def group_numbers(keys: Objects) -> Ints:
+    """Equal for equal keys. A blank one joins no group."""
+    return np.where(keys == "", len(keys) + np.arange(len(keys)), pd.factorize(keys)[0])
+
+
 def _positions(labels: Objects, groups: Ints | None, seed: int) -> Floats:
     """A place in [0, 1) for each row: spread evenly within each class, shared within a group."""
     rng = np.random.default_rng(seed)

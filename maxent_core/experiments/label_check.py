@@ -1,8 +1,11 @@
-"""Training rows that are probably mislabelled: models that never saw them prefer another class."""
+"""Rows that are probably mislabelled: models that never saw them prefer another class."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.runs import Draw
@@ -14,13 +17,31 @@ _FOLDS = 5
 _LOOSEST_PRIOR = 10.0
 
 
+@dataclass(frozen=True, eq=False)
+class Doubts:
+    """The most suspect first."""
+
+    # Positions in the data set.
+    rows: Ints
+    suggested: Objects
+    # How many times likelier the suggested class is than the label.
+    odds: Floats
+
+
 def suspect_rows(
     dataset: Dataset, config: Config | None = None, watch: Watch | None = None
 ) -> pd.DataFrame:
     """The most suspect first. `odds` says how many times likelier the suggested class is."""
-    config = config or Config()
+    training = dataset.subset(np.flatnonzero(dataset.split != "test"))
+    doubts = doubted_labels(training, config or Config(), watch)
+    table = training.frame(doubts.rows, odds=doubts.odds, suggested=doubts.suggested)
+    return table[table["split"] == "train"].drop(columns="split")
+
+
+def doubted_labels(dataset: Dataset, config: Config, watch: Watch | None = None) -> Doubts:
+    """A training row is judged by the fold that lacks it, and any other by all folds' mean."""
     config = config.replace(calibrate=False, sigma2=min(config.sigma2, _LOOSEST_PRIOR))
-    found = []
+    others, judged = np.flatnonzero(dataset.split != "train"), []
     for fold in range(_FOLDS):
         draw = Draw(config.seed, fold=fold, folds=_FOLDS)
         rows, rest = draw.held_out(dataset), draw.of(dataset)
@@ -29,11 +50,24 @@ def suspect_rows(
         model = train(
             rest.subset(np.flatnonzero(rest.split != "test")), config, watch=watch, curves=False
         ).model
-        made = model.predict(dataset.subset(rows).inputs)
-        codes = pd.Index(model.classes, dtype=object).get_indexer(dataset.labels[rows])
-        odds = made.confidence / made.probabilities[np.arange(len(rows)), codes].clip(1e-30)
-        # A class that the other folds lack can't be judged.
-        keep = (codes >= 0) & (odds > 1)
-        found.append(dataset.frame(rows[keep], odds=odds[keep], suggested=made.labels[keep]))
-    table = pd.concat(found or [dataset.frame(slice(0), odds=[], suggested=[])])
-    return table.drop(columns="split").sort_values("odds", ascending=False, kind="stable")
+        rows = np.append(rows, others)
+        probabilities = model.predict(dataset.subset(rows).inputs).probabilities
+        judged.append(pd.DataFrame(probabilities, rows, pd.Index(model.classes, dtype=object)))
+    if not judged:
+        return Doubts(np.zeros(0, int), np.zeros(0, object), np.zeros(0))
+    return _doubts(dataset, pd.concat(judged).groupby(level=0).mean())
+
+
+def _doubts(dataset: Dataset, judged: pd.DataFrame) -> Doubts:
+    """`judged` has probabilities by row and class: NaN where the other folds lack the class."""
+    rows, probabilities = judged.index.to_numpy(), judged.to_numpy()
+    codes = judged.columns.get_indexer(dataset.labels[rows])
+    own = np.where(codes >= 0, probabilities[np.arange(len(rows)), codes], np.nan)
+    odds = np.nanmax(probabilities, axis=1) / own.clip(1e-30)
+    suggested = judged.columns.to_numpy(object)[np.nanargmax(probabilities, axis=1)]
+    is_doubted = odds > 1
+    if dataset.label_sets is not None:
+        pairs = zip(suggested, dataset.label_sets[rows], strict=True)
+        is_doubted &= np.array([label not in labels for label, labels in pairs])
+    order = np.flatnonzero(is_doubted)[np.argsort(-odds[is_doubted], kind="stable")]
+    return Doubts(rows[order], suggested[order], odds[order])

@@ -18,7 +18,7 @@ from maxent_core.base.array_file import read_array
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.cells.reading import Reading
-from maxent_core.data.dataset import Dataset
+from maxent_core.data.dataset import Dataset, Edited
 from maxent_core.data.options import Origin
 from maxent_core.data.readings import recalled_readings
 from maxent_core.store.runs import Draw, Run, key_parts
@@ -129,6 +129,7 @@ def encode_dataset(dataset: Dataset) -> bytes:
         "groups": None if dataset.groups is None else dataset.groups.tolist(),
         "weights": None if dataset.weights is None else dataset.weights.tolist(),
         "label_sets": None if dataset.label_sets is None else dataset.label_sets.tolist(),
+        "edited": dataset.edited and asdict(dataset.edited),
     }
     return zlib.compress(json.dumps(plain).encode(), 1)
 
@@ -156,4 +157,5 @@ def decode_dataset(packed: bytes) -> Dataset:
         _decode_readings(plain) or recalled_readings(plain["roles"], origin),
         label_sets=plain.get("label_sets") and np.fromiter(map(tuple, plain["label_sets"]), object),
         unlabelled=tuple(plain.get("unlabelled", ())),
+        edited=plain.get("edited") and Edited(**plain["edited"]),
     )

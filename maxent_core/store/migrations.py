@@ -12,7 +12,26 @@ from maxent_core.store.runs import digest, key_by_fingerprint
 def _version_1_to_2(connection: sqlite3.Connection) -> None:
     _shorten_keys(connection)
     _add_bookmarks(connection)
+    _add_labels(connection)
     connection.execute("CREATE TABLE given_files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)")
+
+
+def _add_labels(connection: sqlite3.Connection) -> None:
+    for statement in (
+        "CREATE TABLE label_books (book TEXT PRIMARY KEY, name TEXT NOT NULL)",
+        """CREATE TABLE label_edits (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            book TEXT NOT NULL REFERENCES label_books ON DELETE CASCADE, token TEXT NOT NULL,
+            created TEXT NOT NULL, author TEXT NOT NULL, label_column TEXT NOT NULL,
+            kind TEXT NOT NULL, row_key TEXT NOT NULL, label TEXT NOT NULL, split TEXT NOT NULL,
+            target TEXT NOT NULL, UNIQUE (book, token))""",
+        "CREATE INDEX label_edits_in_order ON label_edits (book, id)",
+        # A data set with edited labels. With a base, its content is only what differs from that.
+        """CREATE TABLE edited_datasets (
+            fingerprint TEXT PRIMARY KEY REFERENCES datasets ON DELETE CASCADE,
+            book TEXT NOT NULL, base TEXT REFERENCES datasets)""",
+    ):
+        connection.execute(statement)
 
 
 def _add_bookmarks(connection: sqlite3.Connection) -> None:

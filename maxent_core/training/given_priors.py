@@ -22,9 +22,9 @@ from maxent_core.training.trials import Trials, best_of
 
 DECLINED = "Self-training was declined"
 # Scores for a cosine of 1 with a class's keywords, and the one for when no row can choose.
-_KEYWORD_STRENGTHS, _USUAL_FOR_KEYWORDS = (0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0), 8.0
+_KEYWORD_STRENGTHS, USUAL_FOR_KEYWORDS = (0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0), 8.0
 # A keyword's letters find its other forms too, and a match of a whole word like "my" says little.
-_WORD_SHARE = 0.25
+WORD_SHARE = 0.25
 # A cosine that chance letters reach.
 _FAINT = 0.1
 _POOL_STRENGTHS = tuple(
@@ -99,7 +99,7 @@ def keyword_oracle(prepared: Prepared) -> Floats:
     phrases = space.design(known.phrases)
     texts = [*_labelled_texts(prepared), *known.pool][:5000]
     typical = space.design(texts) if texts else phrases
-    return space.centroids(phrases, np.array(owners), len(prepared.classes), typical, _WORD_SHARE)
+    return space.centroids(phrases, np.array(owners), len(prepared.classes), typical, WORD_SHARE)
 
 
 def _from_keywords(prepared: Prepared, posed: Posed, config: Config) -> GivenPrior:
@@ -107,10 +107,10 @@ def _from_keywords(prepared: Prepared, posed: Posed, config: Config) -> GivenPri
     trials = _trials(prepared, posed, config)
     # A class without rows has only its keywords, of which held-out rows may say nothing.
     has_rows = len(np.unique(prepared.labels["train"])) == len(prepared.classes)
-    values = tuple(k for k in _KEYWORD_STRENGTHS if has_rows or k >= _USUAL_FOR_KEYWORDS)
+    values = tuple(k for k in _KEYWORD_STRENGTHS if has_rows or k >= USUAL_FOR_KEYWORDS)
     if not len(prepared.train):  # every k then gives the same answers
         trials = Trials(posed.problem, None)
-    prior = _scaled(oracle, posed, config.scale, trials, (values, _USUAL_FOR_KEYWORDS))
+    prior = _scaled(oracle, posed, config.scale, trials, (values, USUAL_FOR_KEYWORDS))
     if prior.source == "usual" and has_rows and not _point_the_right_way(oracle, posed):
         prior = GivenPrior(np.zeros_like(oracle), 0.0, "heldout")
     unused = "The keywords did not help on held-out rows, so their strength is 0."
@@ -124,7 +124,7 @@ def _point_the_right_way(oracle: Floats, posed: Posed) -> bool:
     scores = problem.design.scores(scaled).astype(float)
     alone = ScaleProblem(scores, problem.labels, problem.row_weights).best()
     # Rows in which no keyword shows say nothing against them.
-    return alone is None or alone >= _USUAL_FOR_KEYWORDS / 2 or np.ptp(scores) < _FAINT
+    return alone is None or alone >= USUAL_FOR_KEYWORDS / 2 or np.ptp(scores) < _FAINT
 
 
 def _labelled_texts(prepared: Prepared) -> list[str]:
@@ -160,7 +160,7 @@ def _why_not_self_train(prepared: Prepared, pool: list[str], config: Config) -> 
         return with_cures(none, Cure("unlabelled"))
     reason = self_training.why_other_words(_labelled_texts(prepared), pool)
     reason = reason or self_training.why_other_shares(
-        _text_problem(prepared, config, _USUAL_FOR_KEYWORDS),
+        _text_problem(prepared, config, USUAL_FOR_KEYWORDS),
         TextSpace.within(prepared.features).design(pool),
         prepared.classes,
     )

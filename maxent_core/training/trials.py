@@ -13,6 +13,7 @@ from maxent_core.config import Config
 from maxent_core.data.splits import make_folds
 from maxent_core.features.design import Design
 from maxent_core.priors.scale import SMOOTHING, ScaleProblem
+from maxent_core.solvers.base import Step
 from maxent_core.solvers.compiling import make_ready
 from maxent_core.solvers.objective import Problem, softmax_and_loss
 
@@ -28,8 +29,13 @@ def quick_fit(problem: Problem, doing: str, tol: float = 1e-2) -> Floats:
     """W within about `tol` of the optimum, by the fastest solver, and without constraints."""
     if not len(problem.labels):
         return np.zeros(problem.shape) if problem.mean is None else problem.mean
-    sigma2 = min(problem.sigma2, LOOSEST)
-    problem = replace(problem, sigma2=sigma2, warm=None, curvature=None, constraints=None)
+    plain = replace(problem, warm=None, curvature=None, constraints=None)
+    return np.ascontiguousarray(quick_step(plain, doing, tol).weights)
+
+
+def quick_step(problem: Problem, doing: str, tol: float = 1e-2) -> Step:
+    """The last step of such a fit, which begins at the problem's warm start if it has one."""
+    problem = replace(problem, sigma2=min(problem.sigma2, LOOSEST))
     config = solvers.resolve(problem, Config(tol=tol)).replace(tol=tol)
     solver = solvers.SOLVERS[config.solver]
     precision = solver.precision(config)
@@ -41,7 +47,7 @@ def quick_fit(problem: Problem, doing: str, tol: float = 1e-2) -> Floats:
         is_near = step.gap is not None and step.gap <= tol * (step.objective or 0)
         if is_near or passes >= _MOST_PASSES:
             break
-    return np.ascontiguousarray(step.weights)
+    return step
 
 
 @dataclass(frozen=True, eq=False)

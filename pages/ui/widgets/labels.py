@@ -17,6 +17,7 @@ DATA_LABELS = {
     "off_topic_label": "Off-topic label",
     "where": "Keep only the rows where",
     "labels_optional": "Go on without labels",
+    "new_label": "Add an empty label column",
     "shots": "Training rows per class",
     "format": "Format",
     "encoding": "Encoding",

@@ -1,0 +1,48 @@
+"""What a download of labels adds to the user's file, and how such a file is read again."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from maxent_core.base.errors import counted, listing, quoted
+from maxent_core.data.cells.numbers import written_number
+from maxent_core.data.table import Table
+
+SOURCE, GUESS, GUESS_PROBABILITY = "label_source", "label_guess", "label_guess_probability"
+DROPPED = "dropped here"
+# What a spreadsheet takes for a formula. The marks before it count too, so that none is lost.
+_FORMULA = r"'*(\s*[=+\-@]|[\t\r])"
+_PLAIN = re.compile(r"[+-]|[+-][\d.,\s%$€£]+(?:[eE][+-]?\d+)?")
+
+
+def as_text(cells: pd.Series) -> pd.Series:
+    """With a mark before each cell that a spreadsheet would run. Numbers stay numbers."""
+    risky = cells[cells.str.match(_FORMULA)].unique()
+    marked = [c for c in risky if not (_PLAIN.fullmatch(c) and (len(c) == 1 or written_number(c)))]
+    return cells.mask(cells.isin(marked), "'" + cells)
+
+
+def _unmarked(cells: pd.Series) -> pd.Series:
+    return cells.mask(cells.str.match(f"'{_FORMULA}"), cells.str[1:])
+
+
+def as_before_download(table: Table) -> Table:
+    """Its cells as they were typed, and the added columns no features. Other files stay."""
+    if SOURCE not in table.columns:
+        return table
+    names = _unmarked(pd.Series(table.columns, dtype="str"))
+    cells = table.cells.apply(_unmarked).set_axis(names.tolist(), axis=1)
+    added = dict.fromkeys((SOURCE, GUESS, GUESS_PROBABILITY), "it was added with the labels")
+    return replace(table, cells=cells, left_out=table.left_out | added)
+
+
+def without_dropped(table: Table) -> Table:
+    if SOURCE not in table.columns or not (is_dropped := table.cells[SOURCE] == DROPPED).any():
+        return table
+    rows = table.cells.index[is_dropped]
+    notice = (
+        f"Left out {counted(len(rows), 'row')} of {quoted(table.name)} that {quoted(SOURCE)} marks "
+        f"as dropped: {listing(rows)}. To use such a row, empty that cell."
+    )
+    return replace(table, cells=table.cells[~is_dropped], notices=(*table.notices, notice))

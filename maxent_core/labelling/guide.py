@@ -1,0 +1,103 @@
+"""What a model makes of the rows that have no label yet."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from maxent_core.base.arrays import Floats, Ints
+from maxent_core.explain.contributions import explain
+from maxent_core.labelling.pool import Pool
+from maxent_core.model import Model
+
+_GUESSES, _WORDS = 5, 3
+# A word is named if it adds this share of what the strongest one adds.
+_TELLING = 0.25
+
+
+@dataclass(frozen=True)
+class Guess:
+    label: str
+    probability: float
+    # The words or values that speak most for it, against the other likely classes.
+    words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    pool: Pool
+    # Of the labels that it was fitted to.
+    version: Hashable
+    # How many training rows those were.
+    trained_on: int = 0
+    # None until there are two classes.
+    model: Model | None = None
+    # The places of the rows that it has scored, in order, and their probabilities.
+    rows: Ints = field(default_factory=lambda: np.zeros(0, int))
+    probabilities: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    notices: tuple[str, ...] = ()
+    _guesses: dict[int, tuple[Guess, ...]] = field(default_factory=dict)
+
+    @property
+    def has_model(self) -> bool:
+        return self.model is not None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.model.classes if self.model else ()
+
+    @cached_property
+    def leaders(self) -> Ints:
+        """For each place, its likeliest class and the runner-up; -1 if it was not scored."""
+        leaders = np.full((len(self.pool), 2), -1)
+        if self.model:
+            others = self.probabilities.copy()
+            first = others.argmax(axis=1)
+            others[np.arange(len(others)), first] = -1
+            leaders[self.rows] = np.column_stack([first, others.argmax(axis=1)])
+        return leaders
+
+    @cached_property
+    def margins(self) -> Floats:
+        """For each place, the first class's probability less the second's; NaN if not scored."""
+        margins = np.full(len(self.pool), np.nan)
+        if self.model:
+            both = np.take_along_axis(self.probabilities, self.leaders[self.rows], axis=1)
+            margins[self.rows] = both[:, 0] - both[:, 1]
+        return margins
+
+    @cached_property
+    def by_margin(self) -> Ints:
+        """All places, the closest call first. Ties and rows that were not scored are at random."""
+        shuffled = self.pool.shuffled
+        return shuffled[np.argsort(self.margins[shuffled].round(6), kind="stable")]
+
+    def guesses(self, place: int) -> tuple[Guess, ...]:
+        """The likeliest first."""
+        if place not in self._guesses:
+            self._guesses[place] = self._explained(place) if self.model else ()
+        return self._guesses[place]
+
+    def _explained(self, place: int) -> tuple[Guess, ...]:
+        explanation = explain(self.model, self.pool.inputs.iloc[[place]], self._background)
+        probabilities = explanation.prediction.probabilities[0]
+        likeliest = np.argsort(-probabilities, kind="stable")[:_GUESSES]
+        shares = explanation.contributions[:-1, likeliest]
+        shares = shares - shares.mean(axis=1, keepdims=True)
+        return tuple(
+            Guess(self.classes[code], float(probabilities[code]), _telling(explanation.parts, own))
+            for code, own in zip(likeliest, shares.T, strict=True)
+        )
+
+    @cached_property
+    def _background(self) -> object:
+        """Typical rows, from which a table's values are measured."""
+        is_table = len(self.pool.base.columns("text")) < self.pool.inputs.shape[1]
+        return self.pool.inputs.iloc[self.pool.shuffled[:200]] if is_table else None
+
+
+def _telling(parts: list[str], shares: Floats) -> tuple[str, ...]:
+    least = max(_TELLING * shares.max(initial=0), 1e-6)
+    words = (parts[n] for n in np.argsort(-shares, kind="stable") if shares[n] >= least)
+    return tuple(dict.fromkeys(word for word in words if any(map(str.isalnum, word))))[:_WORDS]

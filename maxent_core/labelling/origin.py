@@ -1,0 +1,42 @@
+"""What the downloads are called, and how they are loaded, so that a run can be repeated."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from maxent_core.data.dataset import SPLITS
+from maxent_core.data.options import READING, Origin
+from maxent_core.labelling.pool import Pool
+
+_ENDING = "-labelled"
+
+
+def download_name(name: str) -> str:
+    path = PurePath(name.removesuffix(".gz"))
+    suffix = ".tsv" if path.suffix.lower() == ".tsv" else ".csv"
+    return f"{path.stem.removesuffix(_ENDING)}{_ENDING}{suffix}"
+
+
+def origin_of_download(pool: Pool, edited_parts: Collection[str]) -> Origin | None:
+    """None with shots, which the download would draw anew."""
+    options = pool.options
+    if options.shots is not None:
+        return None
+    # The training files all get a split column.
+    downloaded = {*edited_parts, *(part for part in pool.files if part not in SPLITS[1:])}
+    names = {p: download_name(t.name) if p in downloaded else t.name for p, t in pool.files.items()}
+    plain_csv: dict[str, Any] = dict.fromkeys(set(READING) - {"decimal", "date_order"})
+    declared = pool.files["train"].declared_roles
+    categories = [column for column in pool.base.columns("category") if column in declared]
+    timed = () if options.split_by_time is None else (options.split_by_time,)
+    options = replace(
+        options,
+        **plain_csv,
+        label=pool.label_column,
+        new_label=None,
+        category=tuple(dict.fromkeys((*options.category, *categories))),
+        ignore=(*options.ignore, *(c for c in timed if pool.base.roles.get(c) == "ignored")),
+        split_by_time=None,
+    )
+    return Origin.of(names.pop("train"), options, names)

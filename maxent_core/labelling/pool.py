@@ -1,0 +1,258 @@
+"""Every row of the user's files, labelled or not, each with an identity and a split that last."""
+
+import hashlib
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.base.arrays import Floats, Ints, Mask, Objects
+from maxent_core.base.errors import counted, listing
+from maxent_core.data.building import gather_and_build
+from maxent_core.data.dataset import SPLITS, Dataset, joined_text
+from maxent_core.data.options import DataOptions
+from maxent_core.data.roles import split_words
+from maxent_core.data.splits import TEST_SHARE, group_numbers
+from maxent_core.data.table import Table
+from maxent_core.labelling.reading import cells_of, quantities_of, typed_rows, with_training_names
+
+# With fewer letters and digits of ASCII than this, a row is known by those of any script.
+_TELLING_LETTERS = 8
+_ROUGH_STEPS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    key: str
+    # As a spreadsheet numbers it.
+    number: int
+    file: str
+    # Its text columns as one. It is empty for a table that has none.
+    text: str
+    cells: dict[str, str]
+    split: str
+
+
+class Pool:
+    """Its arrays have an entry for each selected row of all files. A row's *place* is its index.
+
+    A labelled row has the split that loading gives it. A blank one has the split that its file,
+    its time or its group says. Any other is for training, unless it falls into the *reserve*: a
+    fifth of them, by a hash of each row alone, which measure the accuracy if no test rows can.
+    """
+
+    def __init__(
+        self, table: Table, options: DataOptions, others: Mapping[str, Table] | None = None
+    ) -> None:
+        self.options, self.files = options, {"train": table, **(others or {})}
+        gathered, base = gather_and_build(
+            table, replace(options, labels_optional=True), others or {}
+        )
+        assert base.origin and base.places is not None
+        # The data set that the files give by themselves.
+        self.base = replace(base, origin=replace(base.origin, options=options))
+        self.selected, self.label_column = gathered.tables, base.columns("label")[0]
+        self._tables = with_training_names(self.selected, base.roles)
+        sizes = [len(own.cells) for own in self._tables.values()]
+        self.parts = np.repeat(np.array([*self._tables], object), sizes)
+        self.inputs, self.readings, is_faulty = typed_rows(self._tables, base.roles, options)
+        self.numbers: Ints = self.inputs.index.to_numpy()
+        for column in base.columns("number") if is_faulty[base.places].any() else ():
+            self.inputs.iloc[base.places, self.inputs.columns.get_loc(column)] = base.inputs[column]
+        self.labels: Objects = np.full(len(self), "", object)
+        self.labels[base.places] = base.labels
+        self.weights = self._weights(base.places)
+        self.split, self.is_fixed = self._splits(base.places)
+
+        is_blank = (cells_of(self._tables, self.label_column) == "") & (self.split != "")
+        is_filled = (self.inputs.notna() & (self.inputs != "")).any(axis=1).to_numpy()
+        # The rows that wait for a label.
+        self.is_open: Mask = is_blank & is_filled & ~is_faulty
+        if self.weights is not None:
+            self.is_open &= self.weights > 0
+        self.notices = _unreadable_notices(self.numbers[is_blank & is_faulty])
+        self.has_own_test_rows = bool(
+            (self.is_fixed & (self.split == "test") & (self.is_open | (self.labels != ""))).any()
+        )
+        self._draw_reserve()
+
+    def __len__(self) -> int:
+        return len(self.parts)
+
+    # Splits
+
+    def _splits(self, labelled: Ints) -> tuple[Objects, Mask]:
+        """Blank for rows that a dev or test file replaces. And which of them the user decided."""
+        is_held_out = np.isin(self.parts, SPLITS[1:])
+        split, is_fixed = np.where(is_held_out, self.parts, "train").astype(object), is_held_out
+        if self.options.split_by_time is not None:
+            times = quantities_of(self._tables, self.options.split_by_time, self.options)
+            for part in SPLITS[1:]:
+                own = times[labelled[self.base.split == part]]
+                split[times >= np.nanmin(own, initial=np.inf)] = part
+            is_fixed = np.ones(len(self), bool)
+        elif columns := self.base.columns("split"):
+            words = split_words(pd.Series(cells_of(self._tables, columns[0]), dtype="str"))
+            is_marked = words.notna().to_numpy() & ~is_held_out
+            split[is_marked] = words[is_marked]
+            split[is_marked & np.isin(split, [*self._tables.keys() - {"train"}])] = ""
+            # A column that marks no test row leaves the reserve free to be drawn.
+            is_fixed = is_fixed | (is_marked & (split != "train"))
+            is_fixed = is_fixed | (is_marked & (split == "test").any())
+        split[labelled] = self.base.split
+        return split, is_fixed
+
+    def _draw_reserve(self) -> None:
+        """Blank rows follow the labelled rows of their group, and a group is drawn as one."""
+        is_labelled, groups = self.labels != "", self.groups
+        is_free = self.is_open & ~self.is_fixed
+        has_side = is_labelled | (self.is_fixed & (self.split != ""))
+        sides = pd.Series(self.split[has_side]).groupby(groups[has_side]).last()
+        follows = is_free & np.isin(groups, sides.index)
+        self.split[follows] = sides[groups[follows]].to_numpy()
+        is_free &= ~follows
+        # A seeded test set stands for the file only if most of the file is labelled.
+        is_mostly_labelled = len(self.base.rows("test")) and len(self.base) >= self.is_open.sum()
+        self.measures_on_file = bool(self.has_own_test_rows or is_mostly_labelled)
+        is_reserved = self.is_open & self.is_fixed & (self.split == "test")
+        if not self.measures_on_file:
+            keys = np.where(self.group_keys == "", self._names, self.group_keys)
+            is_reserved[is_free] = _lots(keys[is_free], b"reserve") < TEST_SHARE
+            self.split[is_reserved] = "test"
+        # In the order in which they are asked for.
+        self.reserve: Ints = self.shuffled[is_reserved[self.shuffled]]
+
+    @cached_property
+    def _names(self) -> Objects:
+        pairs = zip(self.parts, self.numbers.tolist(), strict=True)
+        return np.array([f"{part.replace(' ', '')}:{number}" for part, number in pairs], object)
+
+    @cached_property
+    def shuffled(self) -> Ints:
+        """All places in a random order, which no label, setting or other row changes."""
+        return np.argsort(_lots(self._names, b"order"), kind="stable")
+
+    @cached_property
+    def texts(self) -> Objects:
+        columns = self.base.columns("text")
+        texts = joined_text(self.inputs, columns) if columns else [""] * len(self)
+        return np.array(texts, object)
+
+    @cached_property
+    def _text_keys(self) -> Objects:
+        return np.array([" ".join(text.lower().split()) for text in self.texts], object)
+
+    @cached_property
+    def group_keys(self) -> Objects:
+        """The user's groups, or else the copies of each text."""
+        if self.options.group is None:
+            return self._text_keys
+        return cells_of(self._tables, self.options.group)
+
+    @cached_property
+    def groups(self) -> Ints:
+        return group_numbers(self.group_keys)
+
+    @cached_property
+    def copies(self) -> Ints:
+        """Equal for rows that no model can tell apart."""
+        if set(self.base.columns("text")) == set(self.inputs):
+            return group_numbers(self._text_keys)
+        return pd.factorize(pd.util.hash_pandas_object(self.inputs, index=False))[0]
+
+    @cached_property
+    def rough_values(self) -> Ints:
+        """A code for each cell, which is equal for equal categories and for close numbers."""
+        columns = [
+            (cells.rank(pct=True) * _ROUGH_STEPS).round() if name in self.readings else cells
+            for name, cells in self.inputs.items()
+        ]
+        return np.column_stack([pd.factorize(cells)[0] for cells in columns])
+
+    # Other columns
+
+    def _weights(self, labelled: Ints) -> Floats | None:
+        if self.options.weight is None and self.base.weights is None:
+            return None
+        weights = np.ones(len(self))
+        if self.options.weight is not None:
+            read = quantities_of(self.selected, self.options.weight, self.options)
+            weights = np.where(read >= 0, read, 1.0)
+        weights[labelled] = self.base.row_weights
+        return weights
+
+    @cached_property
+    def ignored(self) -> pd.DataFrame | None:
+        cells = {column: cells_of(self.selected, column) for column in self.base.columns("ignored")}
+        return pd.DataFrame(cells, self.inputs.index, dtype="str") if cells else None
+
+    # Identity
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self._names)}
+
+    @cached_property
+    def _cells(self) -> list[Objects]:
+        return [row for table in self.selected.values() for row in table.cells.to_numpy(object)]
+
+    def key(self, place: int) -> str:
+        """The row's file and number, and a mark of its content.
+
+        The mark leaves out what a separator, a quotation mark or an encoding changes. Read from
+        another sheet, or with other row numbers, a row has another key, and so takes no label.
+        """
+        content = "".join(self._cells[place])
+        letters = re.sub("[^0-9A-Za-z]", "", content)
+        if len(letters) < _TELLING_LETTERS:
+            letters = re.sub(r"[\W_]", "", content)
+        return f"{self._names[place]}:{zlib.crc32(letters.encode()):08x}"
+
+    def place(self, key: str) -> int | None:
+        """None unless the row is here, and has or can take a label."""
+        place = self._places.get(key.rpartition(":")[0])
+        if place is None or self.key(place) != key:
+            return None
+        return place if self.is_open[place] or self.labels[place] else None
+
+    def row(self, key: str) -> Row:
+        if (place := self.place(key)) is None:
+            raise KeyError(key)
+        return self.row_at(place)
+
+    def row_at(self, place: int, split: str | None = None) -> Row:
+        table = self.selected[self.parts[place]]
+        cells = dict(zip(table.columns, self._cells[place], strict=True))
+        number, split = int(self.numbers[place]), split or self.split[place]
+        return Row(self.key(place), number, table.name, self.texts[place], cells, split)
+
+    def key_of(self, dataset: Dataset, position: int) -> str | None:
+        """Of a row of any data set that these files gave, with whatever labels."""
+        row = dataset.inputs.iloc[position]
+        shared = [column for column in self.inputs if column in row.index]
+        found = [
+            place
+            for place in np.flatnonzero(self.numbers == row.name).tolist()
+            if shared and self.inputs.iloc[place][shared].equals(row[shared])
+        ]
+        found.sort(key=lambda place: self.split[place] != dataset.split[position])
+        keys = (self.key(place) for place in found)
+        return next((key for key in keys if self.place(key) is not None), None)
+
+
+def _lots(names: Iterable[str], purpose: bytes) -> Floats:
+    """For each name a number in [0, 1), as if at random, and the same on any machine."""
+    digests = (hashlib.blake2b(n.encode(), digest_size=4, person=purpose).digest() for n in names)
+    return np.frombuffer(b"".join(digests), "<u4") / 2**32
+
+
+def _unreadable_notices(rows: Ints) -> tuple[str, ...]:
+    notice = (
+        f"Not offered for labelling, since a number or date can't be read: "
+        f"{counted(len(rows), 'row')} ({listing(rows)})."
+    )
+    return (notice,) if len(rows) else ()

@@ -1,0 +1,89 @@
+"""Type the cells of every row. Loading a data set types only those of the labelled rows."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from maxent_core.base.arrays import Floats, Mask, Objects
+from maxent_core.base.errors import InputError
+from maxent_core.data.cells.reading import Reading, UnreadableCellError
+from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
+from maxent_core.data.dataset import FEATURE_ROLES, SPLITS
+from maxent_core.data.options import DataOptions
+from maxent_core.data.readings import Readings, for_held_out, settle_readings
+from maxent_core.data.table import Table
+
+
+def with_training_names(tables: Mapping[str, Table], roles: Mapping[str, str]) -> dict[str, Table]:
+    """Dev and test files with just the features and the label, named as in the training file."""
+    first = tables["train"]
+    used = [column for column, role in roles.items() if role in (*FEATURE_ROLES, "label")]
+
+    def renamed(table: Table) -> Table:
+        same_layout = not table.has_header and len(table.columns) == len(first.columns)
+        return replace(table, cells=aligned(table, first.columns if same_layout else used, ""))
+
+    return {part: renamed(t) if part in SPLITS[1:] else t for part, t in tables.items()}
+
+
+def cells_of(tables: Mapping[str, Table], column: str) -> Objects:
+    """Trimmed, over all files; blank in those that lack the column."""
+    return np.concatenate(
+        [
+            table.cells[name].str.strip().to_numpy(object)
+            if (name := table.find(column))
+            else np.full(len(table.cells), "", object)
+            for table in tables.values()
+        ]
+    )
+
+
+def typed_rows(
+    tables: Mapping[str, Table], roles: Mapping[str, str], options: DataOptions
+) -> tuple[pd.DataFrame, Readings, Mask]:
+    """The inputs of all files, their readings, and which rows have a number that can't be read."""
+    frames: list[pd.DataFrame] = []
+    readings: Readings = {}
+    faults = []
+    for table in tables.values():
+        features = [column for column, role in roles.items() if role in FEATURE_ROLES]
+        cells = feature_cells(aligned(table, features, ""), roles, table)
+        numbers = cells[[name for name in cells if roles[name] == "number"]]
+        if frames:
+            own = for_held_out(readings, numbers, options, table.decimal)
+        else:
+            settled = settle_readings(numbers, options, table.decimal, table.date_orders)
+            readings = own = {
+                name: reading._replace(has_fractions=holds_fractions(numbers[name], table))
+                for name, reading in settled.items()
+            }
+        is_faulty = np.zeros(len(cells), bool)
+        try:
+            frames.append(typed(cells, own, table))
+        except InputError:
+            for name, reading in own.items():
+                is_unreadable = _unreadable(cells[name], reading)
+                cells[name] = cells[name].mask(is_unreadable, "")
+                is_faulty |= is_unreadable
+            frames.append(typed(cells, own, table))
+        faults.append(is_faulty)
+    return pd.concat(frames), readings, np.concatenate(faults)
+
+
+def quantities_of(tables: Mapping[str, Table], column: str, options: DataOptions) -> Floats:
+    """NaN where a file lacks the column, or a cell is blank or can't be read."""
+    cells = pd.DataFrame({column: cells_of(tables, column)}, dtype="str")
+    whole = {"train": replace(tables["train"], cells=cells, has_header=True)}
+    return typed_rows(whole, {column: "number"}, options)[0][column].to_numpy(float)
+
+
+def _unreadable(cells: pd.Series, reading: Reading) -> Mask:
+    readable = []
+    for cell in cells.unique():
+        with suppress(UnreadableCellError):
+            reading.parse(cell)
+            readable.append(cell)
+    return ~cells.isin(readable).to_numpy()
