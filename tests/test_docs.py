@@ -1,16 +1,19 @@
-"""The manual's examples run, in order, in an empty folder, and it names every flag."""
+"""The manual's examples run, its links resolve, and it names every flag."""
 
 import re
 import shlex
+import sys
 
 import pytest
+import regex
 import typer
 
 from maxent_core.cli import application
 from tests.conftest import ROOT
 from tests.helpers import maxent
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README, BENCHMARKS = ROOT / "README.md", ROOT / "docs" / "benchmarks.md"
+PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # `sh` blocks install or start servers; the browser tests cover those.
 EXAMPLE = re.compile(r"```(bash|python)\n(.*?)```", re.S)
 
@@ -19,8 +22,13 @@ EXAMPLE = re.compile(r"```(bash|python)\n(.*?)```", re.S)
     "page", [p for p in PAGES if EXAMPLE.search(p.read_text())], ids=lambda p: p.name
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
     monkeypatch.chdir(tmp_path)
-    run_examples(page)
+    monkeypatch.syspath_prepend(tmp_path)  # for the predictor that a guide exports
+    try:
+        run_examples(page)
+    finally:
+        sys.modules.pop("predictor", None)
 
 
 def run_examples(page):
@@ -45,7 +53,51 @@ def test_every_flag_is_in_the_manual():
     assert [flag for flag in flags if not re.search(f"--(no-)?{flag[2:]}(?![\\w-])", manual)] == []
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+
+
+def links(page):
+    """The file and the anchor of each link or picture that stays in the repository."""
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page)))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in targets]
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {regex.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"`[^`]*`", "", page.read_text()))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_and_anchors_lead_somewhere(page):
+    assert [file for file, _ in links(page) if not file.exists()] == []
+    assert [(file.name, a) for file, a in links(page) if a and a not in anchors(file)] == []
+
+
+def test_every_picture_is_shown():
+    linked = {file for page in PAGES for file, _ in links(page)}
+    assert set((ROOT / "docs").rglob("*.png")) - linked == set()
+
+
+def measured(section, row, column):
+    """The first number in that cell of a table that a benchmark wrote."""
+    table = BENCHMARKS.read_text().split(f"<!-- {section} -->\n")[1].split("\n\n")[0]
+    header, *lines = ([cell.strip(" *") for cell in line.split("|")] for line in table.split("\n"))
+    [cells] = [cells for cells in lines if " | ".join(cells[1:]).startswith(row)]
+    return re.search(r"[\d.]+", cells[header.index(column)])[0]
+
+
+def test_the_readmes_figures_are_those_of_the_benchmarks():
+    in_order = [
+        ("peers", "mean", "MaxEnt Lab, tuned"),
+        ("peers", "mean", "LinearSVC"),
+        ("large_tables", "mean", "auto"),
+        ("large_tables", "mean", "LightGBM"),
+        ("encoder", "banking77", "All rows"),
+        ("peers", "banking77", "MaxEnt Lab, accurate"),
+        ("no_labels", "banking77", "names alone"),
+        ("keywords", "banking77 | 5", "names"),
+        ("solver_speed", "banking77", "Ratio"),
+    ]
+    assert re.findall(r"([\d.]+)[%×]", prose(README)) == [measured(*cell) for cell in in_order]

@@ -14,7 +14,7 @@ from maxent_core.reports import documents
 from tests.conftest import ROOT
 from tests.helpers import maxent
 
-MANUAL = (ROOT / "docs" / "evaluating.md").read_text()
+MANUAL = "".join((ROOT / "docs" / p).read_text() for p in ("evaluating.md", "guides/table.md"))
 
 
 def from_the_manual(having, **own_words):
