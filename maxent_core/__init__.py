@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from maxent_core.training import Fit, train
     from maxent_core.training.every_row import cross_validate, refit
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Config",
     "DataOptions",

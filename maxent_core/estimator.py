@@ -16,9 +16,11 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from maxent_core.base.arrays import Floats, Mask
+from maxent_core.base import docstrings
+from maxent_core.base.arrays import Floats, Mask, Objects
 from maxent_core.base.errors import InputError
-from maxent_core.config import SETTINGS, Config, default_preset
+from maxent_core.config import PRESETS, SETTINGS, Config, default_preset
+from maxent_core.config.settings import python_type
 from maxent_core.data.dataset import Dataset, joined_text, take
 from maxent_core.data.python_inputs import conform, infer_columns, is_flat, is_texts
 from maxent_core.data.readers.frames import in_pandas
@@ -31,21 +33,72 @@ from maxent_core.training import train
 
 
 class MaxEntClassifier(ClassifierMixin, BaseEstimator):
-    """A maximum-entropy classifier for texts, DataFrames, arrays and sparse matrices.
+    """A maximum-entropy classifier, as a scikit-learn estimator.
 
-    The parameters are the settings of `Config`, named as the flags are. None leaves a setting to
-    the preset, which is "auto", or "accurate" if `sigma2` is given. To turn n-grams off, pass
-    "none". `class_weight` may also map classes to weights.
+    It takes texts, DataFrames, arrays and sparse matrices, and makes its own features of them. Its
+    parameters are the settings of `Config`. One that is None takes the preset's value, so to turn a
+    kind of n-grams off, pass "none".
 
-    A prior of your own may be a path, or: for `keywords`, a mapping from classes to their keywords;
-    for `unlabelled`, a list of texts; for `prior_model`, a `Model`; for `prior_weights`, a
-    DataFrame or a mapping from class to feature to weight. With `keywords`, `prior_model` or
-    `self_train`, None in y marks an unlabelled row, and the first two need no y.
+    Parameters
+    ----------
+    preset : {"auto", "accurate", "paper"}, default=None
+        The settings to start from; see `Config.preset`. None means "auto", or "accurate" if
+        `sigma2` is given.
+    {parameters}
 
-    After `fit`: `classes_`, `coef_` (a row per class, and a column per feature), `intercept_`,
-    `feature_importances_` (one per column of X), `n_iter_`, and the `model_` and `report_` of the
-    fit. A column of X may have many features, so give `RFE` and `SelectFromModel` the argument
-    `importance_getter="feature_importances_"`.
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (n_classes, n_features)
+        The weights. There is a row for each class, also if there are two. `get_feature_names_out`
+        names the columns.
+    intercept_ : ndarray of shape (n_classes,)
+        Each class's score before any feature is counted.
+    feature_importances_ : ndarray of shape (n_columns,)
+        For each column of X, how much its part of the scores varies over the training rows. They
+        sum to 1. A column may have many features, so give `RFE` and `SelectFromModel` the argument
+        `importance_getter="feature_importances_"`.
+    loss_curve_ : list of float
+        The mean log loss of the training rows, at the start and after each pass.
+    n_iter_ : int
+        How many passes the solver made.
+    n_features_in_ : int
+        How many columns X had. It is absent if X was a list of texts.
+    feature_names_in_ : ndarray of str
+        The names of X's columns, if it had any.
+    model_ : Model
+        The trained model.
+    report_ : Report
+        How training went. `plots.training_curves` draws it.
+
+    Methods
+    -------
+    fit
+    predict
+    predict_proba
+    predict_log_proba
+    decision_function
+    abstains
+    get_feature_names_out
+    save
+
+    Examples
+    --------
+    >>> from maxent_core import MaxEntClassifier
+    >>> texts = ["my bill is too high", "the router is dead", "charged twice", "no signal"]
+    >>> model = MaxEntClassifier().fit(texts, ["billing", "fault", "billing", "fault"])
+    >>> model.predict(["charged too much"]).tolist()
+    ['billing']
+    >>> model.predict_proba(texts).shape, model.predict_log_proba(texts).shape
+    ((4, 2), (4, 2))
+    >>> (model.decision_function(texts) > 0).tolist()
+    [False, True, False, True]
+    >>> model.abstains(["qqq", "my bill"]).tolist()
+    [True, False]
+    >>> len(model.get_feature_names_out()) == model.coef_.shape[1]
+    True
+    >>> model.save("router.maxent")
     """
 
     def __init__(
@@ -105,6 +158,26 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Train on all the rows of X.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, array or sparse matrix
+            Strings are texts. Every column of a DataFrame is used: numbers and dates by their type,
+            and strings as text, categories or numbers by their look. An array holds number columns,
+            with NaN for blanks. A sparse matrix holds ready-made features, which are used as they
+            are.
+        y : array-like of shape (n_rows,), default=None
+            The labels. With `keywords`, `prior_model` or `self_train`, None marks a row without a
+            label. With the first two, y may be left out.
+        sample_weight : array-like of shape (n_rows,), default=None
+            A row of weight 2 counts as two rows, and one of weight 0 is left out.
+
+        Returns
+        -------
+        MaxEntClassifier
+            This estimator, fitted.
+        """
         settings = {name: value for name, value in self.get_params().items() if value is not None}
         if y is None and not settings.keys() & {"keywords", "prior_model"}:
             raise ValueError("MaxEntClassifier requires y to be passed, but the target y is None.")
@@ -144,12 +217,12 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         if is_auto := settings.get("sigma2") == "auto":
             del settings["sigma2"]
         config = Config.from_dict(settings)
-        fit = train(
-            dataset, tune(dataset, config, ONLY_SIGMA2).config if is_auto else config, curves=False
-        )
+        config = tune(dataset, config, ONLY_SIGMA2).config if is_auto else config
+        fit = train(dataset, config, review=False)
         if fit.report.stop == "max-passes":
             warnings.warn(fit.report.stop_reason, ConvergenceWarning, stacklevel=2)
         self.model_, self.report_, self.n_iter_ = fit.model, fit.report, fit.report.passes
+        self.loss_curve_ = [point.train_loss for point in fit.report.history]
         self.feature_importances_ = (
             column_importances(fit.model, dataset) if len(dataset) else np.zeros(len(roles))
         )
@@ -186,12 +259,58 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def coef_(self) -> Floats:
+        """The weights, with a row for each class and a column for each feature."""
         return self._by_class(self.model_.weights[:-1], 0.0).T / self.model_.temperature
 
     @property
     def intercept_(self) -> Floats:
+        """Each class's score before any feature is counted."""
         bias = self.model_.features.bias / self.model_.temperature
         return self._by_class(self.model_.weights[-1:], -np.inf)[0] * bias
+
+    def get_feature_names_out(self, input_features: Any = None) -> Objects:
+        """Name the features that the model made of X: the columns of `coef_`.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Names for the columns of X. They must equal `feature_names_in_` if X had names. Columns
+            without names are called x0, x1 and so on.
+
+        Returns
+        -------
+        ndarray of str, of shape (n_features,)
+            Such as "too high" for words, "[␣bil]" for letters, "plan = basic" for a category and
+            "age at 40" for a knot of a curve.
+        """
+        check_is_fitted(self, "model_")
+        features, columns = self.model_.features, self._input_names(input_features)
+        if not features.roles:  # a sparse matrix
+            return columns
+        renamed = dict(zip(features.roles, map(str, columns), strict=True))
+        names = []
+        for block in features.blocks:
+            own = block.names()
+            if features.roles[block.inputs_used[0]] != "text":  # its names begin with its columns'
+                old = " × ".join(block.inputs_used)
+                new = " × ".join(renamed[column] for column in block.inputs_used)
+                own = [new + name.removeprefix(old) for name in own]
+            names += own
+        return np.array(names, dtype=object)
+
+    def _input_names(self, given: Any) -> Objects:
+        count, fitted = getattr(self, "n_features_in_", 1), getattr(self, "feature_names_in_", None)
+        if given is None:
+            return np.array([f"x{n}" for n in range(count)] if fitted is None else fitted, object)
+        given = np.array(given, dtype=object)
+        if fitted is not None and not np.array_equal(given, fitted):
+            raise InputError("input_features is not equal to feature_names_in_.")
+        if len(given) != count:
+            raise InputError(
+                f"input_features should have length equal to number of features ({count}), "
+                f"got {len(given)}."
+            )
+        return given
 
     def _scores(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
@@ -200,17 +319,64 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         return self._by_class(np.vstack(scores) / self.model_.temperature, -np.inf)
 
     def decision_function(self, X: Any) -> Floats:
+        """Give the scores, whose softmax is the probabilities.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, array or sparse matrix
+            Rows like those given to `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes) or (n_rows,)
+            With two classes there is one number for each row: the log odds of `classes_[1]`.
+        """
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_log_proba(self, X: Any) -> Floats:
+        """Give the natural logarithm of `predict_proba`, without its rounding to 0.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, array or sparse matrix
+            Rows like those given to `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The columns are in the order of `classes_`.
+        """
         return log_softmax(self._scores(X), axis=1)
 
     def predict_proba(self, X: Any) -> Floats:
+        """Give each row's probability of each class.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, array or sparse matrix
+            Rows like those given to `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The columns are in the order of `classes_`. Each row sums to 1.
+        """
         return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: Any) -> Any:
-        """The likeliest class, unless `costs` or `threshold` decides. See also `abstains`."""
+        """Name a class for each row, also where the model would rather abstain.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, array or sparse matrix
+            Rows like those given to `fit`. A DataFrame's columns are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The likeliest class, unless `costs` or `threshold` decides otherwise.
+        """
         scores = self._scores(X)
         chosen = scores.argmax(axis=1)
         if self.model_.config.decision_threshold is not None:
@@ -219,14 +385,54 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[chosen]
 
     def abstains(self, X: Any) -> Mask:
-        """For each row: whether the model knows none of it, or is less sure than its threshold."""
+        """Say on which rows the model would rather not answer.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, array or sparse matrix
+            Rows like those given to `fit`.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_rows,)
+            True where the model knows nothing in the row, or is less sure than the threshold that
+            `abstain_below` or `keep` set.
+        """
         check_is_fitted(self, "model_")
         return self.model_.predict(self._validated(X, reset=False)).abstain
 
     def save(self, path: str | Path) -> None:
-        """Write the model file that `load_model` and `maxent predict` read."""
+        """Write the model file that `load_model` and `maxent predict` read.
+
+        Parameters
+        ----------
+        path : str or Path
+            Where to write it. A file that is there is replaced.
+        """
         check_is_fitted(self, "model_")
         save_model(self.model_, path)
+
+
+_WIDER_TYPES = {
+    "sigma2": 'float, "inf" or "auto"',
+    "class_weight": f"{python_type('class_weight')} or dict from class to weight",
+    "prior_model": "path, Model or fitted MaxEntClassifier",
+}
+
+
+def _documented(name: str) -> str:
+    usual = getattr(Config, name)
+    others = [
+        f"{docstrings.literal(own[name])} in {p}" for p, own in PRESETS.items() if name in own
+    ]
+    meaning = SETTINGS[name].help
+    if usual not in (None, "", ()) or others:
+        exceptions = f" (by preset: {', '.join(others)})" if others else ""
+        meaning += f" None means {docstrings.literal(usual)}{exceptions}."
+    return docstrings.entry(name, _WIDER_TYPES.get(name) or python_type(name), None, meaning)
+
+
+docstrings.fill_parameters(MaxEntClassifier, map(_documented, SETTINGS))
 
 
 def _labels(y: Any, takes_blanks: bool | None) -> tuple[Mask, Any]:

@@ -5,9 +5,14 @@ from scipy import sparse
 from sklearn.datasets import load_wine
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_transformer_get_feature_names_out,
+    check_transformer_get_feature_names_out_pandas,
+    parametrize_with_checks,
+)
 
 from maxent_core import MaxEntClassifier, load_model, train
 from maxent_core.config import SETTINGS
@@ -94,3 +99,42 @@ def test_it_works_in_pipelines_and_searches(calls):
 def test_one_dimensional_numbers_are_refused():
     with pytest.raises(ValueError, match="Reshape your data"):
         MaxEntClassifier().fit([1.0, 2.0, 3.0, 4.0], [0, 0, 1, 1])
+
+
+def test_it_keeps_its_training_curve():
+    X, y = load_wine(return_X_y=True)
+    model = MaxEntClassifier(sigma2=1).fit(X, y)
+    assert len(model.loss_curve_) == model.n_iter_ + 1
+    assert model.loss_curve_[0] == pytest.approx(np.log(3))
+    assert model.loss_curve_[-1] == pytest.approx(log_loss(y, model.predict_proba(X)), rel=1e-4)
+
+
+def test_feature_names_are_those_of_the_columns_of_coef():
+    settings = {"sigma2": 10, "char_ngrams": "none", "continuous": "moment"}
+    model = MaxEntClassifier(**settings).fit(["red car", "blue sky"], [0, 1])
+    names = model.get_feature_names_out()
+    weights = pd.Series(model.coef_[1], names)
+    assert names.dtype == object
+    assert weights["blue sky"] > 0 > weights["red"]
+
+    check_transformer_get_feature_names_out_pandas("MaxEntClassifier", _WithTransform(**settings))
+    check_transformer_get_feature_names_out("MaxEntClassifier", _WithTransform(**settings))
+
+
+class _WithTransform(MaxEntClassifier):
+    """scikit-learn checks feature names only against a transformer's output."""
+
+    def fit_transform(self, X, y):
+        return np.zeros((len(X), self.fit(X, y).coef_.shape[1]))
+
+
+def test_feature_names_take_those_of_an_earlier_step():
+    counter, model = CountVectorizer(), MaxEntClassifier()
+    pipeline = make_pipeline(counter, model).fit(["good film", "bad film"], [1, 0])
+    assert pipeline.get_feature_names_out().tolist() == ["bad", "film", "good"]
+    assert model.get_feature_names_out().tolist() == ["x0", "x1", "x2"]
+
+    X = np.random.default_rng(0).normal(size=(20, 2))
+    model = MaxEntClassifier(sigma2=1, continuous="moment", interaction="all").fit(X, X[:, 0] > 0)
+    assert model.get_feature_names_out().tolist() == ["x0", "x1", "x0 × x1"]
+    assert model.get_feature_names_out(["a", "b"]).tolist() == ["a", "b", "a × b"]

@@ -26,9 +26,27 @@ def with_cures(message: str, *cures: object) -> str:
 
 
 class InputError(ValueError):
-    """Data or settings that can't be used. The message names the cause and the cure.
+    """Data or settings that can't be used. It is a `ValueError`.
 
-    `str` spells the `cures` as flags. The dashboard takes `message`, and names its own controls.
+    Its text names the cause and the cure. A cure is spelled as a flag: `--skip-rows` is `skip_rows`
+    in Python.
+
+    Attributes
+    ----------
+    message : str
+        The text without the flags.
+    cures : tuple
+        The settings or options that would mend it. Each has a `name`, and a `value` if one is
+        known.
+
+    Examples
+    --------
+    >>> from maxent_core import Config, InputError
+    >>> try:
+    ...     Config(knots=0)
+    ... except InputError as error:
+    ...     print(error.cures[0].name)
+    knots
     """
 
     def __init__(self, message: str, *cures: Cure) -> None:

@@ -6,9 +6,11 @@ import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from maxent_core import __version__
 from maxent_core.base.errors import InputError
 
 # Each is in the module of its name, but for "app". The help lists them in this order.
@@ -25,7 +27,7 @@ def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        callback=lambda: None,  # or Typer would take a single command for the whole program
+        callback=_options,
     )
     for name in commands:
         module = import_module(f"{__name__}.{'dashboard' if name == 'app' else name}")
@@ -34,6 +36,21 @@ def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
         else:
             app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
     return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"maxent {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Without this callback, Typer would also take a single command for the whole program."""
 
 
 def main() -> None:

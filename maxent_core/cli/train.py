@@ -274,7 +274,6 @@ def _say_report(report: "Report") -> None:
         keywords_summary,
         rival_summaries,
         strength_summary,
-        summary,
     )
 
     console.say(f"Settings: {describe(report.config)}")
@@ -300,7 +299,7 @@ def _say_report(report: "Report") -> None:
     if rows:
         console.say_table([("", "rows", "accuracy", "macro F1", "log loss"), *rows])
         console.say()
-    console.say("\n".join([summary(report), *rival_summaries(report)]))
+    console.say("\n".join([report.describe(), *rival_summaries(report)]))
     for rival in report.rivals:
         if rival.name == "earlier" and rival.broke:
             console.say(f"The {report.headline_split} rows that broke: {listing(rival.broke, 20)}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any
 
+from maxent_core.base import docstrings
 from maxent_core.base.errors import Cure, InputError, listing, quoted
 from maxent_core.config import given, parsers
 from maxent_core.config.columns import (
@@ -50,11 +51,34 @@ def _setting(default: Any, label: str, group: str, help: str, kind: Any, *affect
     return field(default=default, metadata={"setting": setting})
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Config:
-    """The settings of one fit. The defaults are the `accurate` preset.
+    """The settings of one fit. The defaults are the preset "accurate".
 
-    Values may be given as they would be typed: `Config(sigma2="inf", word_ngrams="1-3")`.
+    Each setting is also a flag: `prior_mean` is `--prior-mean`, and `target_class` is `--class`. A
+    value may be given as it would be typed there. A `Config` can't be changed once it is made.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Methods
+    -------
+    preset
+    replace
+    to_dict
+    from_dict
+
+    Examples
+    --------
+    >>> from maxent_core import Config
+    >>> Config(sigma2=10, word_ngrams="1-3")
+    Config(sigma2=10.0, word_ngrams=(1, 3))
+    >>> config = Config.preset("auto", calibrate=True).replace(seed=1)
+    >>> config
+    Config.preset('auto', seed=1, calibrate=True)
+    >>> Config.from_dict(config.to_dict()) == config
+    True
     """
 
     start: str = _setting(
@@ -396,6 +420,16 @@ class Config:
                 Cure("falling"),
             )
 
+    def __repr__(self) -> str:
+        preset = self.nearest_preset()
+        changes = [
+            f"{name}={value if name.endswith('ngrams') else _to_json(value)!r}"
+            for name, value in self.changes_from(_PRESET_CONFIGS[preset]).items()
+        ]
+        if preset == "accurate":
+            return f"Config({', '.join(changes)})"
+        return f"Config.preset({', '.join([repr(preset), *changes])})"
+
     def _settle_own_prior(self) -> None:
         """Whoever brings a prior starts from it and pulls towards it, unless they say which."""
         settle, uses = partial(object.__setattr__, self), [self.start, self.prior_mean]
@@ -423,6 +457,23 @@ class Config:
 
     @classmethod
     def preset(cls, name: str = "accurate", /, **overrides: Any) -> "Config":
+        """Make the settings of a preset, with any changes.
+
+        Parameters
+        ----------
+        name : {"accurate", "auto", "paper"}, default="accurate"
+            "accurate" uses one prior variance for all weights. "auto" is the same on text; on a
+            table it learns how much freedom each column needs, and which pairs act together. It is
+            the default of the command and the estimator. "paper" has the settings of the paper on
+            oracles.
+        **overrides
+            Settings that replace the preset's.
+
+        Returns
+        -------
+        Config
+            The settings.
+        """
         if name not in PRESETS:
             raise InputError(f"There is no preset {quoted(name)}. Choose {listing(PRESETS)}.")
         if unknown := sorted(set(overrides) - set(SETTINGS)):
@@ -433,16 +484,45 @@ class Config:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Config":
-        """The inverse of `to_dict`. Absent settings take their preset's value."""
+        """Make settings from what `to_dict` gave.
+
+        Parameters
+        ----------
+        values : dict
+            Settings by name. Those that are absent come from its "preset", or else from "accurate".
+
+        Returns
+        -------
+        Config
+            The settings.
+        """
         settings = dict(values)
         return cls.preset(settings.pop("preset", "accurate"), **settings)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values; infinity is the string "inf"."""
+        """Give the settings as JSON values.
+
+        Returns
+        -------
+        dict
+            Every setting by name, and the nearest "preset". Infinity is the string "inf".
+        """
         values = {name: _to_json(getattr(self, name)) for name in SETTINGS}
         return {"preset": self.nearest_preset(), **values}
 
     def replace(self, **changes: Any) -> "Config":
+        """Make a copy with some settings changed.
+
+        Parameters
+        ----------
+        **changes
+            The settings to change.
+
+        Returns
+        -------
+        Config
+            The copy.
+        """
         return replace(self, **changes)
 
     def choosing(self, **changes: Any) -> "Config":
@@ -472,6 +552,7 @@ class Config:
 
     @property
     def brings_prior(self) -> bool:
+        """Whether the prior is one that the user brings."""
         return self.oracle in OWN_PRIORS
 
     @property
@@ -496,6 +577,7 @@ class Config:
 
     @property
     def needs_dev(self) -> bool:
+        """Whether these settings need dev rows."""
         return self.early_stopping or self.calibrate or self.keep > 0
 
     @property
@@ -533,6 +615,7 @@ class Config:
         return self.without_found_pairs().replace(variances="single", knots=knots)
 
     def changes_from(self, other: "Config") -> dict[str, Any]:
+        """The settings that differ from those of `other`, by name."""
         return {n: getattr(self, n) for n in SETTINGS if getattr(self, n) != getattr(other, n)}
 
     def nearest_preset(self) -> str:
@@ -603,4 +686,28 @@ def _to_json(value: Any) -> Any:
     return "inf" if value == math.inf else value
 
 
+def python_type(name: str) -> str:
+    """What a setting takes from Python, as docstrings say it."""
+    own = Config.__dataclass_fields__[name]
+    return _WIDER_TYPES.get(name) or docstrings.type_of(own, SETTINGS[name].choices)
+
+
+# Where a parser takes more than the field holds.
+_WIDER_TYPES = {
+    "scale": '{"none", "train", "heldout", "joint"} or float',
+    "keywords": 'path, "names", DataFrame, or dict from class to keywords',
+    "unlabelled": "path, DataFrame, or list of str",
+    "prior_model": "path",
+    "prior_weights": "path, DataFrame, or dict from class to feature to weight",
+    "sigma2": 'float or "inf"',
+    "costs": "str, float or (float, float)",
+    "word_ngrams": '(int, int), str or "none"',
+    "char_ngrams": '(int, int), str or "none"',
+    "knots": 'int or "auto"',
+    "column": "str or list of str",
+}
 _PRESET_CONFIGS = {name: Config.preset(name) for name in PRESETS}
+docstrings.fill_parameters(
+    Config,
+    (docstrings.entry(n, python_type(n), getattr(Config, n), s.help) for n, s in SETTINGS.items()),
+)

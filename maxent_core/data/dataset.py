@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -13,6 +13,8 @@ import pandas as pd
 from scipy import sparse
 
 from maxent_core.base.arrays import Floats, Ints, Objects
+from maxent_core.base.display import Displayed, Part
+from maxent_core.base.errors import counted, listing, quoted
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.options import Origin
 
@@ -43,15 +45,56 @@ class Edited:
     rows: int
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """All arrays have one entry per row of `inputs`, whose index holds the file's row numbers."""
+def roles_table(roles: dict[str, str]) -> pd.DataFrame:
+    named = [
+        (role, listing(name for name in roles if roles[name] == role))
+        for role in dict.fromkeys(roles.values())
+    ]
+    return pd.DataFrame(named, columns=["role", "columns"])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Displayed):
+    """Labelled rows, typed and split. `load_dataset` makes one.
+
+    Attributes
+    ----------
+    name : str
+        The name of the file or the set.
+    inputs : DataFrame
+        The columns that a model reads. The index holds the rows' numbers: as a spreadsheet shows
+        them for a file, and from 0 for a DataFrame.
+    labels : ndarray of str
+        Each row's label.
+    split : ndarray of str
+        Each row's split: "train", "dev" or "test".
+    roles : dict
+        Each column's role, such as "text", "number", "category", "label" or "ignored".
+    notices : tuple of str
+        What was guessed, mended or left out in reading.
+
+    Methods
+    -------
+    rows
+    subset
+    columns
+    sizes
+    class_counts
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset
+    >>> data = load_dataset("tickets")
+    >>> len(data.subset(data.rows("test"))) == data.sizes()["test"]
+    True
+    >>> data.columns("text"), sorted(data.class_counts().index)
+    (['text'], ['routine', 'urgent'])
+    """
 
     name: str
     inputs: Inputs
     labels: Objects
     split: Objects
-    # Every column of the file: a feature role, label, split or ignored.
     roles: dict[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     # Rows with the same number stay on one side of any split made later.
@@ -76,20 +119,58 @@ class Dataset:
         return len(self.labels)
 
     def rows(self, split: str) -> Ints:
+        """Find the rows of a split.
+
+        Parameters
+        ----------
+        split : {"train", "dev", "test"}
+            The split.
+
+        Returns
+        -------
+        ndarray of int
+            Their positions, for `subset` or `inputs.iloc`.
+        """
         return np.flatnonzero(self.split == split)
 
     @property
     def row_weights(self) -> Floats:
+        """How many rows each row counts as."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
     def columns(self, role: str) -> list[str]:
+        """Find the columns that have a role.
+
+        Parameters
+        ----------
+        role : str
+            Such as "text", "number" or "category".
+
+        Returns
+        -------
+        list of str
+            Their names.
+        """
         return [name for name, its_role in self.roles.items() if its_role == role]
 
     def sizes(self) -> dict[str, int]:
+        """Count the rows of each split.
+
+        Returns
+        -------
+        dict
+            The counts of "train", "dev" and "test".
+        """
         return {split: len(self.rows(split)) for split in SPLITS}
 
     def class_counts(self) -> pd.DataFrame:
-        """A row per class, largest first, and a column per split."""
+        """Count the rows of each class.
+
+        Returns
+        -------
+        DataFrame
+            A row for each class, the largest first, and a column for each split.
+        """
         rows = self.a_row_per_label(SPLITS)
         counts = pd.crosstab(rows.labels, rows.split).reindex(columns=SPLITS, fill_value=0)
         return counts.iloc[np.argsort(-counts.sum(axis=1).to_numpy(), kind="stable")]
@@ -105,6 +186,18 @@ class Dataset:
         return theirs.assign(**ours)[[*more, "label", *theirs.columns, "split"]]
 
     def subset(self, rows: Ints) -> "Dataset":
+        """Take some of the rows.
+
+        Parameters
+        ----------
+        rows : ndarray of int
+            Their positions.
+
+        Returns
+        -------
+        Dataset
+            Those rows, each in the split that it had.
+        """
         return replace(
             self,
             inputs=take(self.inputs, rows),
@@ -158,3 +251,15 @@ class Dataset:
             else:
                 digest.update(json.dumps(part if part is None else list(part)).encode())
         return digest.hexdigest()[:20]
+
+    def _outline(self) -> str:
+        sizes = ", ".join(f"{size:,} {split}" for split, size in self.sizes().items() if size)
+        rows = f"{counted(len(self), 'row')} ({sizes})" if sizes else "no labelled rows"
+        return f"{quoted(self.name)}, {rows}, {counted(len(set(self.labels)), 'class', 'classes')}"
+
+    def _details(self) -> Iterator[Part]:
+        yield roles_table(self.roles)
+        if len(self):
+            counts = self.class_counts()
+            yield counts.loc[:, counts.any()].rename_axis("class").reset_index()
+        yield from self.notices

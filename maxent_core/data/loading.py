@@ -27,9 +27,33 @@ def load_dataset(
     dev: Data | Any | None = None,
     test: Data | Any | None = None,
 ) -> Dataset:
-    """Read `data`: a path, the name of a sample or public set, or a DataFrame of any kind.
+    """Read labelled rows, guess what each column is, and split the rows.
 
-    It may be a list of them, which are read as one. `dev` and `test` are files or DataFrames too.
+    Without `dev`, `test` or a column named "split", the rows are split at random, keeping the
+    classes' shares.
+
+    Parameters
+    ----------
+    data : str, Path, DataFrame or list of them
+        A file or folder, the name of a sample or public set, or a DataFrame of pandas, polars or
+        Arrow. Several are read as one.
+    options : DataOptions, default=None
+        What overrules the guesses, such as which column is the label.
+    dev : str, Path or DataFrame, default=None
+        The rows on which choices are made, such as when to stop.
+    test : str, Path or DataFrame, default=None
+        The rows on which the model is judged. They never choose anything.
+
+    Returns
+    -------
+    Dataset
+        Its `notices` say what was guessed, mended or left out.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset
+    >>> load_dataset("tickets").columns("number")
+    ['hour', 'days_waiting']
     """
     options = options or DataOptions()
     data, *more = data if isinstance(data, list | tuple) and data else [data]

@@ -31,7 +31,32 @@ class Doubts:
 def suspect_rows(
     dataset: Dataset, config: Config | None = None, watch: Watch | None = None
 ) -> pd.DataFrame:
-    """The most suspect first. `odds` says how many times likelier the suggested class is."""
+    """Find training rows whose label is probably wrong.
+
+    Each row is predicted by a model that has not seen it. It is suspect if that model prefers
+    another class.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The rows.
+    config : Config, default=None
+        The settings of those models. None means `Config()`.
+    watch : callable, default=None
+        As for `train`.
+
+    Returns
+    -------
+    DataFrame
+        The most suspect first, by row number, with the `label` and the `suggested` class. `odds`
+        says how many times likelier that class is.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, suspect_rows
+    >>> suspect_rows(load_dataset("moons")).columns[:3].tolist()
+    ['odds', 'suggested', 'label']
+    """
     training = dataset.subset(np.flatnonzero(dataset.split != "test"))
     doubts = doubted_labels(training, config or Config(), watch)
     table = training.frame(doubts.rows, odds=doubts.odds, suggested=doubts.suggested)

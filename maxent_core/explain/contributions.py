@@ -1,6 +1,7 @@
 """Why a row gets its scores: each word's and column's share, from the prior and from training."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from scipy.sparse import csr_array, identity, vstack
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import InputError
+from maxent_core.base.display import Displayed, Part
 from maxent_core.data.cells.spelling import normalise
 from maxent_core.data.dataset import joined_text, take
 from maxent_core.features import tokens
@@ -20,43 +21,118 @@ from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model, Predictions
+from maxent_core.model.classifier import as_model, place_of
 
 
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    """The arrays have a row per part and a column per class. A column sums to the class's score."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation(Displayed):
+    """Why one row got its scores. `explain` returns it.
 
-    # The text's words in order, then the other columns, then the bias.
+    Attributes
+    ----------
+    parts : list of str
+        The text's words in order, then the other columns, then the bias.
+    contributions : ndarray of shape (n_parts, n_classes)
+        Each part's share of each class's score. A column sums to that score.
+    prior : ndarray of shape (n_parts, n_classes)
+        How much of each share the prior gave.
+    learned : ndarray of shape (n_parts, n_classes)
+        How much of each share training added.
+    prediction : Predictions
+        The model's answer for the row.
+
+    Methods
+    -------
+    frame
+
+    Examples
+    --------
+    >>> from maxent_core import MaxEntClassifier
+    >>> from maxent_core.explain import explain
+    >>> model = MaxEntClassifier().fit(["good film", "bad film"], ["yes", "no"])
+    >>> table = explain(model, "a good film").frame("yes", against="no")
+    >>> table["part"][table["total"].idxmax()]
+    'good'
+    """
+
     parts: list[str]
     contributions: Floats
-    # What the prior mean M gave, and what training added to it, W − M.
     prior: Floats
     learned: Floats
     prediction: Predictions
 
-    def frame(self, label: str, against: str | None = None) -> pd.DataFrame:
-        """The parts' contributions to a class's score, or to its lead over another class."""
-        classes = list(self.prediction.classes)
-        sign = np.eye(1, len(classes), classes.index(label))[0]
+    def frame(self, label: str | None = None, against: str | None = None) -> pd.DataFrame:
+        """Give the parts' shares of a class's score, or of its lead over another class.
+
+        Parameters
+        ----------
+        label : str, default=None
+            The class. None means the model's answer, against the likeliest other class.
+        against : str, default=None
+            The class to compare it with.
+
+        Returns
+        -------
+        DataFrame
+            The columns are part, prior, learned and total.
+        """
+        classes = self.prediction.classes
+        if label is None:
+            label, against = self.contest(label, against)
+        sign = np.eye(1, len(classes), place_of(label, classes))[0]
         if against is not None:
-            sign[classes.index(against)] -= 1
+            sign[place_of(against, classes)] -= 1
         shares = {"prior": self.prior, "learned": self.learned, "total": self.contributions}
         return pd.DataFrame({"part": self.parts} | {n: share @ sign for n, share in shares.items()})
 
     def likeliest(self, count: int) -> list[str]:
+        """So many classes, the likeliest first."""
         order = np.argsort(-self.prediction.probabilities[0], kind="stable")
         return [self.prediction.classes[c] for c in order[:count]]
 
+    def contest(self, label: str | None = None, against: str | None = None) -> tuple[str, str]:
+        """Two classes to compare. Those not given are the answer, and the likeliest other class."""
+        ranked = [self.prediction.labels[0], *self.likeliest(3)]
+        first = next(c for c in ranked if c != str(against)) if label is None else str(label)
+        return first, next(c for c in ranked if c != first) if against is None else str(against)
+
+    def _outline(self) -> str:
+        answer, other = self.contest()
+        return f"{answer} ({self.prediction.confidence[0]:.1%}) rather than {other}"
+
+    def _details(self) -> Iterator[Part]:
+        yield describe(self, *self.contest())
+        table = self.frame().sort_values("total", key=abs, ascending=False)
+        yield table if self.prior.any() else table[["part", "total"]]
+
 
 def explain(model: Model | Any, row: Any, background: Any = None) -> Explanation:
-    """`model` may be a fitted `MaxEntClassifier`. `row` is a text, a mapping from columns to
-    values, a list of the values, or anything else that `predict` takes.
+    """Split one row's scores into the share of each word and each column.
 
-    Part of a number's or a category's contribution is a constant that could as well sit in the
-    bias. Given typical rows as `background`, each is measured from its mean over them instead.
+    Parameters
+    ----------
+    model : Model, Fit or MaxEntClassifier
+        The trained model.
+    row : str, dict, Series or list
+        A text, or the values of one row.
+    background : DataFrame or array, default=None
+        Typical rows. If they are given, each column's share is measured from its mean over them.
+        Without them, it includes a constant that every row gets.
+
+    Returns
+    -------
+    Explanation
+        The shares, which add up to the scores.
+
+    Examples
+    --------
+    >>> from maxent_core import MaxEntClassifier
+    >>> from maxent_core.explain import explain
+    >>> model = MaxEntClassifier().fit(["good film", "bad film"], ["yes", "no"])
+    >>> explain(model, "a good film").parts
+    ['a', 'good', 'film', '(bias)']
     """
-    if not isinstance(model := getattr(model, "model_", model), Model):
-        raise InputError("Only a trained model, or a fitted MaxEntClassifier, can explain a row.")
+    model = as_model(model)
     inputs = take(model.inputs(_as_rows(row, list(model.features.roles))), np.zeros(1, int))
     background = None if background is None else model.inputs(background)
     features, design = model.features, model.features.transform(inputs)

@@ -1,13 +1,16 @@
 """How one column acts: a number's curve or a category's scores, with 95% bands."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from maxent_core.base.arrays import Floats, Ints, Mask
+from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.data.cells.reading import Reading
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
@@ -16,14 +19,15 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock, roomy_rank_table
 from maxent_core.features.surface import SurfaceBlock
 from maxent_core.model import Model
+from maxent_core.model.classifier import as_model, place_of
 from maxent_core.stats.intervals import Z_95
 
 _CURVE_POINTS = 120
 _BACKGROUND_ROWS = 200
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ColumnEffect:
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class ColumnEffect(Displayed):
     """The arrays have a row for each value and a column for each class."""
 
     column: str
@@ -37,36 +41,107 @@ class ColumnEffect:
     p_value: float | None = None
     # Whether the settings made it rise or fall.
     is_forced: bool = False
+    # The model's, if the effect is shown without a class being named.
+    target_class: str = ""
 
     @property
     def beyond_noise(self) -> bool:
         return self.p_value is not None and self.p_value < NOISE_LEVEL
 
     def score(self, label: str) -> Floats:
-        """With two classes, the log odds of `label`; else its score against the classes' mean."""
-        return self._factor * self.contribution[:, self.classes.index(label)]
+        """Give the column's part of a class's score, at each of `values`.
+
+        Parameters
+        ----------
+        label : str
+            The class.
+
+        Returns
+        -------
+        ndarray of float
+            It is 0 for the average row. With two classes it is in log odds of `label`. With more,
+            it is measured from the mean of all the classes' scores.
+        """
+        return self._factor * self.contribution[:, place_of(label, self.classes)]
 
     def band(self, label: str) -> tuple[Floats, Floats]:
-        """The low and the high end of `score`'s 95% band."""
+        """Give the 95% band of `score`.
+
+        Parameters
+        ----------
+        label : str
+            The class.
+
+        Returns
+        -------
+        low, high : ndarray of float
+            Its two ends, at each of `values`.
+        """
         if self.error is None:
             raise InputError("This effect was computed without bands.")
-        half = Z_95 * self._factor * self.error[:, self.classes.index(label)]
+        half = Z_95 * self._factor * self.error[:, place_of(label, self.classes)]
         return self.score(label) - half, self.score(label) + half
 
     @property
     def _factor(self) -> int:
         return 2 if len(self.classes) == 2 else 1
 
+    def _outline(self) -> str:
+        if self.p_value is None:
+            return self.column
+        return f"{self.column}, {'beyond' if self.beyond_noise else 'within'} noise"
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+    def _table(self, values: list[str]) -> pd.DataFrame:
+        label = self.target_class or self.classes[-1]
+        unit = "log odds" if len(self.classes) == 2 else "score"
+        table = pd.DataFrame({"value": values, f"{unit} of {label}": self.score(label)})
+        if self.error is not None:
+            table["95% band: from"], table["to"] = self.band(label)
+        return table
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Effect(ColumnEffect):
-    """A number column's curves over `values`, in its own units."""
+    """A number column's curve. `column_effect` returns it.
+
+    Attributes
+    ----------
+    column : str
+        The column's name.
+    values : ndarray of float
+        The points along the column at which the curve is given, in the column's own units.
+    probability : ndarray of shape (n_values, n_classes)
+        The mean probability of each class, if every row had that value.
+    knots : ndarray of float
+        The values at which the curve's pieces join.
+    beyond_noise : bool
+        Whether the rows show that the column has any effect.
+    p_value : float
+        The p-value of that test.
+    freedom : float
+        How many of the curve's weights the rows decided, in effect. The prior decided the rest.
+
+    Methods
+    -------
+    score
+    band
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> from maxent_core.explain import column_effect
+    >>> data = load_dataset("moons")
+    >>> model = train(data).model
+    >>> effect = column_effect(model, "x", data.inputs.iloc[data.rows("train")])
+    >>> low, high = effect.band(model.target_class)
+    >>> bool((low <= effect.score(model.target_class)).all())
+    True
+    """
 
     values: Floats
     knots: Floats
     # λ(u), which times u is the column's part of the score.
     weight: Floats
-    # The mean probability of the rows, had they all this value.
     probability: Floats
     reading: Reading
     # Which of the values some row has.
@@ -74,12 +149,59 @@ class Effect(ColumnEffect):
     # Of a blank, if training rows had any and bands were asked for.
     blank: "CategoryEffect | None" = None
 
+    def _details(self) -> Iterator[Part]:
+        if self.error is not None:
+            yield describe_effect(self, self.target_class or self.classes[-1])
+        seen = np.flatnonzero(self.is_seen)
+        places = (
+            np.unique(np.quantile(seen, np.linspace(0, 1, 7), method="nearest"))
+            if len(seen)
+            else seen
+        )
+        yield self._table(list(map(self.reading.show, self.values))).iloc[places]
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class CategoryEffect(ColumnEffect):
-    # The commonest first. A blank is "".
+    """A score for each value of a category column. `column_effect` returns it.
+
+    Attributes
+    ----------
+    column : str
+        The column's name.
+    values : list of str
+        Its values, the commonest first. A blank is "".
+    rows : ndarray of int
+        How many rows have each value.
+    beyond_noise : bool
+        Whether the rows show that the column has any effect.
+    p_value : float
+        The p-value of that test.
+
+    Methods
+    -------
+    score
+    band
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from maxent_core import MaxEntClassifier
+    >>> from maxent_core.explain import column_effect
+    >>> X = pd.DataFrame({"plan": ["free"] * 30 + ["paid"] * 20})
+    >>> model = MaxEntClassifier().fit(X, ["left"] * 25 + ["stayed"] * 25)
+    >>> effect = column_effect(model, "plan", X)
+    >>> effect.values, (effect.score("stayed") > 0).tolist()
+    (['free', 'paid'], [False, True])
+    >>> low, high = effect.band("stayed")
+    """
+
     values: list[str]
     rows: Ints
+
+    def _details(self) -> Iterator[Part]:
+        yield describe_effect(self, self.target_class or self.classes[-1])
+        yield self._table([value or "(blank)" for value in self.values]).assign(rows=self.rows)
 
 
 def number_block(model: Model, column: str) -> NumberBlock:
@@ -101,8 +223,32 @@ def span_to_show(numbers: pd.Series) -> tuple[float, float]:
     return low, high
 
 
-def column_effect(model: Model, column: str, rows: pd.DataFrame) -> Effect | CategoryEffect:
-    """How a number or category column acts. `rows` are the training inputs, or a fair sample."""
+def column_effect(model: Model | Any, column: str, rows: Any) -> Effect | CategoryEffect:
+    """Find how one number or category column acts, with a 95% band.
+
+    Parameters
+    ----------
+    model : Model, Fit or MaxEntClassifier
+        The trained model.
+    column : str
+        The column's name.
+    rows : DataFrame or array
+        The rows that the model was trained on. The bands are computed from them.
+
+    Returns
+    -------
+    Effect or CategoryEffect
+        A curve for a number column, or a score for each value of a category column.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> from maxent_core.explain import column_effect
+    >>> data = load_dataset("moons")
+    >>> column_effect(train(data).model, "x", data.inputs.iloc[data.rows("train")])
+    <Effect: x, beyond noise>
+    """
+    model = as_model(model)
     rows = model.inputs(rows)
     posterior = Posterior(model, rows)
     for block in model.features.blocks:
@@ -138,6 +284,7 @@ def curve_effect(
         column=column,
         classes=model.classes,
         contribution=centred @ (weights - weights.mean(axis=1, keepdims=True)),
+        target_class=model.target_class,
         values=values,
         knots=block.knots(),
         weight=weight,
@@ -193,6 +340,7 @@ def category_effect(
         p_value=posterior.p_value(block),
         values=[spelled.get(n, block.levels[n]) for n in order.tolist()],
         rows=counts[order],
+        target_class=model.target_class,
     )
 
 

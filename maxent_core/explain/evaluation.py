@@ -10,9 +10,18 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from maxent_core.base.arrays import Ints, Mask
-from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing, with_cures
+from maxent_core.base.display import Displayed, Part
+from maxent_core.base.errors import (
+    Cure,
+    InputError,
+    counted,
+    quoted,
+    quoted_listing,
+    with_cures,
+)
 from maxent_core.data.dataset import SPLITS, Dataset
 from maxent_core.data.options import DataOptions
+from maxent_core.explain.figure_tables import group_table, overall_table
 from maxent_core.explain.figures import Estimate, Figures
 from maxent_core.explain.groups import groups_of
 from maxent_core.explain.new_rows import (
@@ -25,6 +34,7 @@ from maxent_core.explain.new_rows import (
 from maxent_core.explain.performance import Performance
 from maxent_core.explain.two_classes import TwoClasses
 from maxent_core.model import Model, Predictions
+from maxent_core.model.classifier import as_model
 from maxent_core.model.marks import marks_of, overlap_notice
 from maxent_core.stats.changes import Changes, changed_answers
 from maxent_core.stats.significance import LEVEL
@@ -70,9 +80,42 @@ class Comparison:
         }
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """What `evaluate` found. `to_dict` has all the numbers, and `sentences` says what they show."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Displayed):
+    """What `evaluate` found.
+
+    Attributes
+    ----------
+    accuracy : float
+        The share of the rows that the model gets right.
+    sentences : list of str
+        What the figures show.
+    performance : Performance
+        The errors and the calibration in detail.
+    made : Predictions
+        The model's answer for each row that was judged.
+    split : str
+        The split that was judged, or "all".
+    warnings : tuple of str
+        Why the figures may be too good, such as rows that the model was trained on.
+    notices : tuple of str
+        The warnings, and what else you should know about the rows.
+
+    Methods
+    -------
+    table
+    to_dict
+
+    Examples
+    --------
+    >>> from maxent_core import evaluate, load_dataset, train
+    >>> data = load_dataset("moons")
+    >>> found = evaluate(train(data).model, data)
+    >>> found.table().columns.tolist()
+    ['figure', 'value', '95% interval']
+    >>> found.to_dict()["auc"] > 0.9
+    True
+    """
 
     model: Model
     # All the rows that were read, and the split that was judged, or "all".
@@ -88,7 +131,6 @@ class Evaluation:
     rejected: Mask | None
     # Whether the model is known to have been trained on some of the rows.
     is_flattered: bool
-    # Why the figures may be too good. They are among the notices too.
     warnings: tuple[str, ...]
     notices: tuple[str, ...]
 
@@ -98,6 +140,7 @@ class Evaluation:
 
     @cached_property
     def two_classes(self) -> TwoClasses | None:
+        """The figures that only a model of two classes has."""
         return TwoClasses.of(self.model, self.performance.rows.labels, self.made)
 
     @property
@@ -119,7 +162,14 @@ class Evaluation:
         return found
 
     def to_dict(self) -> dict[str, Any]:
-        """As JSON values. With several columns to group by, a group is named "column=value"."""
+        """Give all the numbers as JSON values.
+
+        Returns
+        -------
+        dict
+            What `maxent evaluate --json` prints. With several columns to group by, a group is named
+            "column=value".
+        """
         values = self.overall.to_dict() | Figures(self.overall.rows, self.abstaining()).to_dict()
         if two := self.two_classes:
             values |= {"class": two.target, "threshold": two.threshold}
@@ -133,6 +183,7 @@ class Evaluation:
 
     @property
     def sentences(self) -> list[str]:
+        """What the figures show."""
         found = [self.describe_accuracy()]
         if two := self.two_classes:
             found += [two.describe_ranking(), two.describe()]
@@ -141,6 +192,7 @@ class Evaluation:
         return found + ([self.comparison.changes.describe()] if self.comparison else [])
 
     def describe_accuracy(self) -> str:
+        """The accuracy with its interval, beside that of always giving one answer."""
         right = f"{self.performance.correct.sum():,} of {self.rows_title} are right"
         if self.is_flattered:
             return f"{right}, but the model was trained on them, so expect less on new rows."
@@ -177,6 +229,7 @@ class Evaluation:
         return f"By {column}, the accuracy runs from {worst} to {best}{among}. That is {verdict}."
 
     def describe_abstaining(self) -> str:
+        """How many rows the model answers, and how well."""
         answered = ~self.made.abstain
         sentence = f"The model answers {answered.mean():.1%} of the {self.rows_title}"
         if answered.any():
@@ -185,6 +238,37 @@ class Evaluation:
             return f"{sentence}, and abstains on the rest."
         rows = counted(len(self.rejected), "off-topic row")
         return f"{sentence}. It rejects {self.rejected.mean():.1%} of the {rows}."
+
+    def table(self, by: str | None = None) -> pd.DataFrame:
+        """Give the figures as a table of text, to read.
+
+        Parameters
+        ----------
+        by : str, default=None
+            A column that `evaluate` grouped by. None gives the figures over all rows.
+
+        Returns
+        -------
+        DataFrame
+            A row for each figure, or for each group.
+        """
+        if by is None:
+            return overall_table(
+                self.overall.estimates | self.abstaining(), self.model.target_class
+            )
+        if by not in self.groups:
+            raise InputError(
+                f"The results are not grouped by {quoted(by)}. Give it to evaluate as by."
+            )
+        return group_table(self.groups[by], self.overall)
+
+    def _outline(self) -> str:
+        return f"accuracy {self.accuracy:.1%} on {self.rows_title} of {quoted(self.data.name)}"
+
+    def _details(self) -> Iterator[Part]:
+        yield from (*self.sentences, *self.warnings, self.table())
+        for column in self.groups:
+            yield self.table(column).rename(columns={"group": column})
 
 
 def evaluate(
@@ -197,14 +281,40 @@ def evaluate(
     split: str | None = None,
     off_topic: Any = None,
 ) -> Evaluation:
-    """Judge a model, or a fitted `MaxEntClassifier`, on labelled rows.
+    """Judge a model on labelled rows.
 
-    `data` is a `Dataset`, or anything that `load_dataset` takes. If it has test rows, or is the
-    data that the model was trained on, its test rows are judged, and else all; `split` may name
-    "train", "dev", "test" or "all" instead. `by` names columns to group the results by, `against`
-    is an earlier model, and `off_topic` a file of rows on which the model should abstain.
+    Parameters
+    ----------
+    model : Model, Fit or MaxEntClassifier
+        The trained model.
+    data : Dataset, str, Path or DataFrame
+        The rows, with their labels.
+    options : DataOptions, default=None
+        How to read `data`, unless it is a `Dataset`.
+    by : str or list of str, default=()
+        Columns to group the results by. Numbers are cut into bands.
+    against : Model, Fit or MaxEntClassifier, default=None
+        An earlier model, to find which answers this one breaks and which it mends.
+    split : {"train", "dev", "test", "all"}, default=None
+        The rows to judge. None means the test rows if the data has any, or if the model was trained
+        on this data. Otherwise it means all rows.
+    off_topic : str, Path or DataFrame, default=None
+        Rows that belong to no class, on which the model should abstain.
+
+    Returns
+    -------
+    Evaluation
+        The figures, and sentences on what they show.
+
+    Examples
+    --------
+    >>> from maxent_core import evaluate, load_dataset, train
+    >>> data = load_dataset("moons")
+    >>> fit = train(data)
+    >>> evaluate(fit.model, data).accuracy == fit.report.accuracy
+    True
     """
-    model, against = _as_model(model), None if against is None else _as_model(against)
+    model, against = as_model(model), None if against is None else as_model(against)
     if not isinstance(data, Dataset):
         files = data if isinstance(data, list | tuple) and data else [data]
         data = labelled_rows(model, files, options or DataOptions())
@@ -246,12 +356,6 @@ def evaluate(
         tuple(warnings),
         (*notices, *warnings),
     )
-
-
-def _as_model(model: Model | Any) -> Model:
-    if not isinstance(found := getattr(model, "model_", model), Model):
-        raise InputError("Only a trained model, or a fitted MaxEntClassifier, can be evaluated.")
-    return found
 
 
 def _chosen_rows(data: Dataset, split: str | None) -> tuple[str, Ints]:

@@ -1,6 +1,7 @@
 """Every term of a table's model, by importance, and whether it is more than noise."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats
+from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, counted, listing
 from maxent_core.explain.effects import CategoryEffect, Effect, category_effect, curve_effect
 from maxent_core.explain.pair_effects import Bins, PairEffect
@@ -16,6 +18,7 @@ from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.model import Model
+from maxent_core.model.classifier import as_model
 
 _MOST_ROWS = 10_000
 # Columns whose ranks correlate this much are much alike.
@@ -26,7 +29,7 @@ _ALIKE = 0.7
 class TermEffect:
     # The column's name, or a*b.
     term: str
-    block: Block
+    block: Block = field(repr=False)
     # The mean size, over the rows, of its part of the score. With two classes that is in log odds.
     importance: float
     freedom: float
@@ -52,13 +55,47 @@ class TermEffect:
         return "pair" if self.pair else self.block.kind
 
 
-class Overview:
-    def __init__(self, model: Model, rows: pd.DataFrame, weights: Floats | None = None) -> None:
-        """`rows` are the training inputs, and `weights` theirs."""
+class Overview(Displayed):
+    """The terms of a table's model, by importance. A term is a column, or a pair of columns.
+
+    Parameters
+    ----------
+    model : Model, Fit or MaxEntClassifier
+        The trained model.
+    rows : DataFrame or array
+        The rows that it was trained on.
+    weights : ndarray of float, default=None
+        Those rows' weights, if they had any.
+
+    Attributes
+    ----------
+    terms : list
+        The most important first. Each has the columns of `frame` as attributes.
+
+    Methods
+    -------
+    frame
+    effect
+    describe
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> from maxent_core.explain import Overview
+    >>> data = load_dataset("moons")
+    >>> overview = Overview(train(data).model, data.inputs.iloc[data.rows("train")])
+    >>> sorted(overview.frame()["term"]), "beyond noise" in overview.describe()
+    (['x', 'y'], True)
+    >>> strongest = overview.effect(overview.terms[0])
+    """
+
+    def __init__(self, model: Model | Any, rows: Any, weights: Floats | None = None) -> None:
+        model = as_model(model)
         if not (blocks := table_blocks(model)):
             raise InputError(
                 "Effects are those of number and category columns, and this data has none."
             )
+        rows = model.inputs(rows)
         self.model, self.rows = model, rows
         self.posterior = Posterior(model, rows, weights)
         self._sample = rows.sample(min(len(rows), _MOST_ROWS), random_state=0)
@@ -96,6 +133,18 @@ class Overview:
         return TermEffect(block.title, block, factor * float(importance), freedom, p_value, pair)
 
     def effect(self, term: TermEffect) -> Effect | CategoryEffect | PairEffect:
+        """Find how one term acts.
+
+        Parameters
+        ----------
+        term : TermEffect
+            One of `terms`.
+
+        Returns
+        -------
+        Effect, CategoryEffect or PairEffect
+            `plots.effect_plot` draws any of them.
+        """
         if isinstance(term.block, NumberBlock):
             return curve_effect(self.model, term.term, self.rows, self.posterior)
         if isinstance(term.block, CategoryBlock):
@@ -104,6 +153,13 @@ class Overview:
         return term.pair
 
     def describe(self) -> str:
+        """Say which terms matter.
+
+        Returns
+        -------
+        str
+            How many terms are beyond noise, and the first few.
+        """
         real = [term.term for term in self.terms if term.beyond_noise]
         terms = counted(len(self.terms), "term")
         if not real:
@@ -149,6 +205,28 @@ class Overview:
             "low": low.tolist(),
             "high": high.tolist(),
         }
+
+    def frame(self) -> pd.DataFrame:
+        """Give the terms as a table.
+
+        Returns
+        -------
+        DataFrame
+            The columns are term, kind, importance, freedom, p_value and beyond_noise. Importance is
+            the mean size of the term's part of the score. The last three are as in `Effect`.
+        """
+        names = ["term", "kind", "importance", "freedom", "p_value", "beyond_noise"]
+        return pd.DataFrame(
+            [[getattr(term, n) for n in names] for term in self.terms], columns=names
+        )
+
+    def _outline(self) -> str:
+        real = sum(term.beyond_noise for term in self.terms)
+        return f"{counted(len(self.terms), 'term')}, {real:,} beyond noise"
+
+    def _details(self) -> Iterator[Part]:
+        yield self.describe()
+        yield self.frame()
 
 
 def _twins(numbers: pd.DataFrame) -> dict[str, str]:

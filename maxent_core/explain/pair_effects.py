@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.display import Displayed
 from maxent_core.data.cells.reading import Reading
 from maxent_core.features.continuous import interpolate, roomy_rank_table
 from maxent_core.model import Model
@@ -38,8 +39,8 @@ class Bins:
         return cls([" to ".join(dict.fromkeys(map(show, pair))) for pair in ends], places)
 
 
-@dataclass(frozen=True, eq=False)
-class PairEffect:
+@dataclass(frozen=True, eq=False, repr=False)
+class PairEffect(Displayed):
     """The arrays have a row per bin of the second column, and a column per bin of the first."""
 
     columns: tuple[str, str]
@@ -93,3 +94,6 @@ class PairEffect:
             f"together add {score[y, x]:+.2f} to the {unit} of {label}, "
             "beyond what each does alone."
         )
+
+    def _outline(self) -> str:
+        return " with ".join(self.columns)

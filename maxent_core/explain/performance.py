@@ -1,21 +1,62 @@
 """Where a model fails on labelled rows, and how far its probabilities can be trusted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
-from maxent_core.base.errors import InputError
+from maxent_core.base.display import Displayed, Part
+from maxent_core.base.errors import InputError, counted
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model, Predictions
+from maxent_core.model.classifier import as_model
 
 _BINS = 15
 
 
-@dataclass(frozen=True, eq=False)
-class Performance:
+@dataclass(frozen=True, eq=False, repr=False)
+class Performance(Displayed):
+    """Where a model fails, and how far its probabilities can be trusted.
+
+    An `Evaluation` has one as its `performance`.
+
+    Attributes
+    ----------
+    predicted : ndarray of str
+        The answer for each row.
+    correct : ndarray of bool
+        Whether each answer is right.
+    confusion : DataFrame
+        Counts, with a row for each true label and a column for each predicted one.
+    calibration_error : float
+        The expected calibration error: the mean gap between confidence and accuracy, over 15 bins.
+
+    Methods
+    -------
+    of
+    per_class
+    confused_pairs
+    most_confused
+    surest_errors
+    coverage
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> from maxent_core.explain import Performance
+    >>> data = load_dataset("moons")
+    >>> test = Performance.of(train(data).model, data)
+    >>> test.per_class().columns.tolist()
+    ['rows', 'precision', 'recall', 'F1']
+    >>> test.coverage().columns.tolist()
+    ['threshold', 'coverage', 'accuracy']
+    >>> pairs, classes, errors = test.confused_pairs(), test.most_confused(2), test.surest_errors(5)
+    """
+
     # The rows of one split.
     rows: Dataset
     predicted: Objects
@@ -24,11 +65,27 @@ class Performance:
     made: Predictions | None = None
 
     @classmethod
-    def of(cls, model: Model, dataset: Dataset, split: str = "test") -> "Performance":
+    def of(cls, model: Model | Any, dataset: Dataset, split: str = "test") -> "Performance":
+        """Measure a model on one split.
+
+        Parameters
+        ----------
+        model : Model, Fit or MaxEntClassifier
+            The trained model.
+        dataset : Dataset
+            The rows.
+        split : {"train", "dev", "test"}, default="test"
+            Which of them to predict.
+
+        Returns
+        -------
+        Performance
+            How the model did on those rows.
+        """
         rows = dataset.subset(dataset.rows(split))
         if not len(rows):
             raise InputError(f"The data has no {split} rows.")
-        return cls.given(rows, model.predict(rows.inputs))
+        return cls.given(rows, as_model(model).predict(rows.inputs))
 
     @classmethod
     def given(cls, rows: Dataset, made: Predictions) -> "Performance":
@@ -51,6 +108,18 @@ class Performance:
         return cells[list(dict.fromkeys([*self.rows.columns("text"), *cells]))]
 
     def surest_errors(self, count: int) -> pd.DataFrame:
+        """Give the wrong answers of which the model is surest.
+
+        Parameters
+        ----------
+        count : int
+            How many to give, at most.
+
+        Returns
+        -------
+        DataFrame
+            Each row's number, label, answer and confidence, and then its inputs.
+        """
         wrong = np.flatnonzero(~self.correct)
         rows = wrong[np.argsort(-self.confidence[wrong], kind="stable")[:count]]
         cells = self.shown(rows)
@@ -76,17 +145,42 @@ class Performance:
         return counts.reindex(index=labels, columns=labels, fill_value=0)
 
     def confused_pairs(self) -> pd.DataFrame:
+        """Count each kind of error.
+
+        Returns
+        -------
+        DataFrame
+            The columns are label, predicted and rows. The commonest error comes first.
+        """
         pairs = pd.DataFrame({"label": self.rows.labels, "predicted": self.predicted})
         counts = pairs[~self.correct].groupby(["label", "predicted"]).size().rename("rows")
         return counts.sort_values(ascending=False, kind="stable").reset_index()
 
     def most_confused(self, count: int) -> list[str]:
-        """The classes of the most confused pairs, partners side by side; then any others."""
+        """Name the classes that are confused most.
+
+        Parameters
+        ----------
+        count : int
+            How many to name, at most.
+
+        Returns
+        -------
+        list of str
+            Classes that are confused with each other stand side by side. Any others follow.
+        """
         paired = self.confused_pairs()[["label", "predicted"]].to_numpy().ravel()
         return list(dict.fromkeys([*paired, *self.confusion.index]))[:count]
 
     def per_class(self) -> pd.DataFrame:
-        """The weakest first. Precision is blank for a class that is never predicted."""
+        """Give each class's figures.
+
+        Returns
+        -------
+        DataFrame
+            The rows, precision, recall and F1 of each class, the weakest first. Precision is blank
+            for a class that is never predicted.
+        """
         counts = self.confusion
         hits, true, said = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
         table = {
@@ -126,7 +220,14 @@ class Performance:
         )
 
     def coverage(self) -> pd.DataFrame:
-        """For thresholds from 0 to 0.99: the share of rows answered, and the accuracy on those."""
+        """Show what abstaining would gain.
+
+        Returns
+        -------
+        DataFrame
+            For each abstain threshold from 0 to 0.99: the share of rows that are answered
+            (coverage), and the accuracy on those.
+        """
         thresholds = np.arange(100) / 100
         answered = self.answered(thresholds[:, None])
         counts = answered.sum(axis=1)
@@ -139,6 +240,7 @@ class Performance:
         return pd.DataFrame(table)[counts > 0]
 
     def describe_errors(self) -> str:
+        """How many answers are wrong, and the commonest error."""
         wrong, pairs = int((~self.correct).sum()), self.confused_pairs()
         if not wrong:
             return f"All {len(self.rows):,} rows are right."
@@ -151,6 +253,7 @@ class Performance:
         )
 
     def describe_calibration(self) -> str:
+        """Whether the model is as sure as it is accurate."""
         confidence, correct = self._likeliest
         sure, right = confidence.mean(), correct.mean()
         noise = np.sqrt((confidence * (1 - confidence)).sum()) / len(self.rows)
@@ -163,6 +266,7 @@ class Performance:
         )
 
     def describe_abstaining(self, threshold: float) -> str:
+        """What the model does at this abstain threshold, as the end of a sentence."""
         answered = self.answered(threshold)
         if not answered.any():
             return "it answers no row"
@@ -170,3 +274,10 @@ class Performance:
             f"it answers {answered.mean():.1%} of the rows, "
             f"{self.correct[answered].mean():.1%} of them rightly"
         )
+
+    def _outline(self) -> str:
+        return f"accuracy {self.correct.mean():.1%} on {counted(len(self.rows), 'row')}"
+
+    def _details(self) -> Iterator[Part]:
+        yield f"{self.describe_errors()} {self.describe_calibration()}"
+        yield self.per_class().reset_index()

@@ -1,14 +1,46 @@
 """A model's weights by name, beside what the prior gave."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from maxent_core.model import Model
+from maxent_core.model.classifier import as_model, place_of
 
 
-def class_weights(model: Model, label: str, search: str = "", letters: bool = True) -> pd.DataFrame:
-    """The strongest first. Without `letters`, character n-grams, written as [␣ab], are left out."""
-    c = model.classes.index(label)
+def class_weights(
+    model: Model | Any, label: str, search: str = "", letters: bool = True
+) -> pd.DataFrame:
+    """List the features of a model by their weight for one class.
+
+    Parameters
+    ----------
+    model : Model, Fit or MaxEntClassifier
+        The trained model.
+    label : str
+        The class.
+    search : str, default=""
+        Keep only the features whose name contains this.
+    letters : bool, default=True
+        Whether to include character n-grams, which are written as [␣ab].
+
+    Returns
+    -------
+    DataFrame
+        The strongest first. The columns are feature, weight, and the weight's two parts: what the
+        prior gave, and what was learned.
+
+    Examples
+    --------
+    >>> from maxent_core import MaxEntClassifier
+    >>> from maxent_core.explain import class_weights
+    >>> model = MaxEntClassifier().fit(["good", "bad"], ["yes", "no"])
+    >>> class_weights(model, "yes", letters=False)["feature"][0]
+    'good'
+    """
+    model = as_model(model)
+    c = place_of(label, model.classes)
     weight = model.weights[:, c].astype(float)
     prior = np.zeros_like(weight) if model.prior_mean is None else model.prior_mean[:, c]
     names = pd.Series(model.features.names(), dtype="str")

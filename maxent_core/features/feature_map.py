@@ -10,7 +10,8 @@ from scipy.sparse import csr_array, hstack, issparse
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Mask
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.display import Displayed
+from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
 from maxent_core.config import Config
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset, Inputs
 from maxent_core.features.block import Block
@@ -28,8 +29,8 @@ from maxent_core.features.text import TextBlock
 _WEIGHTED_TEXT_BIAS = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class FeatureMap:
+@dataclass(frozen=True, eq=False, repr=False)
+class FeatureMap(Displayed):
     """Sparse blocks come first, the text before all; the bias column is last."""
 
     roles: dict[str, str]
@@ -107,6 +108,9 @@ class FeatureMap:
     def knows_nothing(self, design: Design) -> Mask:
         informed = [block.informs(self.part(design, block)) for block in self.blocks]
         return ~np.any(informed, axis=0)
+
+    def _outline(self) -> str:
+        return f"{counted(self.width - 1, 'feature')} and the bias"
 
 
 def require_columns(dataset: Dataset, config: Config) -> None:

@@ -9,9 +9,12 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
+from maxent_core.base.display import Displayed, Part
+from maxent_core.base.errors import InputError, counted, listing, quoted, quoted_listing
 from maxent_core.config import Config
+from maxent_core.config.wording import describe
 from maxent_core.data.cells.reading import Reading
-from maxent_core.data.dataset import Inputs, take
+from maxent_core.data.dataset import Inputs, roles_table, take
 from maxent_core.data.options import Origin
 from maxent_core.data.python_inputs import conform
 from maxent_core.features.design import Design
@@ -21,11 +24,43 @@ from maxent_core.features.terms import Scale
 _BATCH_ROWS = 5000
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictions(Displayed):
+    """A model's answers for some rows. `Model.predict` returns them.
+
+    Attributes
+    ----------
+    labels : ndarray of str
+        The answer for every row, also for those on which the model abstains.
+    probabilities : ndarray of shape (n_rows, n_classes)
+        Each row's probability of each class.
+    classes : tuple of str
+        The labels, in the order of those columns.
+    confidence : ndarray of float
+        The probability of the answer.
+    runner_up : ndarray of str
+        The likeliest class other than the answer.
+    margin : ndarray of float
+        The answer's probability less the runner-up's. A decision threshold can make it negative.
+    abstain : ndarray of bool
+        True where the model knows nothing in the row, or is less sure than its abstain threshold.
+    flags : list of list of str
+        Warnings about each row, such as a number outside the range that training saw.
+
+    Methods
+    -------
+    frame
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> made = train(load_dataset("reviews")).model.predict(["a wonderful film", "ЖЖЖ"])
+    >>> made.frame()["abstain"].tolist()
+    [False, True]
+    """
+
     classes: Sequence[str]
     probabilities: Floats
-    # The model knows nothing about the row, or is less sure than its threshold.
     abstain: Mask
     flags: list[list[str]]
     # Each row's answer, as a place in `classes`: the likeliest, unless a threshold decides.
@@ -58,7 +93,27 @@ class Predictions:
         """The answer's probability less the runner-up's. A threshold can make it negative."""
         return self.confidence - self._others().max(axis=1)
 
+    def frame(self) -> pd.DataFrame:
+        """Give the answers as a table.
+
+        Returns
+        -------
+        DataFrame
+            The columns are label, confidence, runner_up, margin, abstain and flags.
+        """
+        return pd.DataFrame(
+            {
+                "label": self.labels,
+                "confidence": self.confidence,
+                "runner_up": self.runner_up,
+                "margin": self.margin,
+                "abstain": self.abstain,
+                "flags": ["; ".join(own) for own in self.flags],
+            }
+        )
+
     def subset(self, rows: Ints) -> "Predictions":
+        """Those of the rows at these positions."""
         return Predictions(
             self.classes,
             self.probabilities[rows],
@@ -71,6 +126,14 @@ class Predictions:
     def _others(self) -> Floats:
         is_chosen = np.arange(len(self.classes)) == self.chosen[:, None]
         return np.where(is_chosen, -1, self.probabilities)
+
+    def _outline(self) -> str:
+        labels = f" ({listing(self.labels, 3)})" if len(self.chosen) else ""
+        abstentions = counted(int(self.abstain.sum()), "abstention")
+        return f"{counted(len(self.chosen), 'row')}{labels}, {abstentions}"
+
+    def _details(self) -> Iterator[Part]:
+        yield self.frame()
 
 
 @dataclass(frozen=True)
@@ -85,17 +148,44 @@ class TrainedOn:
     is_refitted: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    """`weights` and `prior_mean` have a row per feature, the bias last, and a column per class."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Displayed):
+    """A trained classifier. It comes from `train`, `refit` or `load_model`.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The labels, sorted.
+    weights : ndarray of shape (n_features + 1, n_classes)
+        A row for each feature, and a last one for the bias.
+    features : FeatureMap
+        How columns become features. `features.names()` names the rows of `weights`.
+    prior_mean : ndarray or None
+        What the prior pulled the weights towards, in their shape. None stands for zeros.
+    temperature : float
+        Scores are divided by this before the softmax. It is 1 unless the model was calibrated.
+    target_class : str
+        The positive class, of which curves, costs and thresholds speak.
+    config : Config
+        The settings that it was trained with.
+
+    Methods
+    -------
+    predict
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> model = train(load_dataset("reviews")).model
+    >>> model.predict(["a wonderful film", "dull"]).probabilities.shape
+    (2, 2)
+    """
 
     features: FeatureMap
     classes: tuple[str, ...]
     weights: Floats
     config: Config
-    # None stands for zeros.
     prior_mean: Floats | None = None
-    # Scores are divided by this before the softmax.
     temperature: float = 1.0
     # How its data was loaded, if from files.
     origin: Origin | None = None
@@ -117,6 +207,7 @@ class Model:
 
     @property
     def is_refitted(self) -> bool:
+        """Whether it was trained again on the rows of all splits."""
         return bool(self.trained_on and self.trained_on.is_refitted)
 
     def decide(self, probabilities: Floats) -> Ints:
@@ -131,7 +222,19 @@ class Model:
         return conform(rows, self.features.roles, self.readings)
 
     def predict(self, rows: Any) -> Predictions:
-        """`rows`: texts, an array, or any DataFrame with the columns that the model needs."""
+        """Classify rows.
+
+        Parameters
+        ----------
+        rows : str, list of str, dict, DataFrame or array
+            One text or several, one row as a dict, or a table with the columns that the model
+            needs. Other columns are ignored.
+
+        Returns
+        -------
+        Predictions
+            The answers and their probabilities.
+        """
         inputs = self.inputs(rows)
         size = inputs.shape[0]
         probabilities = np.empty((size, len(self.classes)))
@@ -162,6 +265,7 @@ class Model:
         return Design(narrow, design.dense).scores(self.weights[rows])
 
     def probabilities(self, design: Design) -> Floats:
+        """Of rows whose features are already computed."""
         # SciPy's softmax would be the only use of a package that is slow to import.
         scores = self.scores(design) / self.temperature
         powers = np.exp(scores - scores.max(axis=1, keepdims=True))
@@ -179,3 +283,30 @@ class Model:
             for row in np.flatnonzero(marked):
                 flags[row].append(message)
         return flags
+
+    def _outline(self) -> str:
+        features = counted(self.features.width - 1, "feature")
+        return f"{len(self.classes):,} classes ({listing(self.classes, 3)}), {features}"
+
+    def _details(self) -> Iterator[Part]:
+        yield roles_table(self.features.roles)
+        yield f"Settings: preset {describe(self.config)}."
+
+
+def as_model(given: Any) -> Model:
+    """Users may give a `Fit` or a fitted estimator for its model."""
+    for model in (given, getattr(given, "model_", None), getattr(given, "model", None)):
+        if isinstance(model, Model):
+            return model
+    raise InputError(
+        f"This needs a trained model, and the {type(given).__name__} that was given is none. "
+        "Give a Model, a Fit or a fitted MaxEntClassifier."
+    )
+
+
+def place_of(label: object, classes: Sequence[str]) -> int:
+    """A model's classes are strings, though an estimator's may be numbers."""
+    if str(label) not in classes:
+        known = quoted_listing(classes, 20)
+        raise InputError(f"The model has no class {quoted(label)}. It has {known}.")
+    return classes.index(str(label))

@@ -17,7 +17,7 @@ from maxent_core.base.errors import InputError, quoted
 from maxent_core.base.writing import atomic_write
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.features.terms import Scaling
-from maxent_core.model.classifier import Model
+from maxent_core.model.classifier import Model, as_model
 from maxent_core.model.fields import MIGRATIONS, VERSION, model_fields, model_from
 
 FORMAT = "maxent-model"
@@ -29,7 +29,22 @@ _DAMAGE = (
 )
 
 
-def save_model(model: Model, path: str | Path) -> None:
+def save_model(model: Model | Any, path: str | Path) -> None:
+    """Write a model to a file. It holds no pickle, and later releases will read it.
+
+    Parameters
+    ----------
+    model : Model, Fit or MaxEntClassifier
+        The trained model.
+    path : str or Path
+        Where to write it. A file that is there is replaced, but only once the new one is whole.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, save_model, train
+    >>> save_model(train(load_dataset("moons")).model, "moons.maxent")
+    """
+    model = as_model(model)
     with atomic_write(path) as file:
         write_model(model, file)
 
@@ -60,6 +75,25 @@ def is_model_file(path: str | Path) -> bool:
 
 
 def load_model(path: str | Path) -> Model:
+    """Read a model file. Nothing in it is executed.
+
+    Parameters
+    ----------
+    path : str or Path
+        A file from `save_model`, `MaxEntClassifier.save` or `maxent train --out`.
+
+    Returns
+    -------
+    Model
+        It predicts just as the model that was saved.
+
+    Examples
+    --------
+    >>> from maxent_core import MaxEntClassifier, load_model
+    >>> MaxEntClassifier().fit(["good", "bad"], ["yes", "no"]).save("tiny.maxent")
+    >>> load_model("tiny.maxent").classes
+    ('no', 'yes')
+    """
     if not Path(path).is_file():
         raise InputError(f"There is no model file {quoted(path, 200)}. Make one with maxent train.")
     return read_model(path, Path(path).name)

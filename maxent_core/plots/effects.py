@@ -8,6 +8,7 @@ from maxent_core.base.arrays import Floats
 from maxent_core.data.cells.reading import Reading
 from maxent_core.explain.effects import CategoryEffect, Effect
 from maxent_core.explain.pair_effects import PairEffect
+from maxent_core.model.classifier import place_of
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, Spec, axis, line, literal
 
@@ -182,3 +183,54 @@ def thumbnail(
     x = value_axis("", effect.reading, effect.values[0], effect.values[-1]) | untitled
     traces = [band(effect, label, colour), curve | hover(effect.reading, effect.values)]
     return style.figure(traces, xaxis=x, yaxis=scores, font=_SMALL_FONT, **_SMALL)
+
+
+def curve_with_band(effect: Effect, label: str) -> Figure:
+    curve = line(
+        effect.values.tolist(), effect.score(label).tolist(), literal(label), style.PALETTE[0]
+    )
+    traces = [band(effect, label, style.PALETTE[0]), curve]
+    return style.figure(
+        traces,
+        literal(effect.column),
+        260,
+        xaxis=value_axis(effect.column, effect.reading, *effect.values[[0, -1]]),
+        yaxis=score_axis(effect.classes, np.concatenate(effect.band(label))),
+        showlegend=False,
+    )
+
+
+def effect_plot(effect: Effect | CategoryEffect | PairEffect, label: str | None = None) -> Figure:
+    """Draw how a column, or a pair of columns, acts on one class.
+
+    Parameters
+    ----------
+    effect : Effect, CategoryEffect or PairEffect
+        What `column_effect` or `Overview.effect` returned.
+    label : str, default=None
+        The class. None means the model's `target_class`.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A curve with its 95% band, an interval for each category, or a map of the pair.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, plots, train
+    >>> from maxent_core.explain import column_effect
+    >>> data = load_dataset("moons")
+    >>> rows = data.inputs.iloc[data.rows("train")]
+    >>> figure = plots.effect_plot(column_effect(train(data).model, "x", rows))
+    """
+    named = "" if isinstance(effect, PairEffect) else effect.target_class
+    label = named or effect.classes[-1] if label is None else str(label)
+    place_of(label, effect.classes)
+    if isinstance(effect, PairEffect):
+        return pair_map(effect, label)
+    if isinstance(effect, CategoryEffect):
+        figure = category_intervals(effect, [label]).update_layout(showlegend=False)
+    else:
+        figure = curve_with_band(effect, label).update_layout(height=340)
+    title = f"<b>The effect of {literal(effect.column)} on {literal(label)}, with 95% bands</b>"
+    return figure.update_layout(title_text=title)

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from maxent_core.explain.effects import Effect
 from maxent_core.explain.figures import Figures
 from maxent_core.explain.two_classes import TwoClasses
-from maxent_core.plots import effects, style
+from maxent_core.plots import style
 from maxent_core.plots.style import GREY, PALETTE, PERCENT, Figure, Spec, axis, line, literal
 
 _MOST_POINTS = 400
@@ -112,17 +111,4 @@ def importance_bars(shares: pd.Series) -> Figure:
         100 + 20 * len(shares),
         xaxis=axis("share of the spread of the scores", **PERCENT),
         yaxis=style.category_axis(shares.index, longest=28, range=[len(shares) - 0.5, -0.5]),
-    )
-
-
-def curve_with_band(effect: Effect, label: str) -> Figure:
-    curve = line(effect.values.tolist(), effect.score(label).tolist(), literal(label), PALETTE[0])
-    traces = [effects.band(effect, label, PALETTE[0]), curve]
-    return style.figure(
-        traces,
-        literal(effect.column),
-        260,
-        xaxis=effects.value_axis(effect.column, effect.reading, *effect.values[[0, -1]]),
-        yaxis=effects.score_axis(effect.classes, np.concatenate(effect.band(label))),
-        showlegend=False,
     )

@@ -24,6 +24,7 @@ from maxent_core.plots.style import (
 _MOST_PARTS = 14
 _MOST_DOTS = 600
 _MOST_NAMED = 30
+_MOST_CLASSES = 20
 _CELL = 0.92
 # Across a confusion matrix, at the usual size of type.
 _ROOM_FOR_DIGITS = 50
@@ -42,7 +43,8 @@ def _bars(values: pd.Series, name: str, colour: str) -> Spec:
 
 def _prior_and_learned(table: pd.DataFrame) -> list[Spec]:
     return [
-        _bars(table["prior"], "what the prior gave", PALETTE[1]),
+        _bars(table["prior"], "what the prior gave", PALETTE[1])
+        | {"showlegend": bool(table["prior"].any())},
         _bars(table["learned"], "what training learned", PALETTE[0]),
     ]
 
@@ -51,7 +53,33 @@ def _top_down(labels: Sequence[str]) -> Spec:
     return style.category_axis(labels, longest=24, autorange="reversed")
 
 
-def explanation_bars(explanation: Explanation, label: str, against: str) -> Figure:
+def explanation_bars(
+    explanation: Explanation, label: str | None = None, against: str | None = None
+) -> Figure:
+    """Draw one row's probabilities, and what each word and column adds to a class's lead.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        What `explain` returned.
+    label : str, default=None
+        The class whose lead is drawn. None means the model's answer.
+    against : str, default=None
+        The class to compare it with. None means the likeliest other class.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Two panels of bars.
+
+    Examples
+    --------
+    >>> from maxent_core import MaxEntClassifier, plots
+    >>> from maxent_core.explain import explain
+    >>> model = MaxEntClassifier().fit(["good film", "bad film"], ["yes", "no"])
+    >>> figure = plots.explanation_bars(explain(model, "a good film"))
+    """
+    label, against = explanation.contest(label, against)
     table = explanation.frame(label, against)
     is_shown = table["total"].abs().rank(ascending=False, method="first") <= _MOST_PARTS
     if not is_shown.all():
@@ -113,8 +141,28 @@ def prior_against_weight(table: pd.DataFrame) -> Figure:
     return style.figure(traces, title, 400, xaxis=axis("prior mean"), yaxis=axis("final weight"))
 
 
-def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure:
-    """Only errors are shaded, or the diagonal would drown them. `customdata` is [row, column]."""
+def confusion_matrix(performance: Performance, classes: Sequence[str] | None = None) -> Figure:
+    """Draw which classes are taken for which. Only the errors are shaded.
+
+    Parameters
+    ----------
+    performance : Performance
+        Such as an evaluation's `performance`.
+    classes : list of str, default=None
+        The classes to show, in order. None means the 20 that are confused most.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A row for each true label, and a column for each predicted one.
+
+    Examples
+    --------
+    >>> from maxent_core import evaluate, load_dataset, plots, train
+    >>> data = load_dataset("moons")
+    >>> figure = plots.confusion_matrix(evaluate(train(data).model, data).performance)
+    """
+    classes = performance.most_confused(_MOST_CLASSES) if classes is None else classes
     counts = performance.confusion.loc[list(classes), list(classes)].to_numpy()
     rows, columns = np.nonzero(counts)
     names = np.array([literal(label) for label in classes], dtype=object)
@@ -136,6 +184,7 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
         "textfont": {
             "size": 11 if len(classes) * len(f"{values.max():,}") <= _ROOM_FOR_DIGITS else 8
         },
+        # For the page that is clicked: each cell's row and column.
         "customdata": np.column_stack([rows, columns]).tolist(),
         "hovertext": [
             f"{names[r]} taken for {names[c]}: {v:,}"
@@ -156,8 +205,8 @@ def confusion_matrix(performance: Performance, classes: Sequence[str]) -> Figure
     ticks: Spec = {"showticklabels": is_named, "tickfont": {"size": 11}}
     return style.figure(
         [cells],
-        "Confusion matrix: click a cell",
-        470,
+        "Confusion matrix",
+        min(170 + 50 * len(classes), 470),
         xaxis=style.category_axis(classes, "predicted", 18, range=ends, **ticks),
         yaxis=style.category_axis(classes, "label", 18, range=ends[::-1], **ticks),
         showlegend=False,
@@ -170,6 +219,26 @@ def _on_rows(title: str, split: str) -> str:
 
 
 def reliability_diagram(performance: Performance, split: str = "") -> Figure:
+    """Draw accuracy against confidence. A well-calibrated model follows the diagonal.
+
+    Parameters
+    ----------
+    performance : Performance
+        Such as an evaluation's `performance`.
+    split : str, default=""
+        The name of the rows' split, for the title.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        A point for each bin of confidence that holds rows.
+
+    Examples
+    --------
+    >>> from maxent_core import evaluate, load_dataset, plots, train
+    >>> data = load_dataset("moons")
+    >>> figure = plots.reliability_diagram(evaluate(train(data).model, data).performance)
+    """
     bins = performance.reliability()
     sizes = {"size": (5 + 17 * np.sqrt(bins["rows"] / bins["rows"].max())).tolist()}
     look = {

@@ -34,9 +34,34 @@ def effect_curves(
     truth: pd.DataFrame | None = None,
     knots: Sequence[float] | None = None,
 ) -> Figure:
-    """`effects` is by treatment. The first has its band drawn.
+    """Draw one number column's curves under several treatments, as the Splines page does.
 
-    Its knots, or `knots`, are marked as a run of shapes in each panel.
+    Parameters
+    ----------
+    effects : dict from str to Effect
+        The column's effect under "moment", "bucket" or "spline". The first has its band drawn.
+    labels : list of str
+        The classes to draw.
+    numbers : Series
+        The column's values, for the histogram.
+    truth : DataFrame, default=None
+        The true scores, if they are known: a column for each class, indexed by the column's value.
+    knots : list of float, default=None
+        The knots to mark. None means those of the first effect.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Panels for the weight, the score and the probability.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, plots, train
+    >>> from maxent_core.explain import column_effect
+    >>> data = load_dataset("moons")
+    >>> model, rows = train(data).model, data.inputs.iloc[data.rows("train")]
+    >>> effects = {"spline": column_effect(model, "x", rows)}
+    >>> figure = plots.effect_curves(effects, [model.target_class], rows["x"])
     """
     main = next(iter(effects.values()))
     if isinstance(main, CategoryEffect):

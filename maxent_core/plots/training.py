@@ -1,7 +1,7 @@
 """Training curves, and the likelihood of an oracle's scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, Spec, axis, line, on_panel
@@ -14,27 +14,86 @@ _ROWS = {"train": "training rows", "heldout": "held-out folds", "dev": "dev rows
 
 @dataclass(frozen=True)
 class Curve:
+    """A fit's history with a name and a colour, to draw several with `training_curves`.
+
+    Attributes
+    ----------
+    name : str
+        Its name in the legend.
+    colour : str
+        The colour of its lines.
+
+    Methods
+    -------
+    of
+
+    Examples
+    --------
+    >>> from maxent_core import Config, load_dataset, plots, train
+    >>> data = load_dataset("moons")
+    >>> held = plots.Curve.of(train(data, Config(sigma2=1)).report, "σ² = 1", "#E69F00")
+    >>> figure = plots.training_curves(train(data).report, earlier=[held])
+    """
+
     name: str
     colour: str
-    history: Sequence[Point]
-    oracle: OracleReport | None = None
+    history: Sequence[Point] = field(repr=False)
+    oracle: OracleReport | None = field(default=None, repr=False)
     # The pass that early stopping kept.
     early_stop: int | None = None
 
     @classmethod
     def of(cls, report: Report, name: str = "", colour: str = style.PALETTE[0]) -> "Curve":
+        """Make the curve of a fit.
+
+        Parameters
+        ----------
+        report : Report
+            The fit's report.
+        name : str, default=""
+            Its name in the legend.
+        colour : str, default="#0072B2"
+            The colour of its lines.
+
+        Returns
+        -------
+        Curve
+            The curve.
+        """
         kept = report.kept_step if report.config.early_stopping else None
         return cls(name, colour, report.history, report.oracle, kept)
 
     @property
     def judged_on(self) -> str:
+        """The split whose curve says most: "dev" if there is one."""
         return "dev" if self.history and self.history[0].dev_accuracy is not None else "train"
 
 
 def training_curves(
-    current: Curve | None, earlier: Sequence[Curve] = (), by_seconds: bool = False
+    current: Curve | Report | None, earlier: Sequence[Curve] = (), by_seconds: bool = False
 ) -> Figure:
-    """One run in full, with earlier ones faint behind it. Without a run, the empty axes."""
+    """Draw the objective, the log loss and the accuracy, pass by pass.
+
+    Parameters
+    ----------
+    current : Report or Curve
+        The fit to draw: `fit.report`, or an estimator's `report_`. None draws the empty axes.
+    earlier : list of Curve, default=()
+        Other fits, which are drawn faintly behind it.
+    by_seconds : bool, default=False
+        Whether the horizontal axis counts seconds rather than passes.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Three panels side by side.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, plots, train
+    >>> figure = plots.training_curves(train(load_dataset("moons")).report)
+    """
+    current = Curve.of(current) if isinstance(current, Report) else current
     traces = []
     for curve in earlier:
         faint = {"width": 1.5, "opacity": 0.4}

@@ -4,57 +4,16 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from maxent_core.base.errors import quoted
 from maxent_core.data.table import cell_text
 from maxent_core.experiments.analysis import Analysis
 from maxent_core.explain.evaluation import Evaluation
-from maxent_core.explain.figures import Estimate, Figures
+from maxent_core.explain.figures import Figures
 
 MOST_GROUPS = 30
-_TITLES = {
-    "accuracy": "accuracy",
-    "weighted_accuracy": "weighted accuracy",
-    "macro_f1": "macro F1",
-    "log_loss": "log loss",
-    "auc": "AUC",
-    "precision": "precision",
-    "recall": "recall",
-    "false_alarm_rate": "false alarm rate",
-    "cost": "cost a row",
-    "answered": "rows answered",
-    "accuracy_if_answered": "accuracy where answered",
-    "off_topic_rejected": "off-topic rows rejected",
-}
-_PLAIN_NUMBERS = ("log_loss", "auc", "cost")
-_OF_THE_TARGET = ("precision", "recall", "false_alarm_rate")
-
-
-def _number(name: str, value: float) -> str:
-    return f"{value:,.3f}" if name in _PLAIN_NUMBERS else f"{value:.1%}"
-
-
-def _value(name: str, estimate: Estimate | None) -> str:
-    return _number(name, estimate.value) if estimate else "–"
-
-
-def _interval(name: str, estimate: Estimate | None) -> str:
-    ends = estimate.interval if estimate else None
-    return " to ".join(_number(name, end) for end in ends or ())
 
 
 def overall_table(evaluation: Evaluation) -> pd.DataFrame:
-    estimates = evaluation.overall.estimates | evaluation.abstaining()
-    target = f", for {quoted(evaluation.model.target_class)}"
-    rows = [
-        (
-            title + (target if name in _OF_THE_TARGET else ""),
-            _value(name, own),
-            _interval(name, own),
-        )
-        for name, title in _TITLES.items()
-        if (own := estimates.get(name))
-    ]
-    return pd.DataFrame(rows, columns=["figure", "value", "95% interval"])
+    return evaluation.table()
 
 
 def groups_in_sight(groups: Mapping[str, Figures]) -> dict[str, Figures]:
@@ -67,19 +26,7 @@ def group_caption(column: str, groups: Mapping[str, Figures]) -> str:
 
 
 def group_table(evaluation: Evaluation, column: str) -> pd.DataFrame:
-    more = ("log_loss", "auc", "recall", "false_alarm_rate", "cost")
-    names = [name for name in more if evaluation.overall.estimates.get(name)]
-    rows = [
-        [
-            title,
-            f"{figures.rows:,}",
-            *(show("accuracy", figures.estimates["accuracy"]) for show in (_value, _interval)),
-            *(_value(name, figures.estimates.get(name)) for name in names),
-        ]
-        for title, figures in groups_in_sight(evaluation.groups[column]).items()
-    ]
-    header = ["group", "rows", "accuracy", "95% interval", *(_TITLES[name] for name in names)]
-    return pd.DataFrame(rows, columns=header)
+    return evaluation.table(column).head(MOST_GROUPS)
 
 
 def changes_table(evaluation: Evaluation, most: int) -> tuple[str, pd.DataFrame]:

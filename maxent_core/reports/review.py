@@ -40,9 +40,25 @@ def write_report(
     commands: Sequence[str] | None = None,
     remarks: Sequence[str] = (),
 ) -> None:
-    """As `path` ends: .html for the whole report; .md, .tex or .csv for its main tables.
+    """Write an evaluation as a report for a reviewer.
 
-    `commands` repeat it, and `remarks` are further sentences for its summary.
+    Parameters
+    ----------
+    evaluation : Evaluation
+        What `evaluate` returned.
+    path : str or Path
+        Its ending chooses the format: .html for the whole report in one file, or .md, .tex or .csv
+        for the main tables.
+    commands : list of str, default=None
+        Commands that repeat the work. None gives the one that trained the model, if that is known.
+    remarks : list of str, default=()
+        Further sentences for the summary.
+
+    Examples
+    --------
+    >>> from maxent_core import evaluate, load_dataset, train, write_report
+    >>> data = load_dataset("moons")
+    >>> write_report(evaluate(train(data).model, data), "moons.md")
     """
     if (suffix := Path(path).suffix.lower()[1:]) not in FORMATS:
         raise InputError(f"The name {path} must end in .{', .'.join(FORMATS)}.", Cure("report"))
@@ -225,7 +241,10 @@ def _effects(evaluation: Evaluation) -> Iterator[str]:
     for term in terms:
         effect = overview.effect(term)
         if isinstance(effect, Effect):
-            figure, sentence = plots.curve_with_band(effect, label), describe_effect(effect, label)
+            figure, sentence = (
+                effects.curve_with_band(effect, label),
+                describe_effect(effect, label),
+            )
         elif isinstance(effect, CategoryEffect):
             figure = effects.category_intervals(effect, [label]).update_layout(showlegend=False)
             sentence = describe_effect(effect, label)

@@ -15,11 +15,10 @@ from maxent_core.model import Model
 from maxent_core.model.classifier import TrainedOn
 from maxent_core.solvers.compiling import make_ready
 from maxent_core.solvers.objective import Problem
-from maxent_core.training import deciding, monotone, stopping
+from maxent_core.training import deciding, keyword_review, monotone, stopping
 from maxent_core.training.calibration import calibrated
 from maxent_core.training.evaluation import Outcomes
 from maxent_core.training.given_priors import usable_settings
-from maxent_core.training.keyword_review import review
 from maxent_core.training.posing import Posed, pose
 from maxent_core.training.preparing import FeatureCache, Prepared, training_data
 from maxent_core.training.priors import make_priors
@@ -37,16 +36,47 @@ def train(
     cache: FeatureCache | None = None,
     watch: Watch | None = None,
     curves: bool = True,
+    review: bool = True,
     after: Fit | None = None,
 ) -> Fit:
     """Fit a model to the training rows, and measure it on every split.
 
-    Without `curves`, passes are measured only where stopping needs it, and a prior is not compared
-    with a flat one. The model is the same.
-    `after` is a fit from the same `cache` to go on from, if it differs only by a smaller σ².
+    Parameters
+    ----------
+    dataset : Dataset
+        The rows.
+    config : Config, default=None
+        The settings. None means `Config()`. For a table, `Config.preset("auto")` is the command's
+        default.
+    cache : FeatureCache, default=None
+        Fits that share a cache compute their features only once.
+    watch : callable, default=None
+        It is called at each stage and after each pass, with an object that has the `stage` and the
+        `history` so far. If it returns True after a pass, training ends there.
+    curves : bool, default=True
+        Whether to measure every pass, for the report's `history`. The model is the same without.
+    review : bool, default=True
+        Whether to find out what the prior was worth, which can take a second fit without it. It
+        needs `curves`. The model is the same without.
+    after : Fit, default=None
+        A fit from the same `cache` to go on from. It helps if it differs only by a smaller
+        `sigma2`.
+
+    Returns
+    -------
+    Fit
+        The model, and the report on it.
+
+    Examples
+    --------
+    >>> from maxent_core import Config, load_dataset, train
+    >>> fit = train(load_dataset("moons"), Config(knots=6))
+    >>> fit.report.accuracy > 0.8
+    True
     """
     config = config or Config()
     watch = watch or (lambda progress: None)
+    review = review and curves
     with one_blas_thread(), listening(lambda doing: watch(Progress(doing))):
         watch(Progress("features"))
         began = perf_counter()
@@ -66,7 +96,7 @@ def train(
         resolved = _with_solver(prepared, posed.problem, plain)
         watch(Progress("oracle"))
         precision = solvers.SOLVERS[resolved.solver].precision(resolved)
-        priors = make_priors(prepared, posed, plain, precision, curves)
+        priors = make_priors(prepared, posed, plain, precision, review)
         with_prior = prepared
         if priors.is_dropped:  # and with it the words that it added to the vocabulary
             prepared = prepare(dataset, plain.without_prior())
@@ -134,10 +164,10 @@ def train(
             seconds=seconds,
             notices=tuple(notices),
             variances=posed.learned.rounds if posed.learned else (),
-            keywords=review(with_prior, model) if plain.keywords and curves else (),
+            keywords=keyword_review.review(with_prior, model) if plain.keywords and review else (),
             readings=dataset.readings,
         )
-    if curves and (plain.brings_prior or (plain.oracle and plain.scale == "joint")):
+    if review and (plain.brings_prior or (plain.oracle and plain.scale == "joint")):
         flat = None if used.lacks_labels else _flat_report(given, config, cache, watch)
         report = replace(report, rivals=tuple(rivals(prepared, report, flat)))
     return Fit(model, report, solution.duals)

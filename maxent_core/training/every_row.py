@@ -1,12 +1,14 @@
 """Two uses for all the labelled rows: a model trained on them, and a cross-validated figure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.display import Displayed, Part
+from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.splits import make_folds
@@ -20,10 +22,31 @@ from maxent_core.training.solving import Watch
 
 
 def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
-    """The model of `fit`, trained again on the training, dev and test rows together.
+    """Train a fit's model again, on the training, dev and test rows together.
 
-    What the dev rows decided stays: the temperature, the thresholds, and the number of passes
-    if training stopped early. `fit.report` remains the estimate of how good the model is.
+    What the dev rows decided stays: the temperature, the thresholds, and the number of passes if
+    training stopped early. No rows are left to judge the new model on, so `fit.report` remains the
+    estimate of how good it is.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The rows that `fit` was made from.
+    fit : Fit
+        What `train` returned.
+    watch : callable, default=None
+        As for `train`.
+
+    Returns
+    -------
+    Model
+        The model to put to use.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, refit, train
+    >>> data = load_dataset("moons")
+    >>> model = refit(data, train(data))
     """
     judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
     if not fit.report.rows_left_out:
@@ -45,9 +68,33 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Folds:
-    """Every labelled row, predicted once by a model that was trained on the other folds."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Folds(Displayed):
+    """What `cross_validate` found. Every row was predicted once, by a model that had not seen it.
+
+    Attributes
+    ----------
+    accuracy : float
+        The share of all rows that were predicted correctly.
+    auc : float or None
+        The area under the ROC curve, if there are two classes.
+    cost : float or None
+        The mean cost of a row, if the settings have `costs`.
+    metrics : Metrics
+        The `rows`, `accuracy`, `macro_f1` and `log_loss`, and the accuracy's 95% `interval`.
+
+    Methods
+    -------
+    describe
+    to_dict
+
+    Examples
+    --------
+    >>> from maxent_core import cross_validate, load_dataset
+    >>> found = cross_validate(load_dataset("moons"), folds=2)
+    >>> len(found.to_dict()["folds"]), "2 folds" in found.describe()
+    (2, True)
+    """
 
     classes: tuple[str, ...]
     by_fold: tuple[Outcomes, ...]
@@ -78,6 +125,13 @@ class Folds:
         return float(np.mean(costs * ~outcomes.correct))
 
     def describe(self) -> str:
+        """Say what was found.
+
+        Returns
+        -------
+        str
+            The accuracy with its interval, and the AUC and the cost if there are any.
+        """
         metrics = self.metrics
         low, high = metrics.interval
         area = "" if self.auc is None else f", and the AUC is {self.auc:.3f}"
@@ -89,6 +143,13 @@ class Folds:
         ).strip()
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the figures as JSON values.
+
+        Returns
+        -------
+        dict
+            The figures by name. "folds" has each fold's accuracy.
+        """
         return asdict(self.metrics) | {
             "accuracy_interval": self.metrics.interval,
             "auc": self.auc,
@@ -96,15 +157,53 @@ class Folds:
             "folds": [float(fold.correct.mean()) for fold in self.by_fold],
         }
 
+    def _outline(self) -> str:
+        rows = counted(self.metrics.rows, "row")
+        return f"accuracy {self.accuracy:.1%} on {rows}, in {len(self.by_fold)} folds"
+
+    def _details(self) -> Iterator[Part]:
+        yield self.describe()
+        figures = [
+            (number, len(fold.labels), f"{fold.correct.mean():.1%}", fold.log_loss)
+            for number, fold in enumerate(self.by_fold, 1)
+        ]
+        yield pd.DataFrame(figures, columns=["fold", "rows", "accuracy", "log loss"])
+
 
 def cross_validate(
     dataset: Dataset,
     config: Config | None = None,
     folds: int = 5,
     *,
-    watch: Callable[[Progress], object] = lambda progress: None,
+    watch: Callable[[Progress], object] | None = None,
 ) -> Folds:
-    """Over the training, dev and test rows together. It is a figure to report, not to tune on."""
+    """Measure settings on every labelled row, by stratified cross-validation.
+
+    It uses the training, dev and test rows together. So report this figure, but don't choose
+    settings by it: `tune` does that without the test rows.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The rows.
+    config : Config, default=None
+        The settings. None means `Config()`.
+    folds : int, default=5
+        Into how many parts to cut the rows. Each is predicted by a model trained on the others.
+    watch : callable, default=None
+        It is called now and then with an object whose `stage` names the fold.
+
+    Returns
+    -------
+    Folds
+        The figures over all rows.
+
+    Examples
+    --------
+    >>> from maxent_core import cross_validate, load_dataset
+    >>> cross_validate(load_dataset("moons"), folds=3).accuracy > 0.8
+    True
+    """
     config = (config or Config()).replace(keep=0)
     if not 2 <= folds <= len(dataset):
         raise InputError(
@@ -121,7 +220,8 @@ def cross_validate(
 
     def held_out(fold: int) -> Report:
         def tell(_: Progress) -> None:
-            watch(Progress(f"Fold {fold + 1} of {folds}"))
+            if watch:
+                watch(Progress(f"Fold {fold + 1} of {folds}"))
 
         split = np.where(fold_of == fold, "test", "train").astype(object)
         return train(replace(dataset, split=split), config, watch=tell, curves=False).report

@@ -169,12 +169,27 @@ def _require_moderate_values(designs: Iterable[Design]) -> None:
 
 
 class FeatureCache:
-    """Share one between fits, and they share their features and oracles."""
+    """Lets fits on the same data share their features and oracles.
+
+    Parameters
+    ----------
+    size : int, default=4
+        How many sets of features to keep.
+    most_bytes : float, default=inf
+        About how much memory they may take.
+
+    Examples
+    --------
+    >>> from maxent_core import Config, FeatureCache, load_dataset, train
+    >>> data, cache = load_dataset("moons"), FeatureCache()
+    >>> fits = [train(data, Config(sigma2=value), cache=cache) for value in (1, 100)]
+    """
 
     def __init__(self, size: int = 4, most_bytes: float = math.inf) -> None:
         self._recent, self._texts = LruCache(size, most_bytes / 2), LruCache(size, most_bytes / 2)
 
     def prepare(self, dataset: Dataset, config: Config) -> Prepared:
+        """The features of these rows under these settings, from the cache if it has them."""
         require_columns(dataset, config)
         # Learned terms are kept in `derived`, so such settings share the rest.
         roles = ["text"] if config.learns_variances else dataset.roles.values()

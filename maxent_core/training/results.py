@@ -1,9 +1,15 @@
 """What training reports, while it runs and when it has ended."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from maxent_core.base.arrays import Floats
+from maxent_core.base.display import Displayed, Part
+from maxent_core.base.errors import counted
 from maxent_core.config import Config
+from maxent_core.config.wording import describe
 from maxent_core.data.cells.reading import Reading
 from maxent_core.model import Model
 from maxent_core.stats.ranking import Auc
@@ -88,9 +94,49 @@ class Progress:
         return f"Pass {point.step}: objective {point.objective:,.1f}{dev}"
 
 
-@dataclass(frozen=True, eq=False)
-class Report:
-    """Everything about a fit but its weights."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Displayed):
+    """How a fit went, and how good its model is.
+
+    Attributes
+    ----------
+    accuracy : float or None
+        The share of the test rows that the model gets right. None if there are no test rows.
+    metrics : dict
+        For each split that has rows: its `rows`, `accuracy`, `macro_f1` and `log_loss`, and the
+        accuracy's 95% `interval`.
+    history : tuple
+        The state at the start and after each pass: `step`, `seconds`, `objective`, `train_loss`,
+        `train_accuracy`, `dev_loss` and `dev_accuracy`.
+    objective : float
+        What training minimised: the training rows' summed log loss, plus the prior's penalty.
+    passes : int
+        How many passes the solver made.
+    solver : str
+        The solver that was used.
+    stop_reason : str
+        Why training ended, as a sentence.
+    seconds : dict
+        The time that each stage took.
+    notices : tuple of str
+        What you should know about the data and the fit.
+    classes : tuple of str
+        The labels, sorted.
+    config : Config
+        The settings.
+
+    Methods
+    -------
+    describe
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> report = train(load_dataset("moons")).report
+    >>> low, high = report.metrics["test"].interval
+    >>> low < report.accuracy < high, "95% interval" in report.describe()
+    (True, True)
+    """
 
     config: Config
     # Of the rows and splits that were used, so after setting dev rows aside.
@@ -107,7 +153,6 @@ class Report:
     objective: float
     history: tuple[Point, ...]
     oracle: OracleReport | None
-    # By split, for those that have rows. Outcomes are kept for dev and test.
     metrics: dict[str, Metrics]
     outcomes: dict[str, Outcomes]
     seconds: dict[str, float]
@@ -141,9 +186,73 @@ class Report:
         """The labelled rows that were not trained on."""
         return sum(metrics.rows for split, metrics in self.metrics.items() if split != "train")
 
+    def describe(self) -> str:
+        """Say what the result shows.
 
-@dataclass(frozen=True, eq=False)
-class Fit:
+        Returns
+        -------
+        str
+            The accuracy, and what to expect on new rows.
+        """
+        metrics, split = self.metrics, self.headline_split
+        result, (low, high) = metrics[split], metrics[split].interval
+        if not result.rows:
+            return "No row has a label, so the accuracy is unknown. Label some to measure it."
+        right = (
+            f"{round(result.accuracy * result.rows):,} of {result.rows:,} {split} rows are right"
+        )
+        if split == "train":
+            return f"{right}; with no other rows, that says nothing about new ones."
+        sentence = f"{right}; on more rows like them, expect {low:.1%} to {high:.1%} (95% interval)"
+        is_dropped = self.config.brings_prior and self.oracle and not self.oracle.k
+        if self.oracle and metrics["train"].rows and not (self.config.prior_model or is_dropped):
+            alone = "prior" if self.config.brings_prior else "oracle"
+            sentence += f", where the {alone} alone gets {self.oracle.accuracy[split]:.1%}"
+        return f"{sentence}."
+
+    def _outline(self) -> str:
+        split = self.headline_split
+        result, classes = self.metrics[split], f"{len(self.classes):,} classes"
+        if not result.rows:
+            return f"no labelled rows, {classes}"
+        return (
+            f"accuracy {result.accuracy:.1%} on {counted(result.rows, f'{split} row')}, {classes}"
+        )
+
+    def _details(self) -> Iterator[Part]:
+        yield self.describe()
+        figures = [
+            (split, own.rows, f"{own.accuracy:.1%}", f"{own.macro_f1:.1%}", own.log_loss)
+            for split, own in self.metrics.items()
+            if own.rows
+        ]
+        if figures:
+            yield pd.DataFrame(
+                figures, columns=["split", "rows", "accuracy", "macro F1", "log loss"]
+            )
+        yield f"Settings: preset {describe(self.config)}. Solver: {self.solver}. {self.stop_reason}"
+        yield from self.notices
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Displayed):
+    """What `train` returns: a model, and the report on it.
+
+    Attributes
+    ----------
+    model : Model
+        The trained model.
+    report : Report
+        How training went, and how good the model is.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train
+    >>> fit = train(load_dataset("moons"))
+    >>> fit.model.classes == fit.report.classes
+    True
+    """
+
     model: Model
     report: Report
     # The dual solver's last a_i, from which a fit with a larger σ² can go on.
@@ -151,5 +260,12 @@ class Fit:
 
     @property
     def nbytes(self) -> int:
+        """The memory that its arrays take."""
         arrays = (self.model.weights, self.model.prior_mean, self.duals)
         return sum(array.nbytes for array in arrays if array is not None)
+
+    def _outline(self) -> str:
+        return self.report._outline()
+
+    def _details(self) -> Iterator[Part]:
+        return self.report._details()

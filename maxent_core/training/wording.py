@@ -10,23 +10,6 @@ from maxent_core.stats.changes import Changes
 from maxent_core.training.results import KeywordNote, OracleReport, Report
 
 
-def summary(report: Report) -> str:
-    """One sentence on what the result shows."""
-    metrics, split = report.metrics, report.headline_split
-    result, (low, high) = metrics[split], metrics[split].interval
-    if not result.rows:
-        return "No row has a label, so the accuracy is unknown. Label some to measure it."
-    right = f"{round(result.accuracy * result.rows):,} of {result.rows:,} {split} rows are right"
-    if split == "train":
-        return f"{right}; with no other rows, that says nothing about new ones."
-    sentence = f"{right}; on more rows like them, expect {low:.1%} to {high:.1%} (95% interval)"
-    is_dropped = report.config.brings_prior and report.oracle and not report.oracle.k
-    if report.oracle and metrics["train"].rows and not (report.config.prior_model or is_dropped):
-        alone = "prior" if report.config.brings_prior else "oracle"
-        sentence += f", where the {alone} alone gets {report.oracle.accuracy[split]:.1%}"
-    return f"{sentence}."
-
-
 def rival_summaries(report: Report) -> list[str]:
     """What the prior was worth."""
     return [

@@ -6,8 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from maxent_core.base.errors import Cure, InputError, counted, quoted
+import pandas as pd
+
+from maxent_core.base.display import Displayed, Part
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
 from maxent_core.config import SETTINGS, Config
+from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
 from maxent_core.experiments.tuning.candidates import Choice, choices
 from maxent_core.experiments.tuning.judging import METRICS, Judge, gain
@@ -25,12 +29,29 @@ _SPARE_TIME = 1.5
 
 @dataclass(frozen=True)
 class Goal:
+    """What `tune` should improve, and within which limits.
+
+    Parameters
+    ----------
+    metric : {"accuracy", "macro_f1", "log_loss", "auc"}, default="accuracy"
+        The figure to improve. "auc" is for two classes.
+    seconds : float, default=120.0
+        The time for the search. A trial that would run past it is left out or cut off.
+    folds : int, default=None
+        Judge settings by cross-validation with this many folds. None uses as few rows as are
+        enough.
+    fixed : collection of str, default=()
+        Settings that the search must leave as they are.
+
+    Examples
+    --------
+    >>> from maxent_core import Goal
+    >>> goal = Goal("log_loss", seconds=30, fixed=["knots"])
+    """
+
     metric: str = "accuracy"
-    # A trial that would run past this is left out or cut off. The final fit comes on top.
     seconds: float = 120.0
-    # Cross-validate on this many folds, rather than on as few rows as are enough.
     folds: int | None = None
-    # Settings that the search must leave as they are.
     fixed: Collection[str] = ()
 
     def __post_init__(self) -> None:
@@ -50,30 +71,54 @@ ONLY_SIGMA2 = Goal(seconds=math.inf, fixed=tuple(set(SETTINGS) - {"sigma2"}))
 class Trial:
     choice: str
     config: Config
-    outcomes: Outcomes
+    outcomes: Outcomes = field(repr=False)
     seconds: float
     # Over the settings that were the best when its choice came up.
     gain: float = 0.0
     error: float = 0.0
     is_kept: bool = False
     # Of the first rows and the further ones, if it was in a close call.
-    all_outcomes: Outcomes | None = None
+    all_outcomes: Outcomes | None = field(default=None, repr=False)
     # How many rows its gain was measured on.
     rows: int = 0
 
 
-@dataclass(eq=False)
-class Tuning:
+@dataclass(eq=False, repr=False)
+class Tuning(Displayed):
+    """What `tune` found.
+
+    Attributes
+    ----------
+    config : Config
+        The best settings.
+    trials : list
+        Everything that was tried. Each has its `config`, its `gain` over the best before it, that
+        gain's standard `error`, and whether it `is_kept`.
+    judged_on : str
+        The rows that chose, in words.
+    skipped : list of str
+        The choices that there was no time to try in full.
+    seconds : float
+        How long the search took.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, tune
+    >>> found = tune(load_dataset("moons"), watch=lambda so_far: True)
+    >>> found.config == found.trials[0].config
+    True
+    """
+
     goal: Goal
     judged_on: str
     trials: list[Trial] = field(default_factory=list)
-    # Choices that the time did not reach, or not in full.
     skipped: list[str] = field(default_factory=list)
     seconds: float = 0.0
     is_finished: bool = False
 
     @property
     def best(self) -> Trial:
+        """The last trial that was kept."""
         return next(trial for trial in reversed(self.trials) if trial.is_kept)
 
     @property
@@ -82,10 +127,24 @@ class Tuning:
 
     @property
     def notice(self) -> str:
+        """Which rows chose the settings."""
         return f"The settings were chosen on {self.judged_on}, then fitted to all training rows."
 
     def describe(self) -> str:
+        """How far the search has got."""
         return f"{counted(len(self.trials), 'setting')} tried in {self.seconds:.0f} s"
+
+    def _outline(self) -> str:
+        best = f"; the best: preset {describe(self.config)}" if self.trials else ""
+        return f"{counted(len(self.trials), 'setting')} tried{best}"
+
+    def _details(self) -> Iterator[Part]:
+        yield f"They were judged on {self.judged_on}. These were kept, each on top of the last:"
+        kept = [(t.choice, describe(t.config), t.gain, t.error) for t in self.trials if t.is_kept]
+        gained = f"gain in {self.goal.metric.replace('_', ' ')}"
+        yield pd.DataFrame(kept, columns=["choice", "settings", gained, "standard error"])
+        if self.skipped:
+            yield f"There was no time to try all of: {listing(self.skipped, 20)}."
 
 
 def tune(
@@ -94,13 +153,40 @@ def tune(
     goal: Goal | None = None,
     *,
     workers: int | None = None,
-    watch: Callable[[Tuning], object] = lambda tuning: None,
+    watch: Callable[[Tuning], object] | None = None,
 ) -> Tuning:
-    """Search from `config`; then train with the result's `config`.
+    """Search for better settings, without looking at the test rows.
 
-    `watch` may return True to end with the best so far, or raise to cancel.
+    It tries one choice at a time, and keeps a change only if its gain is more than noise.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The rows.
+    config : Config, default=None
+        The settings to start from. None means `Config()`.
+    goal : Goal, default=None
+        What to improve, and how long to search. None means `Goal()`.
+    workers : int, default=None
+        How many fits may run at once. None lets the machine's cores decide.
+    watch : callable, default=None
+        It is called now and then with the `Tuning` so far. If it returns True, the search ends with
+        the best settings that it has found.
+
+    Returns
+    -------
+    Tuning
+        Pass its `config` to `train`.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, train, tune
+    >>> data = load_dataset("moons")
+    >>> found = tune(data, watch=lambda so_far: len(so_far.trials) >= 2)
+    >>> fit = train(data, found.config)
     """
     config, goal = config or Config(), goal or Goal()
+    watch = watch or (lambda tuning: None)
     classes = len(set(dataset.labels[dataset.split != "test"]))
     if goal.metric == "auc" and classes != 2:
         raise InputError(

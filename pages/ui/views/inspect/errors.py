@@ -56,7 +56,9 @@ def errors_tab(session: Session, fit: Fit) -> None:
     matrix, listed = st.columns(2)
     with matrix:
         chart(
-            inspection.confusion_matrix(performance, classes),
+            inspection.confusion_matrix(performance, classes).update_layout(
+                title_text="<b>Confusion matrix: click a cell</b>"
+            ),
             "confusion",
             "Confusion matrix",
             classes,

@@ -21,7 +21,7 @@ def headline(run: Run) -> None:
     split = report.headline_split
     metrics = report.metrics[split]
     if not metrics.rows:
-        st.text(wording.summary(report), width="stretch")
+        st.text(report.describe(), width="stretch")
         return
     low, high = metrics.interval
     passes = counted(report.passes, "pass", "passes")
@@ -38,7 +38,7 @@ def headline(run: Run) -> None:
     with st.container(horizontal=True, key="headline", gap="large"):
         for label, value in figures.items():
             st.markdown(f":small[{label}]  \n**{value}**")
-    st.text(" ".join([wording.summary(report), *wording.rival_summaries(report)]), width="stretch")
+    st.text(" ".join([report.describe(), *wording.rival_summaries(report)]), width="stretch")
     is_warm = (
         report.variances
         and report.history
