@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint format
+.PHONY: run test lint format reference
 
 run: $(VENV)/.installed
 	$(BIN)/maxent app $(ARGS)
@@ -20,6 +20,9 @@ lint: $(VENV)/.installed-dev
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+reference: $(VENV)/.installed-dev
+	$(BIN)/python docs/write_reference.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -19,7 +19,10 @@ EXAMPLE = re.compile(r"```(bash|python)\n(.*?)```", re.S)
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if EXAMPLE.search(p.read_text())], ids=lambda p: p.name
+    "page",
+    # test_notebook.py runs the library's guide.
+    [p for p in PAGES if EXAMPLE.search(p.read_text()) and p.name != "python.md"],
+    ids=lambda p: p.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
     (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")

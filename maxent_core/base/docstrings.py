@@ -26,7 +26,7 @@ def type_of(field: Field[Any], choices: Sequence[str] = ()) -> str:
 def entry(name: str, kind: str, default: object, meaning: str) -> str:
     # A flag in a description is a parameter here.
     meaning = re.sub(r"--([a-z-]+)", lambda flag: f"`{flag[1].replace('-', '_')}`", meaning)
-    lines = textwrap.wrap(meaning, _WIDTH, initial_indent="    ", subsequent_indent="    ")
+    lines = [f"    {line}" for line in textwrap.wrap(meaning, _WIDTH, break_on_hyphens=False)]
     return "\n".join([f"{name} : {kind}, default={literal(default)}", *lines])
 
 

@@ -85,31 +85,34 @@ class Config:
         "flat",
         "Start from (initialization)",
         "Prior",
-        "The weights at pass 0: all zero, an oracle's that is computed by counting, or those of "
-        "a prior that you bring.",
+        "The weights that training starts from. With flat, they are all zero. With tfidf or "
+        "ngram, they come from an oracle: a simple classifier made by counting words. The other "
+        "choices are priors that you bring.",
         ("flat", *ORACLE_TITLES, *OWN_PRIORS),
     )
     prior_mean: str = _setting(
         "zero",
         "Pull towards (prior mean m)",
         "Prior",
-        "Where the prior pulls the weights. Unlike the start, it moves the optimum.",
+        "What the prior pulls the weights towards. Unlike the start, this changes which weights "
+        "are best.",
         ("zero", *ORACLE_TITLES, *OWN_PRIORS),
     )
     scale: str | float = _setting(
         "heldout",
         "Oracle scale (k)",
         "Prior",
-        "What the oracle's weights are multiplied by: none, fitted on train, fitted on held-out "
-        "folds (heldout), fitted together with the weights (joint), or a number.",
+        "The factor k by which the oracle's weights are multiplied. Give a number, or none for 1. "
+        "Or have it fitted: on the training rows (train), on held-out folds (heldout), or "
+        "together with the weights (joint).",
         parsers.number(0, 1e6, "none", "train", "heldout", "joint"),
     )
     keywords: GivenFile | str | None = _setting(
         None,
         "Keywords",
         "Own prior",
-        "Pull towards keywords: a file with the columns label and keywords, or names for the "
-        "words of the classes' names. They need no labelled rows.",
+        "Pull towards keywords: a file with the columns label and keywords. The value names takes "
+        "the words in the classes' names instead. Keywords need no labelled rows.",
         given.keywords,
         "classes",
     )
@@ -117,8 +120,8 @@ class Config:
         False,
         "Self-train",
         "Own prior",
-        "Pull towards what the model guesses of the unlabelled rows: those with a blank label, "
-        "and those that --shots leaves out.",
+        "Pull towards the model's own guesses for the unlabelled rows. Those are the rows with a "
+        "blank label, and those that --shots leaves out.",
         parsers.switch,
         "classes",
     )
@@ -134,7 +137,8 @@ class Config:
         None,
         "Earlier model",
         "Own prior",
-        "Pull towards an earlier model: its file, or a stored run as run:NUMBER.",
+        "Pull towards an earlier model, given as its file. The command also takes a stored run, "
+        "as run:NUMBER.",
         given.model,
         "classes",
     )
@@ -150,8 +154,9 @@ class Config:
         "single",
         "Prior variances",
         "Prior",
-        "With single, σ² serves every weight. With learned, the training rows set a variance for "
-        "each curve, category column and pair of columns, and σ² serves only the text.",
+        "With single, every weight has the variance σ². With learned, each curve, category column "
+        "and pair of columns gets its own variance from the training rows, and σ² applies only to "
+        "the text.",
         ("single", "learned"),
         "number",
         "category",
@@ -160,8 +165,9 @@ class Config:
         100.0,
         "Freedom from the prior (variance σ²)",
         "Prior",
-        "Small values hold the weights near the prior mean; inf means no prior. "
-        "To train and the estimator, auto means the best on held-out rows.",
+        "The prior's variance. Small values hold the weights near the prior mean, and inf means "
+        "no prior. The command and the estimator also take auto, which picks the value that does "
+        "best on held-out rows.",
         parsers.number(1e-12, 1e12, "inf", wanted="a number above 0 (from 1e-12 to 1e12)"),
     )
     idf_over: str = _setting(
@@ -190,7 +196,8 @@ class Config:
         "auto",
         "Solver",
         "Training",
-        "All minimise the same objective; auto takes the fastest that honours the settings.",
+        "The algorithm that finds the weights. All minimise the same objective. With auto, the "
+        "fastest one that suits the settings is taken.",
         SOLVER_NAMES,
     )
     early_stopping: bool = _setting(
@@ -218,7 +225,8 @@ class Config:
         0.1,
         "Step size (η)",
         "Training",
-        "The step of sga. It decays unless training stops early.",
+        "The step size of the sga solver. It shrinks as training goes on, unless early stopping "
+        "is on.",
         parsers.number(1e-9, 1000),
     )
     tol: float = _setting(
@@ -247,7 +255,8 @@ class Config:
         False,
         "Calibrate the probabilities",
         "Confidence",
-        "Divide the scores by the temperature that suits the dev rows best.",
+        "Make the probabilities match how often the model is right, by dividing all scores by one "
+        "number (the temperature) that is fitted on the dev rows.",
         parsers.switch,
     )
     abstain_below: float = _setting(
@@ -292,7 +301,8 @@ class Config:
         "tfidf",
         "Term weighting",
         "Text",
-        "Plain counts, or log counts times IDF with each text scaled to length 1.",
+        "How a word or n-gram counts in a text: as its plain count (counts), or as its log count "
+        "times its IDF, with each text scaled to length 1 (tfidf).",
         ("counts", "tfidf"),
         "text",
     )
@@ -300,7 +310,7 @@ class Config:
         0.0,
         "Favour telling terms (contrast)",
         "Text",
-        "Above 0, a term weighs more the more unevenly the classes use it. Try 0.5.",
+        "Above 0, words that some classes use much more than others count for more. Try 0.5.",
         parsers.number(0, 2),
         "text",
     )
@@ -343,7 +353,7 @@ class Config:
         "Sentence encoder",
         "Text",
         "A pretrained encoder whose vector joins the features: a name on Hugging Face, such as "
-        "Xenova/all-MiniLM-L6-v2, or a folder. With both kinds of n-grams none, it stands alone.",
+        "Xenova/all-MiniLM-L6-v2, or a folder. To use it alone, set both kinds of n-grams to none.",
         parsers.name_or_none,
         "text",
     )
@@ -359,8 +369,8 @@ class Config:
         8,
         "Knots or buckets (K)",
         "Numbers",
-        "How many weights each number column gets for each class. With auto, as many as its "
-        "curve needs if the variances are learned, and else 8.",
+        "How many weights each number column gets for each class. With auto, it gets as many as "
+        "its curve needs if the variances are learned, and otherwise 8.",
         parsers.whole(2, MOST_KNOTS, "auto"),
         "number",
     )
@@ -368,7 +378,8 @@ class Config:
         "quantile",
         "Knot placement",
         "Numbers",
-        "Evenly between the smallest and largest value, or by rank among the distinct values.",
+        "Where a curve's knots go: evenly between the smallest and largest value (even), or by "
+        "rank among the distinct values (quantile).",
         PLACEMENTS,
         "number",
     )
@@ -376,7 +387,8 @@ class Config:
         (),
         "Per-column treatment",
         "Numbers",
-        "For one column: age=bucket:4, age=spline:6:even, or typed knots as age=18,30,50,90.",
+        "Treat one number column differently, as in age=bucket:4 or age=spline:6:even. To place "
+        "its knots yourself, list them: age=18,30,50,90.",
         column_settings,
         "number",
     )
@@ -384,8 +396,9 @@ class Config:
         (),
         "Interactions",
         "Numbers",
-        "Pairs of columns that act together: age*income, all, none, or auto for those that earn "
-        "it. A pair is a surface if the variances are learned, and else one product.",
+        "Pairs of columns that act together, such as age*income. Or give all, none, or auto to "
+        "find the pairs that help. A pair gets a smooth surface if the variances are learned, and "
+        "otherwise one weight for its product.",
         parsers.names,
         "number",
     )

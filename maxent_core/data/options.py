@@ -1,9 +1,10 @@
 """What a user can say about a data file, to overrule a guess."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
+from maxent_core.base import docstrings
 from maxent_core.base.errors import Cure, InputError, flag, quoted
 from maxent_core.config import parsers
 
@@ -42,9 +43,22 @@ def _separator(value: Any) -> str:
     return parsers.choice(*SEPARATORS)(marks.get(str(value), value))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class DataOptions:
-    """Each field is also a flag. `seed` is shared with the training settings' flag."""
+    """How to read a data file, where a guess needs to be overruled.
+
+    Each option is also a flag. One that is None is guessed from the file, or has no effect.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Examples
+    --------
+    >>> from maxent_core import DataOptions, load_dataset
+    >>> load_dataset("tickets", DataOptions(ignore="plan")).roles["plan"]
+    'ignored'
+    """
 
     label: str | None = _option(None, "COL", "The column to predict.")
     new_label: str | None = _option(
@@ -140,6 +154,9 @@ class DataOptions:
                 Cure("new_label"),
             )
 
+    def __repr__(self) -> str:
+        return f"DataOptions({', '.join(f'{n}={v!r}' for n, v in self.changes().items())})"
+
     def conditions(self) -> dict[str, list[str]]:
         """`where` by column: a row is kept if each of these columns has one of its values."""
         wanted: dict[str, list[str]] = {}
@@ -151,6 +168,16 @@ class DataOptions:
         """The options that differ from their defaults."""
         values = {option.name: (getattr(self, option.name), option) for option in fields(self)}
         return {name: value for name, (value, option) in values.items() if value != option.default}
+
+
+def _documented(option: Field[Any]) -> str:
+    choices = (option.metadata["metavar"] or "").split("|")
+    kind = docstrings.type_of(option, choices if len(choices) > 1 else ())
+    meaning = option.metadata["help"].removesuffix(" May be repeated.")
+    return docstrings.entry(option.name, kind, option.default, meaning)
+
+
+docstrings.fill_parameters(DataOptions, map(_documented, fields(DataOptions)))
 
 
 @dataclass(frozen=True)
