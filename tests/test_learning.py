@@ -119,7 +119,8 @@ def test_a_comparison_of_treatments_finds_no_pairs():
         *contenders.parse(AUTO, ["continuous=moment", "continuous=spline"]).values(),
     ]
     assert {(c.interaction, c.variances) for c in configs} == {((), "learned")}
-    said = maxent("compare", "rings", "--treatments", "--sigma2", 10).out
+    said = maxent("compare", "rings", "--treatments", "--sigma2", 10, "--folds", 4).out
+    assert "4 folds" in said
     assert "spline is better than moment" in said
 
 

@@ -72,7 +72,7 @@ def command(
         axes = (axis.partition("=") for axis in sweep)
         plan = sweeps.plan(config, {name.replace("-", "_"): values for name, _, values in axes})
     elif treatments:
-        plan = knot_study.plan(dataset, config)
+        plan = knot_study.plan(dataset, config, folds)
     elif per_class:
         plan = learning_curve.plan(dataset, contenders.parse(config, specs), per_class, draws)
     else:

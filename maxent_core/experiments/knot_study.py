@@ -25,20 +25,19 @@ from maxent_core.store.plan import Cell, Grid, Plan
 KNOTS = (2, 4, 6, 8, 12)
 # The treatments are tested at a K that is fixed beforehand, not at each one's luckiest.
 _TESTED_K = 8
-_FOLDS = 5
 _ARMS = (("moment", 1), *product(("bucket", "spline"), KNOTS))
 
 
-def plan(dataset: Dataset, config: Config) -> Plan:
+def plan(dataset: Dataset, config: Config, folds: int = 5) -> Plan:
     if not dataset.columns("number"):
         raise InputError("The treatments are those of number columns, and this data has none.")
     base = config.without_found_pairs().replace(continuous="spline", knots=_TESTED_K, column=())
     cells = (
         Cell({"treatment": name, "knots": k}, base.replace(continuous=name, knots=max(k, 2)), draw)
-        for draw in fold_draws(dataset, _FOLDS, 1, config.seed)
+        for draw in fold_draws(dataset, folds, 1, config.seed)
         for name, k in _ARMS
     )
-    return Plan.of("knots", f"Treatments against K, {_FOLDS} folds ({describe(base)})", cells)
+    return Plan.of("knots", f"Treatments against K, {folds} folds ({describe(base)})", cells)
 
 
 def analyse(grid: Grid) -> Analysis:
