@@ -21,6 +21,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a worker that drives a browser often waits."""
+    return (os.cpu_count() or 1) + 1
+
+
 def skip_outside_ci(reason):
     if os.environ.get("CI"):
         pytest.fail(f"CI must run this test, but {reason}")

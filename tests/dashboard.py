@@ -4,6 +4,7 @@ from unittest import mock
 
 import pytest
 import streamlit as st
+from streamlit.components.v2 import manifest_scanner
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
@@ -91,6 +92,8 @@ def restart():
 def dashboard(monkeypatch):
     monkeypatch.setenv("MAXENT_PERSONAL", "1")
     st.cache_resource.clear()
+    # Each new tab would read every installed package's metadata. Our components are inline.
+    monkeypatch.setattr(manifest_scanner, "scan_component_manifests", list)
     # Or AppTest would take `pages/` for the old kind of navigation, and skip app.py.
     with mock.patch.object(PagesManager, "is_pages_directory_enabled", False):
         yield Dashboard
