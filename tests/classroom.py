@@ -124,7 +124,7 @@ def hold_class(address, size):
             }
             waits["first run"] = own.wait_for("#1 auto · Converged", "train")
             waits["second run"] = own.train(number + 1)
-            waits["compare"] = own.wait_for("The sign test judges", "compare")
+            waits["compare"] = own.wait_for("by a sign test", "compare")
         runs = {
             words
             for words in own.seen

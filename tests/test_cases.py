@@ -75,7 +75,7 @@ def test_scripts_without_spaces_get_character_ngrams(preset, texts, query):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_class_with_one_example_trains(seed):
     data = read("text,label\n" + corpus() + "lonely words,c\n", seed=seed)
-    assert noticed(data, "can't be evaluated", '"c"')
+    assert noticed(data, "but not evaluated", '"c"')
     assert (
         "c"
         in train(data, Config.preset("paper", prior_mean="ngram", scale="heldout")).model.classes

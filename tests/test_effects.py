@@ -179,7 +179,7 @@ def test_the_command_gives_every_term_with_its_band():
     assert all(
         a < b < c for a, b, c in zip(slope["low"], slope["score"], slope["high"], strict=True)
     )
-    assert "take its weights as fixed" in maxent("effects", "tickets").out
+    assert "uncertainty of its weights" in maxent("effects", "tickets").out
     assert maxent("effects", "reviews").code == 2
 
 

@@ -167,7 +167,7 @@ def test_a_head_start_is_not_quoted_as_if_it_were_a_part_of_the_row():
     model = train(dataset, Config(continuous="moment")).model
     explanation = contributions.explain(model, {"x": 70.0}, dataset.inputs)
     sentence = contributions.describe(explanation, "usual", "rare")
-    assert "from a head start of 2.2" in sentence
+    assert "has a head start of 2.2" in sentence
     assert "(average row)" not in sentence
 
 

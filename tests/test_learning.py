@@ -202,7 +202,7 @@ def test_surfaces_stay_within_the_limit_on_a_matrix(monkeypatch):
     monkeypatch.setattr(limits, "MATRIX_CELLS", replace(limits.MATRIX_CELLS, most=20_000 * 48))
     fit = train(simulated(0, lambda c: 4 * (c.x * c.y + c.y * c.z + c.x * c.z)), AUTO)
     assert fit.model.features.width <= 48
-    assert any("3 pairs of columns earned a surface" in n for n in fit.report.notices)
+    assert any("3 pairs of columns seemed to act together" in n for n in fit.report.notices)
 
 
 @pytest.mark.parametrize(

@@ -112,5 +112,5 @@ def test_what_can_not_rise_is_refused(flags, cause):
 def test_a_direction_that_the_rows_contradict_is_named():
     data = simulated(0, lambda c: 2 * c.x + 2 * c.y, 500)
     first, second = train(data, AUTO.replace(rising="x", falling="y")).report.notices
-    assert first == 'The chance of "yes" is made to rise with "x" (--class).'
-    assert "The rows go against that" in second
+    assert first.startswith('The chance of "yes" is made to rise with "x". For the other class')
+    assert "The rows show the opposite" in second

@@ -266,7 +266,7 @@ def test_exported_weights_come_back_as_the_prior_mean(name, tmp_path):
     (file := tmp_path / "weights.csv").write_text(EXPORTS["csv"](model) + "zeppelin,1,2\n")
     fit = train(dataset, Config(prior_weights=file, scale="none"), curves=False)
     assert fit.model.prior_mean == pytest.approx(model.weights, abs=1e-5)
-    assert any("1 matched no feature" in n and "zeppelin" in n for n in fit.report.notices)
+    assert any("Left out 1 of the" in n and "zeppelin" in n for n in fit.report.notices)
 
 
 def test_an_oracle_of_ones_own_and_bad_weights():

@@ -18,7 +18,7 @@ def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
     expected = {
         "Try it": " leads ",
         "Features": "prior mean is zero",
-        "Evaluate": "test rows are right",
+        "Evaluate": "test rows right",
         "Errors": "Why row",
         "Suspect labels": "prefers another",
         "Trust": "calibration error",
@@ -102,7 +102,7 @@ def test_a_long_text_gets_a_high_row_and_stands_whole_above_its_explanation(dash
 def test_the_page_applies_the_costs_and_offers_the_model_of_every_row_first(dashboard):
     dashboard("data").set("named_set", "moons")
     board = dashboard("inspect_model", tab="Trust", sigma2="1").set("trust_costs", "999:1")
-    assert "At the threshold 0.001 the model finds 60 of the 60" in board.words
+    assert "At the threshold 0.001 the model finds 60 of 60" in board.words
     board.app.query_params["tab"] = board.app.session_state["inspect_tab"] = "Take it away"
     rows = board.session.dataset.inputs.to_csv(index=False)
     assert "These use all 600 rows" in board.run().upload("new.csv", rows, "unlabelled").words
@@ -114,7 +114,7 @@ def test_new_rows_are_judged_by_group_and_against_an_uploaded_model(dashboard, t
     maxent("train", "call_routing", "--shots", 1, "--out", tmp_path / "old")
     rows = "text,team,label\ncancel it,a,cancel_service\ncancel it,b,billing\n"
     board = dashboard("inspect_model", tab="Evaluate").upload("new.csv", rows, "new_rows")
-    assert "1 of 2 rows are right" in board.words
+    assert "gets 1 of 2 rows right" in board.words
     groups = board.set("group_by", ["team"]).app.dataframe[1].value
     assert groups["accuracy"].tolist() == ["100.0%", "0.0%"]
     assert "not a MaxEnt Lab model" in board.upload("old", rows, "earlier_model").errors[0]

@@ -71,4 +71,5 @@ def quoted_listing(items: Iterable[object], most: int = 5) -> str:
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
+    """Every count in a sentence goes through this. A verb can too: "row is", "rows are"."""
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

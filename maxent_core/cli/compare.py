@@ -31,12 +31,25 @@ def command(
     per_class: Annotated[
         str | None, typer.Option(metavar="N,N…", help="Draw learning curves over these sizes.")
     ] = None,
-    draws: Annotated[int, typer.Option(min=1, metavar="N", help="Draws of each size.")] = 5,
+    draws: Annotated[
+        int,
+        typer.Option(
+            min=1, metavar="N", help=("How many random samples of each size to train on.")
+        ),
+    ] = 5,
     sweep: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=V,V…", help="Sweep a setting; at most twice.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=V,V…",
+            help=("Try each of these values of a setting. May be given for two settings."),
+        ),
     ] = None,
     treatments: Annotated[
-        bool, typer.Option("--treatments", help="Moments, buckets and splines for several K.")
+        bool,
+        typer.Option(
+            "--treatments",
+            help=("Compare moments, buckets and splines, with several numbers of knots."),
+        ),
     ] = False,
     rows: Annotated[bool, typer.Option("--rows", help="List where two runs disagree.")] = False,
     workers: grids.Workers = None,

@@ -1,5 +1,6 @@
 """`maxent data`"""
 
+from maxent_core.base.errors import counted
 from maxent_core.cli import console
 from maxent_core.cli.flags import DataFiles, Flags, Json, data_flags, with_flags
 
@@ -29,7 +30,10 @@ def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
         )
         return
     sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
-    console.say(f"{dataset.name}: {len(dataset):,} rows ({sizes}), {len(counts):,} classes")
+    console.say(
+        f"{dataset.name}: {counted(len(dataset), 'row')} ({sizes}), "
+        f"{counted(len(counts), 'class', 'classes')}"
+    )
     for name, value in credit.items():
         console.say(f"{name.capitalize()}: {value}")
     console.say()

@@ -39,6 +39,7 @@ def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
     console.say_table(lines)
     console.say(f"\n{overview.describe()}")
     console.say(
-        "Importance is the mean size of a term's part of the score, and freedom the number of its "
-        "weights that the rows decide. With --json you get each curve and its band."
+        "A term is a column or a pair of columns. Its importance is how far it moves the score, "
+        "on average. Its freedom is how many of its weights the rows decide, rather than the "
+        "prior. With --json you get each curve and its band."
     )

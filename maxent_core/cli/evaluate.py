@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 By = Annotated[
     list[str] | None,
-    typer.Option(metavar="COL", help="Give the results for each group in it. May be repeated."),
+    typer.Option(
+        metavar="COL", help=("Give the results for each value of this column. May be repeated.")
+    ),
 ]
 OffTopic = Annotated[
     str | None, typer.Option(metavar="FILE", help="Rows on which the model should abstain.")
@@ -38,10 +40,19 @@ def command(
     by: By = None,
     against: Annotated[
         Path | None,
-        typer.Option(metavar="MODEL", help="An earlier model: list what broke and was mended."),
+        typer.Option(
+            metavar="MODEL",
+            help=(
+                "Compare with an earlier model: list the answers that went from right to wrong "
+                "(broke), and from wrong to right (were mended)."
+            ),
+        ),
     ] = None,
     changes: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write all those rows to this CSV file.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help=("With --against, write every such row to this CSV file.")
+        ),
     ] = None,
     off_topic: OffTopic = None,
     split: Annotated[
@@ -55,7 +66,12 @@ def command(
         str | None, typer.Option(metavar="SHARE", help="Exit with 1 if the accuracy is lower.")
     ] = None,
     max_broken: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Exit with 1 if more answers broke.")
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help=("With --against, exit with 1 if more answers than this broke."),
+        ),
     ] = None,
     reports: grids.Reports = None,
     text: TextColumn = None,
@@ -114,7 +130,7 @@ def _failures(found: "Evaluation", least: float, most_broken: int | None) -> Ite
         yield f"the accuracy is {found.accuracy * 100:.6g}%, and must be {least * 100:g}% or more."
     broke = len(found.comparison.changes.broke) if found.comparison else 0
     if most_broken is not None and broke > most_broken:
-        yield f"{counted(broke, 'answer')} broke, and at most {most_broken:,} may."
+        yield f"{counted(broke, 'answer')} broke, and the limit is {most_broken:,}."
 
 
 def _training_command(model: "Model", path: Path) -> list[str]:

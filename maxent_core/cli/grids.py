@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from maxent_core.store.plan import Grid, Plan
 
 Workers = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="Fits at a time. [one for each core]")
+    int | None,
+    typer.Option(min=1, metavar="N", help=("How many fits run at once. [one for each core]")),
 ]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")

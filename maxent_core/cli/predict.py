@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.cli import console
 from maxent_core.cli.flags import Flags, Json, reading_flags, with_flags
 from maxent_core.cli.outputs import check_writable, write_text
@@ -81,7 +81,7 @@ def command(
                 else:
                     yield to_csv(chunk.frame(with_input, probabilities, runner_up), header=not done)
                 done += len(chunk.table.cells)
-                bar.show(f"Predicted {done:,} rows")
+                bar.show(f"Predicted {counted(done, 'row')}")
         if as_json:
             yield "\n]\n"
 

@@ -16,7 +16,9 @@ def command(
     flags: Flags,
     data: Data,
     oracle: Annotated[str, typer.Option(metavar="tfidf|ngram", help="The oracle.")] = "tfidf",
-    seeds: Annotated[int, typer.Option(min=1, metavar="N", help="Fits of each cell.")] = 1,
+    seeds: Annotated[
+        int, typer.Option(min=1, metavar="N", help=("Fit each cell with this many seeds."))
+    ] = 1,
     workers: grids.Workers = None,
     scheduler: grids.Scheduler = None,
     reports: grids.Reports = None,

@@ -28,7 +28,11 @@ Store = Annotated[bool, typer.Option(help="Keep the run, for maxent runs and the
 
 
 Refit = Annotated[
-    bool, typer.Option("--refit", help="Judge on the split; then train the model on every row.")
+    bool,
+    typer.Option(
+        "--refit",
+        help=("Measure the model on the test rows as usual, then train it again on every row."),
+    ),
 ]
 _USUAL_SHARE_KEPT = 0.95
 
@@ -277,14 +281,16 @@ def _say_report(report: "Report") -> None:
     )
 
     console.say(f"Settings: {describe(report.config)}")
-    console.say(
-        f"{report.weight_count:,} weights, {counted(report.passes, 'pass', 'passes')} of "
-        f"{report.solver} in {report.seconds['fit']:.2f} s, objective {report.objective:.6g}."
-    )
+    if report.metrics["train"].rows:
+        console.say(
+            f"{report.weight_count:,} weights, {counted(report.passes, 'pass', 'passes')} of "
+            f"{report.solver} in {report.seconds['fit']:.2f} s, objective {report.objective:.6g}."
+        )
     if report.variances:
         terms, rounds = counted(len(report.variances[-1]), "term"), len(report.variances)
         console.say(
-            f"The variances of {terms} were learned in {rounds} rounds; see maxent effects."
+            f"The variances of {terms} were learned in {counted(rounds, 'round')}; see maxent "
+            "effects."
         )
     if report.oracle and report.config.brings_prior:
         console.say(strength_summary(report.oracle))

@@ -15,7 +15,7 @@ def command(
     flags: Flags,
     data: DataFiles,
     metric: Annotated[
-        str, typer.Option(metavar="accuracy|macro_f1|log_loss|auc", help="What to make best.")
+        str, typer.Option(metavar="accuracy|macro_f1|log_loss|auc", help="The figure to improve.")
     ] = "accuracy",
     budget: Annotated[float, typer.Option(metavar="SECONDS", help="Time for the search.")] = 120,
     folds: Annotated[

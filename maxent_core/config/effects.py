@@ -31,7 +31,7 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
         case "unlabelled" if config.unlabelled and not config.self_train:
             return "only self-training uses unlabelled rows."
         case "scale" if config.prior_model and not isinstance(config.scale, float):
-            return "an earlier model is taken as it is, unless k is typed."
+            return "an earlier model is taken as it is, unless you give a number for k."
         case "scale" if config.brings_prior and config.scale in ("train", "joint"):
             return "the strength of a prior that you bring is chosen on held-out rows."
         case "variances" | "sigma2" if config.prior_model:

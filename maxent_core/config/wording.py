@@ -17,7 +17,7 @@ _SYMBOLS = {
 
 def shown(value: Any) -> str:
     if isinstance(value, GivenFile):
-        return f"{value.title} ({value.digest[:4]})"  # an edited file keeps its name
+        return f"{value.title} (version {value.digest[:4]})"  # an edit keeps the name
     if isinstance(value, tuple) and len(value) > 3:
         return f"{value[0]} and {len(value) - 1} more"
     text = f"{value:.6g}" if isinstance(value, float) else as_text(value)

@@ -316,7 +316,9 @@ def _off_topic(labels: Objects, options: DataOptions, notices: list[str]) -> Mas
             Cure("off_topic_label"),
         )
     rows = counted((labels == label).sum(), "row")
-    notices.append(f"The label {quoted(label)} is off topic, and no class: {rows} set aside.")
+    notices.append(
+        f"The label {quoted(label)} marks off-topic rows, and is not a class: {rows} set aside."
+    )
     return labels == label
 
 

@@ -39,8 +39,9 @@ def aligned(table: Table, names: list[str], purpose: str, *cures: Cure) -> pd.Da
         found = table.columns
     else:
         raise InputError(
-            f"{quoted(table.name)} has no header, and {len(table.columns)} columns where "
-            f"{len(names)} are needed: {quoted_listing(names, 20)}. Add a header row."
+            f"{quoted(table.name)} has no header, and {counted(len(table.columns), 'column')} "
+            f"where {counted(len(names), 'is', 'are')} needed: {quoted_listing(names, 20)}. Add a "
+            "header row."
         )
     return table.cells[found].set_axis(names, axis=1)
 

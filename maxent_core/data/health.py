@@ -150,7 +150,8 @@ def _classes(dataset: Dataset) -> Iterator[Finding]:
     if len(single):
         yield Finding(
             "Tiny classes",
-            f"A class with one example trains, but can't be evaluated: {quoted_listing(single)}.",
+            "A class with one example can be learned, but not evaluated: "
+            f"{quoted_listing(single)}.",
             np.flatnonzero(labels.isin(single)),
         )
     if len(tiny):
@@ -182,8 +183,9 @@ def _rare(dataset: Dataset) -> Iterator[Finding]:
             yield Finding(
                 "Rare categories",
                 with_cures(
-                    f"In column {quoted(column)}, {alone.sum():,} training rows have a value that "
-                    "no other has, so the model can memorise them. Try leaving it out.",
+                    f"In column {quoted(column)}, "
+                    f"{counted(alone.sum(), 'training row has', 'training rows have')} a value "
+                    "that no other has, so the model can memorise them. Try leaving it out.",
                     Cure("ignore"),
                 ),
                 rows[alone],

@@ -45,7 +45,10 @@ def clean_labels(
     cells: pd.Series, options: DataOptions, notices: list[str], are_numbers: bool = False
 ) -> tuple[Objects, Objects | None]:
     """Each row's label, or "" for a row that is to be left out; and any `Dataset.label_sets`."""
-    if len(unlabelled := cells.index[cells.str.strip() == ""]):
+    unlabelled = cells.index[cells.str.strip() == ""]
+    if len(unlabelled) == len(cells):
+        notices.append("No row has a label yet.")
+    elif len(unlabelled):
         notices.append(
             f"Left out {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)}."
         )

@@ -78,7 +78,7 @@ class DataOptions:
         None, "COL", "Train on the earliest rows by this column, and test on the latest."
     )
     off_topic_label: str | None = _option(
-        None, "LABEL", "Rows with this label are no class: the model should abstain on them."
+        None, "LABEL", "This label is not a class: it marks rows on which the model should abstain."
     )
     where: tuple[str, ...] = _option(
         (), "COL=VALUE", "Keep only the rows with this value. May be repeated.", _conditions
@@ -89,10 +89,16 @@ class DataOptions:
     labels_optional: bool = _option(
         False,
         None,
-        "Accept data with no labels, or with one class. Keywords and an earlier model imply it.",
+        "Accept data with no labels, or with one class. It is on whenever keywords or an earlier "
+        "model are given.",
         parsers.switch,
     )
-    seed: int = _option(0, "N", "Fixes the split and the shots.", parsers.whole(0, 2**32 - 1))
+    seed: int = _option(
+        0,
+        "N",
+        "Fixes which rows the split, and any shots, draw at random.",
+        parsers.whole(0, 2**32 - 1),
+    )
     format: str | None = _option(
         None, "NAME", f"The file's format: {', '.join(FORMATS)}.", parsers.choice(*FORMATS)
     )

@@ -91,7 +91,10 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
         )
     split = dataset.split.copy()
     split[aside] = "dev"
-    notice = f"There are no dev rows, so {counted(len(aside), 'training row')} were set aside."
+    notice = (
+        "There are no dev rows, so "
+        f"{counted(len(aside), 'training row was', 'training rows were')} set aside."
+    )
     return replace(dataset, split=split, notices=(*dataset.notices, notice))
 
 

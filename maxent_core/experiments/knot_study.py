@@ -59,7 +59,7 @@ def analyse(grid: Grid) -> Analysis:
             f"At K = {_TESTED_K}, {verdict(a[0], b[0], difference, p_value)}"
             for (a, b), difference, p_value in zip(pairs, differences, adjusted, strict=True)
         ]
-        sentences.append("Bands and ± show the standard deviation over folds of the training rows.")
+        sentences.append("± is the standard deviation over folds of the training rows.")
     table = pd.DataFrame(
         [
             [r["treatment"], str(r["knots"]), figure_text(r), figure_text(r, "log_loss")]

@@ -95,7 +95,7 @@ def analyse(grid: Grid) -> Analysis:
             sentences.append(
                 f"With {amounts[size]}, {verdict(names[0], name, difference, p_value)}"
             )
-        sentences.append("Bands and ± show the standard deviation over draws of the training rows.")
+        sentences.append("± is the standard deviation over draws of the training rows.")
     rows = [
         [
             amounts.get(size, str(size)).replace(" per class", ""),

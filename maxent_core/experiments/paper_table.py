@@ -156,19 +156,24 @@ def _averages(cells: Cells, rows: int) -> str:
     flat, scaled, unscaled = mean("flat"), mean("scaled-init", "scaled-mean"), mean("init", "mean")
     return (
         f"On average flat scores {flat:.2%}, the unscaled settings {unscaled:.2%} and the scaled "
-        f"ones {scaled:.2%}: about {counted(round(abs(scaled - flat) * rows), 'row')} of {rows:,} "
-        f"{'more' if scaled >= flat else 'fewer'} than flat."
+        f"ones {scaled:.2%}. Of {counted(rows, 'test row')}, the scaled ones get about "
+        f"{round(abs(scaled - flat) * rows):,} {'more' if scaled >= flat else 'fewer'} right than "
+        "flat."
     )
 
 
 def _significance(facts: dict[str, int], tests: int) -> str:
     if facts["marks"]:
         gains = (
-            f"Of {counted(facts['marks'], 'mark')} for a gain, {facts['marks_after_holm']} survive "
-            f"a Holm correction for making {tests} tests."
+            f"The table has {counted(facts['marks'], 'mark')} (* or †) for beating flat. With "
+            f"{tests} tests, some may be luck: Holm's correction for that leaves "
+            f"{facts['marks_after_holm']}."
         )
     else:
-        gains = "No cell is significantly better than flat, even before a Holm correction."
+        gains = (
+            "No cell is significantly better than flat, even before Holm's correction for the "
+            "number of tests."
+        )
     if facts["losses"]:
         cells = counted(facts["losses"], "cell is", "cells are")
         return f"{cells} significantly worse than flat. {gains}"
@@ -191,8 +196,8 @@ def _untrained(cells: Cells, config: Config) -> list[str]:
 
 def _key(cells: Cells) -> str:
     key = (
-        "* is better than flat in its row and ↓ is worse; † is a column's best cell and better "
-        f"than flat's best (exact sign test, p < {LEVEL})."
+        "* marks a cell that is better than flat in its row, and ↓ one that is worse. † marks a "
+        f"column's best cell, if it is better than flat's best (exact sign test, p < {LEVEL})."
     )
     has_spread = any(cell["accuracy_spread"] is not None for cell in cells.values())
     if any(setting == JOINT for setting, _ in cells):

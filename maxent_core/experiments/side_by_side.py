@@ -79,7 +79,8 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
             sentences.append(f"#{first.id} and #{run.id} are not tested: {reasons[run.id]}.")
     if differences:
         sentences.append(
-            "The sign test judges these models on one split. To judge settings, cross-validate."
+            "This compares the models on one split, by a sign test. To know which settings are "
+            "better in general, cross-validate."
         )
     records = [
         {

@@ -186,7 +186,11 @@ def _are_alike(first: Run, second: Run) -> bool:
 def _sentences(best: dict[str, Any], names: list[str], runs: list[Run]) -> list[str]:
     place = ", ".join(f"{short_name(name)} = {best[name]}" for name in names)
     test = best["test_accuracy"]
-    reported = "" if test is None else f" It scores {test:.2%} on test, which had no say."
+    reported = (
+        ""
+        if test is None
+        else (f" It scores {test:.2%} on the test rows, which played no part in the choice.")
+    )
     result = f"{place}, with {best['dev_accuracy']:.2%}.{reported}"
     right = {run.id: run.report.outcomes["dev"].correct for run in runs}
     top = right.pop(best["run"])

@@ -230,12 +230,12 @@ def describe(explanation: Explanation, label: str, against: str) -> str:
     own, head_start = table.iloc[:-1], table["total"].iloc[-1]
     most = own["total"].max() if len(own) else 0.0
     strongest = f'"{own["part"][own["total"].idxmax()]}" ({most:+.2f})' if most > 0 else None
-    sentence = f"{label} leads {against} by {lead:.2f} in score"
+    sentence = f"The score of {label} leads that of {against} by {lead:.2f}"
     if strongest and most >= head_start:
-        sentence += f", most through {strongest}."
+        sentence += f". The largest part is {strongest}."
     else:
-        rest = f"what adds most is {strongest}" if strongest else "nothing adds to that"
-        sentence += f", from a head start of {head_start:.2f} on every row; in this row, {rest}."
+        rest = f"{strongest} adds most to that" if strongest else "nothing adds to that"
+        sentence += f". It has a head start of {head_start:.2f} on every row. In this row, {rest}."
     if not explanation.prior.any():
         return f"{sentence} The prior mean is zero here, so training learned all of it."
     return f"{sentence} The prior gave {prior:+.2f} of that, and training {lead - prior:+.2f}."

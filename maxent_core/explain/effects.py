@@ -412,7 +412,7 @@ def _blank_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
 def _values_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
     if isinstance(effect, Effect):
         used = effect.is_seen
-        places = [f"at {effect.reading.show(value)}" for value in effect.values[used]]
+        places = [f"at {effect.reading.show(value)}" for value in _rounded(effect)[used]]
     else:
         used = effect.rows > 0
         places = [f"for {quoted(value or '(blank)')}" for value in compress(effect.values, used)]
@@ -423,6 +423,14 @@ def _values_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
     shape = _shape(effect.column, label, low, high) if isinstance(effect, Effect) else ""
     gap = score[top] - score[bottom]
     return shape + _gap(effect.classes, label, gap, places[top], places[bottom])
+
+
+def _rounded(effect: Effect) -> Floats:
+    """Its values, to about a hundredth of their range."""
+    span = effect.values[-1] / 2 - effect.values[0] / 2
+    if effect.reading.is_timed or not 1e-100 < span < 1e100:
+        return effect.values
+    return effect.values.round(max(0, 2 - int(np.floor(np.log10(2 * span)))))
 
 
 def _gap(classes: tuple[str, ...], label: str, gap: float, best: str, worst: str) -> str:
@@ -437,5 +445,5 @@ def _shape(column: str, label: str, low: Floats, high: Floats) -> str:
     rises = (low > np.minimum.accumulate(high)).any()
     falls = (high < np.maximum.accumulate(low)).any()
     if rises and falls:
-        return "The curve turns, which a single weight can't. "
+        return "The curve turns around, which a single weight could not show. "
     return f"For {label}, the curve {'rises' if rises else 'falls'} as {column} grows. "

@@ -193,9 +193,9 @@ class Evaluation(Displayed):
 
     def describe_accuracy(self) -> str:
         """The accuracy with its interval, beside that of always giving one answer."""
-        right = f"{self.performance.correct.sum():,} of {self.rows_title} are right"
+        right = f"The model gets {self.performance.correct.sum():,} of {self.rows_title} right"
         if self.is_flattered:
-            return f"{right}, but the model was trained on them, so expect less on new rows."
+            return f"{right}, but it was trained on them, so expect less on new rows."
         low, high = self.overall.interval
         commonest = pd.Series(self.performance.rows.labels).value_counts(normalize=True)
         baseline = f" Always answering {quoted(commonest.index[0])} gets {commonest.iloc[0]:.1%}."
@@ -203,7 +203,7 @@ class Evaluation(Displayed):
             plain = np.mean(two.at(0.5).is_alarm == two.is_target)
             baseline = f" Without its decision threshold, the model would get {plain:.1%}."
         return (
-            f"{right} ({self.accuracy:.1%}); on more rows like them, expect {low:.1%} to "
+            f"{right} ({self.accuracy:.1%}). On new rows like them, expect {low:.1%} to "
             f"{high:.1%} (95% interval).{baseline if self.data.label_sets is None else ''}"
         )
 
@@ -233,9 +233,9 @@ class Evaluation(Displayed):
         answered = ~self.made.abstain
         sentence = f"The model answers {answered.mean():.1%} of the {self.rows_title}"
         if answered.any():
-            sentence += f", {self.performance.correct[answered].mean():.1%} of them rightly"
+            sentence += f" and gets {self.performance.correct[answered].mean():.1%} of those right"
         if self.rejected is None:
-            return f"{sentence}, and abstains on the rest."
+            return f"{sentence}. It abstains on the rest."
         rows = counted(len(self.rejected), "off-topic row")
         return f"{sentence}. It rejects {self.rejected.mean():.1%} of the {rows}."
 
@@ -401,9 +401,11 @@ def _notices(model: Model, data: Dataset, rows: Dataset, is_own: bool) -> Iterat
     name, judged = quoted(data.name), counted(len(rows), f"{rows.split[0]} row")
     is_part = len(rows) < len(data)
     if is_own and is_part:
-        yield f"The model was trained on {name}. Only its {judged} are judged."
+        yield f"The model was trained on {name}. It is judged only on its {judged}."
     elif is_part:
-        yield with_cures(f"Only the {judged} of {name} are judged.", Cure("split", "all"))
+        yield with_cures(
+            f"The model is judged only on the {judged} of {name}.", Cure("split", "all")
+        )
     classes = set(model.classes)
     sets = zip(rows.labels, strict=True) if rows.label_sets is None else rows.label_sets
     if unknown := [own[0] for own in sets if classes.isdisjoint(own)]:

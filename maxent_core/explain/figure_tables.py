@@ -16,7 +16,7 @@ _TITLES = {
     "precision": "precision",
     "recall": "recall",
     "false_alarm_rate": "false alarm rate",
-    "cost": "cost a row",
+    "cost": "cost per row",
     "answered": "rows answered",
     "accuracy_if_answered": "accuracy where answered",
     "off_topic_rejected": "off-topic rows rejected",

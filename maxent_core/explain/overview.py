@@ -174,7 +174,10 @@ class Overview(Displayed):
                 "columns can matter together, though the rows can't tell which."
             )
         if len(self.terms) < len(self.model.features.blocks):
-            return f"{sentence} The text is not shown, and the bands take its weights as fixed."
+            return (
+                f"{sentence} The text is not shown, and the bands leave out the uncertainty of "
+                "its weights."
+            )
         return sentence
 
     def record(self, term: TermEffect, label: str) -> dict[str, Any]:

@@ -243,13 +243,16 @@ class Performance(Displayed):
         """How many answers are wrong, and the commonest error."""
         wrong, pairs = int((~self.correct).sum()), self.confused_pairs()
         if not wrong:
-            return f"All {len(self.rows):,} rows are right."
+            return f"The model makes no error on {counted(len(self.rows), 'row')}."
         label, predicted, rows = pairs.iloc[0]
         if wrong == 1:
-            return f"1 of {len(self.rows):,} rows is wrong: it takes {label} for {predicted}."
+            return (
+                f"The model gets 1 of {counted(len(self.rows), 'row')} wrong: it mistakes {label} "
+                f"for {predicted}."
+            )
         return (
-            f"{wrong:,} of {len(self.rows):,} rows are wrong. "
-            f"The commonest error, {rows:,} of them, takes {label} for {predicted}."
+            f"The model gets {wrong:,} of {len(self.rows):,} rows wrong. Most often it mistakes "
+            f"{label} for {predicted} ({counted(rows, 'row')})."
         )
 
     def describe_calibration(self) -> str:
@@ -261,8 +264,8 @@ class Performance(Displayed):
         leaning = "too sure of itself" if sure > right else "too modest"
         judgement = "a gap within noise" if abs(sure - right) < 2 * noise else f"so it is {leaning}"
         return (
-            f"On average {subject} is {sure:.1%} sure and {right:.1%} right, {judgement}. "
-            f"The expected calibration error is {self.calibration_error:.3f}."
+            f"On average {subject} is {sure:.1%} sure, and it is right {right:.1%} of the time, "
+            f"{judgement}. The expected calibration error is {self.calibration_error:.3f}."
         )
 
     def describe_abstaining(self, threshold: float) -> str:
@@ -271,8 +274,8 @@ class Performance(Displayed):
         if not answered.any():
             return "it answers no row"
         return (
-            f"it answers {answered.mean():.1%} of the rows, "
-            f"{self.correct[answered].mean():.1%} of them rightly"
+            f"it answers {answered.mean():.1%} of the rows and gets "
+            f"{self.correct[answered].mean():.1%} of those right"
         )
 
     def _outline(self) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats, Mask, Objects
-from maxent_core.base.errors import quoted
+from maxent_core.base.errors import counted, quoted
 from maxent_core.model import Model, Predictions
 from maxent_core.stats.ranking import Auc, auc
 
@@ -80,24 +80,24 @@ class TwoClasses:
         targets, target = int(self.is_target.sum()), quoted(self.target)
         sentence = (
             f"At the threshold {self.threshold:.3g} the model finds "
-            f"{(self.is_target & self.is_alarm).sum():,} of the {targets:,} rows of {target}, and "
-            f"takes {(~self.is_target & self.is_alarm).sum():,} of the "
-            f"{len(self.chance) - targets:,} others for it."
+            f"{(self.is_target & self.is_alarm).sum():,} of {counted(targets, 'row')} of "
+            f"{target}. It raises a false alarm on {(~self.is_target & self.is_alarm).sum():,} of "
+            f"{counted(len(self.chance) - targets, 'other row')}."
         )
         if self.costs is None:
             return sentence
         miss, false_alarm = self.costs
         share = self.is_target.mean()
         return (
-            f"{sentence} That costs {self.row_costs.mean():,.3f} a row. A threshold of 0.5 would "
-            f"cost {self.at(0.5).row_costs.mean():,.3f}, and giving every row the same answer "
-            f"{min(miss * share, false_alarm * (1 - share)):,.3f}."
+            f"{sentence} The mean cost of a row is {self.row_costs.mean():,.3f}. With a threshold "
+            f"of 0.5 it would be {self.at(0.5).row_costs.mean():,.3f}, and with the same answer "
+            f"for every row it would be {min(miss * share, false_alarm * (1 - share)):,.3f}."
         )
 
     def describe_ranking(self) -> str:
         if (area := self.auc) is None:
             return "The rows are all of one class, so there is no AUC."
-        chance = " That is no better than chance, within noise." if area.low <= 0.5 else ""
+        chance = " These rows don't show that it is better than chance." if area.low <= 0.5 else ""
         return (
             f"The AUC is {area.value:.3f} ({area.low:.3f} to {area.high:.3f}). That is how often a "
             f"row of {quoted(self.target)} is ranked above a row of the other class.{chance}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scipy.sparse import csr_array, issparse
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import InputError, counted
 from maxent_core.data.dataset import Inputs
 from maxent_core.features.block import WIDEST_DENSE, Block
 
@@ -32,5 +32,7 @@ class MatrixBlock(Block):
 
     def transform(self, inputs: Inputs) -> csr_array | Floats:
         if not issparse(inputs) or inputs.shape[1] != self.size:
-            raise InputError(f"This model takes a sparse matrix with {self.size} columns.")
+            raise InputError(
+                f"This model takes a sparse matrix with {counted(self.size, 'column')}."
+            )
         return inputs if self.is_sparse else inputs.toarray()

@@ -36,7 +36,8 @@ class Constrained:
 
     def describe(self) -> str:
         entropy = (
-            f"The entropy is {self.entropy:.3f} nats a call, of {np.log(len(CLASSES)):.3f} at most."
+            f"The entropy is {self.entropy:.3f} nats per call; the most that it can be is "
+            f"{np.log(len(CLASSES)):.3f}."
         )
         if self.counts.empty:
             return (

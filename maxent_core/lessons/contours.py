@@ -67,7 +67,7 @@ class Paths:
         spread = np.ptp(self.objectives)
         if self.distance < 0.1:
             return "The prior leaves one optimum, and every start has reached it."
-        apart = f"The ends lie {self.distance:.1f} apart"
+        apart = f"The paths end {self.distance:.1f} apart"
         if math.isinf(self.sigma2) and spread < 0.01:
             return (
                 f"{apart}, though J differs by under 0.01: with no prior, nothing will ever "

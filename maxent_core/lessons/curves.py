@@ -39,7 +39,7 @@ class Fitted:
         config = self.config
         weights = "one weight" if config.continuous == "moment" else f"{config.knots} weights"
         return (
-            f"With {weights} a class, the {config.continuous} misses the true curve by "
+            f"With {weights} per class, the {config.continuous} misses the true curve by "
             f"{self.miss:.2f} in log odds, and {self.accuracy:.1%} of the test rows are right."
         )
 

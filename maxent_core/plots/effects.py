@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import counted
 from maxent_core.data.cells.reading import Reading
 from maxent_core.explain.effects import CategoryEffect, Effect
 from maxent_core.explain.pair_effects import PairEffect
@@ -75,7 +76,9 @@ def _intervals(
 ) -> Spec:
     score, (low, high) = effect.score(label)[:count], (end[:count] for end in effect.band(label))
     names = [literal(value or "(blank)") for value in effect.values[:count]]
-    texts = [f"{name}, {rows:,} rows" for name, rows in zip(names, effect.rows, strict=False)]
+    texts = [
+        (f"{name}, {counted(rows, 'row')}") for name, rows in zip(names, effect.rows, strict=False)
+    ]
     if len(effect.classes) == 2:
         ends = np.exp(np.minimum([score, low, high], 50)).T
         texts = [
@@ -117,7 +120,7 @@ def category_intervals(effect: CategoryEffect, labels: Sequence[str]) -> Figure:
 def _heatmap(effect: PairEffect, label: str) -> Spec:
     across, up = ([literal(title) for title in titles] for titles in effect.titles)
     cells = [
-        [f"{x}; {y}: {count:,} rows" for x, count in zip(across, counts, strict=True)]
+        [f"{x}; {y}: {counted(count, 'row')}" for x, count in zip(across, counts, strict=True)]
         for y, counts in zip(up, effect.rows, strict=True)
     ]
     score = effect.score(label)

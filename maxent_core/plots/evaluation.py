@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from maxent_core.base.errors import counted
 from maxent_core.explain.figures import Figures
 from maxent_core.explain.two_classes import TwoClasses
 from maxent_core.plots import style
@@ -66,7 +67,7 @@ def cost_curve(two: TwoClasses, of_which_rows: str = "") -> Figure:
         _mark(two.threshold, two.row_costs.mean(), two.threshold),
     ]
     title = "Cost at {:g}:{:g}".format(*two.costs) if two.costs else "Errors"
-    y = axis("cost a row") if two.costs else axis("rows wrong", **PERCENT)
+    y = axis("cost per row") if two.costs else axis("rows wrong", **PERCENT)
     axes = {"xaxis": axis("threshold", range=[-0.02, 1.02]), "yaxis": y | {"rangemode": "tozero"}}
     return style.figure(traces, title + of_which_rows, _HEIGHT, **axes)
 
@@ -83,7 +84,9 @@ def group_intervals(column: str, groups: Mapping[str, Figures], overall: float) 
         "y": list(range(len(groups))),
         "marker": {"color": PALETTE[0], "size": 9},
         "error_x": bars | {"color": PALETTE[0], "width": 0, "thickness": 2},
-        "hovertext": [f"{literal(title)}: {own.rows:,} rows" for title, own in groups.items()],
+        "hovertext": [
+            (f"{literal(title)}: {counted(own.rows, 'row')}") for title, own in groups.items()
+        ],
         "hoverinfo": "text+x",
     }
     ends = [len(groups) - 0.5, -0.5]

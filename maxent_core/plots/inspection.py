@@ -244,7 +244,7 @@ def reliability_diagram(performance: Performance, split: str = "") -> Figure:
     look = {
         "mode": "lines+markers",
         "marker": sizes,
-        "hovertext": [f"{n:,} rows" for n in bins["rows"]],
+        "hovertext": [f"{counted(n, 'row')}" for n in bins["rows"]],
     }
     traces = [
         line([0, 1], [0, 1], "as sure as it is right", GREY, "dash", width=1.5),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
 from maxent_core.base.spreadsheet import as_typed
 from maxent_core.config.given import GivenFile
 from maxent_core.data.cells.spelling import normalise
@@ -80,11 +80,11 @@ def given_weights(
     notices = []
     if not found.all():
         notices.append(
-            f"Of the {len(table):,} rows of {title}, {(~found).sum():,} matched no feature or "
-            f"repeated one, and were left out: {quoted_listing(table.index[~found], 3)}."
+            f"Left out {(~found).sum():,} of the {counted(len(table), 'row')} of {title}, for "
+            f"matching no feature or repeating one: {quoted_listing(table.index[~found], 3)}."
         )
     if strays := [name for name in table.columns if name not in known]:
         notices.append(
-            f"Left out the columns of {title} that are no class: {quoted_listing(strays)}."
+            f"Left out the columns of {title} that name no class: {quoted_listing(strays)}."
         )
     return weights, notices

@@ -113,12 +113,14 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
     if own := model.trained_on:
         origin = model.origin
         files = listing(Path(name).name for name in (origin.data, *origin.more)) if origin else ""
-        sizes = ", ".join(f"{size:,} {split}" for split, size in own.sizes.items() if size)
+        sizes = ", ".join(
+            counted(size, f"{split} row") for split, size in own.sizes.items() if size
+        )
         used = "was refitted on all of them" if own.is_refitted else "was fitted to the train rows"
         yield tag(
             "p",
-            f"The model comes from {files or 'rows given in Python'}, split into {sizes} rows. "
-            f"It {used}.",
+            f"The model comes from {files or 'rows given in Python'}, split into {sizes}. It "
+            f"{used}.",
         )
     roles = pd.Series(model.features.roles, dtype="str")
     kinds = [f"{role} ({listing(own.index, _MOST_LISTED)})" for role, own in roles.groupby(roles)]

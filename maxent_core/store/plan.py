@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from maxent_core.base import limits
+from maxent_core.base.errors import counted
 from maxent_core.config import Config
 from maxent_core.store.encoding import decoding
 from maxent_core.store.runs import Draw, Run
@@ -74,7 +75,7 @@ class Grid:
         return len(self.runs) == len(self.plan.cells)
 
     def describe(self) -> str:
-        return f"{len(self.runs)} of {len(self.plan.cells)} fits done"
+        return f"{len(self.runs)} of {counted(len(self.plan.cells), 'fit')} done"
 
     def select(self, **tags: Any) -> list[Run]:
         """The runs with these tags, in the plan's order; none until all of them are finished."""

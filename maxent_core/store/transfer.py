@@ -24,7 +24,7 @@ class Copied:
         added = f"Imported {counted(self.added, 'run')}"
         if not self.already_there:
             return f"{added}."
-        return f"{added}, and skipped {self.already_there:,} that were here already."
+        return f"{added}, and skipped {self.already_there:,} already in the store."
 
 
 def export_runs(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.errors import counted
 from maxent_core.model import Model
 from maxent_core.priors.scale import SMOOTHING, ScaleProblem
 
@@ -16,9 +17,10 @@ def calibrated(model: Model, scores: Floats, labels: Ints, weights: Floats) -> t
     smoothed = ""
     if (k := problem.best()) is None:
         k = replace(problem, smoothing=SMOOTHING).best()
-        smoothed = " All are right, so the targets were smoothed."
+        smoothed = " The model makes no error on them, so the targets were smoothed."
     temperature = 1 / max(k or 0.0, _LEAST_SCALE)
     notice = (
-        f"Calibrated on {known.sum():,} dev rows: the temperature is {temperature:.3g}.{smoothed}"
+        f"Calibrated on {counted(known.sum(), 'dev row')}: the temperature is "
+        f"{temperature:.3g}.{smoothed}"
     )
     return replace(model, temperature=temperature), notice

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError, quoted, with_cures
+from maxent_core.base.errors import Cure, InputError, counted, quoted, with_cures
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset, take
 from maxent_core.model import Model
@@ -42,11 +42,14 @@ def threshold_notices(model: Model) -> Iterator[str]:
     if config.target_class:
         yield describe_threshold(model)
     else:
-        other = f"If it is {quoted(model.classes[0])} that must not be missed, name it."
+        other = (
+            f"If it is {quoted(model.classes[0])} that must not be missed, make that the target "
+            "class."
+        )
         yield with_cures(f"{describe_threshold(model)} {other}", Cure("target_class"))
     if config.costs and config.class_weight != "none":
         yield with_cures(
-            "Class weights bend the probabilities that the costs rely on. Use one or the other.",
+            "Class weights distort the probabilities that the costs rely on. Use one or the other.",
             Cure("class_weight", "none"),
         )
 
@@ -73,10 +76,10 @@ def abstaining(model: Model, dataset: Dataset) -> tuple[Model, str]:
     kept = int((~made.is_unknown & (certainty >= threshold)).sum())
     notice = (
         f"To keep {share * 100:g}% of the real rows, the model abstains when it is less sure than "
-        f"{threshold:.6g}. It then answers {kept:,} of the {len(rows):,} dev rows."
+        f"{threshold:.6g}. It then answers {kept:,} of {counted(len(rows), 'dev row')}."
     )
     if kept < share * len(rows):
         notice += " It can't answer more, since it knows nothing about the others."
     elif (1 - share) * (len(rows) + 1) < 1:
-        notice += " They are too few to promise that share."
+        notice += " There are too few dev rows to promise that share on new ones."
     return replace(model, config=model.config.replace(abstain_below=threshold)), notice

@@ -135,10 +135,10 @@ class Folds(Displayed):
         metrics = self.metrics
         low, high = metrics.interval
         area = "" if self.auc is None else f", and the AUC is {self.auc:.3f}"
-        cost = "" if self.cost is None else f" A row costs {self.cost:,.3f}."
+        cost = "" if self.cost is None else f" The mean cost of a row is {self.cost:,.3f}."
         return (
-            f"Cross-validated in {len(self.by_fold)} folds of all {metrics.rows:,} rows, "
-            f"{metrics.accuracy:.1%} are right (about {low:.1%} to {high:.1%}){area}.{cost} "
+            f"Cross-validated in {len(self.by_fold)} folds of all {metrics.rows:,} rows, the "
+            f"accuracy is {metrics.accuracy:.1%} (about {low:.1%} to {high:.1%}){area}.{cost} "
             f"{self.caveat}"
         ).strip()
 
@@ -207,8 +207,8 @@ def cross_validate(
     config = (config or Config()).replace(keep=0)
     if not 2 <= folds <= len(dataset):
         raise InputError(
-            "Cross-validation needs 2 folds or more, and a labelled row for each. "
-            f"There are {len(dataset):,} such rows.",
+            "Cross-validation needs 2 folds or more, and a labelled row for each. The data has "
+            f"{counted(len(dataset), 'such row')}.",
             Cure("folds"),
         )
     labels = dataset.labels

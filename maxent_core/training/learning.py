@@ -136,7 +136,9 @@ class _Learner:
         room = max(self._most_columns - _dense_width(categories), self._most_columns // 2)
         if np.minimum(sizes, 1 + BANDS["medium"][1]).sum() <= room or sizes.max() <= 2:
             return _SMOOTH, ()
-        wide = f"With {counted(len(sizes), 'number column')} and {len(self.rows.data):,} rows"
+        wide = (
+            f"With {counted(len(sizes), 'number column')} and {counted(len(self.rows.data), 'row')}"
+        )
         if np.minimum(sizes, 1 + BANDS["broad"][1]).sum() <= room:
             return _SMOOTH[:2], (f"{wide}, each curve is kept to one bend.",)
         return _SMOOTH[:1], (f"{wide}, each curve is kept to a straight line.",)

@@ -79,6 +79,10 @@ def notices(model: Model) -> Iterator[str]:
             ends = block.basis(np.array([1.0, 2.0])) @ (own[:, 1] - own[:, 0])
             notice = f"The chance of {quoted(label)} is made to {way} with {quoted(column)}."
             if np.ptp(ends) < _FLAT:
-                notice += " The rows go against that, so its curve is flat."
+                notice += " The rows show the opposite, so its curve is flat."
                 notice += " Check the direction and the class."
-            yield with_cures(notice, Cure("target_class"))
+            if config.target_class:
+                yield notice
+            else:
+                advice = "For the other class, make that the target class."
+                yield with_cures(f"{notice} {advice}", Cure("target_class"))

@@ -70,8 +70,8 @@ def with_surfaces(
         deserved, kept = (int((ends <= most).sum()) for most in (supported, min(room, supported)))
         if kept < deserved:
             notices.append(
-                f"{counted(deserved, 'pair')} of columns earned a surface. "
-                f"To keep the model small, it has the best {kept}."
+                f"{counted(deserved, 'pair')} of columns seemed to act together. To keep the "
+                f"model small, it has only the best {kept}."
             )
         surfaces += earned[:kept]
     added = {s: (Group("surface", None, variance),) for s in surfaces if s.width}

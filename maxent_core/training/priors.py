@@ -64,7 +64,10 @@ def _given(
     if prepared.knowledge.inherited and config.learns_variances:
         share = freedom(prepared, posed, config)
         posed = inheriting(prepared, config, share)
-        moved = f"The new rows move the weights under {share:g} times the earlier prior variance."
+        moved = (
+            f"The weights may move from the earlier model's with {share:g} times its prior "
+            "variance."
+        )
         notices = (moved,) if len(prepared.train) else ()
     if inherited := prepared.knowledge.inherited:
         notices += tuple(_not_carried_over(inherited.model.config, config))

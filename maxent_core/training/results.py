@@ -199,15 +199,16 @@ class Report(Displayed):
         if not result.rows:
             return "No row has a label, so the accuracy is unknown. Label some to measure it."
         right = (
-            f"{round(result.accuracy * result.rows):,} of {result.rows:,} {split} rows are right"
+            f"The model gets {round(result.accuracy * result.rows):,} of "
+            f"{counted(result.rows, split + ' row')} right"
         )
         if split == "train":
-            return f"{right}; with no other rows, that says nothing about new ones."
-        sentence = f"{right}; on more rows like them, expect {low:.1%} to {high:.1%} (95% interval)"
+            return f"{right}. It was trained on them, so that says nothing about new rows."
+        sentence = f"{right}. On new rows like them, expect {low:.1%} to {high:.1%} (95% interval)"
         is_dropped = self.config.brings_prior and self.oracle and not self.oracle.k
         if self.oracle and metrics["train"].rows and not (self.config.prior_model or is_dropped):
             alone = "prior" if self.config.brings_prior else "oracle"
-            sentence += f", where the {alone} alone gets {self.oracle.accuracy[split]:.1%}"
+            sentence += f". The {alone} alone gets {self.oracle.accuracy[split]:.1%}"
         return f"{sentence}."
 
     def _outline(self) -> str:

@@ -86,8 +86,9 @@ class Stopper:
         if is_separated and (is_last or point.train_loss < _SEPARATED_LOSS):
             return Stop(
                 "separable",
-                "The training rows are separable: all are right, and with no prior (σ² = ∞) the "
-                "weights would grow without end. Training stopped while they are finite.",
+                "The training rows are separable: the model gets all of them right, and with no "
+                "prior (σ² = ∞) the weights would grow without end. Training stopped while they "
+                "are finite.",
             )
         if moved < threshold:
             return Stop(

@@ -23,9 +23,9 @@ def rival_summaries(report: Report) -> list[str]:
 def strength_summary(oracle: OracleReport) -> str:
     how = {
         "heldout": "chosen on held-out rows",
-        "usual": "the usual one, since no held-out row could choose",
+        "usual": "the usual value, since there were no held-out rows to choose it on",
         "typed": "as typed",
-        "none": "which takes it as it is",
+        "none": "so the prior is used as it is",
     }
     return f"The prior's strength is k = {oracle.k:.4g}, {how[oracle.source]}."
 
@@ -39,8 +39,8 @@ def keywords_summary(notes: Sequence[KeywordNote]) -> str:
     if confirmed or overruled:
         given = counted(len(confirmed) + len(overruled) + len(unseen), "keyword")
         sentence = (
-            f"Of {given}, the training rows confirmed {len(confirmed):,}, overruled "
-            f"{len(overruled):,} and never had {len(unseen):,}."
+            f"Of {given}, the training rows confirmed {len(confirmed):,} and overruled "
+            f"{len(overruled):,}; {len(unseen):,} never occurred in them."
         )
     if overruled:
         named = (
@@ -75,7 +75,7 @@ def variances_summary(rounds: Sequence[dict[str, float]]) -> str:
         else 0
     )
     return (
-        f"The rows gave {largest} the largest variance, {last[largest]:.2g}. In the last of "
-        f"{len(rounds)} rounds, half of the variances moved by {moved:.0%} or less. Finer detail "
-        "and pairs join in later rounds, if they earn it."
+        f"The largest variance, {last[largest]:.2g}, went to {largest}. In the last of "
+        f"{len(rounds)} rounds, half of the variances changed by {moved:.0%} or less. Later "
+        "rounds add finer detail and pairs of columns, where the rows support them."
     )

@@ -19,7 +19,7 @@ def test_from_a_confused_pair_to_a_row_to_its_explanation_and_the_model(visitor,
     grid = visitor.page.get_by_test_id("stDataFrame").first.locator("canvas").first.bounding_box()
     visitor.page.mouse.click(grid["x"] + 16, grid["y"] + grid["height"] - 25, delay=50)
     expect(visitor.text(f"Why row {row.index[0]} gets")).to_be_visible()
-    expect(visitor.text(f"{predicted} leads {label}")).to_be_visible()
+    expect(visitor.text(f"{predicted} leads that of {label}")).to_be_visible()
     visitor.settle()
     shown = visitor.text("Prediction:").inner_text()
 

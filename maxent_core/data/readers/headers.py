@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from maxent_core.base.errors import Cure, listing, quoted, quoted_listing, with_cures
+from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing, with_cures
 from maxent_core.data.cells.dates import written_date, written_time
 from maxent_core.data.cells.numbers import MISSING, written_number
 from maxent_core.data.cells.spelling import name_key
@@ -57,7 +57,7 @@ def find_header(
     notices = []
     if height in (None, 1) and options.header_rows is None and (marked := _marked(rows[top:])):
         height = marked
-        message = f"The header of {quoted(name)} is taken to have {height} rows."
+        message = f"The header of {quoted(name)} is taken to have {counted(height, 'row')}."
         notices.append(with_cures(f"{message} If not, say how many.", Cure("header_rows")))
     elif height is None or height < 2:
         top, has_names = _single_header(rows, expected, is_placed, height)

@@ -65,19 +65,22 @@ def analyse(tuning: Tuning) -> Analysis:
         )
         sentences = [
             f"The best of {counted(len(trials), 'setting')}: {describe(tuning.config)}.",
-            f"They were judged on {tuning.judged_on}. A change had to gain more than its standard "
-            "error, and among equals the simplest won.",
+            f"They were judged on {tuning.judged_on}. A change was kept only if it gained more "
+            "than its standard error. Of changes that gained about as much, the simplest was kept.",
         ]
         sentences += [f"What mattered: {changed(t)} gained {gained(t)}{unit}." for t in kept]
         if idle:
-            sentences.append(f"No such gain, so left alone: {listing(idle, 20)}.")
+            sentences.append(
+                f"These were left as they were, since no change gained enough: {listing(idle, 20)}."
+            )
         if tuning.skipped:
             sentences.append(
                 f"The search ended before it had tried all of: {listing(tuning.skipped, 20)}."
             )
         if kept:
             sentences.append(
-                "A winner's gain is flattered by its being picked; the test rows tell."
+                "These gains are likely too high, because the best of many was picked. The test "
+                "rows give the fair figure."
             )
     title = f"Search for the best {name}"
     return Analysis("tuning", title, records, {"Trials": table}, sentences, {"metric": metric})

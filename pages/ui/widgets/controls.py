@@ -243,10 +243,12 @@ def sidebar(session: Session) -> None:
             sorted(PRESETS, key=lambda name: name != FIRST_PRESET),
             required=True,
             width="stretch",
-            help="auto: for tables, the variances and the pairs are learned from the rows; "
-            "for text it is accurate. accurate: one σ² for all weights. "
-            "paper: as Wang and Acero trained. "
-            "Choosing one resets the settings below, but for those that belong to this data.",
+            help=(
+                "A preset is a set of settings. **auto** learns from a table how much freedom "
+                "each column needs; on text it is the same as accurate. **accurate** gives all "
+                "weights one σ². **paper** trains as Wang and Acero did. Choosing one resets the "
+                "settings below, except those that name this data's columns or classes."
+            ),
             **bound("preset", session.settings.preset, session.choose_preset),
         )
         if dataset.columns("text"):
@@ -265,7 +267,7 @@ def sidebar(session: Session) -> None:
         sigma2_control(session)
         if config and config.for_columns(dataset.roles.values()).learns_variances:
             serves = (
-                "σ² serves only the text now"
+                "σ² applies only to the text now"
                 if dataset.columns("text") and not config.prior_model
                 else "Not in use"
             )
