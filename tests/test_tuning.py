@@ -1,12 +1,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import bootstrap
 
 from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
-from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, judging, search, tune
+from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, candidates, judging, search, tune
 from maxent_core.explain.overview import Overview
 from maxent_core.training import FeatureCache
+from maxent_core.training.evaluation import Outcomes
 from tests.helpers import maxent
 
 
@@ -73,7 +76,8 @@ def test_a_trial_that_overruns_the_budget_is_cut_off(monkeypatch, calls):
         now[0] = 1000.0 * (looks.count(1) > 4)
 
     tuning = tune(calls, workers=1, watch=watch)
-    assert (len(tuning.trials), tuning.skipped[0], tuning.is_finished) == (1, "σ²", True)
+    assert (len(tuning.trials), tuning.is_finished) == (1, True)
+    assert {"contrast", "σ²"} <= set(tuning.skipped)
 
 
 def test_a_stopped_search_ends_with_the_best_so_far():
@@ -111,3 +115,43 @@ def test_a_warm_start_begins_lower_and_ends_at_the_same_optimum(name, settings):
     cold, warm = (train(data, config, cache=cache, after=after).report for after in (None, earlier))
     assert warm.history[0].objective < earlier.report.objective < cold.history[0].objective
     assert warm.objective == pytest.approx(cold.objective, rel=2e-6)
+
+
+@pytest.mark.parametrize(
+    ("present", "gains", "tried"),
+    [
+        (10, {100: 1, 1000: 2}, [100, 1000]),
+        (10, {100: 0, 1000: 2}, [100, 1000]),
+        (10, {100: -1, 1: 1, 0.1: -1}, [100, 1, 0.1]),
+        (100, {1000: 0, 10: -1}, [1000, 10]),
+        (40, {}, [0.1, 1, 10, 100, 1000]),
+    ],
+)
+def test_a_ladder_is_climbed_until_a_rung_loses(present, gains, tried):
+    attempted = []
+
+    def attempt(changes):
+        attempted.append(changes["sigma2"])
+        return gains.get(changes["sigma2"], -1)
+
+    ladder = candidates._ladder("σ²", "sigma2", 0.1, 1, 10, 100, 1000)
+    ladder.explore(Config(sigma2=present), attempt)
+    assert attempted == tried
+
+
+def test_the_error_of_a_gain_in_accuracy_is_that_of_resampled_pairs():
+    rng, labels = np.random.default_rng(0), np.zeros(400, int)
+    old = rng.random(400) < 0.3
+    new = np.where(rng.random(400) < 0.2, rng.random(400) < 0.1, old)
+    outcomes = (Outcomes(labels, wrong.astype(int), np.zeros(400)) for wrong in (old, new))
+    resampled = bootstrap((old, new), lambda a, b: a.mean() - b.mean(), paired=True, rng=rng)
+    expected = old.mean() - new.mean(), resampled.standard_error
+    assert judging.gain(*outcomes, "accuracy") == pytest.approx(expected, rel=0.03)
+
+
+def test_on_text_it_finds_a_signal_that_only_the_case_carries():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(rng.choice(["card", "lost", "my", "help", "now"], 4)) for _ in range(60)]
+    rows = {"text": texts + [t.upper() for t in texts], "label": ["calm"] * 60 + ["loud"] * 60}
+    found = tune(load_dataset(pd.DataFrame(rows)), goal=Goal(folds=2)).config
+    assert (found.lowercase, found.tol) == (False, Config.tol)

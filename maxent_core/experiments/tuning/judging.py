@@ -17,11 +17,13 @@ from maxent_core.training import FeatureCache, Fit, train
 from maxent_core.training.evaluation import Outcomes
 
 METRICS = ("accuracy", "macro_f1", "log_loss", "auc")
-# Every setting is tried on about this many held-out rows. A close call on the larger number.
+# Every setting is tried on at least so many held-out rows, and a close call on the larger number.
 _FIRST_ROWS = 4000
-_ALL_ROWS = 12_000
+_ALL_ROWS = 6000
 _FOLDS = 5
 _RESAMPLES = 200
+# This near the optimum, a text's last passes change a few answers in a thousand, either way.
+_TEXT_TOLERANCE = 0.03
 
 
 def score(outcomes: Outcomes, metric: str, rows: Ints | slice = slice(None)) -> float:
@@ -33,8 +35,11 @@ def score(outcomes: Outcomes, metric: str, rows: Ints | slice = slice(None)) -> 
 
 
 def gain(old: Outcomes, new: Outcomes, metric: str) -> tuple[float, float]:
-    """The gain, and its standard error from resampling the rows in pairs."""
+    """The gain, and its standard error with the rows taken in pairs."""
     rng, size = np.random.default_rng(0), len(old.labels)
+    if metric == "accuracy":
+        changes = new.correct.astype(int) - old.correct
+        return float(changes.mean()), float(changes.std() / math.sqrt(size))
     samples = (rng.integers(0, size, size) for _ in range(_RESAMPLES))
     spread = np.std([score(new, metric, rows) - score(old, metric, rows) for rows in samples])
     return score(new, metric) - score(old, metric), float(spread)
@@ -73,13 +78,15 @@ class Judge:
         for part in _parts(data, seed, folds or _FOLDS):
             (self._first if folds or rows < _FIRST_ROWS else self._further).append(part)
             rows += part.size
-            if rows >= _ALL_ROWS and not folds:
+            # Further folds come in pairs, which on two cores take as long as one.
+            if rows >= _ALL_ROWS and len(self._further) % 2 == 0 and not folds:
                 break
         if not self._first:
             raise InputError(
                 "There are too few rows to tune on. Add rows, or give dev rows.", Cure("dev")
             )
         self._classes = sorted(set(data.a_row_per_label(SPLITS).labels))
+        self._tolerance = _TEXT_TOLERANCE if data.columns("text") else 0.0
         self._workers = workers or os.cpu_count() or 1
 
     @property
@@ -109,6 +116,7 @@ class Judge:
         # Calibrating would fit to the very rows that judge. A threshold trades accuracy away on
         # purpose, and the search must not win it back.
         config = config.without_thresholds().replace(calibrate=False, keep=0)
+        config = config.replace(tol=max(config.tol, self._tolerance))
 
         def watch(progress: object) -> None:
             look_up()

@@ -13,7 +13,7 @@ from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
 from maxent_core.config import SETTINGS, Config
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
-from maxent_core.experiments.tuning.candidates import Choice, choices
+from maxent_core.experiments.tuning.candidates import Changes, Choice, choices
 from maxent_core.experiments.tuning.judging import METRICS, Judge, gain
 from maxent_core.training.evaluation import Outcomes
 
@@ -259,17 +259,22 @@ class _Search:
 
     def _decide(self, choice: Choice) -> Trial | None:
         incumbent, tried = self.tuning.best, {}
+
+        def attempt(changes: Changes) -> float:
+            free = {n: value for n, value in changes.items() if n not in self.goal.fixed}
+            config = incumbent.config.replace(**free)
+            if any(config == trial.config for trial in self.tuning.trials):
+                return 0.0
+            trial = self._attempt(choice.title, config)
+            tried[trial] = trial.outcomes
+            return trial.gain
+
         with self._while_time_lasts(choice):
             self._check_time(1)
-            for changes in choice.candidates(incumbent.config):
-                free = {n: value for n, value in changes.items() if n not in self.goal.fixed}
-                config = incumbent.config.replace(**free)
-                if all(config != trial.config for trial in self.tuning.trials):
-                    trial = self._attempt(choice.title, config)
-                    tried[trial] = trial.outcomes
+            choice.explore(incumbent.config, attempt)
         if not self.judge.further_cost:
-            return _winner(tried, _NOISE, self.goal.metric)
-        if winner := _winner(tried, _DECISIVE, self.goal.metric):
+            return self._winner(choice, tried, _NOISE)
+        if winner := self._winner(choice, tried, _DECISIVE):
             return winner
 
         leaders, close = sorted(tried, key=lambda trial: -trial.gain)[:_CLOSE_CALLS], {}
@@ -277,15 +282,15 @@ class _Search:
             for trial in [trial for trial in tried if trial in leaders and trial.gain > 0]:
                 old, close[trial] = self._on_all_rows(incumbent), self._on_all_rows(trial)
                 self._measure(trial, old, close[trial])
-        return _winner(close, _NOISE, self.goal.metric)
+        return self._winner(choice, close, _NOISE)
 
-
-def _winner(outcomes: dict[Trial, Outcomes], errors: float, metric: str) -> Trial | None:
-    """Of those that gain by so many errors, the simplest that their best does not clearly beat."""
-    gaining = [trial for trial in outcomes if trial.gain > errors * trial.error]
-    for trial in gaining:
-        best = max(gaining, key=lambda each: each.gain)
-        lead, error = gain(outcomes[trial], outcomes[best], metric)
-        if lead <= _NOISE * error:
-            return trial
-    return None
+    def _winner(
+        self, choice: Choice, outcomes: dict[Trial, Outcomes], errors: float
+    ) -> Trial | None:
+        """Among those that gain by so many errors."""
+        gaining = [trial for trial in outcomes if trial.gain > errors * trial.error]
+        best = max(gaining, key=lambda trial: trial.gain, default=None)
+        if best is None or not choice.prefers_simple:
+            return best
+        leads = ((t, *gain(outcomes[t], outcomes[best], self.goal.metric)) for t in gaining)
+        return next(trial for trial, lead, error in leads if lead <= _NOISE * error)
