@@ -11,6 +11,7 @@ def main() -> None:
     )
     pages = [
         st.Page("pages/data.py", title="Data", icon=":material/table:"),
+        st.Page("pages/label.py", title="Label", icon=":material/label:"),
         st.Page("pages/train.py", title="Train", icon=":material/show_chart:", default=True),
         st.Page("pages/compare.py", title="Compare", icon=":material/compare_arrows:"),
         st.Page("pages/splines.py", title="Splines", icon=":material/gesture:"),

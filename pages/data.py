@@ -43,8 +43,7 @@ if fault:
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.success(report.summary(dataset))
-        if st.button("Train on it", type="primary", icon=":material/show_chart:"):
-            st.switch_page("pages/train.py")
+        report.next_steps(dataset)
 
 with st.container():
     if draft and table:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-PAGES = ("Data", "Train", "Compare", "Splines", "Inspect", "Learn")
+PAGES = ("Data", "Label", "Train", "Compare", "Splines", "Inspect", "Learn")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 

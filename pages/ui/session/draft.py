@@ -17,6 +17,7 @@ from maxent_core.data.readers import preview_rows, read_held_out, read_table
 from maxent_core.data.roles import assign_roles
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.table import Table
+from maxent_core.labelling import Pool
 from maxent_core.store.bookmarks import Upload
 from pages.ui.runtime.jobs import as_fault
 
@@ -106,6 +107,11 @@ class Draft:
 
         return _tried(build)
 
+    @cached_property
+    def pool(self) -> Pool:
+        """All its rows, with and without labels."""
+        return Pool(self.table(), self.options, {part: self.table(part) for part in self.parts})
+
     def with_options(self, **changes: Any) -> "Draft":
         return replace(self, options=replace(self.options, **changes))
 
@@ -117,7 +123,9 @@ class Draft:
         if role in _OPTION_OF_ROLE:
             lists[_OPTION_OF_ROLE[role]].append(column)
         label = None if self.options.label == column else self.options.label
-        return self.with_options(**lists, label=column if role == "label" else label)
+        if role == "label":
+            return self.with_options(**lists, label=column, new_label=None)
+        return self.with_options(**lists, label=label)
 
     def with_training_file(self, file: Upload) -> "Draft":
         numbers = (int(part.split()[1]) for part in self.held_out if part.startswith("train"))

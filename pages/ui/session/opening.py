@@ -28,7 +28,10 @@ class Connection:
 def resume(space: Workspace, name: str | None, connection: Connection) -> Session | None:
     """The session of that name, if it is in memory and this connection still has it."""
     session = _resident(space).get(name or "")
-    return session if session and session.holder == connection.id else None
+    if not (session and session.holder == connection.id):
+        return None
+    session.catch_up()
+    return session
 
 
 def claim(space: Workspace, name: str | None, connection: Connection) -> Session:
@@ -51,6 +54,7 @@ def claim(space: Workspace, name: str | None, connection: Connection) -> Session
             idlest = min(sessions.values(), key=lambda other: connection.is_open(other.holder))
             sessions.pop(idlest.name).close()
         sessions[session.name] = session
+    session.catch_up()
     if not session.pending:
         session.save()
     return session

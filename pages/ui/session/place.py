@@ -28,12 +28,14 @@ class Data:
     opened_from: str = ""
     # Further files that go with it, by what they are for.
     attachments: Mapping[str, Upload] = field(default_factory=dict)
+    # Whether the edits to its file's labels apply. A stored run keeps the labels that it had.
+    takes_edits: bool = True
 
     @classmethod
     def of(cls, dataset: Dataset, opened_from: str = "") -> "Data":
         """A sample can be read again, so that its roles and splits can still be changed."""
         if (origin := dataset.origin) and origin.data in SAMPLES:
-            again = cls(Draft(origin.data, origin.options), opened_from)
+            again = cls(Draft(origin.data, origin.options), opened_from, takes_edits=False)
             if not again.fault and again.dataset.fingerprint == dataset.fingerprint:
                 return again
         return cls(dataset, opened_from)
@@ -43,12 +45,17 @@ class Data:
         return self.source if isinstance(self.source, Draft) else None
 
     @property
+    def can_be_labelled(self) -> bool:
+        return self.takes_edits and self.draft is not None
+
+    @property
     def fault(self) -> InputError | None:
         outcome = self.draft and self.draft.outcome
         return outcome if isinstance(outcome, InputError) else None
 
     @property
     def dataset(self) -> Dataset:
+        """As its files give it. The session's has the edits to its labels too."""
         outcome = self.source.outcome if isinstance(self.source, Draft) else self.source
         if isinstance(outcome, InputError):
             raise outcome
@@ -67,7 +74,10 @@ class Data:
     @property
     def title(self) -> str:
         opened_from = f", from {self.opened_from}" if self.opened_from else ""
-        return f"{self.source.name} ({counted(len(self.dataset), 'row')}{opened_from})"
+        draft, rows = self.draft, len(self.dataset)
+        if draft and draft.options.labels_optional:
+            rows = len(draft.table().cells)
+        return f"{self.source.name} ({counted(rows, 'row')}{opened_from})"
 
     @cached_property
     def bookmark(self) -> Bookmark:
@@ -79,6 +89,7 @@ class Data:
                 values, files | {"dataset": Upload(source.name, encode_dataset(source))}
             )
         values["options"] = source.options.changes()
+        values["takes_edits"] = self.takes_edits
         if isinstance(source.file, str):
             values["named"] = source.file
         else:
@@ -93,7 +104,8 @@ class Data:
         else:
             held_out = {part: files[part] for part in files if part.startswith(_OTHER_FILES)}
             options = DataOptions(**values["options"])
-            data = cls(Draft(values.get("named") or files["train"], options, held_out))
+            draft = Draft(values.get("named") or files["train"], options, held_out)
+            data = cls(draft, takes_edits=values.get("takes_edits", True))
         attachments = {
             purpose.removeprefix(_ATTACHED): file
             for purpose, file in files.items()

@@ -160,6 +160,13 @@ class Settings:
             (typed if name in needed else aside)[name] = text
         return Settings(self.preset, typed, aside)
 
+    def without_awaited_prior(self) -> "Settings":
+        """A prior of the user's own that is chosen, but has not been given, makes way for none."""
+        needed = OWN_PRIORS.get(self.own_prior or "", ())
+        if not needed or any(name in self.typed for name in needed):
+            return self
+        return self.with_prior(**{name: self._preset_text(name) for name in _USES})
+
     @property
     def of_the_data(self) -> tuple[dict[str, str], ...]:
         """Those that stay with the data set: typed, and set aside."""

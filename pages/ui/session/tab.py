@@ -4,18 +4,22 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.config import Config
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
+from maxent_core.data.options import DataOptions
+from maxent_core.labelling import Practice
 from maxent_core.store.bookmarks import Upload
+from maxent_core.store.labels import LabelLog, book_of
 from maxent_core.store.runs import Run, pool_key, run_key
 from pages.ui.runtime.jobs import Job, Slots
 from pages.ui.runtime.workspace import Workspace
 from pages.ui.session.draft import Draft
+from pages.ui.session.labelling import Labelling
 from pages.ui.session.place import Data, Place, settings_in
 from pages.ui.session.settings import Settings
 from pages.ui.session.trainer import Trainer
@@ -37,6 +41,9 @@ class Session:
         self.trainer = Trainer(space)
         self.jobs = Slots(space.queue)
         self._place = place
+        self._labelling: Labelling | None = None
+        # The data for which the store was last asked whether there are label edits.
+        self._looked_up: Data | None = None
         # Whether this tab has changed the data in use, or a setting that stays with it.
         self._has_edited = False
         # Whether the place was opened, and nothing has been changed since.
@@ -53,7 +60,9 @@ class Session:
 
     @property
     def dataset(self) -> Dataset:
-        return self.data.dataset
+        """With the labels given so far."""
+        labelling = self._labelling_in_use()
+        return labelling.labels.dataset if labelling else self.data.dataset
 
     @property
     def settings(self) -> Settings:
@@ -61,7 +70,9 @@ class Session:
 
     def config(self) -> Config:
         """Raises InputError if what is typed can't be used."""
-        return self.space.store.with_files(self.settings.config())
+        config = self.space.store.with_files(self.settings.config())
+        labelling = self._labelling_in_use()
+        return labelling.labels.settings(config) if labelling else config
 
     # Settings
 
@@ -120,7 +131,10 @@ class Session:
             else:
                 left = settings_in(self.space.data_sets.listed().get(data.key, {}))
                 settings = settings.with_those_of_the_data(left)
-            self._edit(Place(data, settings.fitted_to(data.dataset)))
+            labelling = self._labelling_of(data, only_if_edited=True)
+            dataset = labelling.labels.dataset if labelling else data.dataset
+            self._edit(Place(data, settings.fitted_to(dataset)))
+            self._labelling = labelling
 
     def discard(self) -> None:
         self.pending = None
@@ -149,6 +163,81 @@ class Session:
             return self.data
         bookmark = self.space.data_sets.get(key)
         return Data.from_bookmark(bookmark) if bookmark else None
+
+    # Labels
+
+    @property
+    def labelling(self) -> Labelling | None:
+        """None for rows that came without their file, or must stay as a run had them."""
+        with self._lock:
+            self._labelling = self._labelling_of(self.data)
+            return self._labelling
+
+    def catch_up(self) -> None:
+        """Take in the label edits made since, in this tab or another."""
+        with self._lock:
+            self._looked_up = None
+            if labelling := self._labelling_in_use():
+                had_too_few = labelling.lacks_labels
+                labelling.catch_up()
+                if had_too_few and not labelling.lacks_labels:
+                    self._edit(Place(self.data, self.settings.without_awaited_prior()))
+
+    def labelling_config(self) -> Config:
+        """Labelling can begin with no prior, so it does not wait for one."""
+        return self.space.store.with_files(self.settings.without_awaited_prior().config())
+
+    def go_on_without_labels(self) -> None:
+        self.revise(lambda draft: draft.with_options(labels_optional=True))
+        self.settle()
+
+    def label_new_column(self, name: str) -> None:
+        with self._lock:
+            self.discard()
+            self.revise(lambda d: d.with_options(label=None, new_label=name, labels_optional=True))
+            if fault := self.pending and self.pending.fault:
+                self.discard()
+                raise fault
+            self.settle()
+
+    def practise(self, practice: Practice) -> None:
+        data = Data(Draft(practice.file, DataOptions(labels_optional=True)))
+        if data.key != self.data.key:
+            self.discard()
+            self.open(data, Settings().fitted_to(data.dataset))
+
+    def rows_in_other_tabs(self) -> set[str]:
+        own = self._labelling
+        tabs = cast(list[Session], list(self.space.tabs.values()))
+        others = (tab._labelling for tab in tabs if tab is not self)
+        return {row for o in others if o and own and o.name == own.name for row in o.held}
+
+    def has_other_labels(self, run: Run) -> bool:
+        """Whether the run was on the file in use, and labels were edited in between."""
+        now = self.dataset
+        if run.data == now.fingerprint or run.data_name != now.name:
+            return False
+        then = self.dataset_of(run)
+        is_same = then.edited == now.edited and list(then.labels) == list(now.labels)
+        return bool(then.edited or now.edited) and not is_same
+
+    def _labelling_in_use(self) -> Labelling | None:
+        """Gathering all of a file's rows takes a while, so it waits until there are edits."""
+        with self._lock:
+            if self._looked_up is not self.data:
+                self._labelling = self._labelling_of(self.data, only_if_edited=True)
+                self._looked_up = self.data
+            return self._labelling
+
+    def _labelling_of(self, data: Data, only_if_edited: bool = False) -> Labelling | None:
+        if (draft := data.draft) is None or not data.can_be_labelled:
+            return None
+        if self._labelling and self._labelling.draft is draft:
+            return self._labelling
+        database = self.space.store.database
+        if only_if_edited and book_of(draft.file) not in LabelLog(database).books():
+            return None
+        return Labelling(draft, database, self.name, self.jobs)
 
     # Jumps
 

@@ -5,25 +5,27 @@ from typing import Any
 import streamlit as st
 
 from maxent_core.base.errors import counted
+from maxent_core.data.dataset import Dataset
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.widgets import feedback
 from pages.ui.widgets.text import code_span
 
 
-def heading(title: str, session: Session, names_the_data: bool = True) -> None:
+def heading(
+    title: str, session: Session, names_the_data: bool = True, counts_rows: bool = True
+) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title, anchor=False, width="content")
         if names_the_data:
-            dataset = session.dataset
-            sizes = " / ".join(f"{n:,} {split}" for split, n in dataset.sizes().items() if n)
-            labelled = f"{sizes} rows, {len(set(dataset.labels))} classes"
-            unlabelled = counted(len(dataset.unlabelled), "unlabelled text")
-            st.text(f"{dataset.name}: {labelled if len(dataset) else unlabelled}")
+            name = session.data.source.name
+            st.text(f"{name}: {_rows(session.dataset)}" if counts_rows else name)
             st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
+            if counts_rows and session.dataset.lacks_labels:
+                st.page_link("pages/label.py", label="Label some rows", icon=":material/label:")
         if before := session.way_back:
             name = before.data.source.name
-            is_other_data = name != session.dataset.name
+            is_other_data = name != session.data.source.name
             st.button(
                 f"Back to {code_span(name)}" if is_other_data else "Back to my settings",
                 "go_back",
@@ -42,6 +44,16 @@ def heading(title: str, session: Session, names_the_data: bool = True) -> None:
                 icon=":material/stop:",
             )
     feedback.show()
+
+
+def _rows(dataset: Dataset) -> str:
+    if not len(dataset):
+        texts = len(dataset.unlabelled)
+        return counted(texts, "unlabelled text") if texts else "no labels yet"
+    sizes = " / ".join(f"{n:,} {split}" for split, n in dataset.sizes().items() if n)
+    classes = len(set(dataset.labels))
+    edited = f", {counted(dataset.edited.rows, 'label')} edited here" if dataset.edited else ""
+    return f"{sizes} rows, {classes} {'class' if classes == 1 else 'classes'}{edited}"
 
 
 def _cancel(jobs: list[Job[Any]]) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from maxent_core.base.errors import listing
 from maxent_core.experiments import side_by_side
 from maxent_core.plots.experiments import runs_figure
 from maxent_core.store.runs import Run, RunEntry
 from pages.ui.session.tab import Session
-from pages.ui.widgets import results
+from pages.ui.widgets import results, text
 from pages.ui.widgets.binding import by_id, remembered
 from pages.ui.widgets.tables import download_rows, show_rows
 
@@ -49,6 +50,10 @@ def side_by_side_tab(session: Session) -> None:
         return
     first, *others = runs = [store.run(number) for number in chosen]
     analysis, figure = side_by_side.analyse(runs, session.dataset_of), runs_figure(runs)
+    if outdated := [f"#{run.id}" for run in runs if session.has_other_labels(run)]:
+        text.info(
+            f"The labels have changed since {listing(outdated)}. Each run keeps those it had."
+        )
     results.show(analysis, figure, "runs")
     results.downloads(analysis, figure, first.data_name, "runs")
     _disagreements(session, first, others)

@@ -127,10 +127,11 @@ def reading(session: Session, draft: Draft, needs_attention: bool) -> None:
 
 def offer_no_labels(session: Session, fault: InputError) -> None:
     if isinstance(fault, NoLabelsError):
+        if st.button("Label these rows", "label_them", type="primary", icon=":material/label:"):
+            attempt(session.go_on_without_labels)
+            st.switch_page("pages/data.py" if session.pending else "pages/label.py")
         arguments = (_set, session, "labels_optional", True)
-        st.button(
-            "Go on without labels", "no_labels", type="primary", on_click=attempt, args=arguments
-        )
+        st.button("Go on without labels", "no_labels", on_click=attempt, args=arguments)
 
 
 def offers(session: Session, message: str | InputError, prefix: str = "offer") -> None:

@@ -18,11 +18,32 @@ _ROWS_SHOWN = 200
 
 def summary(dataset: Dataset) -> str:
     if not len(dataset):
+        if not dataset.unlabelled:
+            return f"Using {dataset.name}, which has no labels yet."
         texts = counted(len(dataset.unlabelled), "text")
-        return f"Using {dataset.name}: {texts} and no labels. Give keywords on the Train page."
+        return (
+            f"Using {dataset.name}: {texts} and no labels. Label some, or give keywords on Train."
+        )
     sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
     classes = len(set(dataset.labels))
     return f"Using {dataset.name}: {len(dataset):,} rows ({sizes}) in {classes:,} classes."
+
+
+def next_steps(dataset: Dataset) -> None:
+    """The one that the data is ready for stands out."""
+    if st.button(
+        "Train on it",
+        type="secondary" if dataset.lacks_labels else "primary",
+        icon=":material/show_chart:",
+    ):
+        st.switch_page("pages/train.py")
+    if (dataset.lacks_labels or dataset.unlabelled or dataset.edited) and st.button(
+        "Label rows",
+        "label_rows",
+        type="primary" if dataset.lacks_labels else "secondary",
+        icon=":material/label:",
+    ):
+        st.switch_page("pages/label.py")
 
 
 def preview(table: Table | None, dataset: Dataset | None) -> None:

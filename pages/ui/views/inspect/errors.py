@@ -9,10 +9,12 @@ from maxent_core.plots import inspection
 from maxent_core.training import Fit
 from maxent_core.training.preparing import training_data
 from pages.ui.session.tab import Session
+from pages.ui.views.inspect import relabel
 from pages.ui.views.inspect.rows import show_explanation
 from pages.ui.widgets.binding import by_id, remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.tables import download_rows, show_rows
+from pages.ui.widgets.tabs import open_tab
 from pages.ui.widgets.waiting import result_of
 
 _CLASSES_IN_SIGHT = 16
@@ -36,6 +38,8 @@ def performances_of(session: Session, fit: Fit) -> dict[str, Performance]:
 def errors_tab(session: Session, fit: Fit) -> None:
     if not (performances := performances_of(session, fit)):
         return
+    with st.container():
+        relabel.offer_undo(session)
     with st.container(horizontal=True, vertical_alignment="center"):
         choice = remembered(session, "error_rows", next(iter(performances)), performances)
         split = st.segmented_control(
@@ -76,10 +80,12 @@ def errors_tab(session: Session, fit: Fit) -> None:
             selection_mode="single-row",
         )
     if len(rows):
-        row = rows.inputs.iloc[picked["selection"]["rows"] or [0]]
+        [position] = picked["selection"]["rows"] or [0]
+        row = rows.inputs.iloc[[position]]
         st.markdown(f"**Why row {row.index[0]} gets its prediction**")
         for column in rows.columns("text"):
             st.text(f"“{row[column].iloc[0]}”", width="stretch")
+        relabel.offer(session, rows, position, predicted)
         show_explanation(session, fit.model, row, label)
     st.markdown("**Per class, the weakest first**")
     percent = dict.fromkeys(
@@ -118,6 +124,13 @@ def suspects_tab(session: Session) -> None:
         "are merely hard.",
         width="stretch",
     )
+    if session.data.can_be_labelled and st.button(
+        "Review them one by one",
+        "review_suspects",
+        "Keep, change or drop each label. Dev and test rows are checked too.",
+        type="primary",
+    ):
+        open_tab("pages/label.py", "Suspect labels")
     # A number cell holds no more than 2⁵³.
     odds = st.column_config.NumberColumn(
         format="%.3g", help="How many times likelier the suggested class is; shown up to 1e15."

@@ -1,0 +1,1 @@
+"""The Label page: rows to label, suspect labels, classes, and practice."""

@@ -1,0 +1,50 @@
+// Edits on their way to the store. Streamlit may merge or lose messages, so every message holds all
+// the edits that are still unconfirmed, and the server takes each id only once.
+const MOST_UNSAVED = 20;
+const PATIENCE_MS = 4000;
+
+class Outbox {
+  // It outlives a refresh, so what a dead server missed is sent to the next one.
+  constructor(name) {
+    this.name = `maxent outbox ${name}`;
+    this.entries = JSON.parse(sessionStorage.getItem(this.name) ?? "[]");
+    this.waitingSince = performance.now();
+  }
+
+  get edits() {
+    return this.entries.map((entry) => entry.edit);
+  }
+
+  get isOverdue() {
+    return this.entries.length > 0 && performance.now() - this.waitingSince > PATIENCE_MS;
+  }
+
+  get isBlocked() {
+    return this.isOverdue || this.entries.length >= MOST_UNSAVED;
+  }
+
+  // `shown` is what the page needs to list the edit, and to bring its row back.
+  add(edit, shown) {
+    const id = crypto.getRandomValues(new BigUint64Array(2)).join("-");
+    if (!this.entries.length) this.waitingSince = performance.now();
+    this.keep([...this.entries, { id, edit: { id, ...edit }, ...shown }]);
+  }
+
+  // Takes out what the server has answered, and returns the entries that it refused.
+  settle({ saved, refused }) {
+    const open = this.entries.filter(({ id }) => !saved.includes(id) && !(id in refused));
+    const failed = this.entries.filter(({ id }) => id in refused);
+    if (open.length < this.entries.length) {
+      this.waitingSince = performance.now();
+      this.keep(open);
+    }
+    return failed.map((entry) => ({ ...entry, reason: refused[entry.id] }));
+  }
+
+  keep(entries) {
+    this.entries = entries;
+    // Without the rows' cells, which could outgrow the browser's storage.
+    const bare = entries.map(({ card, ...rest }) => rest);
+    sessionStorage.setItem(this.name, JSON.stringify(bare));
+  }
+}

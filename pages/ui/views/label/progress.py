@@ -1,0 +1,76 @@
+"""What the labels have achieved so far, and how to take them away."""
+
+from functools import partial
+
+import streamlit as st
+
+from maxent_core.labelling import Guide, LabelBook, download
+from maxent_core.labelling.origin import download_name
+from maxent_core.plots.labelling import accuracy_curve
+from pages.ui.runtime import hosting, sharing
+from pages.ui.session.labelling import Labelling
+from pages.ui.session.tab import Session
+from pages.ui.widgets.binding import remembered
+from pages.ui.widgets.chart import chart
+from pages.ui.widgets.labels import worded
+
+
+def accuracy(labelling: Labelling) -> None:
+    guide, curve = labelling.guide.result, labelling.curve.result
+    if guide and not guide.has_model:
+        st.markdown("**No model yet**")
+        st.text(
+            "Guesses begin when two classes have a row each. With a few keywords for each class, "
+            "they begin at once."
+            if labelling.pool.base.columns("text")
+            else "Guesses begin when two classes have a row each.",
+            width="stretch",
+        )
+        if labelling.pool.base.columns("text"):
+            st.page_link("pages/train.py", label="Give keywords", icon=":material/lightbulb:")
+    elif curve and curve.points:
+        last = curve.points[-1]
+        st.markdown(
+            f"**Accuracy {last.accuracy:.0%}** (95% interval {last.low:.0%} to {last.high:.0%})"
+        )
+        chart(accuracy_curve(curve), "label_curve", "Accuracy against labels given", last.labels)
+        st.text(" ".join([curve.sentence, *curve.notes]), width="stretch")
+    else:
+        st.markdown("**Accuracy**")
+        st.text(curve.sentence if curve else "Measuring…", width="stretch")
+    for notice in guide.notices if guide else ():
+        st.text(worded(notice), width="stretch")
+
+
+def _file(book: LabelBook, guide: Guide | None, part: str) -> bytes:
+    """With the labels as they are at the click."""
+    return download(book.labels(), guide, part)[1]
+
+
+def downloads(session: Session, labelling: Labelling, offers_guesses: bool = True) -> None:
+    guide, files = labelling.guide.result, labelling.pool.files
+    with st.container(horizontal=True, vertical_alignment="center"):
+        buttons = st.container(horizontal=True, width="content")
+        can_guess = offers_guesses and guide and guide.has_model and labelling.labels.remaining
+        has_guesses = can_guess and st.checkbox(
+            "With guesses",
+            help="The model's guesses for the blank rows, in columns of their own.",
+            **remembered(session, "with_guesses", False),
+        )
+    for part in dict.fromkeys(["train", *labelling.labels.edited_parts]):
+        buttons.download_button(
+            "Download my file" if part == "train" else f"Download the {part} file",
+            partial(_file, labelling.book, guide if has_guesses else None, part),
+            download_name(files[part].name),
+            key="download_labels" if part == "train" else f"download_labels_{part}",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+
+
+def expiry() -> None:
+    if hosting.is_shared():
+        st.markdown(
+            f":orange[:material/schedule: This server deletes your labels {sharing.IDLE_HOURS} "
+            "hours after your last visit. Download your file to keep them.]"
+        )

@@ -1,0 +1,95 @@
+"""The Label page's main tab: the desk, and beside it what the labels have achieved."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from maxent_core.base.errors import InputError, counted
+from maxent_core.labelling import Edit, Suggestion, next_rows, suggestion
+from pages.ui.session.current import current_session
+from pages.ui.session.labelling import CARDS_DEALT, Labelling
+from pages.ui.session.tab import Session
+from pages.ui.views.label import cards, progress, starting
+from pages.ui.views.label.desk import Deal, desk, row_on_show
+from pages.ui.widgets import text
+from pages.ui.widgets.binding import by_id, remembered
+
+TAB = "Label rows"
+_DESK = "desk_label"
+_QUEUES = {"best": "The best rows", "random": "Random rows", "skipped": "Skipped rows"}
+_HELP = "The best rows teach the model most. Random rows only measure it, and narrow the interval."
+_ALL_DONE = {
+    "best": "No row is left to label. Download your file, or go on to Train.",
+    "random": "No more rows can be drawn to measure on.",
+    "skipped": "No skipped row is left.",
+}
+
+
+def rows_tab(session: Session, labelling: Labelling) -> None:
+    if not labelling.pool.is_open.any():
+        starting.nothing_to_label(session, labelling)
+        return
+    _work()
+    text.notices(labelling.labels.notices)
+
+
+@st.fragment
+def _work() -> None:
+    # A key runs only this. Asking anew also tells a shared server that the visitor is still here.
+    session = current_session()
+    if (labelling := session.labelling) is None:
+        return
+    try:
+        labelling.learn(session.labelling_config())
+        fault = labelling.guide.error or labelling.curve.error
+    except InputError as error:
+        fault = error
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        queue = session.choices.get("label_queue", "best")
+        desk(labelling, _DESK, queue, _deal(session, labelling, queue))
+    with right:
+        progress.expiry()
+        with st.container():
+            if fault:
+                text.error(fault)
+                st.caption("You can go on labelling. The settings are on the Train page.")
+            else:
+                progress.accuracy(labelling)
+        progress.downloads(session, labelling)
+        # Buttons, since a select box would keep the focus and swallow the keys.
+        choice = remembered(session, "label_queue", "best")
+        st.segmented_control("Show me", required=True, help=_HELP, **by_id(_QUEUES), **choice)
+
+
+def _deal(session: Session, labelling: Labelling, queue: str) -> Deal:
+    labels, guide = labelling.labels, labelling.guide.result
+    is_starting = guide is None and labelling.is_busy
+    on_show = row_on_show(labelling, _DESK, queue)
+
+    def rows(avoid: set[str]) -> Sequence[Suggestion]:
+        only = None if queue == "best" else queue
+        return next_rows(labels, guide, CARDS_DEALT, on_show, only, avoid)
+
+    def brought_back(edit: Edit) -> cards.Card | None:
+        if not labelling.pool.is_open[labels.place(edit.row)]:
+            return None
+        return cards.to_label(labelling, suggestion(labels, guide, edit.row))
+
+    held = session.rows_in_other_tabs()
+    # The last few rows may all be in another tab's hand, which takes them from the front.
+    dealt = [] if is_starting else rows(held) or (rows(set())[::-1] if held else [])
+    labelling.hold([*on_show, *(each.row.key for each in dealt)])
+    counts = [f"{counted(labels.given, 'label')} given", f"{counted(labels.remaining, 'row')} left"]
+    empty = _ALL_DONE[queue]
+    if labels.skipped:
+        counts.insert(1, f"{labels.skipped:,} skipped")
+        empty += " Or take another look at the “Skipped rows”." if queue == "best" else ""
+    return Deal(
+        [cards.to_label(labelling, each) for each in dealt],
+        cards.history(labelling, brought_back),
+        ["skip"],
+        " · ".join(counts),
+        "Choosing the first rows…" if is_starting else empty,
+        labelling.is_busy,
+    )

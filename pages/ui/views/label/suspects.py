@@ -1,0 +1,93 @@
+"""The Label page's tab for a second look at the labels that the model doubts."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from maxent_core.base.errors import counted, quoted
+from maxent_core.labelling import Edit, Suspect, find_suspects
+from pages.ui.session.current import current_session
+from pages.ui.session.labelling import CARDS_DEALT, Labelling
+from pages.ui.session.tab import Session
+from pages.ui.views.label import cards, progress
+from pages.ui.views.label.desk import Deal, desk
+from pages.ui.widgets import text
+from pages.ui.widgets.waiting import result_of
+
+_HELD_OUT = {"dev": "A dev row", "test": "A test row"}
+
+
+def suspects_tab(session: Session, labelling: Labelling) -> None:
+    if labelling.lacks_labels:
+        text.info("Labels can be checked once two classes have some. Label more rows first.")
+        return
+    labels, config = labelling.labels, session.labelling_config()
+    # The list stays while it is worked through. It is made anew when there are new labels.
+    asked = labels.remaining, labels.skipped, session.choices.get("suspects_round", 0)
+    job = session.jobs.get(
+        "label suspects",
+        (labelling, config, asked),
+        lambda job: find_suspects(labels, config, lambda _: job.checkpoint()),
+    )
+    with st.container():
+        suspects = result_of(job, "Predicting each row with a model that never saw it")
+    if suspects is not None:
+        _review(suspects)
+
+
+@st.fragment
+def _review(suspects: Sequence[Suspect]) -> None:
+    session = current_session()
+    if (labelling := session.labelling) is None:
+        return
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        desk(labelling, "desk_suspects", "suspects", _deal(labelling, suspects))
+    with right:
+        progress.expiry()
+        st.text(
+            "For each of these rows, a model that never saw it prefers another class. The first "
+            "are the likeliest to be mislabelled; further on, most are merely hard. Keep the "
+            "label, pick another class, or drop the row.",
+            width="stretch",
+        )
+        if held_out := sum(suspect.row.split != "train" for suspect in suspects):
+            text.info(
+                f"The list has {counted(held_out, 'dev or test row')}. Changing those changes the "
+                "yardstick: accuracies from before and after can't be compared."
+            )
+        if st.button("Look again", "look_again", "With the labels as they are now."):
+            session.choices["suspects_round"] = session.choices.get("suspects_round", 0) + 1
+            st.rerun()
+        progress.downloads(session, labelling, offers_guesses=False)
+
+
+def _deal(labelling: Labelling, suspects: Sequence[Suspect]) -> Deal:
+    labels = labelling.labels
+    by_key = {suspect.row.key: suspect for suspect in suspects}
+    waiting = [s for s in suspects if not labels.is_settled(s.row.key, labels.now_called(s.label))]
+
+    def brought_back(edit: Edit) -> cards.Card | None:
+        return _card(labelling, by_key[edit.row]) if edit.row in by_key else None
+
+    return Deal(
+        [_card(labelling, suspect) for suspect in waiting[:CARDS_DEALT]],
+        cards.history(labelling, brought_back),
+        ["keep", "drop"],
+        f"{len(waiting):,} of {counted(len(suspects), 'suspect label')} left",
+        "Every suspect label has had its second look." if suspects else "No label looks wrong.",
+    )
+
+
+def _card(labelling: Labelling, suspect: Suspect) -> cards.Card:
+    label, suggested = map(labelling.labels.now_called, (suspect.label, suspect.suggested))
+    times = f"{suspect.odds:,.1f}" if suspect.odds < 10 else f"{suspect.odds:,.0f}"
+    times = times if suspect.odds < 10_000 else "over 10,000"
+    note = f"The model finds {quoted(suggested)} {times} times as likely."
+    if kind := _HELD_OUT.get(suspect.row.split):
+        note += f" {kind}: changing it changes the yardstick."
+    guesses = [
+        {"name": suggested, "reasons": ["the model's choice"]},
+        {"name": label, "reasons": ["its label now"]},
+    ]
+    return cards.card(labelling, suspect.row, note) | {"label": label, "guesses": guesses}

@@ -1,0 +1,68 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from maxent_core.data.samples import sample_table
+from maxent_core.store.labels import LabelLog
+from maxent_core.store.run_store import RunStore
+from tests.browser.driving import Visitor, serve
+from tests.browser.labelling import Desk
+
+
+def start(visitor, folder):
+    """Twelve classes, so that the keys mean something else on every row."""
+    cells = sample_table("call_routing").cells[["text", "label"]].iloc[:300]
+    is_seed = cells.groupby("label").cumcount() < 2
+    cells.assign(label=cells["label"].where(is_seed, "")).to_csv(folder / "calls.csv", index=False)
+    visitor.open("data")
+    visitor.upload(folder / "calls.csv")
+    visitor.press("label_rows")
+    return Desk(visitor.page).ready().watch()
+
+
+def given(visitor, folder):
+    rows = pd.read_csv(visitor.download("download_labels", folder))
+    own = rows[rows["label_source"] == "given here"]
+    return sorted(zip(own.index + 2, own["label"], strict=True))
+
+
+def test_fast_typing_in_two_tabs_loses_no_label_and_puts_none_on_another_row(visitor, tmp_path):
+    first = start(visitor, tmp_path)
+    page = visitor.context.new_page()
+    page.goto(visitor.page.url)
+    second = Desk(page).ready().watch()
+    for _ in range(2):
+        for desk in (first, second):
+            desk.page.keyboard.type("123451234512345")
+        first.saved(), second.saved()
+    assert len(first.meant) == len(second.meant) == 30
+
+    # Undo takes back this tab's latest, and keys in the search box label nothing.
+    (undone, _), keyboard = first.meant[-1], visitor.page.keyboard
+    expected = [*first.meant[:-1], *second.meant, (undone, "<b>1 sus")]
+    keyboard.press("u")
+    expect(first.part(".about b")).to_have_text(f"Row {undone}")
+    keyboard.type("/<b>1 sus\n")
+    first.saved()
+    expect(first.part(".history .name").first).to_have_text("<b>1 sus")
+    assert given(visitor, tmp_path) == sorted(expected)
+
+
+def test_a_killed_server_has_every_label_that_was_confirmed_and_the_page_stops(browser, tmp_path):
+    with serve(tmp_path) as server, Visitor(browser, server.address) as visitor:
+        desk = start(visitor, tmp_path)
+        visitor.page.keyboard.type("12345")
+        desk.saved()
+        visitor.page.keyboard.type("1234512345", delay=20)
+        server.process.kill()
+        server.process.wait()
+        visitor.page.keyboard.type("12")
+        expect(desk.part(".trouble")).to_contain_text("labelling has stopped")
+        row, meant, unsaved = desk.card.get_attribute("data-row"), desk.meant, desk.unsaved
+        visitor.page.keyboard.press("1")
+        assert (desk.card.get_attribute("data-row"), desk.unsaved) == (row, unsaved)
+
+    log = LabelLog(RunStore(tmp_path / "home" / "runs.sqlite").database)
+    [book] = log.books()
+    stored = [(int(edit.row.split(":")[1]), edit.label) for edit in log.edits(book).values()]
+    assert 5 <= len(meant) - unsaved <= len(stored) <= 15
+    assert stored == meant[: len(stored)]

@@ -1,0 +1,145 @@
+import json
+
+import pytest
+
+from maxent_core.base.errors import InputError
+from maxent_core.store.labels import LabelLog
+from pages.ui.views.label.desk import store_edits
+from tests.dashboard import restart
+from tests.sessions import Server, trained, use
+
+TEXTS = [f"{words} number {n}" for n in range(12) for words in ("my bill is", "the router is")]
+NUMBERS = [f"{n % 2 + n / 100},{n * 7 % 5 / 3}" for n in range(24)]
+FILES = {
+    "a blank label column": "\n".join(["text,label", *(f"{text}," for text in TEXTS)]),
+    "a plain list": "\n".join(TEXTS),
+    "a table with no label column": "\n".join(["x,y", *NUMBERS]),
+}
+
+
+def desk(board):
+    """What the browser is sent, once the refit has landed."""
+    while True:
+        [component] = [c for c in board.app.get("bidi_component") if "desk" in c.proto.id]
+        if not (data := json.loads(component.proto.json))["is_busy"]:
+            return data
+        labelling = board.session.labelling
+        assert all(job.wait(60) for job in (labelling.guide.job, labelling.curve.job) if job)
+        board.run()
+
+
+def answer(board, cards):
+    """Odd and even rows are the two classes."""
+    edits = [
+        {"id": c["row"], "kind": "label", "row": c["row"], "label": "ab"[int(c["title"][4:]) % 2]}
+        for c in cards
+    ]
+    receipts = store_edits(board.session.labelling.book, edits)
+    assert receipts == {"saved": [edit["id"] for edit in edits], "refused": {}}
+    return board.run()
+
+
+def unlabelled(dashboard, content=FILES["a plain list"]):
+    return dashboard("data").upload("rows.csv", content).press("label_them").go("label")
+
+
+@pytest.mark.parametrize("content", FILES.values(), ids=FILES)
+def test_a_file_without_labels_leads_to_the_desk_and_its_labels_to_a_model(dashboard, content):
+    board = unlabelled(dashboard, content)
+    assert desk(board)["counts"] == "0 labels given · 24 rows left"
+    answer(board, desk(board)["cards"][:14])
+    dealt = desk(board)
+    assert dealt["counts"] == "14 labels given · 10 rows left"
+    assert sorted(dealt["classes"]) == ["a", "b"]
+    for card in dealt["cards"]:
+        is_random = "at random" in card["note"]
+        assert ["chance" not in guess for guess in card["guesses"]] == [is_random] * 2
+    assert not board.go("train").errors
+    assert "14 labels edited here" in board.words
+    assert len(board.space.store.runs(board.session.dataset.fingerprint, 1)) == 1
+
+
+def test_an_edit_that_is_sent_again_counts_once_and_can_be_undone_after_a_restart(dashboard):
+    board = unlabelled(dashboard)
+    cards = desk(board)["cards"][:3]
+    answer(answer(board, cards[:2]), cards)
+    restart()
+    board = dashboard("label")
+    history = desk(board)["history"]
+    assert [entry["card"]["row"] for entry in history] == [card["row"] for card in cards[::-1]]
+    undo = {"id": "undo", "kind": "undo", "undoes": history[0]["id"]}
+    store_edits(board.session.labelling.book, [undo, undo])
+    assert desk(board.run())["counts"] == "2 labels given · 22 rows left"
+
+
+def test_an_edit_that_cannot_be_stored_is_not_confirmed(dashboard, monkeypatch):
+    def fail(*arguments):
+        raise InputError("The disk is full.")
+
+    board = unlabelled(dashboard)
+    edit = {"id": "1", "kind": "skip", "row": desk(board)["cards"][0]["row"]}
+    monkeypatch.setattr(LabelLog, "append", fail)
+    receipts = store_edits(board.session.labelling.book, [edit])
+    assert receipts == {"saved": [], "refused": {"1": "The disk is full."}}
+
+
+def test_classes_are_added_renamed_and_merged_and_a_merge_is_undone(dashboard):
+    board = dashboard("label", tab="Classes")
+    before = dict(board.session.labelling.labels.counts)
+
+    def submit(button, **boxes):
+        for key, value in boxes.items():
+            board.widget(key).set_value(value)
+        return board.press(button).session.labelling.labels.counts
+
+    assert submit("add_class", added_class="spam")["spam"] == 0
+    submit("rename_class", renamed_class="spam", class_name="tv_problem")
+    assert "To join two, merge them" in board.errors[0]
+    assert "junk" in submit("rename_class", renamed_class="spam", class_name="junk")
+    merged = submit("merge_classes", merged_class="tv_problem", merged_into="junk")
+    assert merged["junk"] == before["tv_problem"]
+    assert "tv_problem" not in board.session.dataset.labels
+    assert submit("undo_class") == before | {"junk": 0}
+
+
+def test_a_suspect_leaves_the_queue_once_it_is_kept(dashboard):
+    dashboard("data").set("named_set", "reviews")
+    board = dashboard("label", tab="Suspect labels")
+    assert "changes the yardstick" in board.words
+    first, second, *_ = desk(board)["cards"]
+    store_edits(board.session.labelling.book, [{"id": "1", "kind": "keep", "row": first["row"]}])
+    assert desk(board.run())["cards"][0] == second
+
+
+def test_an_error_is_relabelled_on_inspect_and_earlier_runs_say_so(dashboard):
+    dashboard("data").set("named_set", "reviews")
+    before = dashboard().session.dataset
+    board = dashboard("inspect_model", tab="Errors")
+    row = int(board.words.split("Why row ")[1].split()[0])
+    after = board.press("relabel").session.dataset
+    assert after.inputs.index[after.labels != before.labels].tolist() == [row]
+    assert (after.split == before.split).all()
+    dashboard()
+    assert "labels have changed since #1." in dashboard("compare").words
+    assert board.press("undo_relabel").session.dataset.fingerprint == before.fingerprint
+
+
+def test_practice_hides_the_labels_and_says_where_the_sample_disagrees(dashboard):
+    board = dashboard("label").press("practise")
+    dealt = desk(board)
+    assert len(dealt["classes"]) == 12
+    assert "the sample says" in desk(answer(board, dealt["cards"][:1]))["history"][0]["remark"]
+    assert board.press("go_back").session.dataset.edited is None
+
+
+def test_a_stored_run_opens_with_the_labels_that_it_had(tmp_path):
+    server = Server(tmp_path)
+    session = use(server.visit(), "reviews")
+    run, labelling = trained(session).run, session.labelling
+    labelling.book.drop(labelling.pool.key(0))
+    session.catch_up()
+    assert session.has_other_labels(run)
+    session.open_run(run)
+    server.restart()
+    session = server.visit(session.name)
+    assert (session.dataset.fingerprint, session.labelling) == (run.data, None)
