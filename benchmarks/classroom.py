@@ -1,34 +1,83 @@
-"""A shared server under twenty visitors at once, and its memory over 200 consecutive runs."""
+"""A shared server under twenty visitors at once, beside an older release; and its memory."""
 
+import io
+import subprocess
+import sys
+import tarfile
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 import psutil
 
-from benchmarks.common import arguments, publish
-from tests.browser.driving import serve
+from benchmarks.common import argument_parser, await_idle, publish
+from tests.browser.driving import Server, serve
 from tests.classroom import hold_class, student
+
+RELEASE = "f39724f"
+_THIS = Path(__file__).parent.parent
+_RESULTS = ["first run", "second run"]
+
+
+def check_out(commit: str, folder: Path) -> Path:
+    packed = subprocess.check_output(["git", "archive", commit], cwd=_THIS)
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def megabytes(server: Server) -> float:
+    return psutil.Process(server.process.pid).memory_info().rss / 1e6
+
+
+def lesson(
+    checkout: Path, folder: Path, preset: str, runs: int = 0
+) -> tuple[pd.DataFrame, list[float]]:
+    """The visitors' waits; and the memory after the class, and then after every 50 of `runs`."""
+    command = ("env", f"PYTHONPATH={checkout.resolve()}", sys.executable, "-m", "maxent_core.cli")
+    with serve(folder, "--shared", command=command) as server:
+        hold_class(server.address, 1, preset)  # which compiles the solver, and imports the pages
+        await_idle(server.process.pid)
+        waits = hold_class(server.address, 20, preset)
+        await_idle(server.process.pid)
+        memory = [megabytes(server)]
+        with student(server.address) as visitor:
+            visitor.wait_for("Converged", "train")
+            for run in range(1, runs + 1):
+                visitor.train(100 + run)
+                if run % 50 == 0:
+                    memory.append(megabytes(server))
+    return waits, memory
+
+
+def row(what: str, now: float, before: float, unit: str) -> list[str]:
+    digits = 1 if unit == "s" else 0
+    return [what, f"{now:.{digits}f} {unit}", f"{before:.{digits}f} {unit}", f"{now / before:.2f}×"]
 
 
 def main() -> None:
-    options = arguments(__doc__)
-    with tempfile.TemporaryDirectory() as folder, serve(Path(folder), "--shared") as server:
-        megabytes = []
-        with student(server.address) as visitor:
-            visitor.wait_for("Converged", "train")
-            for run in range(1, 201):
-                visitor.train(100 + run)
-                if run % 50 == 0:
-                    megabytes.append(
-                        f"{psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f}"
-                    )
-        waits = hold_class(server.address, 20)
+    parser = argument_parser(__doc__)
+    parser.add_argument("--older", type=Path, help=f"a checkout of {RELEASE}; else git makes one")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        older = options.older or check_out(RELEASE, folder / "checkout")
+        before, [memory_before] = lesson(older, folder / "older", "accurate")
+        now, [memory, *later] = lesson(_THIS, folder / "this", "auto", runs=200)
+    results = [waits[_RESULTS].stack() for waits in (now, before)]
     rows = [
-        [f"20 visitors: {step}", f"median {own.median():.1f} s, worst {own.max():.1f} s"]
-        for step, own in waits.items()
+        row("**Median wait for a result** (target 0.33×)", *(r.median() for r in results), "s"),
+        row("Worst wait for a result", *(r.max() for r in results), "s"),
+        *(row(f"Median: {step}", now[step].median(), before[step].median(), "s") for step in now),
+        row("Memory after the class (target 1×)", memory, memory_before, "MB"),
+        [
+            "… and after 50, 100, 150 and 200 more runs",
+            f"{', '.join(f'{m:.0f}' for m in later)} MB",
+            "",
+            "",
+        ],
     ]
-    rows.append(["Memory after 50, 100, 150 and 200 runs", f"{', '.join(megabytes)} MB"])
-    publish("classroom", ["What", "Measured"], rows, options.write)
+    publish("classroom", ["Twenty visitors", "Now", RELEASE, "Ratio"], rows, options.write)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import TypeVar
 
+import psutil
+
 from maxent_core import DataOptions, Dataset, load_dataset
 
 T = TypeVar("T")
@@ -27,6 +29,10 @@ TABLES = ("letter", "magic", "adult")
 
 
 def arguments(description: str | None) -> argparse.Namespace:
+    return argument_parser(description).parse_args()
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--data", type=Path, help="a folder of NAME.csv.gz; else sets are downloaded"
@@ -34,7 +40,7 @@ def arguments(description: str | None) -> argparse.Namespace:
     parser.add_argument(
         "--write", action="store_true", help=f"put the figures into docs/{DOC.name}"
     )
-    return parser.parse_args()
+    return parser
 
 
 def load(name: str, folder: Path | None, options: DataOptions | None = None) -> Dataset:
@@ -49,6 +55,13 @@ def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
         result = work()
         seconds.append(perf_counter() - began)
     return result, statistics.median(seconds)
+
+
+def await_idle(pid: int) -> None:
+    """Until a server has done what it does in the background."""
+    process = psutil.Process(pid)
+    while process.cpu_percent(0.8) > 3:
+        pass
 
 
 def publish(

@@ -1,7 +1,5 @@
 """Train: pick the settings, and watch the curves grow."""
 
-from functools import partial
-
 import streamlit as st
 
 from maxent_core.base.errors import InputError
@@ -11,7 +9,6 @@ from pages.ui.views.compare import tuning
 from pages.ui.views.train import folds, live, own_prior, run_details
 from pages.ui.widgets import controls, feedback, text
 from pages.ui.widgets.heading import heading
-from pages.ui.widgets.tables import run_table
 from pages.ui.widgets.tabs import open_tab
 
 session = current_session()
@@ -23,15 +20,22 @@ except InputError as error:
     config, problem = None, error
 if awaited := own_prior.awaits(session):
     config = None
-view = session.trainer.view(dataset, config)
+training = session.trainer.follow(dataset, config)
 
+# What needs no result is drawn while the run goes on.
 heading("Train", session)
 with st.container():
     own_prior.panel(session)
-with st.container(horizontal=True, vertical_alignment="center"):
-    live.transport(session, view, can_start=config is not None)
+controls.sidebar(session)
+transport = st.container(horizontal=True, vertical_alignment="center")
 # Always there, so that the chart below keeps its place and is never mounted again.
-with st.container():
+notes = st.container()
+line = live.await_result(session, training)
+view = session.trainer.view(dataset, config)
+
+with transport:
+    live.transport(session, view, can_start=config is not None)
+with notes:
     if awaited:
         text.info(awaited)
     elif fault := problem or view.error:
@@ -45,9 +49,7 @@ with st.container():
         st.caption("The settings have changed since this run. Press Start to train with them.")
     elif view.run:
         run_details.warn_if_untrained(view.run, dataset)
-live.curves(session, view)
-# After the chart, so that a new run's first point need not wait for thirty widgets.
-controls.sidebar(session)
+live.curves(session, view, line)
 
 if run := view.run:
     run_details.headline(run)
@@ -64,18 +66,5 @@ if run := view.run:
             label="Inspect and download the model",
             icon=":material/search:",
         )
-    about_prior = {"Learned variances": run_details.variances} if run.report.variances else {}
-    if run.config.brings_prior:
-        about_prior = {"Your prior": partial(own_prior.outcome, session)} | about_prior
-    elif run.report.oracle or not about_prior:
-        about_prior["Oracle scale k"] = run_details.scale
-    *prior_tabs, earlier, repeat = st.tabs([*about_prior, "Latest runs", "Repeat this run"])
-    for tab, draw in zip(prior_tabs, about_prior.values(), strict=True):
-        with tab:
-            draw(run)
-    with earlier:
-        run_table([each.entry for each in (run, *view.earlier)])
-        st.caption("All runs are on the Compare page, under Stored runs.")
-    with repeat:
-        run_details.repeat(run, dataset)
+    run_details.folded(session, run, view.earlier)
     text.notices(run.report.notices)

@@ -1,5 +1,6 @@
 """Simulated visitors, who speak Streamlit's protocol to a server on loopback without a browser."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,8 +12,11 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from maxent_core.base.paths import app_folder
+from pages.ui.runtime.hosting import SPARE_ADDRESS
 
 _PATIENCE = 180
+# Work in the background, which begins when a browser asks for it.
+_SPARE_JOB = re.compile(f"{SPARE_ADDRESS}/[0-9a-f]+")
 
 
 class Student:
@@ -39,6 +43,8 @@ class Student:
                 assert kind != "exception", element.message
                 assert kind != "alert" or element.format != element.ERROR, element.body
                 words += [getattr(element, "body", ""), *map(str, getattr(element, "options", ()))]
+                if kind == "bidi_component" and (asked := _SPARE_JOB.search(element.json)):
+                    self.http.get(f"{self.address}/{asked[0]}").raise_for_status()
                 if identity := getattr(element, "id", ""):
                     self.widgets[identity.split("-", 2)[-1].split("--")[0]] = identity
             if (
@@ -112,8 +118,11 @@ def student(address):
             yield Student(address, http, socket)
 
 
-def hold_class(address, size):
-    """All at once, each uploads their own file, trains twice and compares. Returns the waits."""
+def hold_class(address, size, preset="auto"):
+    """All at once, each uploads their own file, trains twice and compares. Returns the waits.
+
+    `preset` is the one that the server begins with.
+    """
     calls = pd.read_csv(app_folder() / "sample_data" / "call_routing.csv")
 
     def attend(number):
@@ -122,7 +131,7 @@ def hold_class(address, size):
             waits = {
                 "upload": own.upload(name, calls.drop(index=number).to_csv(index=False).encode())
             }
-            waits["first run"] = own.wait_for("#1 auto · Converged", "train")
+            waits["first run"] = own.wait_for(f"#1 {preset} · Converged", "train")
             waits["second run"] = own.train(number + 1)
             waits["compare"] = own.wait_for("by a sign test", "compare")
         runs = {
@@ -133,7 +142,7 @@ def hold_class(address, size):
             and "points" not in words
             and "level" not in words
         }
-        assert runs == {"#1 auto", f"#2 accurate, σ² {number + 1}"}
+        assert runs == {f"#1 {preset}", f"#2 accurate, σ² {number + 1}"}
         assert all(name in words for words in own.seen if "student-" in words)
         return waits
 

@@ -9,6 +9,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from maxent_core.base.paths import app_folder
+from maxent_core.config import SETTINGS
 from pages.ui.session import current
 from pages.ui.widgets import waiting
 
@@ -49,7 +50,21 @@ class Dashboard:
         self.app.switch_page(f"pages/{page}.py")
         return self.run()
 
+    def unfold(self, *names):
+        self.session.choices.update({f"fold_{name}": True for name in names})
+        return self.run()
+
     def widget(self, name):
+        """A setting that is folded away is brought into sight first."""
+        setting = SETTINGS.get("encoder" if name == "use_encoder" else name.removeprefix("set_"))
+        try:
+            return self._widget(name)
+        except KeyError:
+            if not setting:
+                raise
+        return self.unfold(setting.group)._widget(name)
+
+    def _widget(self, name):
         version = self.app.session_state.get("widget_versions", {}).get(name)
         return self.app.get_by_key(name if version is None else f"{name}--{version}")
 

@@ -110,7 +110,7 @@ def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard
     assert board.set("set_variances", "learned").session.config() == Config.preset(
         "auto", sigma2=10
     )
-    assert "In the last of" in board.set("set_rising", ["x"]).go("train").words
+    assert "In the last of" in board.set("set_rising", ["x"]).go("train").unfold("variances").words
 
 
 @pytest.mark.parametrize(

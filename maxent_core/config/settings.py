@@ -419,7 +419,9 @@ class Config:
 
     def __post_init__(self) -> None:
         for name in SETTINGS:
-            object.__setattr__(self, name, parse_setting(name, getattr(self, name)))
+            # A page makes dozens of these for each click, and most values are the defaults.
+            if (value := getattr(self, name)) is not getattr(Config, name):
+                object.__setattr__(self, name, parse_setting(name, value))
         self._settle_own_prior()
         if len({self.start, self.prior_mean} - {"flat", "zero"}) > 1:
             raise InputError(

@@ -117,6 +117,11 @@ def _suffix(panel: int) -> str:
 
 
 def figure(traces: Sequence[Spec], title: str = "", height: int = 340, **layout: Any) -> Figure:
+    return Figure(figure_spec(traces, title, height, **layout))
+
+
+def figure_spec(traces: Sequence[Spec], title: str = "", height: int = 340, **layout: Any) -> Spec:
+    """As plain data, for a chart that is redrawn often: Plotly's checks take most of the time."""
     base = {
         "template": {},
         "height": height,
@@ -133,4 +138,4 @@ def figure(traces: Sequence[Spec], title: str = "", height: int = 340, **layout:
         "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
     }
-    return Figure({"data": list(traces), "layout": base | layout})
+    return {"data": list(traces), "layout": base | layout}

@@ -9,6 +9,7 @@ from maxent_core.training import OracleReport, Point, Report
 
 _MOST_POINTS = 300
 _MOST_TERMS = 60
+_REPLAYED = {"meta": "replayed"}
 _ROWS = {"train": "training rows", "heldout": "held-out folds", "dev": "dev rows"}
 
 
@@ -94,6 +95,11 @@ def training_curves(
     >>> figure = plots.training_curves(train(load_dataset("moons")).report)
     """
     current = Curve.of(current) if isinstance(current, Report) else current
+    return Figure(training_spec(current, earlier, by_seconds))
+
+
+def training_spec(current: Curve | None, earlier: Sequence[Curve], by_seconds: bool) -> Spec:
+    """The traces of the current run are marked with `meta`, so that a page can replay them."""
     traces = []
     for curve in earlier:
         faint = {"width": 1.5, "opacity": 0.4}
@@ -101,7 +107,7 @@ def training_curves(
     shapes = []
     if current and current.history:
         has_dev = current.judged_on == "dev"
-        marks = {"mode": "lines+markers" if len(current.history) < 40 else "lines"}
+        marks = {"mode": "lines+markers" if len(current.history) < 40 else "lines"} | _REPLAYED
         traces += _traces(
             current, "train", "train", by_seconds, dash="dot" if has_dev else "solid", **marks
         )
@@ -118,12 +124,13 @@ def training_curves(
             shapes = [style.vertical_rule(x, panel) for panel in range(3)]
             name = f"early stop (pass {kept.step})"
             star = {
+                **_REPLAYED,
                 "mode": "markers",
                 "marker": {"symbol": "star", "size": 14, "color": current.colour},
             }
             traces.append(on_panel(1, line([x], [kept.dev_loss], name, current.colour, **star)))
-    return style.figure(
-        traces, height=340, shapes=shapes, showlegend=True, **_layout(traces, by_seconds)
+    return style.figure_spec(
+        traces, height=320, shapes=shapes, showlegend=True, **_layout(traces, by_seconds)
     )
 
 
@@ -161,9 +168,13 @@ def _places(history: Sequence[Point], by_seconds: bool) -> list[float]:
     return [point.seconds if by_seconds else point.step for point in history]
 
 
+def drawn_points(history: Sequence[Point]) -> list[Point]:
+    """Of a long run, only so many, and always the last."""
+    return [*history[: -1 : len(history) // _MOST_POINTS + 1], *history[-1:]]
+
+
 def _traces(curve: Curve, split: str, name: str, by_seconds: bool, **look: object) -> list[Spec]:
-    history = list(curve.history)
-    history = history[: -1 : len(history) // _MOST_POINTS + 1] + history[-1:]
+    history = drawn_points(curve.history)
     x = _places(history, by_seconds)
     settings: Spec = {**look, "legendgroup": name, "marker": {"size": 5}}
     return [

@@ -1,5 +1,6 @@
 """What the web server does beside running the pages."""
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -94,6 +95,10 @@ def _warm_up() -> None:
     for solver in ("dual", "sga"):
         make_ready(Config(solver=solver))
     warm_up()
+    # The libraries' objects stay for good. Each full collection would go through them all again,
+    # and hold up every page meanwhile.
+    gc.collect()
+    gc.freeze()
 
 
 def _open_browser() -> None:

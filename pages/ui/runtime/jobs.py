@@ -54,7 +54,7 @@ class Job(Generic[T]):
         self._steps = steps
         self._is_held = False
         self._queue = queue
-        self._created = monotonic()
+        self._first_turn: float | None = None
         self._turn_began = 0.0
         self._done = threading.Event()
         with queue.changed:
@@ -72,8 +72,8 @@ class Job(Generic[T]):
 
     @property
     def age(self) -> float:
-        """In seconds."""
-        return monotonic() - self._created
+        """The seconds since its first turn began."""
+        return monotonic() - self._first_turn if self._first_turn else 0.0
 
     @property
     def is_paused(self) -> bool:
@@ -156,6 +156,7 @@ class Job(Generic[T]):
     def _run(self, work: Callable[["Job[T]"], T]) -> None:
         try:
             self._await_turn()
+            self._first_turn = monotonic()
             self.checkpoint()
             with listening(lambda doing: self.checkpoint()):
                 self.result = work(self)

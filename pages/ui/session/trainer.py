@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
@@ -21,7 +22,7 @@ class Training:
     config: Config
     job: Job[Run]
 
-    @property
+    @cached_property
     def key(self) -> str:
         return run_key(self.dataset, self.config)
 
@@ -76,15 +77,26 @@ class Trainer:
                 self.training.job.cancel()
             self.training = None
 
-    def view(self, dataset: Dataset, config: Config | None) -> View:
-        """Starts a run first, if it follows settings that ask for one. None stands for bad ones."""
-        store, data = self._space.store, dataset.fingerprint
-        key = config and run_key(dataset, config)
+    def follow(self, dataset: Dataset, config: Config | None) -> Training | None:
+        """The run in progress on this data, started now if it follows settings that ask for one.
+
+        None stands for bad settings.
+        """
+        training = self._latest(dataset, config)
+        return training if training and training.job.is_active else None
+
+    def _latest(self, dataset: Dataset, config: Config | None) -> Training | None:
         with self._lock:
             self._let_go()
             if config and self.follows_settings:
                 self._follow(dataset, config)
-            training = self.training if self.training and self.training.is_on(dataset) else None
+            return self.training if self.training and self.training.is_on(dataset) else None
+
+    def view(self, dataset: Dataset, config: Config | None) -> View:
+        """Follows the settings first."""
+        store, data = self._space.store, dataset.fingerprint
+        key = config and run_key(dataset, config)
+        training = self._latest(dataset, config)
         if training and training.job.is_active:
             repeated = store.find(training.key)
             number = repeated.id if repeated else store.next_id()

@@ -1,29 +1,45 @@
 """Charts that redraw in place, keep the user's zoom, and follow the theme."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from maxent_core.plots.style import Figure
+from maxent_core.plots.style import Figure, Spec
 from pages.ui.runtime.hosting import PLOTLY_ADDRESS
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Has the browser draw a run's traces growing, and gives it a slider through their points."""
+
+    # The traces grow again whenever this changes.
+    run: str
+    # For each point, its x and what to say of it.
+    points: Sequence[tuple[float, str]]
+    # A run that is still going is shown as it comes.
+    is_live: bool
 
 
 @st.cache_resource(show_spinner=False)
 def _component() -> Callable[..., Any]:
-    script = Path(__file__).with_name("chart.js").read_text(encoding="utf-8")
+    files = (Path(__file__).with_name(name) for name in ("replay.js", "chart.js"))
+    script = "\n".join(file.read_text(encoding="utf-8") for file in files)
     # Plotly puts its styles in the document's head, which a shadow root would shut out.
     return st.components.v2.component("maxent_chart", js=script, isolate_styles=False)
 
 
 def chart(
-    figure: Figure,
+    figure: Figure | Spec,
     key: str,
     description: str,
     view: object = "",
     on_click: Callable[[Any], None] | None = None,
     on_drag: Callable[[int, float], None] | None = None,
+    replay: Replay | None = None,
 ) -> None:
     """Zoom lasts while `view` stays the same.
 
@@ -39,12 +55,13 @@ def chart(
             on_drag(int(moved[0]), float(moved[1]))
 
     data = {
-        "figure": figure.to_json(),
+        "figure": json.dumps(figure) if isinstance(figure, dict) else figure.to_json(),
         "plotly": PLOTLY_ADDRESS,
         "description": description,
         "view": f"view {view}",
         "clickable": on_click is not None,
         "draggable": on_drag is not None,
+        "replay": replay and asdict(replay),
     }
     _component()(
         key=key,

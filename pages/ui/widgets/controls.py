@@ -1,6 +1,7 @@
 """Widgets for the settings, derived from `Config`."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -29,6 +30,7 @@ from pages.ui.session.settings import FIRST_PRESET
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import bound, remembered
 from pages.ui.widgets.labels import cure_text
+from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.text import code_span
 
 _SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
@@ -97,7 +99,7 @@ def _prior_control(session: Session, name: str) -> None:
 
 def control(session: Session, name: str, prefix: str = "set") -> None:
     """A setting that is drawn twice on a page needs another `prefix` the second time."""
-    setting, default = SETTINGS[name], getattr(Config(), name)
+    setting, default = SETTINGS[name], getattr(Config, name)
     label: dict[str, Any] = {"label": setting.label, "help": setting.help.replace("*", r"\*")}
 
     def showing(value: Any) -> dict[str, Any]:
@@ -236,6 +238,11 @@ def sidebar(session: Session) -> None:
         if config and (reason := why_no_effect(name, config, set(dataset.roles.values()))):
             st.caption(f"No effect: {reason}")
 
+    def explained(names: Iterable[str]) -> None:
+        for name in names:
+            control(session, name)
+            explain(name)
+
     in_sight = ("continuous", "knots", "knot_placement") if dataset.columns("number") else ()
     with st.sidebar:
         st.segmented_control(
@@ -272,9 +279,7 @@ def sidebar(session: Session) -> None:
                 else "Not in use"
             )
             st.caption(f"{serves}. Move it to give all weights one σ².")
-        for name in in_sight:
-            control(session, name)
-            explain(name)
+        explained(in_sight)
         for group, title in _FOLDED.items():
             # Settings for columns that the data lacks are in the way, unless one needs undoing.
             is_unused = group in _NEEDED_ROLE and not dataset.columns(_NEEDED_ROLE[group])
@@ -284,11 +289,8 @@ def sidebar(session: Session) -> None:
                 and config.group(group) == Config.preset(session.settings.preset).group(group)
             ):
                 continue
-            with st.expander(title):
-                for name, setting in SETTINGS.items():
-                    if setting.group == group and name not in in_sight:
-                        control(session, name)
-                        explain(name)
+            names = [n for n, own in SETTINGS.items() if own.group == group and n not in in_sight]
+            fold(session, group, title, partial(explained, names))
         if aside := {
             n: own for n, own in session.settings.aside.items() if n not in OWN_PRIOR_SETTINGS
         }:

@@ -1,10 +1,11 @@
-"""Tabs of which only the open one is computed, and which the address remembers."""
+"""Tabs and folded parts, which are computed only while they are open."""
 
 from collections.abc import Callable, Mapping
 
 import streamlit as st
 
 from pages.ui.session.tab import Session
+from pages.ui.widgets.binding import remembered
 
 
 def lazy_tabs(session: Session, key: str, tabs: Mapping[str, Callable[[Session], None]]) -> None:
@@ -18,6 +19,16 @@ def lazy_tabs(session: Session, key: str, tabs: Mapping[str, Callable[[Session],
                 st.query_params["tab"] = title
             with tab:
                 draw(session)
+
+
+def fold(
+    session: Session, name: str, title: str, draw: Callable[[], object], is_open: bool = False
+) -> None:
+    """The tab remembers whether it is open; `is_open` is how it begins."""
+    part = st.expander(title, **remembered(session, f"fold_{name}", is_open))
+    if part.open:
+        with part:
+            draw()
 
 
 def open_tab(page: str, title: str) -> None:

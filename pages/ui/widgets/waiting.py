@@ -9,6 +9,8 @@ from maxent_core.solvers.compiling import is_compiling
 from maxent_core.training import Progress
 from pages.ui.runtime.jobs import Job
 
+_STAY = 0.9
+
 
 def status(job: Job[Any], doing: str = "Starting") -> str:
     if job.place:
@@ -28,13 +30,18 @@ def poll(job: Job[Any] | None, draw: Callable[[], object], seconds: float = 0.4)
 
 
 def _redraw(job: Job[Any], draw: Callable[[], object], seconds: float) -> None:
+    is_polled = False
+
     @st.fragment(run_every=seconds)
     def look() -> None:
-        if not job.is_active:
+        if job.is_active:
+            draw()
+        # Each poll stays until about the next, so that the end is seen at once.
+        if job.wait(seconds * _STAY if is_polled else 0):
             st.rerun()
-        draw()
 
     look()
+    is_polled = True
 
 
 def result_of(job: Job[Any], doing: str, patience: float = 1.0) -> Any:

@@ -1,21 +1,25 @@
 """The Train page's transport buttons and live curves."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from maxent_core.config.wording import describe
 from maxent_core.plots.style import run_colour
-from maxent_core.plots.training import Curve, training_curves
+from maxent_core.plots.training import Curve, drawn_points, training_spec
+from maxent_core.training import Point
 from pages.ui.session.tab import Session
 from pages.ui.session.trainer import Training, View
 from pages.ui.widgets.binding import bound, remembered
-from pages.ui.widgets.chart import chart
+from pages.ui.widgets.chart import Replay, chart
 from pages.ui.widgets.feedback import attempt
 from pages.ui.widgets.waiting import poll, status
 
 _POLL_SECONDS = 0.15
-_FIRST_POINT_SECONDS = 0.25
+_LOOK_SECONDS = 0.4
+_PATIENCE_SECONDS = 0.8
 
 
 def transport(session: Session, view: View, can_start: bool) -> None:
@@ -58,41 +62,78 @@ def transport(session: Session, view: View, can_start: bool) -> None:
     )
 
 
-def _await_first_point(training: Training) -> None:
-    """It usually comes within moments, and would otherwise wait for a poll and a second drawing."""
+def _doing(training: Training) -> str:
+    paused = "Paused. " if training.job.is_paused else ""
+    return f"{describe(training.config)} · {paused}{status(training.job)}"
+
+
+def await_result(session: Session, training: Training | None) -> DeltaGenerator | None:
+    """Most runs end within moments. The page is then drawn once, and the browser replays the curve.
+
+    Returns the line above the chart, which meanwhile says what is going on.
+    """
+    if not training:
+        return None
     job = training.job
-    while job.age < _FIRST_POINT_SECONDS:
-        if (job.progress and job.progress.history) or job.wait(0.01):
-            return
+    line = st.text(f"{describe(training.config)} · Training…", width="stretch", wrap=False)
+    is_watched = job.is_paused or session.trainer.slow_motion
+    while job.age < _PATIENCE_SECONDS and not job.wait(0.02 if is_watched else _LOOK_SECONDS):
+        if is_watched and (job.place or (job.progress and job.progress.history)):
+            break
+        # This is also where Streamlit ends a page that a later click has overtaken.
+        line.text(_doing(training), width="stretch", wrap=False)
+    return line
 
 
-def curves(session: Session, view: View) -> None:
+def _caption(session: Session, view: View) -> str:
+    if view.active:
+        return _doing(view.active)
+    if view.run:
+        return f"{view.run.title} · {view.run.report.stop_reason}"
+    return "Press Start to train." if len(session.dataset) else ""
+
+
+def _said_of(point: Point, last: Point) -> str:
+    rows, loss, accuracy = "train", point.train_loss, point.train_accuracy
+    if point.dev_loss is not None and point.dev_accuracy is not None:
+        rows, loss, accuracy = "dev", point.dev_loss, point.dev_accuracy
+    return (
+        f"Pass {point.step} of {last.step}: objective {point.objective:,.1f}, "
+        f"{rows} log loss {loss:.3f}, {rows} accuracy {accuracy:.1%}"
+    )
+
+
+def curves(session: Session, view: View, line: DeltaGenerator | None) -> None:
+    """`line` is the caption, if `await_result` has drawn it."""
     active, run, colour = view.active, view.run, run_colour(view.number)
     earlier = [Curve.of(r.report, f"#{r.id}", run_colour(r.id)) for r in reversed(view.earlier)]
     by_seconds = session.choices.get("clock") == "seconds"
-
-    if active:
-        _await_first_point(active)
+    has_rows = len(session.dataset.rows("train"))
     # A run at rest is not polled: a poll that crosses a click on Step delivers the click twice.
     moving = active.job if active and not active.job.is_at_rest else None
 
+    # A caption that changes with every pass must not move the chart.
+    look: dict[str, Any] = {"width": "stretch", "wrap": not active}
+    caption = (line or st).text(_caption(session, view), **look)
+
     def draw() -> None:
-        current, caption = None, "Press Start to train." if len(session.dataset) else ""
+        current = Curve.of(run.report, "", colour) if run else None
         if active:
             if moving and moving.is_at_rest:
                 st.rerun()
-            paused = "Paused. " if active.job.is_paused else ""
-            caption = f"{describe(active.config)} · {paused}{status(active.job)}"
+            caption.text(_doing(active), **look)
             if progress := active.job.progress:
                 current = Curve("", colour, progress.history, progress.oracle)
-        elif run:
-            current = Curve.of(run.report, "", colour)
-            caption = f"{run.title} · {run.report.stop_reason}"
-        # A caption that changes with every pass must not move the chart.
-        st.text(caption, width="stretch", wrap=not active)
-        if not len(session.dataset.rows("train")):
+        if not has_rows:
             return
-        figure = training_curves(current, earlier, by_seconds)
-        chart(figure, "curves", "Objective, log loss and accuracy during training", by_seconds)
+        points = drawn_points(current.history) if current else []
+        replay = Replay(
+            f"{view.number} {run.created if run else ''}",
+            [(p.seconds if by_seconds else p.step, _said_of(p, points[-1])) for p in points],
+            is_live=active is not None,
+        )
+        figure = training_spec(current, earlier, by_seconds)
+        about = "Objective, log loss and accuracy during training"
+        chart(figure, "curves", about, by_seconds, replay=replay)
 
     poll(moving, draw, _POLL_SECONDS)

@@ -1,19 +1,26 @@
 """A run's figures, and the ways to repeat it."""
 
 import math
+from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from maxent_core.base.errors import counted
 from maxent_core.data.dataset import Dataset
+from maxent_core.data.options import Origin
 from maxent_core.export import repeating
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve, variance_rounds
 from maxent_core.store.runs import Run
-from maxent_core.training import wording
+from maxent_core.training import OracleReport, wording
 from maxent_core.training.given_priors import DECLINED
+from pages.ui.session.tab import Session
+from pages.ui.views.train import own_prior
 from pages.ui.widgets import text
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.tables import run_table
+from pages.ui.widgets.tabs import fold
 
 
 def headline(run: Run) -> None:
@@ -56,23 +63,40 @@ def warn_if_untrained(run: Run, dataset: Dataset) -> None:
             text.warning(notice)
 
 
-def scale(run: Run) -> None:
+def folded(session: Session, run: Run, earlier: Sequence[Run]) -> None:
+    """What became of the prior, and what few need."""
     oracle = run.report.oracle
-    if oracle is None or not oracle.ks:
-        st.caption("Start from an oracle, or pull towards one, to see how its scale k is chosen.")
-        return
+    if run.config.brings_prior:
+        outcome = partial(own_prior.outcome, session, run)
+        fold(session, "own_prior", "What your prior was worth", outcome, is_open=True)
+    elif oracle and oracle.ks:
+        scale = partial(_scale, run, oracle)
+        fold(session, "scale", "How the oracle's scale k was chosen", scale, is_open=True)
+    if run.report.variances:
+        fold(session, "variances", "How the variances were learned", partial(_variances, run))
+    fold(session, "latest", "Latest runs", partial(_latest, [run, *earlier]))
+    if session.dataset.origin:
+        repeat = partial(_repeat, run, session.dataset.origin)
+        fold(session, "repeat", "Repeat this run as a command or in Python", repeat)
+
+
+def _scale(run: Run, oracle: OracleReport) -> None:
     chart(scale_curve(oracle, run_colour(run.id)), "scale", "Likelihood against k", run.id)
     st.text(wording.scale_summary(oracle), width="stretch")
 
 
-def variances(run: Run) -> None:
+def _variances(run: Run) -> None:
     rounds = run.report.variances
     chart(variance_rounds(rounds), "variances", "The learned variances, round by round", run.id)
     st.text(wording.variances_summary(rounds), width="stretch")
     st.page_link("pages/splines.py", label="See each term's curve", icon=":material/gesture:")
 
 
-def repeat(run: Run, dataset: Dataset) -> None:
-    if dataset.origin:
-        st.code(repeating.command(dataset.origin, run.config), "bash", wrap_lines=True)
-        st.code(repeating.script(dataset.origin, run.config), "python", wrap_lines=True)
+def _latest(runs: Sequence[Run]) -> None:
+    run_table([run.entry for run in runs])
+    st.caption("All runs are on the Compare page, under Stored runs.")
+
+
+def _repeat(run: Run, origin: Origin) -> None:
+    st.code(repeating.command(origin, run.config), "bash", wrap_lines=True)
+    st.code(repeating.script(origin, run.config), "python", wrap_lines=True)
