@@ -64,10 +64,10 @@ def main() -> None:
         older = options.older or check_out(RELEASE, folder / "checkout")
         before, [memory_before] = lesson(older, folder / "older", "accurate")
         now, [memory, *later] = lesson(_THIS, folder / "this", "auto", runs=200)
-    results = [waits[_RESULTS].stack() for waits in (now, before)]
+    new, old = (waits[_RESULTS].stack() for waits in (now, before))
     rows = [
-        row("**Median wait for a result** (target 0.33×)", *(r.median() for r in results), "s"),
-        row("Worst wait for a result", *(r.max() for r in results), "s"),
+        row("**Median wait for a result** (target 0.33×)", new.median(), old.median(), "s"),
+        row("Worst wait for a result", new.max(), old.max(), "s"),
         *(row(f"Median: {step}", now[step].median(), before[step].median(), "s") for step in now),
         row("Memory after the class (target 1×)", memory, memory_before, "MB"),
         [

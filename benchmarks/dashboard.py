@@ -65,9 +65,14 @@ def chosen(key: str, option: str) -> Change:
 
 def until_redrawn(visitor: Any, chart: str, act: Callable[[], object], also: str = "true") -> float:
     visitor.settle()
-    with visitor.redrawn(chart, also):
-        began = perf_counter()
-        act()
+    plot = f"document.querySelector('.st-key-{chart} .maxent-chart')"
+    shown = f"JSON.stringify({plot}?.data)"
+    visitor.page.evaluate(f"window.shownBefore = {shown}")
+    began = perf_counter()
+    act()
+    visitor.page.wait_for_function(
+        f"Boolean({also}) && Boolean({plot}?.data) && {shown} !== window.shownBefore"
+    )
     return perf_counter() - began
 
 

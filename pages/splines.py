@@ -29,7 +29,10 @@ if session.dataset.columns("number") or session.dataset.columns("category"):
         }
     lazy_tabs(session, overview.TABS, shown)
 else:
-    st.write("Splines act on number columns, and this data has none. Try a sample that has:")
+    st.write(
+        "This page shows how each column of a table acts on the answer. This data has no number "
+        "or category columns, so try one of these samples:"
+    )
     with st.container(horizontal=True):
         for name in ("known_curves", "rings", "moons", "tickets", "wine"):
             tabs.sample_button(session, name)

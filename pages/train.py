@@ -6,7 +6,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from pages.ui.session.current import current_session
 from pages.ui.views.compare import tuning
-from pages.ui.views.train import folds, live, own_prior, run_details
+from pages.ui.views.train import folds, live, own_prior, run_details, sigma2_path
 from pages.ui.widgets import controls, feedback, text
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import open_tab
@@ -26,7 +26,8 @@ training = session.trainer.follow(dataset, config)
 heading("Train", session)
 with st.container():
     own_prior.panel(session)
-controls.sidebar(session)
+followed = config if session.trainer.follows_settings else None
+controls.sidebar(session, lambda: sigma2_path.draw(session, followed))
 transport = st.container(horizontal=True, vertical_alignment="center")
 # Always there, so that the chart below keeps its place and is never mounted again.
 notes = st.container()
@@ -53,9 +54,10 @@ live.curves(session, view, line)
 
 if run := view.run:
     run_details.headline(run)
-    folds.draw(session, run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Find the best settings", key="tune", icon=":material/auto_awesome:"):
+        if st.button(
+            "Find the best settings", "tune", type="primary", icon=":material/auto_awesome:"
+        ):
             feedback.attempt(tuning.start, session)
             open_tab("pages/compare.py", tuning.TAB)
         st.page_link(
@@ -66,5 +68,6 @@ if run := view.run:
             label="Inspect and download the model",
             icon=":material/search:",
         )
+    folds.draw(session, run)
     run_details.folded(session, run, view.earlier)
     text.notices(run.report.notices)

@@ -51,7 +51,8 @@ def test_a_model_outlasts_a_restart_whole(server, kind):
     fit, was_trained = fit_after_restart(server, dataset, config)
     assert not was_trained
     assert (fit.report.history, fit.report.metrics) == (run.report.history, run.report.metrics)
-    assert (fit.model.config, fit.model.scales) == (before.config, before.scales)
+    assert fit.model.config == before.config
+    np.testing.assert_equal(fit.model.scales, before.scales)
     np.testing.assert_array_equal(
         fit.model.predict(dataset.inputs).probabilities,
         before.predict(dataset.inputs).probabilities,

@@ -172,7 +172,11 @@ class Dataset(Displayed):
             A row for each class, the largest first, and a column for each split.
         """
         rows = self.a_row_per_label(SPLITS)
-        counts = pd.crosstab(rows.labels, rows.split).reindex(columns=SPLITS, fill_value=0)
+        codes, classes = pd.factorize(rows.labels, sort=True)
+        counts = pd.DataFrame(
+            {split: np.bincount(codes[rows.rows(split)], None, len(classes)) for split in SPLITS},
+            classes,
+        )
         return counts.iloc[np.argsort(-counts.sum(axis=1).to_numpy(), kind="stable")]
 
     def frame(self, rows: Ints | slice, **more: Any) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """The SQLite file behind the run store: its schema, its version, and its failures."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -33,8 +33,10 @@ _SCHEMA = (
 class Database:
     """Every transaction has a connection of its own, so threads and processes may share a file."""
 
-    def __init__(self, path: Path, most_bytes: int = 0) -> None:
-        self.path, self.most_bytes = path, most_bytes
+    def __init__(
+        self, path: Path, most_bytes: int = 0, after_write: Callable[[], None] | None = None
+    ) -> None:
+        self.path, self.most_bytes, self._after_write = path, most_bytes, after_write
         with self._connection() as connection:
             if not connection.execute("PRAGMA page_count").fetchone()[0]:
                 # Gives the disk back when runs are deleted; it must precede the first table.
@@ -70,6 +72,8 @@ class Database:
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection
             connection.execute("COMMIT")
+        if write and self._after_write:
+            self._after_write()
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:

@@ -76,12 +76,12 @@ def encode_report(report: Report) -> tuple[str, bytes]:
 
 @decoding()
 def decode_run(row: sqlite3.Row) -> Run:
-    draw, report = Draw(**json.loads(row["draw"])), _decode_report(row["report"], row["outcomes"])
+    draw, report = Draw(**json.loads(row["draw"])), decode_report(row["report"], row["outcomes"])
     data, pool = key_parts(row["data"])
     return Run(row["id"], row["name"], row["created"], data, row["data_name"], draw, report, pool)
 
 
-def _decode_report(text: str, packed: bytes) -> Report:
+def decode_report(text: str, packed: bytes) -> Report:
     plain = json.loads(text)
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         outcomes = {

@@ -14,6 +14,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.store import encoding
 from maxent_core.store.database import Database
 from maxent_core.store.given_files import drop_unused_files, insert_files, with_stored_files
+from maxent_core.store.kept_models import KeptModels
 from maxent_core.store.runs import Draw, Run, RunEntry, key_parts, pool_key, run_key, run_name
 from maxent_core.training import Report
 
@@ -23,11 +24,14 @@ _RUNS = """SELECT runs.*, datasets.name AS data_name
 
 class RunStore:
     def __init__(self, path: str | Path | None = None, most_bytes: int = 0) -> None:
-        self.database = Database(Path(path) if path else paths.run_store(), most_bytes)
+        path = Path(path) if path else paths.run_store()
+        self.models = KeptModels(path, most_bytes)
+        # Under a cap, the models give way to whatever else is stored.
+        self.database = Database(path, most_bytes, self.models.trim if most_bytes else None)
 
     @property
     def disk_bytes(self) -> int:
-        return self.database.path.stat().st_size
+        return self.database.path.stat().st_size + self.models.disk_bytes
 
     def add_run(self, dataset: Dataset, report: Report) -> Run:
         name, data = run_name(report, dataset.origin), dataset.fingerprint
@@ -85,6 +89,13 @@ class RunStore:
         with self.database.transaction(write=True) as connection:
             connection.executemany("DELETE FROM runs WHERE id = ?", [(n,) for n in run_ids])
             drop_unused_datasets(connection)
+        self.drop_models_without_runs()
+
+    def drop_models_without_runs(self) -> None:
+        """A model holds words and values of its data, which must not outlast their deletion."""
+        with self.database.transaction() as connection:
+            keys = {key for (key,) in connection.execute("SELECT key FROM runs")}
+        self.models.keep_only(keys)
 
     def dataset(self, fingerprint: str) -> Dataset:
         with self.database.transaction() as connection:

@@ -11,17 +11,19 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 from streamlit import cli_util, config
 from streamlit.web.server import server_util
 
+from pages.ui.runtime import spare
 from pages.ui.runtime.hosting import (
     COOKIE,
     MOST_UPLOAD_BYTES,
     PLOTLY_ADDRESS,
     SHARED_DISK_BYTES,
+    SPARE_ADDRESS,
     is_shared,
     is_token,
     new_token,
@@ -37,7 +39,15 @@ async def _plotly(request: Request) -> FileResponse:
     )
 
 
-ROUTES = [Route(f"/{{base:path}}{PLOTLY_ADDRESS}", _plotly)]
+async def _spare_job(request: Request) -> JSONResponse:
+    answer = spare.asked_for(request.path_params["token"])
+    return JSONResponse(answer, headers={"Cache-Control": "no-store"})
+
+
+ROUTES = [
+    Route(f"/{{base:path}}{PLOTLY_ADDRESS}", _plotly),
+    Route(f"/{{base:path}}{SPARE_ADDRESS}/{{token}}", _spare_job),
+]
 
 # Unless told where the server is, a page at /data also tries /data/_stcore, and logs the 404.
 _BASE_ADDRESS = b"""<head><script>

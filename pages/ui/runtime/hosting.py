@@ -7,6 +7,8 @@ from importlib.metadata import version
 
 # Relative to the page, so it holds behind a proxy. The version lets browsers keep it for ever.
 PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"
+# Where a browser asks how a spare job is getting on.
+SPARE_ADDRESS = "spare-job"
 COOKIE = "maxent_workspace"
 # The largest upload is an export of runs. Data files have smaller limits of their own.
 MOST_UPLOAD_BYTES = 1_000_000_000

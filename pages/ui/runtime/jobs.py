@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from maxent_core.base.errors import InputError
 from maxent_core.base.progress import listening
+from pages.ui.runtime.spare import SpareJob, SpareTime
 
 T = TypeVar("T")
 # While others wait, a job gives up its turn after this many seconds and queues again.
@@ -37,6 +38,7 @@ class Queue:
         self.changed = threading.Condition()
         # Those at work, then those waiting.
         self.line: deque[Job[Any]] = deque()
+        self.spare_time = SpareTime(self.changed, is_busy=lambda: bool(self.line))
 
 
 class Job(Generic[T]):
@@ -174,19 +176,31 @@ class Slots:
 
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
-        self._jobs: dict[str, tuple[object, Job[Any]]] = {}
+        self._jobs: dict[str, tuple[object, Job[Any] | SpareJob]] = {}
         self._lock = threading.Lock()
 
     def get(self, kind: str, key: object, work: Callable[[Job[T]], T]) -> Job[T]:
         """The job for this key, started if need be in place of the one before."""
+        return self._one(kind, key, lambda: Job(self._queue, work))
+
+    def spare(self, kind: str, key: object, work: Callable[[SpareJob], object]) -> SpareJob:
+        """As `get`, for work that gives way to all other."""
+        return self._one(kind, key, lambda: SpareJob(self._queue.spare_time, work))
+
+    def _one(self, kind: str, key: object, make: Callable[[], Any]) -> Any:
         with self._lock:
             old_key, job = self._jobs.get(kind, (None, None))
             if job is None or old_key != key:
                 if job:
                     job.cancel()
-                job = Job(self._queue, work)
+                job = make()
                 self._jobs[kind] = key, job
             return job
+
+    def drop(self, kind: str) -> None:
+        with self._lock:
+            if kind in self._jobs:
+                self._jobs.pop(kind)[1].cancel()
 
     def cancel(self) -> None:
         with self._lock:

@@ -10,6 +10,9 @@ from maxent_core.base.cache import LruCache
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
+from maxent_core.features.encoder import EncoderBlock
+from maxent_core.features.onnx_encoder import load_encoder
+from maxent_core.model import Model
 from maxent_core.store.bookmarks import Bookmarks
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
@@ -58,18 +61,24 @@ class Workspace:
 
     def keep(self, dataset: Dataset, fit: Fit) -> Run:
         run = self.store.add_run(dataset, fit.report)
-        self._fits.get(run_key(dataset, run.config), lambda: fit)
+        key, fit = run_key(dataset, run.config), replace(fit, duals=None)
+        self._fits.get(key, lambda: fit)
+        self.store.models.put(key, fit)
         return run
 
-    def fit(self, dataset: Dataset, config: Config, job: Job[Any]) -> Fit:
-        """The store keeps no weights: a run's model is trained again if it has left memory."""
+    def fit(self, dataset: Dataset, config: Config, job: Job[Any] | None = None) -> Fit:
+        """From memory, or else from the disk, or else trained again."""
+        key, models = run_key(dataset, config), self.store.models
 
-        def retrain() -> Fit:
-            return train(
-                dataset, config, cache=self.cache, watch=lambda _: job.checkpoint(), curves=False
-            )
+        def recall() -> Fit:
+            if (kept := models.get(key)) and _has_its_encoder(kept.model):
+                return _with_files(kept, config)
+            watch = (lambda _: job.checkpoint()) if job else None
+            fit = train(dataset, config, cache=self.cache, watch=watch, curves=False)
+            models.put(key, fit := replace(fit, duals=None))
+            return fit
 
-        fit = self._fits.get(run_key(dataset, config), retrain)
+        fit = self._fits.get(key, recall)
         if (fit.model.origin, fit.model.readings) == (dataset.origin, dataset.readings):
             return fit
         # Another file has the same values, but may write them in another way.
@@ -108,3 +117,20 @@ class Workspace:
             job.cancel()
         for tab in list(self.tabs.values()):
             tab.close()
+
+
+def _has_its_encoder(model: Model) -> bool:
+    """An encoder's folder may have changed since the model was kept."""
+    return all(
+        block.digest == load_encoder(block.name).digest
+        for block in model.features.blocks
+        if isinstance(block, EncoderBlock)
+    )
+
+
+def _with_files(fit: Fit, config: Config) -> Fit:
+    model, report = fit.model, fit.report
+    return Fit(
+        replace(model, config=model.config.replace(**config.files)),
+        replace(report, config=report.config.replace(**config.files)),
+    )

@@ -157,6 +157,7 @@ class Session:
         tabs = self.space.tab_places
         tabs.remove(*(name for name, values in tabs.listed().items() if values["key"] == key))
         self.space.data_sets.remove(key)
+        self.space.store.drop_models_without_runs()
 
     def _recalled(self, key: str) -> Data | None:
         if key == self.data.key:

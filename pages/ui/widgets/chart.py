@@ -11,6 +11,8 @@ import streamlit as st
 from maxent_core.plots.style import Figure, Spec
 from pages.ui.runtime.hosting import PLOTLY_ADDRESS
 
+_SCRIPTS = [Path(__file__).with_name(name) for name in ("replay.js", "chart.js")]
+
 
 @dataclass(frozen=True)
 class Replay:
@@ -25,11 +27,10 @@ class Replay:
 
 
 @st.cache_resource(show_spinner=False)
-def _component() -> Callable[..., Any]:
-    files = (Path(__file__).with_name(name) for name in ("replay.js", "chart.js"))
-    script = "\n".join(file.read_text(encoding="utf-8") for file in files)
-    # Plotly puts its styles in the document's head, which a shadow root would shut out.
-    return st.components.v2.component("maxent_chart", js=script, isolate_styles=False)
+def component(name: str, *scripts: Path) -> Callable[..., Any]:
+    script = "\n".join(file.read_text(encoding="utf-8") for file in scripts)
+    # Plotly's styles and ours are in the document, which a shadow root would shut out.
+    return st.components.v2.component(name, js=script, isolate_styles=False)
 
 
 def chart(
@@ -63,7 +64,7 @@ def chart(
         "draggable": on_drag is not None,
         "replay": replay and asdict(replay),
     }
-    _component()(
+    component("maxent_chart", *_SCRIPTS)(
         key=key,
         data=data,
         height="content",

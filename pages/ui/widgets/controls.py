@@ -1,7 +1,7 @@
 """Widgets for the settings, derived from `Config`."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -33,7 +33,7 @@ from pages.ui.widgets.labels import cure_text
 from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.text import code_span
 
-_SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
+SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out", "single": "one σ²"}
 _PRIOR_TITLES = {
     **ORACLE_TITLES,
@@ -171,6 +171,10 @@ def _encoder_switch(session: Session) -> None:
         st.text_input("Its name or folder", help=SETTINGS["encoder"].help, **typed)
 
 
+def sigma2_stops(chosen: float) -> list[float]:
+    return sorted({*map(float, SIGMA2_STOPS), chosen})
+
+
 def sigma2_control(session: Session) -> None:
     setting, value = SETTINGS["sigma2"], _value(session, "sigma2")
     value = value if isinstance(value, float) else Config.preset(session.settings.preset).sigma2
@@ -178,7 +182,7 @@ def sigma2_control(session: Session) -> None:
     slider, box = st.columns([5, 2], vertical_alignment="bottom", gap="small")
     slider.select_slider(
         setting.label,
-        sorted({*map(float, _SIGMA2_STOPS), value}),
+        sigma2_stops(value),
         format_func=shown,
         label_visibility="collapsed",
         **bound("slide_sigma2", value, lambda new: session.change(sigma2=new)),
@@ -229,7 +233,7 @@ def _paper_buttons(session: Session, config: Config | None) -> None:
     )
 
 
-def sidebar(session: Session) -> None:
+def sidebar(session: Session, under_sigma2: Callable[[], object] = lambda: None) -> None:
     dataset, config = session.dataset, None
     with suppress(InputError):
         config = session.config()
@@ -272,6 +276,8 @@ def sidebar(session: Session) -> None:
             control(session, "variances")
             explain("variances")
         sigma2_control(session)
+        with st.container():
+            under_sigma2()
         if config and config.for_columns(dataset.roles.values()).learns_variances:
             serves = (
                 "σ² applies only to the text now"

@@ -28,6 +28,11 @@ from pages.ui.widgets.binding import remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.waiting import result_of
 
+# A table with fewer cells has its details in moments, which spares the eye a second drawing.
+_FEW_CELLS = 20_000
+# For a larger one they wait so long, while the first curve is sent and drawn.
+_HEAD_START_SECONDS = 0.3
+
 
 @dataclass(frozen=True)
 class _Curves:
@@ -106,12 +111,14 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
     dataset, config = session.dataset, session.config()
     rows, configs = training_rows(dataset, config), knot_study.treatments(config, column)
     key, own = (dataset.fingerprint, config, column), next(iter(configs))
+    is_small = rows.inputs.size < _FEW_CELLS
 
     def quickly(job: Job[_Curves]) -> _Curves:
         model = session.space.fit(dataset, config, job).model
         return _Curves(dataset.fingerprint, config, {own: curve_effect(model, column, rows.inputs)})
 
     def fully(job: Job[_Curves]) -> _Curves:
+        job.checkpoint(rest=0 if is_small else _HEAD_START_SECONDS)
         model = session.space.fit(dataset, config, job).model
         posterior = Posterior(model, rows.inputs, rows.weights)
         fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
@@ -127,11 +134,13 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
             Distributions.of(models, rows, column, label),
         )
 
-    curves = result_of(session.jobs.get("curve", key, quickly), "Fitting the curve")
+    first = session.jobs.get("curve", key, quickly)
+    if first.is_active:
+        session.jobs.drop("curve details")  # those of the last curve would hold this one up
+    curves = result_of(first, "Fitting the curve")
     if curves:
         details = session.jobs.get("curve details", (key, label), fully)
-        # A small table's are worth waiting for, to spare the eye a second drawing.
-        patience = 1.0 if rows.inputs.size < 20_000 else 0.0
+        patience = 1.0 if is_small else 0.0
         curves = result_of(details, "Adding its band, and the others", patience) or curves
     curves = session.choices["last_curves"] = curves or session.choices.get("last_curves")
     return (

@@ -1,8 +1,8 @@
 """The Splines page's tabs for all terms at a glance, and for the pairs among them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,19 @@ from pages.ui.session.tab import Session
 from pages.ui.views.splines.tabs import classes_of, training_rows
 from pages.ui.widgets.binding import bound, remembered
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.text import code_span
 from pages.ui.widgets.waiting import result_of
 
 TABS = "spline_tab"
 _PLOTTED = 12
+_HOW_TO_READ = """
+- A term is one column, or a pair of columns such as `a*b`.
+- A curve shows how a column multiplies the odds of the class. Its band is a 95% interval.
+- In a pair's map, blue favours the class and orange favours the others.
+- A grey term is within noise: the rows don't show that it matters.
+- Importance is the mean size of the term's part of the score.
+"""
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,9 @@ def overview_tab(session: Session) -> None:
     ]
     # One jagged curve must not flatten all the others.
     reach = 1.4 * max(float(np.quantile(sizes or [1], 0.75, method="higher")), 0.2)
+    st.caption(
+        "Each plot shows how a column moves the odds of the class. Click a name to look closer."
+    )
     with st.container(horizontal=True):
         for n, (term, effect) in enumerate(effects.items()):
             with st.container(width=208, gap=None):
@@ -92,33 +103,24 @@ def overview_tab(session: Session) -> None:
                 st.caption(f"importance {term.importance:.2f}{noise}")
                 figure = plots.thumbnail(effect, label, term.beyond_noise, reach)
                 chart(figure, f"term_{n}", f"The effect of {term.term}", (term.term, label))
-    cut = (
-        f"The {_PLOTTED} most important of {len(terms):,} terms are plotted. "
-        if len(terms) > _PLOTTED
-        else ""
-    )
-    st.caption(
-        f"{cut}Bands and intervals are 95%, and grey terms are within noise. In a pair's map, blue "
-        "favours the class and orange the others. Importance is the "
-        "mean size of a term's part of the score. Freedom is the number of its weights that the "
-        "rows decide, and not the prior: about 1 for a straight line."
-    )
+    if len(terms) > _PLOTTED:
+        st.caption(f"The {_PLOTTED} most important of {len(terms):,} terms are plotted.")
+    fold(session, "reading_terms", "How to read these plots", partial(st.markdown, _HOW_TO_READ))
+    fold(session, "all_terms", "All terms, as a table", partial(_table, terms))
+
+
+def _table(terms: Sequence[TermEffect]) -> None:
     table = pd.DataFrame(
-        [
-            (
-                t.term,
-                t.kind,
-                t.importance,
-                t.freedom,
-                t.verdict,
-            )
-            for t in terms
-        ],
+        [(t.term, t.kind, t.importance, t.freedom, t.verdict) for t in terms],
         columns=["term", "kind", "importance", "freedom", "verdict"],
     )
     bars = st.column_config.ProgressColumn(format="%.2f", max_value=max(terms[0].importance, 0.01))
     formats = {"importance": bars, "freedom": st.column_config.NumberColumn(format="%.1f")}
     st.dataframe(table, hide_index=True, column_config=formats)
+    st.caption(
+        "Freedom is the number of a term's weights that the rows decide rather than the prior. "
+        "It is about 1 for a straight line."
+    )
 
 
 def interactions_tab(session: Session) -> None:

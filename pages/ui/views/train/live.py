@@ -41,7 +41,9 @@ def transport(session: Session, view: View, can_start: bool) -> None:
     elif job:
         button("Pause", "pause", job.pause, type="primary")
     else:
-        button("Start", "play_arrow", start, type="primary", disabled=not can_start)
+        # With a result for these settings on show, starting is not the next step.
+        look = "secondary" if view.is_current else "primary"
+        button("Start", "play_arrow", start, type=look, disabled=not can_start)
     button(
         "Step", "skip_next", job.step if job else lambda: start(0), disabled=not (job or can_start)
     )
@@ -51,15 +53,10 @@ def transport(session: Session, view: View, can_start: bool) -> None:
         "slow_motion",
         "Rest after each pass, so that a room can watch. The clock does not count it.",
     )
-    switch("Follow settings", "follows_settings", "Train again whenever a setting changes.")
-    st.segmented_control(
-        "Horizontal axis",
-        ("passes", "seconds"),
-        required=True,
-        label_visibility="collapsed",
-        size="small",
-        **remembered(session, "clock", "passes"),
-    )
+    with st.popover("More", type="tertiary"):
+        switch("Follow settings", "follows_settings", "Train again whenever a setting changes.")
+        clock = remembered(session, "clock", "passes")
+        st.segmented_control("Horizontal axis", ("passes", "seconds"), required=True, **clock)
 
 
 def _doing(training: Training) -> str:

@@ -17,7 +17,7 @@ from maxent_core.priors.earlier import earlier_model, model_as_file
 from maxent_core.priors.keywords import for_classes, from_names, read_keywords, split_keywords
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.runs import Run
-from maxent_core.training import train, wording
+from maxent_core.training import wording
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import bound, by_id, inbox
 from pages.ui.widgets.feedback import attempt
@@ -30,9 +30,16 @@ _TYPED_FILE = "keywords.csv"
 _Rows = list[tuple[str, str]]
 
 
+def _source(session: Session) -> str | None:
+    """None also for one that needs text where there is none: training then says so."""
+    source = session.settings.own_prior
+    needs_text = source in ("keywords", "unlabelled")
+    return None if needs_text and not session.dataset.columns("text") else source
+
+
 def panel(session: Session) -> None:
     """For the source that is chosen under "Start from" or "Pull towards"."""
-    if source := session.settings.own_prior:
+    if source := _source(session):
         title, draw = _PANELS[source]
         with st.expander(title, expanded=True, icon=":material/lightbulb:"):
             draw(session)
@@ -40,7 +47,7 @@ def panel(session: Session) -> None:
 
 def awaits(session: Session) -> str | None:
     """What is still to be given before there can be a model. That is a next step, and no fault."""
-    source = session.settings.own_prior
+    source = _source(session)
     if source in ("model", "weights") and not _given(session, OWN_PRIORS[source][0]):
         return "Give the file above, and training begins."
     needs_classes = source in ("keywords", "unlabelled") and session.dataset.lacks_labels
@@ -212,9 +219,9 @@ def _unlabelled(session: Session) -> None:
 def _model(session: Session) -> None:
     def take(run_id: int) -> None:
         run = session.space.store.run(run_id)
-        with st.spinner(f"Training run #{run.id} again, for its weights…"):
+        with st.spinner(f"Getting the weights of run #{run.id}…"):
             rows = run.drawn_from(session.dataset_of(run))
-            fit = train(rows, run.config, cache=session.space.cache, curves=False)
+            fit = session.space.fit(rows, run.config)
         session.bring("prior_model", model_as_file(fit.model, f"run-{run.id}.maxent"))
 
     _in_use(session, "prior_model", "The earlier model")

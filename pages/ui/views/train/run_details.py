@@ -13,7 +13,7 @@ from maxent_core.export import repeating
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve, variance_rounds
 from maxent_core.store.runs import Run
-from maxent_core.training import OracleReport, wording
+from maxent_core.training import OracleReport, Report, wording
 from maxent_core.training.given_priors import DECLINED
 from pages.ui.session.tab import Session
 from pages.ui.views.train import own_prior
@@ -46,13 +46,11 @@ def headline(run: Run) -> None:
         for label, value in figures.items():
             st.markdown(f":small[{label}]  \n**{value}**")
     st.text(" ".join([report.describe(), *wording.rival_summaries(report)]), width="stretch")
-    is_warm = (
-        report.variances
-        and report.history
-        and report.history[0].train_loss < 0.999 * math.log(len(report.classes))
-    )
-    if is_warm and report.config.start == "flat":
-        st.caption("This fit began where learning the variances ended, so its curves are short.")
+
+
+def _began_warm(report: Report) -> bool:
+    is_flat = report.variances and report.history and report.config.start == "flat"
+    return bool(is_flat and report.history[0].train_loss < 0.999 * math.log(len(report.classes)))
 
 
 def warn_if_untrained(run: Run, dataset: Dataset) -> None:
@@ -66,6 +64,8 @@ def warn_if_untrained(run: Run, dataset: Dataset) -> None:
 def folded(session: Session, run: Run, earlier: Sequence[Run]) -> None:
     """What became of the prior, and what few need."""
     oracle = run.report.oracle
+    if _began_warm(run.report):
+        st.caption("This fit began where learning the variances ended, so its curves are short.")
     if run.config.brings_prior:
         outcome = partial(own_prior.outcome, session, run)
         fold(session, "own_prior", "What your prior was worth", outcome, is_open=True)
