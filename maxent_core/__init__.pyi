@@ -12,6 +12,7 @@ from .experiments.tuning import Tuning as Tuning
 from .experiments.tuning import tune as tune
 from .explain.evaluation import Evaluation as Evaluation
 from .explain.evaluation import evaluate as evaluate
+from .labelling.sheets import suggest_rows as suggest_rows
 from .model import Model as Model
 from .model import Predictions as Predictions
 from .model.file import load_model as load_model

@@ -15,7 +15,7 @@ from maxent_core.base.errors import InputError
 
 # Each is in the module of its name, but for "app". The help lists them in this order.
 COMMANDS = (
-    *("app", "data", "train", "predict", "evaluate", "effects"),
+    *("app", "data", "train", "predict", "evaluate", "effects", "suggest", "suspects"),
     *("table", "compare", "tune", "export", "runs"),
 )
 

@@ -10,6 +10,7 @@ from maxent_core.data.cells.numbers import written_number
 from maxent_core.data.table import Table
 
 SOURCE, GUESS, GUESS_PROBABILITY = "label_source", "label_guess", "label_guess_probability"
+_OF_SUGGESTIONS = ("row", GUESS, "runner_up", "margin")
 DROPPED = "dropped here"
 # What a spreadsheet takes for a formula. The marks before it count too, so that none is lost.
 _FORMULA = r"'*(\s*[=+\-@]|[\t\r])"
@@ -29,12 +30,14 @@ def _unmarked(cells: pd.Series) -> pd.Series:
 
 def as_before_download(table: Table) -> Table:
     """Its cells as they were typed, and the added columns no features. Other files stay."""
-    if SOURCE not in table.columns:
+    if SOURCE not in table.columns and GUESS not in table.columns:
         return table
     names = _unmarked(pd.Series(table.columns, dtype="str"))
     cells = table.cells.apply(_unmarked).set_axis(names.tolist(), axis=1)
-    added = dict.fromkeys((SOURCE, GUESS, GUESS_PROBABILITY), "it was added with the labels")
-    return replace(table, cells=cells, left_out=table.left_out | added)
+    is_suggested = {*_OF_SUGGESTIONS} <= {*table.columns}
+    added = (SOURCE, GUESS, GUESS_PROBABILITY, *(_OF_SUGGESTIONS if is_suggested else ()))
+    reasons = dict.fromkeys(added, "it was added for labelling")
+    return replace(table, cells=cells, left_out=table.left_out | reasons)
 
 
 def without_dropped(table: Table) -> Table:

@@ -56,15 +56,29 @@ def load_dataset(
     ['hour', 'days_waiting']
     """
     options = options or DataOptions()
-    data, *more = data if isinstance(data, list | tuple) and data else [data]
-    files = {f"train {number}": file for number, file in enumerate(more, 2)}
-    files |= {part: file for part, file in {"dev": dev, "test": test}.items() if file is not None}
-    others = {part: load_table(file, options, part) for part, file in files.items()}
-    dataset = build_dataset(load_table(data, options, "train"), options, others)
+    table, others = load_tables(data, options, dev, test)
+    dataset = build_dataset(table, options, others)
+    data, files = _by_part(data, dev, test)
     if any(map(is_frame, (data, *files.values()))):
         return replace(dataset, origin=None)  # no command could load it again
     places = {part: _place(file) for part, file in files.items()}
     return replace(dataset, origin=Origin.of(_place(data), options, places))
+
+
+def load_tables(
+    data: Data | Any, options: DataOptions, dev: Data | Any | None, test: Data | Any | None
+) -> tuple[Table, dict[str, Table]]:
+    """The first training file, and the other files by their part."""
+    data, files = _by_part(data, dev, test)
+    others = {part: load_table(file, options, part) for part, file in files.items()}
+    return load_table(data, options, "train"), others
+
+
+def _by_part(data: Any, dev: Any, test: Any) -> tuple[Any, dict[str, Any]]:
+    data, *more = data if isinstance(data, list | tuple) and data else [data]
+    files = {f"train {number}": file for number, file in enumerate(more, 2)}
+    held_out = {part: file for part, file in {"dev": dev, "test": test}.items() if file is not None}
+    return data, files | held_out
 
 
 def _place(data: Data | Any) -> str:

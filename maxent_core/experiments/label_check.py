@@ -29,9 +29,13 @@ class Doubts:
 
 
 def suspect_rows(
-    dataset: Dataset, config: Config | None = None, watch: Watch | None = None
+    dataset: Dataset,
+    config: Config | None = None,
+    watch: Watch | None = None,
+    *,
+    held_out: bool = False,
 ) -> pd.DataFrame:
-    """Find training rows whose label is probably wrong.
+    """Find the rows whose label is probably wrong.
 
     Each row is predicted by a model that has not seen it. It is suspect if that model prefers
     another class.
@@ -44,6 +48,9 @@ def suspect_rows(
         The settings of those models. None means `Config()`.
     watch : callable, default=None
         As for `train`.
+    held_out : bool, default=False
+        Whether to check the dev and test rows too, and to add the column `split`. Changing their
+        labels changes the yardstick: accuracies from before and after can't be compared.
 
     Returns
     -------
@@ -57,10 +64,10 @@ def suspect_rows(
     >>> suspect_rows(load_dataset("moons")).columns[:3].tolist()
     ['odds', 'suggested', 'label']
     """
-    training = dataset.subset(np.flatnonzero(dataset.split != "test"))
-    doubts = doubted_labels(training, config or Config(), watch)
-    table = training.frame(doubts.rows, odds=doubts.odds, suggested=doubts.suggested)
-    return table[table["split"] == "train"].drop(columns="split")
+    dataset = dataset if held_out else dataset.subset(np.flatnonzero(dataset.split != "test"))
+    doubts = doubted_labels(dataset, config or Config(), watch)
+    table = dataset.frame(doubts.rows, odds=doubts.odds, suggested=doubts.suggested)
+    return table if held_out else table[table["split"] == "train"].drop(columns="split")
 
 
 def doubted_labels(dataset: Dataset, config: Config, watch: Watch | None = None) -> Doubts:

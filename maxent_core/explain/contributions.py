@@ -143,7 +143,7 @@ def explain(model: Model | Any, row: Any, background: Any = None) -> Explanation
     shares, centred = [], {}
     for block, span in features.spans.items():
         if isinstance(block, TextBlock):
-            names, own = _shares_of_words(block, joined_text(inputs, list(block.columns))[0])
+            names, own = shares_of_words(block, joined_text(inputs, list(block.columns))[0])
         elif isinstance(block, MatrixBlock | SparseColumnBlock):
             present, all_names = np.flatnonzero(values[span]), block.names()
             names, own = (
@@ -188,7 +188,7 @@ def _part_name(model: Model, block: Block, row: pd.DataFrame) -> str:
     return block.describe(row)
 
 
-def _shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
+def shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
     """An n-gram is shared equally among its occurrences, and each among the words it touches."""
     words: list[str] = []
     occurrences: dict[int, list[list[int]]] = defaultdict(list)

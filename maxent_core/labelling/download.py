@@ -24,7 +24,8 @@ def download(labels: Labels, guide: Guide | None = None, part: str = "train") ->
     """Its name and its content. With a guide, guesses come in columns of their own."""
     table = labels.pool.files[part]
     name = download_name(table.name)
-    return name, as_csv(filled_in(labels, guide, part), _separator(name, table))
+    text = as_csv(filled_in(labels, guide, part), _separator(name, table))
+    return name, text.encode("utf-8-sig")  # Excel knows UTF-8 only by its mark
 
 
 def _separator(name: str, table: Table) -> str:
@@ -32,18 +33,17 @@ def _separator(name: str, table: Table) -> str:
     return "\t" if name.endswith(".tsv") else ";" if table.decimal is None else ","
 
 
-def as_csv(cells: pd.DataFrame, separator: str = ",") -> bytes:
+def as_csv(cells: pd.DataFrame, separator: str = ",") -> str:
     header = downloaded.as_text(pd.Series(cells.columns, dtype="str")).tolist()
     # A spreadsheet that is set to another separator must not cut a cell into a formula.
     is_risky = any(own.str.contains(r"[,;\t]\s*[=+\-@]\D|\r").any() for _, own in cells.items())
-    text = cells.apply(downloaded.as_text).to_csv(
+    return cells.apply(downloaded.as_text).to_csv(
         sep=separator,
         index=False,
         header=header,
-        lineterminator="\r\n",
+        lineterminator="\n",
         quoting=csv.QUOTE_ALL if is_risky else csv.QUOTE_MINIMAL,
     )
-    return text.encode("utf-8-sig")  # Excel knows UTF-8 only by its mark
 
 
 def filled_in(labels: Labels, guide: Guide | None = None, part: str = "train") -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """What a model makes of the rows that have no label yet."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.errors import InputError
 from maxent_core.explain.contributions import explain
 from maxent_core.labelling.pool import Pool
 from maxent_core.model import Model
@@ -14,6 +15,9 @@ from maxent_core.model import Model
 _GUESSES, _WORDS = 5, 3
 # A word is named if it adds this share of what the strongest one adds.
 _TELLING = 0.25
+_TYPICAL_ROWS = 200
+# Of a row: its words and values, what each adds to each class's score, and the probabilities.
+Parts = tuple[list[str], Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,10 @@ class Guide:
     # The places of the rows that it has scored, in order, and their probabilities.
     rows: Ints = field(default_factory=lambda: np.zeros(0, int))
     probabilities: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    parts: Callable[[int], Parts] | None = None
     notices: tuple[str, ...] = ()
+    # Why there is no model, if the settings don't suit the labels so far.
+    fault: InputError | None = None
     _guesses: dict[int, tuple[Guess, ...]] = field(default_factory=dict)
 
     @property
@@ -80,21 +87,22 @@ class Guide:
         return self._guesses[place]
 
     def _explained(self, place: int) -> tuple[Guess, ...]:
-        explanation = explain(self.model, self.pool.inputs.iloc[[place]], self._background)
-        probabilities = explanation.prediction.probabilities[0]
+        assert self.model and self.parts
+        parts, contributions, probabilities = self.parts(place)
         likeliest = np.argsort(-probabilities, kind="stable")[:_GUESSES]
-        shares = explanation.contributions[:-1, likeliest]
+        shares = contributions[:, likeliest]
         shares = shares - shares.mean(axis=1, keepdims=True)
         return tuple(
-            Guess(self.classes[code], float(probabilities[code]), _telling(explanation.parts, own))
+            Guess(self.classes[code], float(probabilities[code]), _telling(parts, own))
             for code, own in zip(likeliest, shares.T, strict=True)
         )
 
-    @cached_property
-    def _background(self) -> object:
-        """Typical rows, from which a table's values are measured."""
-        is_table = len(self.pool.base.columns("text")) < self.pool.inputs.shape[1]
-        return self.pool.inputs.iloc[self.pool.shuffled[:200]] if is_table else None
+
+def explained(pool: Pool, model: Model, place: int) -> Parts:
+    """For any model. A table's values are measured from those of typical rows."""
+    background = pool.inputs.iloc[pool.shuffled[:_TYPICAL_ROWS]]
+    found = explain(model, pool.inputs.iloc[[place]], background)
+    return found.parts[:-1], found.contributions[:-1], found.prediction.probabilities[0]
 
 
 def _telling(parts: list[str], shares: Floats) -> tuple[str, ...]:

@@ -19,11 +19,7 @@ from maxent_core.data.splits import group_numbers
 from maxent_core.labelling.origin import origin_of_download
 from maxent_core.labelling.pool import Pool, Row
 from maxent_core.priors.keywords import Keywords, for_classes, from_names, read_keywords
-from maxent_core.store.labels import Edit
-
-ROW_EDITS = ("label", "skip", "keep", "drop")
-# Of loading, about rows and labels that edits may have changed since.
-_OUTDATED = ("with no label:", "unlabelled text")
+from maxent_core.store.labels import ROW_EDITS, Edit
 
 
 class Labels:
@@ -237,13 +233,12 @@ class Labels:
         if not (changed := int((self.current != pool.labels).sum())):
             return base
         rows, off_topic = np.flatnonzero(self.is_labelled), pool.inputs[self._is_off_topic]
-        groups = group_numbers(np.where(self.is_labelled, pool.group_keys, ""))
         dataset = replace(
             base,
             inputs=pool.inputs.iloc[rows],
             labels=self.current[rows],
             split=self.split[rows],
-            groups=None if base.groups is None else groups[rows],
+            groups=None if base.groups is None else self._groups(),
             weights=None if pool.weights is None else pool.weights[rows],
             readings=pool.readings,
             label_sets=self._label_sets(rows),
@@ -254,13 +249,20 @@ class Labels:
             origin=origin_of_download(pool, self.edited_parts),
             edited=Edited(self._book, changed),
         )
-        findings = {finding.message for finding in check_health(base)}
         notices = (
             f"The labels of {counted(changed, 'row')} were given, changed or dropped here.",
-            *(n for n in base.notices if n not in findings and not any(p in n for p in _OUTDATED)),
+            *self.pool.loading_notices,
             *(finding.message for finding in check_health(dataset)),
         )
         return replace(dataset, notices=notices)
+
+    def _groups(self) -> Ints:
+        """Numbered as loading the download numbers them, so that the two have one fingerprint."""
+        keys = self.pool.group_keys
+        if self.pool.options.group is None:
+            keys = np.where(self.current != "", keys, "")
+        dropped = self.in_state("drop")
+        return group_numbers(np.delete(keys, dropped))[np.delete(self.is_labelled, dropped)]
 
     def _label_sets(self, rows: Ints) -> Objects | None:
         if (base := self.pool.base).label_sets is None or base.places is None:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import softmax
@@ -15,7 +16,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.labelling import text_fits
 from maxent_core.labelling.curve import Curve, curve_of, measuring_rows, sizes_on_curve
-from maxent_core.labelling.guide import Guide
+from maxent_core.labelling.guide import Guide, Parts, explained
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Pool
 from maxent_core.model import Model
@@ -33,7 +34,9 @@ class _Fitted:
     model: Model | None
     # Of the rows at some places.
     probabilities: Callable[[Ints], Floats]
+    parts: Callable[[int], Parts] | None = None
     notices: tuple[str, ...] = ()
+    fault: InputError | None = None
 
 
 class Learner:
@@ -57,12 +60,23 @@ class Learner:
         with self._working(labels, watch):
             size = len(labels.training_rows)
             fitted = self._fitted(labels, size)
-            guide = Guide(self._pool, labels.version, size, notices=fitted.notices)
+            guide = Guide(
+                self._pool, labels.version, size, notices=fitted.notices, fault=fitted.fault
+            )
             if fitted.model is None:
                 return guide
             rows = self._rows[self._pool.is_open[self._rows]]
             probabilities = fitted.probabilities(rows)
-            return replace(guide, model=fitted.model, rows=rows, probabilities=probabilities)
+            if unscored := int(labels.remaining - labels.is_waiting[rows].sum()):
+                cut = f"Rows are chosen among a random part of the blank ones; {unscored:,} wait."
+                guide = replace(guide, notices=(*guide.notices, cut))
+            return replace(
+                guide,
+                model=fitted.model,
+                rows=rows,
+                probabilities=probabilities,
+                parts=fitted.parts,
+            )
 
     def curve(self, labels: Labels, watch: Watch | None = None) -> Curve:
         """Each point is a fit to the labels up to then, measured on the rows that there are now."""
@@ -129,8 +143,9 @@ class Learner:
             fit = self._fit_texts if text_fits.takes(self._pool, self._config) else self._train
             try:
                 fitted = fit(labels, rows)
-            except InputError as error:  # settings that don't suit the labels so far
-                fitted = replace(fitted, notices=(f"The rows come at random, for now: {error}",))
+            except InputError as error:
+                notices = (f"The rows come at random, for now: {error}",)
+                fitted = replace(fitted, notices=notices, fault=error)
         if size == len(labels.training_rows):
             self._latest = key, fitted
         return fitted
@@ -141,17 +156,22 @@ class Learner:
         model, notices = fits.fit(
             rows, labels.current[rows], labels.keywords(self._config.keywords)
         )
-        return _Fitted(model, lambda at: softmax(fits.design(at).scores(model.weights), 1), notices)
+
+        def probabilities(at: Ints) -> Floats:
+            return softmax(fits.design(at).scores(model.weights), axis=1)
+
+        return _Fitted(model, probabilities, partial(fits.parts, model), notices)
 
     def _train(self, labels: Labels, rows: Ints) -> _Fitted:
         """A table's terms are learned from its labels, so nothing can be computed ahead."""
         dataset = labels.dataset
         assert dataset.places is not None
         dataset = dataset.subset(np.flatnonzero(np.isin(dataset.places, rows)))
+        dataset = replace(dataset, split=np.full(len(dataset), "train", object))
         model = train(dataset, labels.settings(self._config), watch=self._watch, curves=False).model
 
         def probabilities(at: Ints) -> Floats:
             parts = map(model.probabilities, model.designs(self._pool.inputs.iloc[at]))
             return np.vstack([np.zeros((0, len(model.classes))), *parts])
 
-        return _Fitted(model, probabilities)
+        return _Fitted(model, probabilities, partial(explained, self._pool, model))

@@ -14,6 +14,7 @@ from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.errors import counted, listing
 from maxent_core.data.building import gather_and_build
 from maxent_core.data.dataset import SPLITS, Dataset, joined_text
+from maxent_core.data.health import check_health
 from maxent_core.data.options import DataOptions
 from maxent_core.data.roles import split_words
 from maxent_core.data.splits import TEST_SHARE, group_numbers
@@ -23,6 +24,7 @@ from maxent_core.labelling.reading import cells_of, quantities_of, typed_rows, w
 # With fewer letters and digits of ASCII than this, a row is known by those of any script.
 _TELLING_LETTERS = 8
 _ROUGH_STEPS = 20
+_OF_BLANK_ROWS = ("with no label:", "for self-training")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +48,13 @@ class Pool:
     """
 
     def __init__(
-        self, table: Table, options: DataOptions, others: Mapping[str, Table] | None = None
+        self,
+        table: Table,
+        options: DataOptions,
+        others: Mapping[str, Table] | None = None,
+        is_measured: bool = True,
     ) -> None:
+        """Unless it `is_measured`, only the rows that the user holds out are not for training."""
         self.options, self.files = options, {"train": table, **(others or {})}
         gathered, base = gather_and_build(
             table, replace(options, labels_optional=True), others or {}
@@ -68,6 +75,9 @@ class Pool:
         self.weights = self._weights(base.places)
         self.split, self.is_fixed = self._splits(base.places)
 
+        if not is_measured:
+            self.split[~self.is_fixed & (self.split != "")] = "train"
+
         is_blank = (cells_of(self._tables, self.label_column) == "") & (self.split != "")
         is_filled = (self.inputs.notna() & (self.inputs != "")).any(axis=1).to_numpy()
         # The rows that wait for a label.
@@ -78,10 +88,17 @@ class Pool:
         self.has_own_test_rows = bool(
             (self.is_fixed & (self.split == "test") & (self.is_open | (self.labels != ""))).any()
         )
-        self._draw_reserve()
+        self._draw_reserve(is_measured)
 
     def __len__(self) -> int:
         return len(self.parts)
+
+    @cached_property
+    def loading_notices(self) -> list[str]:
+        """Those about the files, without those about the labels, which edits outdate."""
+        findings = {finding.message for finding in check_health(self.base)}
+        kept = (notice for notice in self.base.notices if notice not in findings)
+        return [notice for notice in kept if not any(part in notice for part in _OF_BLANK_ROWS)]
 
     # Splits
 
@@ -106,7 +123,7 @@ class Pool:
         split[labelled] = self.base.split
         return split, is_fixed
 
-    def _draw_reserve(self) -> None:
+    def _draw_reserve(self, is_measured: bool) -> None:
         """Blank rows follow the labelled rows of their group, and a group is drawn as one."""
         is_labelled, groups = self.labels != "", self.groups
         is_free = self.is_open & ~self.is_fixed
@@ -119,7 +136,7 @@ class Pool:
         is_mostly_labelled = len(self.base.rows("test")) and len(self.base) >= self.is_open.sum()
         self.measures_on_file = bool(self.has_own_test_rows or is_mostly_labelled)
         is_reserved = self.is_open & self.is_fixed & (self.split == "test")
-        if not self.measures_on_file:
+        if is_measured and not self.measures_on_file:
             keys = np.where(self.group_keys == "", self._names, self.group_keys)
             is_reserved[is_free] = _lots(keys[is_free], b"reserve") < TEST_SHARE
             self.split[is_reserved] = "test"

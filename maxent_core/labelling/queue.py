@@ -48,6 +48,10 @@ class Suggestion:
         return bool(self._labels.pool.is_open[self.place] and self.row.split == "test")
 
     @property
+    def is_leftover(self) -> bool:
+        return self.reason == _REST
+
+    @property
     def margin(self) -> float | None:
         margin = self._guide.margins[self.place] if self._guide else np.nan
         return None if np.isnan(margin) else float(margin)

@@ -31,7 +31,7 @@ class Labeller:
 
     def __init__(self, pool: Pool, truth: Objects, learner: Learner) -> None:
         self._pool, self._truth, self._learner = pool, truth, learner
-        self._edits: list[Edit] = []
+        self.edits: list[Edit] = []
         self._places: dict[str, int | None] = {}
         self.labels = Labels(pool)
 
@@ -44,8 +44,8 @@ class Labeller:
 
     def _add(self, edits: list[dict[str, str]]) -> None:
         for edit in edits:
-            self._edits.append(Edit(str(len(self._edits)), "", "", self._pool.label_column, **edit))
-        self.labels = Labels(self._pool, self._edits, places=self._places)
+            self.edits.append(Edit(str(len(self.edits)), "", "", self._pool.label_column, **edit))
+        self.labels = Labels(self._pool, self.edits, places=self._places)
 
     def follow_queue(self, count: int, watch: Watch | None = None) -> None:
         guide = self._learner.fit(self.labels, watch)

@@ -6,10 +6,12 @@ rows use, since W − M is zero in the others, and goes on from the last fit's d
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Objects
@@ -17,9 +19,11 @@ from maxent_core.base.cache import LruCache
 from maxent_core.config import Config
 from maxent_core.data.source import Source
 from maxent_core.data.unlabelled import read_texts
+from maxent_core.explain.contributions import shares_of_words
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import fit_features
 from maxent_core.features.text import TextBlock
+from maxent_core.labelling.guide import Parts
 from maxent_core.labelling.pool import Pool
 from maxent_core.model import Model
 from maxent_core.priors.centroids import TextSpace
@@ -29,7 +33,7 @@ from maxent_core.training import self_training
 from maxent_core.training.given_priors import DECLINED, USUAL_FOR_KEYWORDS, WORD_SHARE
 from maxent_core.training.trials import LOOSEST, quick_step
 
-_TYPICAL_ROWS = 5000
+_TYPICAL_ROWS, _ROWS_EXPLAINED = 5000, 1000
 # The guesses for the unlabelled rows are made anew when the labels have grown by this factor.
 _GROWTH = 1.25
 
@@ -62,10 +66,30 @@ class TextFits:
         self._features = fit_features(pool.base, config, block)
         self._design = self._features.transform(pool.inputs.iloc[rows]).astype(np.float32)
         self._space, self._priors = TextSpace.within(self._features), LruCache(3)
+        self._words = LruCache(_ROWS_EXPLAINED)
         self._last: _Last | None = None
 
     def design(self, rows: Ints) -> Design:
         return self._design.rows(np.searchsorted(self._rows, rows))
+
+    def parts(self, model: Model, place: int) -> Parts:
+        """Which word owns which features does not depend on the model, and is kept."""
+        words, used, values, credited = self._words.get(place, partial(self._credit, place))
+        weights = model.weights[used]
+        return words, credited @ weights, softmax((values @ weights).astype(float))
+
+    def _credit(self, place: int) -> tuple[list[str], Ints, Floats, csr_array]:
+        if place in self._rows:
+            row = self.design(np.array([place]))
+        else:
+            row = self._features.transform(self._pool.inputs.iloc[[place]])
+        used = np.append(row.sparse.indices, np.arange(row.sparse_width, row.width))
+        values = np.append(row.sparse.data, row.dense)
+        if (block := self._features.text) is None:
+            return [], used, values, csr_array((0, len(used)))
+        words, shares = shares_of_words(block, self._pool.texts[place])
+        shares.resize((len(words), row.width))
+        return words, used, values, shares[:, used].multiply(values).tocsr()
 
     def fit(self, rows: Ints, labels: Objects, keywords: Keywords) -> tuple[Model, tuple[str, ...]]:
         """Of at least two classes, among the labels and the keywords. And any notices."""

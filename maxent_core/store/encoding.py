@@ -115,7 +115,25 @@ def _decode_readings(plain: dict[str, Any]) -> dict[str, Reading]:
 
 
 def encode_dataset(dataset: Dataset) -> bytes:
-    plain = {
+    return pack(plain_dataset(dataset))
+
+
+@decoding()
+def decode_dataset(packed: bytes) -> Dataset:
+    return dataset_of(unpack(packed))
+
+
+def pack(plain: dict[str, Any]) -> bytes:
+    return zlib.compress(json.dumps(plain).encode(), 1)
+
+
+def unpack(packed: bytes) -> dict[str, Any]:
+    # What an imported file holds past the limit is cut off, and so refused as damaged.
+    return json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))
+
+
+def plain_dataset(dataset: Dataset) -> dict[str, Any]:
+    return {
         "name": dataset.name,
         "roles": dataset.roles,
         "notices": dataset.notices,
@@ -131,13 +149,9 @@ def encode_dataset(dataset: Dataset) -> bytes:
         "label_sets": None if dataset.label_sets is None else dataset.label_sets.tolist(),
         "edited": dataset.edited and asdict(dataset.edited),
     }
-    return zlib.compress(json.dumps(plain).encode(), 1)
 
 
-@decoding()
-def decode_dataset(packed: bytes) -> Dataset:
-    # What an imported file holds past the limit is cut off, and so refused as damaged.
-    plain = json.loads(zlib.decompressobj().decompress(packed, 3 * limits.UNPACKED_BYTES.most))
+def dataset_of(plain: dict[str, Any]) -> Dataset:
     origin = Origin.from_dict(plain["origin"])
     inputs = pd.DataFrame(plain["inputs"], index=plain["row_numbers"])
     if not len(inputs):  # no value shows a column's type then

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from maxent_core.base.errors import InputError
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
+from maxent_core.store.datasets import insert_dataset
 from maxent_core.store.given_files import insert_files, with_stored_files
 from maxent_core.store.plan import Grid, Plan
 from maxent_core.store.run_store import (
     RunStore,
     drop_unused_datasets,
-    insert_dataset,
     insert_run,
     now,
     select_runs,

@@ -5,7 +5,10 @@ from dataclasses import astuple, dataclass
 
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.database import Database
+from maxent_core.store.encoding import decoding
 
+ROW_EDITS = ("label", "skip", "keep", "drop")
+_KINDS = (*ROW_EDITS, "add", "rename", "undo")
 _COLUMNS = "token, created, author, label_column, kind, row_key, label, split, target"
 
 
@@ -26,6 +29,10 @@ class Edit:
     split: str = ""
     # The class that is renamed, or the token of the edit that is undone.
     target: str = ""
+
+    def __post_init__(self) -> None:
+        if self.kind not in _KINDS or not all(isinstance(v, str) for v in vars(self).values()):
+            raise ValueError("it is no label edit")
 
 
 def book_of(file: Upload | str) -> str:
@@ -51,7 +58,7 @@ class LabelLog:
         """By number, in the order stored. An earlier result, `known`, is not read again."""
         last = next(reversed(known or {}), 0)
         query = f"SELECT id, {_COLUMNS} FROM label_edits WHERE book = ? AND id >= ? ORDER BY id"
-        with self._database.transaction() as connection:
+        with self._database.transaction() as connection, decoding():
             found = {row[0]: Edit(*row[1:]) for row in connection.execute(query, (book, last))}
         # Numbers are never used twice, so a missing one shows that the book was removed.
         if not known or last not in found:

@@ -13,6 +13,7 @@ from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
 from maxent_core.store import encoding
 from maxent_core.store.database import Database
+from maxent_core.store.datasets import drop_unused, insert_dataset, select_dataset
 from maxent_core.store.given_files import drop_unused_files, insert_files, with_stored_files
 from maxent_core.store.kept_models import KeptModels
 from maxent_core.store.runs import Draw, Run, RunEntry, key_parts, pool_key, run_key, run_name
@@ -34,7 +35,7 @@ class RunStore:
         return self.database.path.stat().st_size + self.models.disk_bytes
 
     def add_run(self, dataset: Dataset, report: Report) -> Run:
-        name, data = run_name(report, dataset.origin), dataset.fingerprint
+        name, data = run_name(report, dataset), dataset.fingerprint
         return self.keep(dataset, Run(0, name, now(), data, dataset.name, Draw(), report))
 
     def keep(self, dataset: Dataset, run: Run) -> Run:
@@ -99,9 +100,8 @@ class RunStore:
 
     def dataset(self, fingerprint: str) -> Dataset:
         with self.database.transaction() as connection:
-            query = "SELECT content FROM datasets WHERE fingerprint = ?"
-            if row := connection.execute(query, (fingerprint,)).fetchone():
-                return encoding.decode_dataset(row["content"])
+            if (dataset := select_dataset(connection, fingerprint)) is not None:
+                return dataset
         raise InputError(
             f"There is no stored data set {quoted(fingerprint)}. It may have been deleted."
         )
@@ -137,13 +137,6 @@ def select_runs(
     return [(encoding.decode_run(row), row["cell"]) for row in rows]
 
 
-def insert_dataset(connection: sqlite3.Connection, dataset: Dataset, pool: str) -> None:
-    key, query = dataset.fingerprint + pool, "SELECT 1 FROM datasets WHERE fingerprint = ?"
-    if not connection.execute(query, (key,)).fetchone():
-        row = (key, dataset.name, encoding.encode_dataset(dataset))
-        connection.execute("INSERT INTO datasets VALUES (?, ?, ?)", row)
-
-
 def insert_run(
     connection: sqlite3.Connection,
     run: Run,
@@ -169,8 +162,5 @@ def insert_run(
 
 
 def drop_unused_datasets(connection: sqlite3.Connection) -> None:
-    connection.execute(
-        """DELETE FROM datasets WHERE fingerprint NOT IN
-           (SELECT data FROM runs UNION SELECT data FROM grids)"""
-    )
+    drop_unused(connection)
     drop_unused_files(connection)

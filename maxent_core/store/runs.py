@@ -7,11 +7,10 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from maxent_core.base.arrays import Ints
-from maxent_core.base.errors import listing
+from maxent_core.base.errors import counted, listing
 from maxent_core.config import Config
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import Origin
 from maxent_core.data.splits import make_folds, with_dev_rows, with_shots
 from maxent_core.training import Report
 from maxent_core.training.preparing import training_data
@@ -108,10 +107,12 @@ class RunEntry:
         return f"#{self.id} {self.name}"
 
 
-def run_name(report: Report, origin: Origin | None) -> str:
+def run_name(report: Report, dataset: Dataset) -> str:
     """Such as "accurate, σ² 30, without age": the settings, and what else sets the run apart."""
     parts = [describe(report.config)]
-    if origin and origin.options.ignore:
+    if dataset.edited:
+        parts.append(counted(dataset.edited.rows, "edited label"))
+    if (origin := dataset.origin) and origin.options.ignore:
         parts.append(f"without {listing(origin.options.ignore, 3)}")
     if report.stop == "stopped":
         parts.append(f"stopped at pass {report.passes}")
