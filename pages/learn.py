@@ -7,4 +7,4 @@ from pages.ui.widgets.tabs import lazy_tabs
 
 session = current_session()
 heading("Learn", session, names_the_data=False)
-lazy_tabs(session, "lesson", lessons.LESSONS)
+lazy_tabs(session, lessons.TABS_KEY, lessons.LESSONS)

@@ -9,6 +9,7 @@ from scipy import optimize, special
 from maxent_core import train
 from maxent_core.lessons import constraints, contours, counting, curves, priors, splits
 from maxent_core.plots import lessons as figures
+from maxent_core.plots.splines import effect_curves
 from pages.ui.views.learn.lessons import LESSONS
 
 
@@ -119,3 +120,16 @@ def test_each_lesson_opens_its_settings_in_the_full_tool(dashboard, title):
         assert board.widget("number_column").value == curves.COLUMN
     assert not board.errors
     assert board.app.subheader[0].value in ("Train", "Splines")
+
+
+def test_a_lesson_leads_to_the_next(dashboard):
+    board = dashboard("learn", tab="2 The start").press("next_lesson")
+    assert "The data wants the weights" in board.words
+
+
+def test_the_axes_of_a_single_weight_are_not_zoomed_in_on_nothing():
+    found = curves.fit("moment", 8)
+    figure = effect_curves({"moment": found.effect}, [curves.LABEL], found.numbers, found.truth)
+    [weight] = [t.y for t in figure.data if t.name == "moment" and t.yaxis == "y"]
+    assert len(set(weight)) == 1
+    assert max(figure.layout.yaxis2.tickvals) > 1  # they span the true curve too

@@ -71,9 +71,9 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
     for run in others:
         if difference := differences.get(run.id):
             sentences.append(
-                f"{verdict(f'#{first.id}', f'#{run.id}', difference, adjusted[run.id])} Only "
-                f"#{run.id} is right on {counted(difference.wins, 'test row')}, and only "
-                f"#{first.id} on {difference.losses:,}."
+                f"{verdict(f'#{first.id}', f'#{run.id}', difference, adjusted[run.id])} #{run.id} "
+                f"gets {counted(difference.wins, 'test row')} right that #{first.id} gets wrong, "
+                f"and loses {difference.losses:,} that #{first.id} gets right."
             )
         else:
             sentences.append(f"#{first.id} and #{run.id} are not tested: {reasons[run.id]}.")

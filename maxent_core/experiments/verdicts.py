@@ -23,4 +23,9 @@ def verdict(first: str, second: str, difference: Difference, adjusted: float | N
         how = "better" if is_gain else "worse"
         return f"{second} is {how} than {first}, by {points:.2f} points ({evidence})."
     where = "ahead of" if is_gain else "behind"
-    return f"{second} is {points:.2f} points {where} {first}, which is within noise ({evidence})."
+    # The interval is of this pair alone, so it may leave out 0 all the same.
+    among = " once the other comparisons are allowed for" if allowing and low * high > 0 else ""
+    return (
+        f"{second} is {points:.2f} points {where} {first}, which is within noise{among} "
+        f"({evidence})."
+    )

@@ -74,7 +74,8 @@ class Paths:
                 "join them."
             )
         return (
-            f"{apart}, and J differs by {spread:.2f}: stopped here, each start gives its own model."
+            f"{apart}, and J differs by {spread:.2f}. If training stops here, each start gives a "
+            "different model."
         )
 
 
@@ -97,6 +98,6 @@ def describe_prior(sigma2: float, mean: Pair) -> str:
     wanted = math.log(_LABELS.mean() / (1 - _LABELS.mean()))
     return (
         f"The data wants the weights to sum to {wanted:.2f}, and the prior wants {sum(mean):.2f}; "
-        f"at σ² = {sigma2:g} they sum to {first + second:.2f}. On their difference the data is "
-        f"silent, so the prior mean alone sets it, to {round(first - second, 2) + 0:.2f}."
+        f"at σ² = {sigma2:g} they sum to {first + second:.2f}. The data says nothing about their "
+        f"difference, so the prior mean alone sets that to {round(first - second, 2) + 0:.2f}."
     )

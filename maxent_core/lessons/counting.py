@@ -66,10 +66,10 @@ class Counted:
 
     def describe(self) -> str:
         return (
-            f"At every k the oracle gets {self.accuracy:.0%} of six new sentences right, but "
-            f"their mean log likelihood is {self.likelihood(self.k):.2f} at k = {self.k:g} and "
-            f"best at k = {self.best_k:.1f}. It gets every training sentence right, so fitting k "
-            "on those would raise it without end."
+            f"The oracle gets {self.accuracy:.0%} of six new sentences right at every k, but k "
+            f"changes how sure it is. Their mean log likelihood is {self.likelihood(self.k):.2f} "
+            f"at k = {self.k:g}, and is best at k = {self.best_k:.1f}. It gets every training "
+            "sentence right, so fitting k on those would raise it without end."
         )
 
 

@@ -38,9 +38,8 @@ def describe(rival: str, seed: int) -> str:
     own = every[seed]
     ahead, behind = sum(d.value > 0 for d in every), sum(d.value < 0 for d in every)
     return (
-        f"On split {seed}, only {rival} is right on {counted(own.wins, 'row')}, "
-        f"and only σ² = 100 on {own.losses}. "
-        f"{verdict('σ² = 100', rival, own)} Over all {SPLITS} splits "
-        f"{rival} is ahead on {ahead} and behind on {behind}, and the test sees a real difference "
-        f"on {sum(d.p_value < LEVEL for d in every)}."
+        f"On split {seed}, {rival} wins {counted(own.wins, 'row')} and loses {own.losses}. So "
+        f"{verdict('σ² = 100', rival, own)} Of the {SPLITS} splits, {rival} is ahead on {ahead} "
+        f"and behind on {behind}. The test finds a real difference on "
+        f"{sum(d.p_value < LEVEL for d in every) or 'none'} of them."
     )

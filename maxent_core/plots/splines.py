@@ -85,13 +85,17 @@ def effect_curves(
                 )
                 traces.append(on_panel(1, blank | {"showlegend": n == 0}))
             hover = effect_plots.hover(effect.reading, effect.values)
-            for panel, y in enumerate((effect.weight[:, c], scores[-1], effect.probability[:, c])):
+            weight = effect.weight[:, c].round(
+                10
+            )  # or the axis would zoom in on a moment's rounding
+            for panel, y in enumerate((weight, scores[-1], effect.probability[:, c])):
                 curve = line(effect.values, y, name, colour, _TREATMENT_DASHES[treatment], **look)
                 clickable = {"customdata": effect.values.tolist(), "showlegend": panel == 0}
                 traces.append(on_panel(panel, curve | clickable | hover))
     for n, label in enumerate(labels if truth is not None else ()):
         assert truth is not None
         true = true_score(truth, label, numbers)
+        ends.append(true.to_numpy())
         look = {"width": 7, "opacity": 0.35, "showlegend": n == 0}
         traces.insert(0, on_panel(1, line(truth.index, true, "true curve", GREY, **look)))
 

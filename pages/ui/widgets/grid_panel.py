@@ -83,7 +83,7 @@ def show(session: Session, kind: str, invitation: str, make_plan: Callable[[], P
             text.error(job.error)
         chosen = None if running else _chosen(session, kind)
     if not running and chosen is None:
-        st.caption(invitation)
+        st.markdown(invitation, width=720)
         return
 
     def state_of(grid: Grid) -> None:

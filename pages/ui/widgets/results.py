@@ -44,7 +44,8 @@ def show(analysis: Analysis, figure: Figure, key: str) -> None:
 
 
 def downloads(analysis: Analysis, figure: Figure, data_name: str, key: str) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Download as", width="content")
         for suffix, (title, write) in FORMATS.items():
             st.download_button(
                 title,
@@ -52,6 +53,7 @@ def downloads(analysis: Analysis, figure: Figure, data_name: str, key: str) -> N
                 f"maxent-{analysis.kind}{'-unfinished' if analysis.unfinished else ''}.{suffix}",
                 key=f"download_{key}_{suffix}",
                 icon=":material/download:",
+                type="tertiary",
                 on_click="ignore",
             )
 

@@ -12,8 +12,9 @@ from pages.ui.widgets.binding import remembered
 from pages.ui.widgets.labels import LABELS
 
 _SPEC_HELP = (
-    "Each changes the settings in the sidebar. Pick one, or type your own, such as "
-    "`sigma2=10 solver=sga`. All are tested against the first."
+    "Each entry is a change to the sidebar's settings: flat uses no oracle, and scaled-mean pulls "
+    "towards a scaled one. Pick from the list, or type your own, such as `sigma2=10 solver=sga`. "
+    "Each is tested against the first."
 )
 _BASES = ("the paper's", "the sidebar's")
 
@@ -42,7 +43,10 @@ def _contender_box(session: Session, name: str) -> list[str]:
 
 def table_tab(session: Session) -> None:
     if not session.dataset.columns("text"):
-        st.caption("The paper's table compares oracles, which need a text column.")
+        st.caption(
+            "The paper's table compares oracles, which count words. This data has no text column. "
+            "To compare settings on it, use Sweep or Cross-validation."
+        )
         return
 
     def plan() -> Plan:
@@ -55,17 +59,29 @@ def table_tab(session: Session) -> None:
 
     with _row():
         oracle = controls.oracle_switch(session, "table_oracle")
-        base = st.segmented_control(
-            "Other settings", _BASES, required=True, **remembered(session, "table_base", _BASES[0])
-        )
-        seeds = _count(session, "Seeds", "table_seeds", 1)
-        has_joint = st.toggle(
-            "Joint scale",
-            help="A sixth column, which is ours: k is fitted together with the weights.",
-            **remembered(session, "table_joint", False),
-        )
+        with st.popover("More options"):
+            base = st.segmented_control(
+                "Other settings",
+                _BASES,
+                required=True,
+                **remembered(session, "table_base", _BASES[0]),
+            )
+            seeds = _count(session, "Seeds", "table_seeds", 1)
+            has_joint = st.toggle(
+                "Joint scale",
+                help=(
+                    "Add a sixth column, which the paper lacks. There, the oracle's scale k is "
+                    "fitted together with the weights."
+                ),
+                **remembered(session, "table_joint", False),
+            )
         grid_panel.button(session, "table", "Run the table", plan)
-    about = "Five settings × five σ², as Wang and Acero compared them."
+    about = (
+        "**Does an oracle help?** An oracle is a set of weights made by counting words. This "
+        "repeats Wang and Acero's experiment on your data. It trains without the oracle (flat), "
+        "starts from it (init), or pulls towards it (mean). The last two are also tried with the "
+        "oracle scaled, and all five at five values of σ²."
+    )
     grid_panel.show(session, "table", about, plan)
 
 
@@ -104,7 +120,11 @@ def sweep_tab(session: Session) -> None:
                 st.caption("The sweep gives all weights one σ², in place of the learned variances.")
             elif reason := why_no_effect(name, config, roles):
                 st.caption(f"This setting has no effect now: {reason}")
-    about = "The dev rows choose the best; the test rows are only reported."
+    about = (
+        "**Which value of a setting is best?** A sweep trains a model for each value, and takes "
+        "the other settings from the sidebar. The dev rows choose the best one. The test rows "
+        "play no part in the choice."
+    )
     grid_panel.show(session, "sweep", about, plan)
 
 
@@ -118,7 +138,11 @@ def folds_tab(session: Session) -> None:
         folds = _count(session, LABELS["folds"], "folds", 5, least=2)
         repeats = _count(session, "Repeats", "repeats", 2)
         grid_panel.button(session, "folds", "Cross-validate", plan)
-    about = "One split can flatter a setting. Many folds tell more."
+    about = (
+        "**Is one setting really better than another?** On a single split, one can win by luck. "
+        "This cuts the training rows into folds, judges each setting on every fold, and tests "
+        "whether the difference is more than noise."
+    )
     grid_panel.show(session, "folds", about, plan)
 
 
@@ -131,6 +155,11 @@ def curve_tab(session: Session) -> None:
         specs = _contender_box(session, "curve_settings")
         sizes = remembered(session, "per_class", learning_curve.USUAL_SHOTS)
         per_class = st.text_input(LABELS["per_class"], width=150, **sizes)
-        draws = _count(session, "Draws", "draws", 5)
+        draws = _count(session, "Draws per size", "draws", 5)
         grid_panel.button(session, "curve", "Draw the curves", plan)
-    grid_panel.show(session, "curve", "A prior matters most when there are few examples.", plan)
+    about = (
+        "**How much do more examples help?** This trains each setting on a few examples per class, "
+        "then on more. Each size is drawn at random several times. A prior matters most when there "
+        "are few examples."
+    )
+    grid_panel.show(session, "curve", about, plan)

@@ -21,8 +21,9 @@ def tab(session: Session) -> None:
     runs = run_titles(entries)
     grids = {e.id: f"{e.numbered_title} · {e.data_name}" for e in space.grids.entries()}
     st.text(
-        f"{counted(len(runs), 'run')}, {counted(len(grids), 'grid')} and the data sets take "
-        f"{store.disk_bytes / 1e6:.1f} MB of disk."
+        "Every run is kept. Choose one below to rename or reopen it, or several to export or "
+        "delete them.",
+        width="stretch",
     )
     if entries:
         run_table(entries, most_rows=4)
@@ -35,7 +36,10 @@ def tab(session: Session) -> None:
         **remembered(session, "kept_runs", [], runs),
     )
     grid_ids = right.multiselect(
-        "Grids", **by_id(grids), **remembered(session, "kept_grids", [], grids)
+        "Grids",
+        help="A grid is the set of fits behind one table, sweep or other comparison.",
+        **by_id(grids),
+        **remembered(session, "kept_grids", [], grids),
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(run_ids) == 1:
@@ -66,7 +70,13 @@ def tab(session: Session) -> None:
     def add(file: Upload) -> None:
         feedback.confirm(transfer.import_runs(store, file.name, file.content).describe())
 
-    inbox("Import runs", "import_runs", add, space.caps.disk_bytes or MOST_UPLOAD_BYTES)
+    with st.expander("Import runs", type="compact"):
+        most_bytes = space.caps.disk_bytes or MOST_UPLOAD_BYTES
+        inbox("A file of exported runs", "import_runs", add, most_bytes)
+    st.caption(
+        f"{counted(len(runs), 'run')}, {counted(len(grids), 'grid')} and the data sets take "
+        f"{store.disk_bytes / 1e6:.1f} MB of disk."
+    )
 
 
 def _rename_or_reopen(session: Session, run_id: int) -> None:

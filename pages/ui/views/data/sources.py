@@ -20,15 +20,22 @@ _NAMED_TITLES = {
 
 
 def draw(session: Session) -> None:
-    own, named, earlier = st.columns([4, 3, 3])
+    titles = session.used_before()
+    own, named, *earlier = st.columns([4, 3, 3] if titles else [4, 6])
     with own:
-        inbox("Upload a file", "upload", session.give, help=_FORMATS_HELP)
+        inbox(
+            "Upload a file with one example per row",
+            "upload",
+            session.give,
+            help=_FORMATS_HELP,
+        )
         with st.expander("Or paste rows", type="compact"):
             _paste(session)
     with named:
         _named_set(session)
-    with earlier:
-        _used_before(session)
+    if titles:
+        with earlier[0]:
+            _used_before(session, titles)
 
 
 def _paste(session: Session) -> None:
@@ -48,8 +55,8 @@ def _named_set(session: Session) -> None:
     file = data.draft.file if data.draft and not data.opened_from else None
     name = file if isinstance(file, str) else None
     st.selectbox(
-        "Or pick a data set",
-        placeholder="A sample or a public set",
+        "Or try a sample or a public set",
+        placeholder="Choose one",
         **by_id(_NAMED_TITLES),
         **bound("named_set", name, lambda new: session.give(new) if new else None),
     )
@@ -58,17 +65,13 @@ def _named_set(session: Session) -> None:
         st.caption(f"{named.description} {named.credit}. Licence: {named.licence}.")
 
 
-def _used_before(session: Session) -> None:
-    titles = session.used_before()
+def _used_before(session: Session, titles: dict[str, str]) -> None:
     st.selectbox(
         "Or go back to data used before",
-        placeholder="With its roles, splits and knots" if titles else "None yet",
-        disabled=not titles,
+        placeholder="With its roles, splits and knots",
         **by_id(titles),
         **bound("used_before", None, lambda key: session.return_to(key) if key else None),
     )
-    if not titles:
-        return
     with st.expander("Forget some", type="compact"):
         keys = st.multiselect(
             "Their files, roles and knots are deleted for good. Their runs stay.",

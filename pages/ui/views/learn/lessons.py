@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import streamlit as st
@@ -24,6 +25,8 @@ from pages.ui.session.tab import Session
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.controls import oracle_switch
 
+TABS_KEY = "lesson"
+
 
 @dataclass(frozen=True)
 class Shown:
@@ -44,25 +47,42 @@ def _sample(name: str = priors.SAMPLE, **options: Any) -> Draft:
     return Draft(name, DataOptions(**options))
 
 
+def _next_lesson(current: Callable[[Session], None]) -> None:
+    for title, following in pairwise(LESSONS):
+        if LESSONS[title] is current:
+            st.button(
+                "Next lesson",
+                "next_lesson",
+                on_click=st.session_state.update,
+                args=({TABS_KEY: following},),
+                type="primary",
+            )
+
+
+def _open_in_the_full_tool(session: Session, found: Shown) -> None:
+    if st.button(
+        "Open in the full tool",
+        "open_lesson",
+        "Your own data and settings are kept, and a button leads back to them.",
+        icon=":material/open_in_new:",
+    ):
+        session.open(Data(found.data, "a lesson"), Settings.of(found.config))
+        session.choices.update(found.choices)
+        st.switch_page(found.page, query_params={"tab": found.tab} if found.tab else {})
+
+
 def lesson(
-    question: str, about: str
+    question: str, about: str, to_try: str
 ) -> Callable[[Callable[[Session], Shown]], Callable[[Session], None]]:
     def decorate(controls: Callable[[Session], Shown]) -> Callable[[Session], None]:
         def draw(session: Session) -> None:
-            side, main = st.columns([3, 7], gap="large")
+            side, main = st.columns([1, 2], gap="large")
             with side:
-                st.markdown(f"#### {question}\n{about}", anchors=False)
+                st.markdown(f"#### {question}\n{about}\n\n**Try it:** {to_try}", anchors=False)
                 found = controls(session)
-                if st.button(
-                    "Open in the full tool",
-                    "open_lesson",
-                    "Your own data and settings are kept, and a button leads back to them.",
-                    icon=":material/open_in_new:",
-                ):
-                    data = Data(found.data, "a lesson")
-                    session.open(data, Settings.of(found.config))
-                    session.choices.update(found.choices)
-                    st.switch_page(found.page, query_params={"tab": found.tab} if found.tab else {})
+                with st.container(horizontal=True):
+                    _next_lesson(draw)
+                    _open_in_the_full_tool(session, found)
             with main:
                 if found.beside:
                     found.beside()
@@ -76,8 +96,10 @@ def lesson(
 
 @lesson(
     "What does maximum entropy mean?",
-    "Forty people rang. A constraint makes the model agree with a count from those calls. Of all "
-    "the models that agree, we take the flattest, which assumes nothing else.",
+    "We have 40 calls, each about billing, a fault or sales. A *constraint* makes the model "
+    'match one count from them, such as how many billing calls say "bill". Of all the models '
+    "that match, we take the most even one, which assumes nothing else.",
+    "remove all the constraints, then add them one by one.",
 )
 def entropy(session: Session) -> Shown:
     names = ("none", "class sizes", '+ "bill"', '+ "slow"')
@@ -94,8 +116,10 @@ def entropy(session: Session) -> Shown:
 
 @lesson(
     "The problem is convex. Why does the start matter?",
-    'Two weights, for words that always come together: "thank" and "you". Early stopping cuts '
-    "every path short. Without a prior, the valley's floor is level and the paths never meet.",
+    "This model has two weights, for words that always come together. Training walks downhill "
+    "on the objective J, from zero or from an *oracle*: weights made by counting words. It is "
+    "often stopped early, before the paths meet.",
+    "allow more passes. Then turn the prior off, and the paths never meet.",
 )
 def starts(session: Session) -> Shown:
     stops = (0, 1, 2, 5, 10, 20, 50, 100, contours.MOST_PASSES)
@@ -110,8 +134,9 @@ def starts(session: Session) -> Shown:
 
 @lesson(
     "What do σ² and the prior mean do?",
-    "The prior ties the weights to its mean with a spring, and σ² is the spring's slack. Unlike "
-    "the start, it moves the optimum itself.",
+    "The *prior* pulls the weights towards its mean, like a spring. The variance σ² is how "
+    "slack the spring is. Unlike the start, the prior changes which weights are best.",
+    "lower σ², and watch the star move to the cross.",
 )
 def spring(session: Session) -> Shown:
     sigma2 = st.select_slider(
@@ -127,21 +152,24 @@ def spring(session: Session) -> Shown:
 
 @lesson(
     "How does counting give weights, and why scale them?",
-    "\n".join(
-        f"- *{text}* → {label}" for text, label, part in counting.SENTENCES if part == "train"
-    ),
+    "An *oracle* gets its weights by counting words, with no training. They rank the classes "
+    "well, but need a scale k to give good probabilities.",
+    "move k to the top of the solid curve.",
 )
 def oracles(session: Session) -> Shown:
     oracle = oracle_switch(session, "lesson_oracle")
     k = st.slider("Scale k", 0.25, counting.LARGEST_K, 1.0, 0.25, key="lesson_k")
-    st.caption(
-        "A weight is count × IDF², over the length of the class's count × IDF."
-        if oracle == "tfidf"
-        else (
-            "A word weighs log δP(word | class); a pair, how much likelier it makes its "
-            "second word."
-        )
+    sentences = (
+        f"*{text}* ({label})" for text, label, part in counting.SENTENCES if part == "train"
     )
+    formula = (
+        "A word's weight for a class is its count × IDF², divided by the length of that class's "
+        "vector of count × IDF."
+        if oracle == "tfidf"
+        else "A word's weight is log δP(word | class). A pair's weight says how much likelier its "
+        "first word makes its second."
+    )
+    st.caption(f"The table counts six sentences: {', '.join(sentences)}. {formula}")
     found = counting.count(oracle, k)
     figure = figures.scaling(found)
 
@@ -155,9 +183,10 @@ def oracles(session: Session) -> Shown:
 
 @lesson(
     "When does a prior help, and when does it hurt?",
-    "A sound prior helps while examples are few, and its lead shrinks when they are many. One that "
-    "is far too strong can't be overruled. Keywords and unlabelled rows add what the examples "
-    "lack. Each point is the mean of five draws of the call-routing sample.",
+    "A good prior helps most when there are few examples. One that is far too strong hurts, since "
+    "the examples can't overrule it. *Flat* pulls towards zero. Each point is the mean of five "
+    "draws from the call-routing sample.",
+    "choose the prior that is far too strong, and then keywords.",
 )
 def few_examples(session: Session) -> Shown:
     prior = st.radio(
@@ -175,8 +204,9 @@ def few_examples(session: Session) -> Shown:
 
 @lesson(
     "Why does a number need more than one weight?",
-    "One weight can only say that more is better, or worse. Buckets give each interval a weight. "
-    "A spline lets the weight change smoothly with the value.",
+    "With one weight (a *moment*), more is always better, or always worse. *Buckets* give each "
+    "interval its own weight. A *spline* lets the weight change smoothly with the value.",
+    "switch to spline, and compare it with the true curve.",
 )
 def weights(session: Session) -> Shown:
     treatments = ("moment", "bucket", "spline")
@@ -202,8 +232,10 @@ def weights(session: Session) -> Shown:
 
 @lesson(
     "Is the difference real?",
-    "Only the rows on which two models disagree count. If the models were equally good, each such "
-    "row would be a coin toss; the sign test asks how unlikely the tally is.",
+    "A row counts only if one model gets it right and the other wrong. If the models were "
+    "equally good, each such row would be a coin toss. The *sign test* asks whether the tally "
+    "could be luck.",
+    "step through the splits, and see the winner change.",
 )
 def noise(session: Session) -> Shown:
     rival = st.radio("Against σ² = 100", splits.RIVALS, key="rival", horizontal=True)
@@ -214,8 +246,10 @@ def noise(session: Session) -> Shown:
 
 @lesson(
     "How smooth should a curve be?",
-    "With a small σ² the curves can't bend, and with a large one they chase the noise. And no one "
-    "σ² suits both a wave and a flat line. The rows can set a variance for each curve.",
+    "With a small σ² the curves can't bend, and with a large one they chase the noise. No "
+    "single σ² suits both a wave and a flat line. Instead, each curve can learn its own "
+    "variance from the rows.",
+    "look for a σ² that suits all four curves. Then learn the variances.",
 )
 def how_smooth(session: Session) -> Shown:
     is_learned = st.toggle("Learn the variances", key="lesson_learned")
