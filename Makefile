@@ -29,6 +29,8 @@ $(BIN)/python:
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet --only-binary :all: -e ".[encoder]" \
+		|| echo "The sentence encoder could not be installed here. Everything else works without it."
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
