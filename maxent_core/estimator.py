@@ -130,6 +130,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         min_count: int | None = None,
         lowercase: bool | None = None,
         encoder: str | None = None,
+        encoder_share: float | None = None,
+        encoder_weights: str | None = None,
         continuous: str | None = None,
         knots: int | str | None = None,
         knot_placement: str | None = None,

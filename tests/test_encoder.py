@@ -1,4 +1,7 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 from unittest import mock
 
 import numpy as np
@@ -6,12 +9,19 @@ import pandas as pd
 import pytest
 
 from maxent_core import Config, DataOptions, InputError, load_dataset, load_model, save_model, train
+from maxent_core.config import SETTINGS
+from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, search, tune
 from maxent_core.explain.contributions import explain
 from maxent_core.features import onnx_encoder
 from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.encoder_files import encoder_folder
 from maxent_core.features.encoder_recipe import Recipe, declared_recipe
+from maxent_core.features.english import has_english_text
 from maxent_core.features.onnx_encoder import USUAL_ENCODER, load_encoder
+from maxent_core.store.grid_store import GridStore
+from maxent_core.store.run_store import RunStore
+from maxent_core.store.runs import run_key
+from maxent_core.training import FeatureCache
 from tests.conftest import skip_outside_ci
 from tests.helpers import maxent
 from tests.test_released import V1
@@ -29,7 +39,15 @@ VARIANT = {
 @pytest.fixture(scope="module")
 def encoder():
     try:
-        return load_encoder(USUAL_ENCODER)
+        return load_encoder(USUAL_ENCODER, False)
+    except InputError as error:
+        skip_outside_ci(str(error))
+
+
+@pytest.fixture
+def quantised():
+    try:
+        return load_encoder(USUAL_ENCODER, True)
     except InputError as error:
         skip_outside_ci(str(error))
 
@@ -47,9 +65,77 @@ def test_vectors_have_length_one_know_meaning_and_ignore_their_neighbours(encode
     np.testing.assert_allclose(encoder.encode(texts[2:], Recipe())[0], vectors[2], atol=1e-6)
 
 
-def test_it_helps_with_few_examples_and_each_text_is_encoded_once(encoder, few):
+def test_quantised_vectors_are_near_the_full_ones_and_the_same_in_any_batch(encoder, quantised):
+    # Of one length, so that they share a batch.
+    texts = ["my card was stolen", "it will rain tomorrow", "!!!!", "zero fees in paris"]
+    together = quantised.encode(texts, Recipe())
+    alone = np.vstack([quantised.encode([text], Recipe()) for text in texts])
+    np.testing.assert_allclose(together, alone, atol=1e-6)
+    cosines = np.sum(together * encoder.encode(texts, Recipe()), axis=1)
+    assert 0.98 < cosines.min() <= cosines.max() < 0.9999
+
+
+def test_a_model_keeps_to_its_weights_whose_vectors_are_cached_apart(
+    encoder, quantised, few, tmp_path
+):
+    text, cache = pd.DataFrame({"text": ["put a human on"]}), FeatureCache()
+    for weights, used in (("quantised", quantised), ("full", encoder)):
+        config = CONFIG.replace(encoder_weights=weights)
+        save_model(train(few.subset(few.rows("train")), config, cache=cache).model, tmp_path / "m")
+        vector = load_model(tmp_path / "m").features.blocks[-1].transform(text)
+        np.testing.assert_allclose(vector, used.encode(list(text["text"]), Recipe()), atol=1e-6)
+
+
+def test_the_share_is_of_a_rows_squared_length_and_the_search_tries_it(quantised, few):
+    data, cache = few.subset(few.rows("train")), FeatureCache()
+    for share in (0.8, 0.5):
+        row = cache.prepare(data, CONFIG.replace(encoder_share=share)).designs["train"].toarray()[0]
+        squares = row[:-1] ** 2
+        assert squares[-384:].sum() / squares.sum() == pytest.approx(share, rel=1e-5)
+    goal = Goal(folds=2, fixed=set(SETTINGS) - {"encoder_share"})
+    assert len({trial.config.encoder_share for trial in tune(data, CONFIG, goal).trials}) > 1
+
+
+def test_encoding_is_not_taken_from_the_searchs_time(quantised, few, monkeypatch, tmp_path):
+    monkeypatch.setenv("MAXENT_CACHE", str(tmp_path))
+    with mock.patch.object(quantised, "encode", wraps=quantised.encode) as encoding:
+        monkeypatch.setattr(
+            search, "perf_counter", lambda: sum(len(c.args[0]) > 1 for c in encoding.call_args_list)
+        )
+        goal = Goal(seconds=0.5, folds=2, fixed=ONLY_SIGMA2.fixed)
+        assert tune(few, CONFIG, goal).skipped == []
+
+
+def test_train_suggests_it_for_english_and_loads_it_only_when_asked(dashboard, monkeypatch):
+    monkeypatch.setattr(onnx_encoder, "find_spec", lambda name: True)
+    with mock.patch("maxent_core.features.encoder.load_encoder") as loading:
+        loading.side_effect = InputError("No connection.")
+        board = dashboard()
+        assert not loading.called
+        board.press("add_encoder")
+    loading.assert_called_with(USUAL_ENCODER, True)
+    assert (board.errors, "add_encoder" in board.buttons) == (["No connection."], False)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Show me the flights from Boston to Denver, please", True),
+        ("Was kostet das Ticket in die Stadt, und wo ist es zu haben?", False),
+        ("Is dit de trein naar Utrecht, of moet ik overstappen?", False),
+        ("To jest to, co my lubimy, i to bardzo", False),
+        ("Me gustaría ir a la estación, y no sé cómo", False),
+        ("明天早上 七点 叫醒我", False),
+    ],
+)
+def test_english_is_told_from_other_languages(text, expected):
+    rows = pd.DataFrame({"text": [f"{text} {n}" for n in range(10)], "label": ["a", "b"] * 5})
+    assert has_english_text(load_dataset(rows)) == expected
+
+
+def test_it_helps_with_few_examples_and_each_text_is_encoded_once(quantised, few):
     beside = train(few, CONFIG).report.accuracy
-    with mock.patch.object(encoder, "encode", wraps=encoder.encode) as encoding:
+    with mock.patch.object(quantised, "encode", wraps=quantised.encode) as encoding:
         alone = train(few, CONFIG.replace(word_ngrams=None, char_ngrams=None))
     assert [call.args for call in encoding.call_args_list] == [(["size"], Recipe())]
     assert alone.model.weights.shape == (385, 12)
@@ -57,7 +143,7 @@ def test_it_helps_with_few_examples_and_each_text_is_encoded_once(encoder, few):
 
 
 def test_the_model_file_records_it_explanations_show_it_and_export_refuses_it(
-    encoder, few, tmp_path
+    quantised, few, tmp_path
 ):
     model = train(few, CONFIG).model
     save_model(model, tmp_path / "m")
@@ -69,7 +155,7 @@ def test_the_model_file_records_it_explanations_show_it_and_export_refuses_it(
     refused = maxent("export", tmp_path / "m")
     assert (refused.code, "sentence encoder" in refused.err) == (2, True)
     with (
-        mock.patch.object(encoder, "digest", "another"),
+        mock.patch.object(quantised, "digest", "another"),
         pytest.raises(InputError, match="have changed"),
     ):
         model.predict(["hello"])
@@ -77,9 +163,9 @@ def test_the_model_file_records_it_explanations_show_it_and_export_refuses_it(
 
 def test_it_can_come_from_a_folder(encoder, tmp_path):
     folder = encoder_folder(USUAL_ENCODER)
-    assert load_encoder(str(folder)).digest == encoder.digest
+    assert load_encoder(str(folder), False).digest == encoder.digest
     with pytest.raises(InputError, match=r"needs tokenizer\.json"):
-        load_encoder(str(tmp_path))
+        load_encoder(str(tmp_path), False)
 
 
 def test_without_the_extra_the_flag_and_the_switch_say_how_to_install_it(monkeypatch, dashboard):
@@ -87,8 +173,9 @@ def test_without_the_extra_the_flag_and_the_switch_say_how_to_install_it(monkeyp
     refused = maxent("train", "reviews", "--encoder", "some/encoder")
     assert (refused.code, ".[encoder]" in refused.err) == (2, True)
     board = dashboard()
-    assert ".[encoder]" in board.words
+    assert "add_encoder" not in board.buttons
     assert board.widget("use_encoder").disabled
+    assert ".[encoder]" in board.words
 
 
 @pytest.mark.parametrize(
@@ -149,7 +236,7 @@ def test_variants_of_one_network_follow_their_files_and_share_no_vectors(encoder
     def vector(declared):
         declare(folder, declared)
         text = pd.DataFrame({"text": ["one two three four five six seven eight"]})
-        return EncoderBlock.fit(["text"], "variant").transform(text)
+        return EncoderBlock.fit(["text"], "variant", "full").transform(text)
 
     steps = [{}, *({file: settings} for file, settings in VARIANT.items())]
     vectors = [vector(declared) for declared in steps]
@@ -177,3 +264,16 @@ def test_a_released_model_predicts_the_same(folder, name):
     texts = ["my card was stolen", "hello " * 200 + "put a human on " * 50]
     made = load_model(V1 / f"encoder-{name}.maxent").predict(texts)
     np.testing.assert_allclose(made.probabilities, expected[name], atol=1e-5)
+
+
+def test_released_runs_and_grids_train_again_with_the_full_weights(tmp_path):
+    path = shutil.copy(V1 / "runs.sqlite", tmp_path / "runs")
+    named = ('"encoder": null', f'"encoder": "{USUAL_ENCODER}"')
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE runs SET report = replace(report, ?, ?) WHERE id = 1", named)
+        connection.execute("UPDATE grids SET plan = replace(plan, ?, ?)", named)
+    store = RunStore(path)
+    run, grid = store.run(1), GridStore(store).grid(1)
+    assert {each.config.encoder_weights for each in (run, *grid.plan.cells)} == {"full"}
+    assert store.find(run_key(store.dataset(run.data), run.config)).id == 1
+    assert store.run(2).config.encoder_weights == Config().encoder_weights

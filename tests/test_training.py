@@ -218,7 +218,12 @@ def test_each_setting_that_changes_the_features_says_so():
         "scale": 2,
     }
     plain = preparing.Prepared(data, Config()).designs["train"].toarray()
-    for name in SETTINGS.keys() - {"encoder", *OWN_PRIOR_SETTINGS}:
+    for name in SETTINGS.keys() - {
+        "encoder",
+        "encoder_share",
+        "encoder_weights",
+        *OWN_PRIOR_SETTINGS,
+    }:
         default, choices = getattr(Config(), name), SETTINGS[name].choices
         value = others.get(name) or next((c for c in choices if c != default), None)
         if value is None:

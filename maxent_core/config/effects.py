@@ -55,6 +55,12 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
             return "weighted features bring their own IDF."
         case "contrast" if config.weighting == "counts":
             return "plain counts are not weighted."
+        case "encoder_share" | "encoder_weights" if not config.encoder:
+            return "there is no encoder."
+        case "encoder_share" if config.weighting == "counts":
+            return "plain counts are not weighted."
+        case "encoder_share" if not (config.word_ngrams or config.char_ngrams):
+            return "there are no n-grams beside the encoder."
         case "threshold" if config.costs:
             return "the costs set it."
         case "abstain_below" if config.keep:

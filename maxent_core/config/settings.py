@@ -357,6 +357,24 @@ class Config:
         parsers.name_or_none,
         "text",
     )
+    encoder_share: float = _setting(
+        0.8,
+        "The encoder's share",
+        "Text",
+        "The share of a text's squared length that the encoder's vector has. The weighted n-grams "
+        "beside it have the rest.",
+        parsers.number(0.01, 0.99),
+        "text",
+    )
+    encoder_weights: str = _setting(
+        "quantised",
+        "The encoder's weights",
+        "Text",
+        "Quantised weights, of 8 bits, are faster and a quarter of the download. Only "
+        "Xenova/all-MiniLM-L6-v2 is run with them; other encoders always use their full weights.",
+        ("quantised", "full"),
+        "text",
+    )
     continuous: str = _setting(
         "spline",
         "Treatment of numbers",

@@ -43,6 +43,7 @@ _USUAL_VALUES = {
     "char_ngrams": "none, 2-4, 2-5, 3-6",
     "tol": "0.1, 0.01, 0.001",
     "contrast": "0, 0.25, 0.5, 1",
+    "encoder_share": "0.5, 0.65, 0.8, 0.9",
     "min_count": "1, 2, 3, 5",
     "patience": "1, 2, 3, 5",
     "max_passes": "1, 3, 10, 30, 100",

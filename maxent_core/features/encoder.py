@@ -10,7 +10,7 @@ from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.features.block import Block
 from maxent_core.features.encoder_recipe import Recipe
-from maxent_core.features.onnx_encoder import load_encoder
+from maxent_core.features.onnx_encoder import USUAL_ENCODER, load_encoder
 from maxent_core.features.vector_cache import cached_vectors
 
 
@@ -21,6 +21,7 @@ class EncoderBlock(Block):
     kind = "encoder"
     columns: Sequence[str]
     name: str
+    is_quantised: bool
     digest: str
     size: int
     # The parts of its `Recipe`.
@@ -37,11 +38,13 @@ class EncoderBlock(Block):
         return Recipe(pooling, self.most_tokens, self.prefix, self.pools_prefix, self.lowercase)
 
     @classmethod
-    def fit(cls, columns: list[str], name: str) -> "EncoderBlock":
-        encoder = load_encoder(name)
+    def fit(cls, columns: list[str], name: str, weights: str) -> "EncoderBlock":
+        # What quantising costs in accuracy has been measured for the usual encoder alone.
+        is_quantised = weights == "quantised" and name == USUAL_ENCODER
+        encoder = load_encoder(name, is_quantised)
         recipe = encoder.declared_recipe()
         size = encoder.encode(["size"], recipe).shape[1]
-        return cls(columns, name, encoder.digest, size, **asdict(recipe))
+        return cls(columns, name, is_quantised, encoder.digest, size, **asdict(recipe))
 
     @property
     def inputs_used(self) -> Sequence[str]:
@@ -55,7 +58,7 @@ class EncoderBlock(Block):
 
     def transform(self, inputs: Inputs) -> Floats:
         try:
-            encoder = load_encoder(self.name)
+            encoder = load_encoder(self.name, self.is_quantised)
         except InputError as error:  # choosing another is no cure for a trained model
             raise InputError(f"This model needs its sentence encoder. {error.message}") from error
         if encoder.digest != self.digest:

@@ -1,7 +1,7 @@
 """An encoder's files: in a folder, or on Hugging Face, which is asked only for what is missing."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,14 +12,16 @@ from maxent_core.base.writing import atomic_write
 from maxent_core.features.encoder_recipe import DECLARING_FILES, POOLING_FILE, Declarations
 
 TOKENIZER_FILE = "tokenizer.json"
-NETWORK_FILES = ("onnx/model.onnx", "model.onnx")
+# The places where a network may lie, with its full weights or with quantised ones.
+FULL = ("onnx/model.onnx", "model.onnx")
+QUANTISED = ("onnx/model_quantized.onnx",)
 
 
-def network_in(folder: Path) -> Path | None:
-    return next((folder / file for file in NETWORK_FILES if (folder / file).is_file()), None)
+def network_in(folder: Path, places: Sequence[str]) -> Path | None:
+    return next((folder / file for file in places if (folder / file).is_file()), None)
 
 
-def encoder_folder(name: str) -> Path:
+def encoder_folder(name: str, places: Sequence[str] = FULL) -> Path:
     """What is downloaded stays in use, so a model keeps the encoder that it was trained with."""
     if Path(name).is_dir():
         return Path(name)
@@ -27,13 +29,13 @@ def encoder_folder(name: str) -> Path:
 
     with _asking_the_hub(name):
         cached = hub.try_to_load_from_cache(name, TOKENIZER_FILE)
-    if isinstance(cached, str) and network_in(Path(cached).parent):
+    if isinstance(cached, str) and network_in(Path(cached).parent, places):
         return Path(cached).parent
     # A list tells a file that is absent from one that is out of reach; a failed request does not.
     offered = _offered(name)
-    networks = [file for file in NETWORK_FILES if file in offered]
+    networks = [file for file in places if file in offered]
     if not networks or TOKENIZER_FILE not in offered:
-        raise lacks_files(name)
+        raise lacks_files(name, places)
     folder = _download(name, TOKENIZER_FILE).parent
     # The network comes last, since it marks the download as whole.
     for file in (POOLING_FILE, networks[0]):
@@ -42,10 +44,10 @@ def encoder_folder(name: str) -> Path:
     return folder
 
 
-def lacks_files(name: str) -> InputError:
+def lacks_files(name: str, places: Sequence[str]) -> InputError:
     return InputError(
         f"The encoder {quoted(name, 200)} needs {TOKENIZER_FILE} and "
-        f"{' or '.join(NETWORK_FILES)}. Choose one that is exported to ONNX.",
+        f"{' or '.join(places)}. Choose one that is exported to ONNX.",
         Cure("encoder"),
     )
 

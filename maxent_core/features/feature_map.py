@@ -155,7 +155,9 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
     if not config.learns_variances:
         blocks += fit_interactions(train, config)
     if config.encoder:
-        blocks.append(EncoderBlock.fit(train.columns("text"), config.encoder))
+        blocks.append(
+            EncoderBlock.fit(train.columns("text"), config.encoder, config.encoder_weights)
+        )
     roles = {column: role for column, role in train.roles.items() if role in FEATURE_ROLES}
     bias = _WEIGHTED_TEXT_BIAS if train.columns("text") and config.weighting == "tfidf" else 1.0
     return FeatureMap(roles, (), bias).with_blocks(blocks)

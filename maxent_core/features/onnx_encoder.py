@@ -1,11 +1,14 @@
 """Run a sentence encoder with ONNX Runtime."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +28,9 @@ USUAL_ENCODER = "Xenova/all-MiniLM-L6-v2"
 HOW_TO_INSTALL = (
     'The encoder is an optional extra. In the project\'s folder, run: pip install ".[encoder]"'
 )
-_BATCH_TOKENS = 1024
-
+_BATCH_TOKENS = 512
+# Each takes the memory of a batch.
+_MOST_THREADS = 8
 
 _allowed: set[str] = set()
 
@@ -37,24 +41,21 @@ def allow_only(*names: str) -> None:
 
 
 def is_installed() -> bool:
-    return all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub")))
+    return all(map(find_spec, ("onnx", "onnxruntime", "tokenizers", "huggingface_hub")))
 
 
 class Encoder:
     """`digest` identifies the tokenizer and the network. A vector also depends on the recipe."""
 
-    def __init__(self, name: str, folder: Path) -> None:
-        import onnxruntime
-
-        self._name, self._folder = name, folder
-        network, tokenizer = encoder_files.network_in(folder), folder / encoder_files.TOKENIZER_FILE
+    def __init__(self, name: str, is_quantised: bool) -> None:
+        places = encoder_files.QUANTISED if is_quantised else encoder_files.FULL
+        self._name, self._folder = name, encoder_files.encoder_folder(name, places)
+        network = encoder_files.network_in(self._folder, places)
+        tokenizer = self._folder / encoder_files.TOKENIZER_FILE
         if network is None or not tokenizer.is_file():
-            raise encoder_files.lacks_files(name)
-        onnxruntime.disable_telemetry_events()
+            raise encoder_files.lacks_files(name, places)
         with self._running():
-            self._session = onnxruntime.InferenceSession(
-                network, providers=["CPUExecutionProvider"]
-            )
+            self._session = _session(network, is_quantised)
             self._tokenizer_json = tokenizer.read_bytes()
             digest = hashlib.sha256(self._tokenizer_json)
             with network.open("rb") as file:
@@ -73,22 +74,19 @@ class Encoder:
             return format_1_pooling(encoder_files.declared_in(self._folder, [POOLING_FILE]))
 
     def encode(self, texts: Sequence[str], recipe: Recipe) -> Floats:
-        """Vectors of length 1. Batches hold texts of one length, so that no padding is computed."""
+        """Vectors of length 1."""
         with self._running():
             tokens = self._tokens([recipe.worded(text) for text in texts], recipe)
             skip = self._unpooled_tokens(recipe)
-            by_length = defaultdict(list)
-            for row, ids in enumerate(tokens):
-                by_length[len(ids)].append(row)
-            vectors: dict[int, Floats] = {}
-            for length, rows in by_length.items():
-                size = max(_BATCH_TOKENS // length, 1)
-                for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
-                    found = self._run(np.array([tokens[row] for row in batch]))
-                    if found.ndim == 3:
-                        found = recipe.pooled(found, min(skip, length - 1))
-                    found /= np.linalg.norm(found, axis=1, keepdims=True)
-                    vectors.update(zip(batch, found, strict=True))
+
+            def encoded(batch: list[int]) -> Iterator[tuple[int, Floats]]:
+                found = self._run(np.array([tokens[row] for row in batch]))
+                if found.ndim == 3:
+                    found = recipe.pooled(found, min(skip, found.shape[1] - 1))
+                return zip(batch, found / np.linalg.norm(found, axis=1, keepdims=True), strict=True)
+
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+                vectors = dict(chain.from_iterable(pool.map(encoded, _batches(tokens))))
         return np.array([vectors[row] for row in range(len(texts))], np.float32)
 
     def _tokenizer_up_to(self, most_tokens: int) -> Any:
@@ -143,12 +141,37 @@ class Encoder:
             ) from error
 
 
+def _session(network: Path, is_quantised: bool) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # A batch to each core: cores that shared one would wait for each other after every operation.
+    options.intra_op_num_threads = 1
+    source: Path | bytes = network
+    if is_quantised:
+        from maxent_core.features.encoder_quantised import rounding_by_token
+
+        source = rounding_by_token(network)
+    return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
+    """Rows whose texts are of one length, so that no padding is computed."""
+    by_length = defaultdict(list)
+    for row, ids in enumerate(tokens):
+        by_length[len(ids)].append(row)
+    for length, rows in by_length.items():
+        size = max(_BATCH_TOKENS // length, 1)
+        yield from (rows[start : start + size] for start in range(0, len(rows), size))
+
+
 @lru_cache(maxsize=2)
-def load_encoder(name: str) -> Encoder:
+def load_encoder(name: str, is_quantised: bool) -> Encoder:
     if _allowed and name not in _allowed:
         raise InputError(
             f"This server offers only the encoder {' or '.join(sorted(_allowed))}.", Cure("encoder")
         )
     if not is_installed():
         raise InputError(HOW_TO_INSTALL)
-    return Encoder(name, encoder_files.encoder_folder(name))
+    return Encoder(name, is_quantised)

@@ -18,9 +18,6 @@ from maxent_core.features.block import Block
 from maxent_core.features.contrast import contrast_factors
 from maxent_core.features.counting import Sequences
 
-# An encoder's vectors have length 1 and know more, so the n-grams beside them weigh less.
-_BESIDE_ENCODER = 0.5
-
 
 @dataclass(frozen=True, eq=False)
 class TextBlock(Block):
@@ -75,7 +72,8 @@ class TextBlock(Block):
             word_terms,
             char_terms,
             None,
-            _BESIDE_ENCODER if config.encoder else 1.0,
+            # An encoder's vector has length 1.
+            (1 / config.encoder_share - 1) ** 0.5 if config.encoder else 1.0,
         )
         parts = block._count(chunks, words, characters)
         if config.weighting == "tfidf":

@@ -64,6 +64,7 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
         {
             "columns": "columns",
             "name": "name",
+            "is_quantised": "is_quantised",
             "digest": "digest",
             "size": "size",
             "pooling": "pooling",
@@ -152,6 +153,7 @@ def _version_1_to_2(fields: Fields) -> None:
             block.update(
                 pooling=None, most_tokens=256, prefix="", pools_prefix=True, lowercase=False
             )
+            block["is_quantised"], fields["config"]["encoder_weights"] = False, "full"
 
 
 # By the version that each starts from. A step changes the fields in place.

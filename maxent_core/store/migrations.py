@@ -4,12 +4,14 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Mapping
+from typing import Any
 
-from maxent_core.store.encoding import decode_run
+from maxent_core.store.encoding import decode_run, decoding
 from maxent_core.store.runs import digest, key_by_fingerprint
 
 
 def _version_1_to_2(connection: sqlite3.Connection) -> None:
+    _keep_full_encoders(connection)
     _shorten_keys(connection)
     _add_bookmarks(connection)
     _add_labels(connection)
@@ -32,6 +34,20 @@ def _add_labels(connection: sqlite3.Connection) -> None:
             book TEXT NOT NULL, base TEXT REFERENCES datasets)""",
     ):
         connection.execute(statement)
+
+
+def _keep_full_encoders(connection: sqlite3.Connection) -> None:
+    """There were no quantised weights, and a run must train again as it did."""
+
+    def marked(values: dict[str, Any]) -> dict[str, Any]:
+        is_config = values.get("encoder") and "preset" in values
+        return values | {"encoder_weights": "full"} if is_config else values
+
+    for table, column in (("runs", "report"), ("grids", "plan")):
+        for number, text in connection.execute(f"SELECT id, {column} FROM {table}").fetchall():
+            with decoding():
+                changed = json.dumps(json.loads(text, object_hook=marked))
+            connection.execute(f"UPDATE {table} SET {column} = ? WHERE id = ?", (changed, number))
 
 
 def _add_bookmarks(connection: sqlite3.Connection) -> None:

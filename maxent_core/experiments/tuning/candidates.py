@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from maxent_core.config import Config
+from maxent_core.config.effects import why_no_effect
 from maxent_core.data.dataset import Dataset, joined_text, take
 from maxent_core.experiments.tuning.judging import Judge
 from maxent_core.features.interaction import centred_ranks, ranks_of
@@ -91,6 +92,8 @@ def _has_capitals(dataset: Dataset) -> bool:
 
 
 def _text_choices(dataset: Dataset, config: Config) -> Iterator[Choice]:
+    if not why_no_effect("encoder_share", config, ["text"]):
+        yield _ladder("encoder's share", "encoder_share", 0.95, 0.9, 0.8, 0.65, 0.5, 0.3)
     if config.weighting == "tfidf":
         yield _ladder("contrast", "contrast", 0, 0.25, 0.5, 1)
     yield _each("oracle prior", "prior_mean", _priors)

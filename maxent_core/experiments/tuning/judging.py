@@ -12,6 +12,8 @@ from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.config import Config
 from maxent_core.data.dataset import SPLITS, Dataset
+from maxent_core.features.encoder import EncoderBlock
+from maxent_core.features.feature_map import require_columns
 from maxent_core.store.runs import Draw
 from maxent_core.training import FeatureCache, Fit, train
 from maxent_core.training.evaluation import Outcomes
@@ -86,6 +88,7 @@ class Judge:
                 "There are too few rows to tune on. Add rows, or give dev rows.", Cure("dev")
             )
         self._classes = sorted(set(data.a_row_per_label(SPLITS).labels))
+        self._data = data
         self._tolerance = _TEXT_TOLERANCE if data.columns("text") else 0.0
         self._workers = workers or os.cpu_count() or 1
 
@@ -108,6 +111,15 @@ class Judge:
         """The time that the further rows take, as a multiple of the first rows'. 0 for none."""
         first, further = (math.ceil(len(p) / self._workers) for p in (self._first, self._further))
         return further / first
+
+    def encode(self, config: Config) -> None:
+        """Fill the cache of vectors, or else each fold would encode the same texts at once."""
+        if config.encoder and not config.prior_model:
+            require_columns(self._data, config)
+            block = EncoderBlock.fit(
+                self._data.columns("text"), config.encoder, config.encoder_weights
+            )
+            block.transform(self._data.inputs)
 
     def outcomes(
         self, config: Config, look_up: Callable[[], object], further: bool = False

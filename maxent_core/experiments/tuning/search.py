@@ -10,6 +10,7 @@ import pandas as pd
 
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
+from maxent_core.base.progress import listening
 from maxent_core.config import SETTINGS, Config
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
@@ -115,6 +116,8 @@ class Tuning(Displayed):
     skipped: list[str] = field(default_factory=list)
     seconds: float = 0.0
     is_finished: bool = False
+    # What is being done before the first trial, if that takes a while.
+    preparing: str = ""
 
     @property
     def best(self) -> Trial:
@@ -132,7 +135,8 @@ class Tuning(Displayed):
 
     def describe(self) -> str:
         """How far the search has got."""
-        return f"{counted(len(self.trials), 'setting')} tried in {self.seconds:.0f} s"
+        tried = f"{counted(len(self.trials), 'setting')} tried in {self.seconds:.0f} s"
+        return self.preparing or tried
 
     def _outline(self) -> str:
         best = f"; the best: preset {describe(self.config)}" if self.trials else ""
@@ -208,6 +212,10 @@ class _Search:
         self.began, self.is_stopped = perf_counter(), False
 
     def run(self, dataset: Dataset, config: Config) -> Tuning:
+        # The final fit needs the vectors anyway, so their time is not the search's.
+        with listening(self._report):
+            self.judge.encode(config)
+        self.began = perf_counter()
         self._attempt("start", config)
         for choice in choices(dataset, config, self.judge, self.goal.metric):
             if choice.setting not in self.goal.fixed and (winner := self._decide(choice)):
@@ -216,8 +224,9 @@ class _Search:
         self.tuning.is_finished = True
         return self.tuning
 
-    def _report(self) -> None:
-        self.tuning.seconds = perf_counter() - self.began
+    def _report(self, preparing: str = "") -> None:
+        self.tuning.preparing = preparing
+        self.tuning.seconds = 0.0 if preparing else perf_counter() - self.began
         if self.watch(self.tuning) is True:
             self.is_stopped = True
 

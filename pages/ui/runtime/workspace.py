@@ -122,7 +122,7 @@ class Workspace:
 def _has_its_encoder(model: Model) -> bool:
     """An encoder's folder may have changed since the model was kept."""
     return all(
-        block.digest == load_encoder(block.name).digest
+        block.digest == load_encoder(block.name, block.is_quantised).digest
         for block in model.features.blocks
         if isinstance(block, EncoderBlock)
     )

@@ -156,7 +156,7 @@ def _encoder_switch(session: Session) -> None:
     name, is_installed = _value(session, "encoder"), onnx_encoder.is_installed()
     st.toggle(
         "Add a sentence encoder",
-        help="A pretrained encoder's vector joins the features. Its first use downloads 90 MB.",
+        help="A pretrained encoder's vector joins the features. Its first use downloads 24 MB.",
         disabled=not (is_installed or name),
         **bound(
             "use_encoder",
