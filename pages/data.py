@@ -53,7 +53,7 @@ if draft:
     is_misread = bool(fault and any(cure.name in READING for cure in cures_in(fault)))
     options.reading(session, draft, table is None or is_misread)
 
-preview, balance = st.columns(2)
+preview, balance = st.columns([3, 2])
 with preview:
     report.preview(table, None if fault else dataset)
 if not fault:

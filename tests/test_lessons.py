@@ -80,7 +80,7 @@ def test_the_markers_of_the_scale_lie_on_the_curve_that_the_sentence_is_about():
     new, _, best, own = figures.scaling(found).data
     assert own.y[0] == pytest.approx(np.interp(2, new.x, new.y))
     assert best.y[0] == pytest.approx(max(new.y), abs=0.01)
-    assert f"is {own.y[0]:.2f} at k = 2 and best at k = {best.x[0]:.1f}" in found.describe()
+    assert f"is {own.y[0]:.2f} at k = 2, and is best at k = {best.x[0]:.1f}" in found.describe()
 
 
 def test_the_figure_of_noise_and_its_sentence_have_one_sign():

@@ -88,6 +88,12 @@ def test_the_interface_is_listed_without_importing_anything_heavy():
     assert heavy == "set()"
 
 
+def test_the_list_of_commands_has_whole_sentences():
+    commands = maxent("--help").out.partition("Commands:")[2]
+    assert "against another model." in " ".join(commands.split())
+    assert "..." not in commands
+
+
 def test_the_command_says_its_version():
     ran = maxent("--version")
     assert (ran.code, ran.out) == (0, f"maxent {maxent_core.__version__}\n")

@@ -114,7 +114,7 @@ def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard
 
 
 @pytest.mark.parametrize(
-    ("tab", "words"), [("Basis functions", "sum to 1"), ("Decision regions", "2 of 2 classes win")]
+    ("tab", "words"), [("Basis functions", "sum to 1"), ("Decision regions", "2 of the 2 classes")]
 )
 def test_the_teaching_tabs_open(dashboard, tab, words):
     assert words in dashboard("splines", tab=tab).press("use_moons").words

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import re
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -32,10 +33,17 @@ def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     for name in commands:
         module = import_module(f"{__name__}.{'dashboard' if name == 'app' else name}")
         if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
+            summary = _first_sentence(module.app.registered_callback.callback)
+            app.add_typer(module.app, name=name, short_help=summary)
         else:
-            app.command(name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+            summary, context = _first_sentence(module.command), getattr(module, "CONTEXT", None)
+            app.command(name, short_help=summary, context_settings=context)(module.command)
     return app
+
+
+def _first_sentence(command: object) -> str:
+    """For the list of commands, which Typer would cut off at the end of a line."""
+    return re.split(r"(?<=\.)\s", command.__doc__ or "")[0]
 
 
 def _print_version(is_asked: bool) -> None:

@@ -84,7 +84,8 @@ class Flags:
             if re.fullmatch(r"[\d.]+%?", file) and not Path(file).exists():
                 raise InputError(
                     f"--{part} names a file of {part} rows, not a share. Without it, the rows are "
-                    "split as a column named split says, or else into 70%, 10% dev and 20% test."
+                    "split as a column named split says, or else into 70% train, 10% dev and 20% "
+                    "test."
                 )
         with working(f"Reading {', '.join(data)}"):
 

@@ -53,7 +53,7 @@ def command(
     out: OutFile = None,
     as_json: Json = False,
 ) -> None:
-    """Predict every row of a file, as CSV, or as JSON if --out ends so."""
+    """Predict every row of a file. The output is CSV, or JSON if --out ends in .json."""
     from maxent_core.base.spreadsheet import to_csv
     from maxent_core.model.file import is_model_file, load_model
     from maxent_core.model.streaming import predict_file

@@ -219,8 +219,9 @@ class Labels:
             kept = f"Kept, but not in use now: {counted(count, 'label')}"
             if column == own:
                 notices.append(
-                    f"{kept} of rows that are left out, or that read otherwise than they did then. "
-                    "They return with the files, the choice of rows and the way of reading."
+                    f"{kept} of rows that are now left out, or are read differently. To get them "
+                    "back, restore the files, the choice of rows and the reading options that you "
+                    "had."
                 )
             else:
                 message = f"{kept} for column {quoted(column)}. They return when it is the label."

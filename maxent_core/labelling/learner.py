@@ -68,7 +68,10 @@ class Learner:
             rows = self._rows[self._pool.is_open[self._rows]]
             probabilities = fitted.probabilities(rows)
             if unscored := int(labels.remaining - labels.is_waiting[rows].sum()):
-                cut = f"Rows are chosen among a random part of the blank ones; {unscored:,} wait."
+                cut = (
+                    "Rows are chosen from a random sample of the blank ones, which leaves out "
+                    f"{unscored:,} for now."
+                )
                 guide = replace(guide, notices=(*guide.notices, cut))
             return replace(
                 guide,

@@ -133,7 +133,8 @@ def figure_spec(traces: Sequence[Spec], title: str = "", height: int = 340, **la
         },
         "margin": {"l": 50, "r": 12, "t": 34, "b": 40},
         "font": {"size": 13},
-        "paper_bgcolor": "rgba(0,0,0,0)",
+        # A dark notebook would hide the dark text. The dashboard puts its theme's colours in.
+        "paper_bgcolor": "white",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},

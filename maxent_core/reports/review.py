@@ -104,7 +104,11 @@ def review(
 
 
 def _figures(evaluation: Evaluation) -> Iterator[str]:
-    yield tag("p", f"On the {evaluation.rows_title}. An interval allows for the luck of the rows.")
+    yield tag(
+        "p",
+        f"On the {evaluation.rows_title}. Each 95% interval shows how much the figure could "
+        "differ on other rows like these.",
+    )
     yield markup.table(tables.overall_table(evaluation))
 
 

@@ -63,6 +63,7 @@ function draw(plot, data, theme) {
   const { data: traces, layout } = JSON.parse(data.figure);
   const themed = (name) => theme.getPropertyValue(`--st-${name}`).trim();
   Object.assign(layout.font, { color: themed("text-color"), family: themed("font") });
+  layout.paper_bgcolor = "rgba(0,0,0,0)";
   // Plotly would choose a label's colour as if the page were white and no fill were translucent.
   for (const trace of traces) {
     if (trace.texttemplate) trace.textfont = { color: layout.font.color, ...trace.textfont };

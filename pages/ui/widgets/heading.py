@@ -53,7 +53,7 @@ def _rows(dataset: Dataset) -> str:
     sizes = " / ".join(f"{n:,} {split}" for split, n in dataset.sizes().items() if n)
     classes = len(set(dataset.labels))
     edited = f", {counted(dataset.edited.rows, 'label')} edited here" if dataset.edited else ""
-    return f"{sizes} rows, {classes} {'class' if classes == 1 else 'classes'}{edited}"
+    return f"{sizes} rows, {counted(classes, 'class', 'classes')}{edited}"
 
 
 def _cancel(jobs: list[Job[Any]]) -> None:

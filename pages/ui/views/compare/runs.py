@@ -44,9 +44,14 @@ def side_by_side_tab(session: Session) -> None:
         **remembered(session, "compared", latest, titles),
     )
     if len(chosen) < 2:
-        st.caption(
-            "Choose two runs or more. Every change of a setting on the Train page makes one."
+        st.markdown(
+            "**Is one model better than another?** Choose two runs or more, to see whether their "
+            "difference on the test rows is more than noise. A run is one training: every change "
+            "of a setting on the Train page makes one.",
+            width=720,
         )
+        if len(titles) < 2:
+            st.page_link("pages/train.py", label="Train another run", icon=":material/show_chart:")
         return
     first, *others = runs = [store.run(number) for number in chosen]
     analysis, figure = side_by_side.analyse(runs, session.dataset_of), runs_figure(runs)

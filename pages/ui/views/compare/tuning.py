@@ -66,7 +66,11 @@ def tab(session: Session) -> None:
         if job and job.error:
             text.error(job.error)
     if not (running or found):
-        st.caption("Searches from the sidebar's settings, on dev rows or folds, never on test.")
+        st.markdown(
+            "**Which settings suit this data?** The search begins with the sidebar's settings, and "
+            "keeps a change only if its gain is more than noise. It never sees the test rows.",
+            width=720,
+        )
         return
 
     def show(analysis: Analysis) -> None:

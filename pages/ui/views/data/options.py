@@ -22,6 +22,11 @@ from pages.ui.widgets.reading import OptionControls
 from pages.ui.widgets.text import code_span
 
 _ROLES = ("text", "number", "category", "label", "ignored")
+_ROLES_HELP = (
+    "These are guesses: change any that is wrong. The model predicts the **label** from the other "
+    "columns. It reads the words of a **text**, fits a curve to a **number**, and gives each value "
+    "of a **category** a weight."
+)
 _ROLES_IN_SIGHT = 24
 _OFFERED = (*READING, "multi_label", "where", "split_by_time")
 # A column with no more values than this, in its first rows, is offered as a filter.
@@ -39,7 +44,7 @@ def roles(session: Session, draft: Draft, table: Table) -> None:
             code_span(column), choices, width=150, **bound(key, role, partial(assign, column))
         )
 
-    st.markdown(f"**{DATA_LABELS['label']}**")
+    st.markdown(f"**{DATA_LABELS['label']}**", help=_ROLES_HELP, width="content")
     if not draft.roles:
         label = bound("label", None, lambda column: assign(column, "label"))
         st.selectbox("Which column is the label?", table.columns, width=320, **label)
@@ -76,8 +81,10 @@ def splits(session: Session, draft: Draft, table: Table | None) -> None:
     controls = OptionControls(draft.options, partial(_set, session))
     with st.expander("Splits and rows", icon=":material/call_split:"):
         st.caption(
-            "Rows are split by time or by separate files, else by a column named split, "
-            "else at random within each class: 70% train, 10% dev, 20% test."
+            "The model learns from the train rows, makes choices on the dev rows, and is judged "
+            "on the test rows. By default each class is split at random: 70% train, 10% dev, 20% "
+            "test. A column named split overrules that, and so do separate files or a split by "
+            "time."
         )
         for part, column in zip(("dev", "test"), st.columns(2), strict=True):
             with column:

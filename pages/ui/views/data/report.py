@@ -25,8 +25,12 @@ def summary(dataset: Dataset) -> str:
             f"Using {dataset.name}: {texts} and no labels. Label some, or give keywords on Train."
         )
     sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
-    classes = len(set(dataset.labels))
-    return f"Using {dataset.name}: {len(dataset):,} rows ({sizes}) in {classes:,} classes."
+    classes, notices = len(set(dataset.labels)), len(dataset.notices)
+    see = f" See {counted(notices, 'notice')} in the health report below." if notices else ""
+    return (
+        f"Using {dataset.name}: {counted(len(dataset), 'row')} ({sizes}) in "
+        f"{counted(classes, 'class', 'classes')}.{see}"
+    )
 
 
 def next_steps(dataset: Dataset) -> None:
@@ -72,14 +76,14 @@ def health(session: Session) -> None:
         return
     for finding in findings:
         with st.container(border=True, gap="xsmall"):
-            st.text(f"⚠ {finding.check}. {worded(finding.message)}", width="stretch")
+            st.text(f"⚠ {finding.check}\n{worded(finding.message)}", width="stretch")
             if len(finding.rows):
                 with st.expander("Show the rows", type="compact"):
                     show_rows(
                         dataset.frame(finding.rows[:_ROWS_SHOWN]), 250, total=len(finding.rows)
                     )
     if passed := [c.lower() for c in CHECKS if c not in {finding.check for finding in findings}]:
-        st.text(f"✓ None found: {', '.join(passed)}.", width="stretch")
+        st.text(f"✓ Checked for, and not found: {', '.join(passed)}.", width="stretch")
     reported = {finding.message for finding in findings}
     for number, notice in enumerate(dataset.notices):
         if notice not in reported:

@@ -115,7 +115,7 @@ def suspects_tab(session: Session) -> None:
         "suspects", key, lambda job: suspect_rows(dataset, config, lambda _: job.checkpoint())
     )
     with st.container():
-        table = result_of(job, "Predicting each training row from the other four fifths")
+        table = result_of(job, "Predicting each training row with a model that never saw it")
     if table is None:
         return
     st.text(

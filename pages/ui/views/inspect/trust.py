@@ -87,7 +87,8 @@ def _abstaining(session: Session, model: Model, performances: dict[str, Performa
         controls.control(session, "keep", "trust")
     if "dev" not in performances:
         st.caption(
-            "A threshold is picked on dev rows. Give a share to keep, and some are set aside."
+            "A threshold is picked on dev rows, and this data has none. Give a share of rows to "
+            "keep, and some training rows are set aside for it."
         )
         return
     with by_hand:

@@ -89,7 +89,7 @@ def regions_tab(session: Session, fit: Fit) -> None:
     held = " The other columns are held at their usual values." if rows.shape[1] > 2 else ""
     winners, sure = len(set(regions.winner.flat)), (regions.confidence > 0.9).mean()
     st.text(
-        f"{winners} of {len(regions.classes)} classes win somewhere, and the model is over 90% "
+        f"The map shows {winners} of the {len(regions.classes)} classes. The model is over 90% "
         f"sure on {sure:.0%} of the plane.{held}",
         width="stretch",
     )

@@ -29,14 +29,24 @@ def draw(session: Session, run: Run) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         chosen = bound("cross_validate", is_on, lambda on: session.choices.update({choice: on}))
-        st.toggle("Cross-validate", help="Predict every row from the other four fifths.", **chosen)
+        st.toggle(
+            "Cross-validate",
+            help=(
+                "Cut the rows into five parts, and predict each with a model trained on the other "
+                "four."
+            ),
+            **chosen,
+        )
         if not is_on:
             return
         job = session.jobs.get("folds", (dataset.fingerprint, run.config), work)
         try:
             with st.container():
                 if folds := result_of(job, "Cross-validating", 0.1):
-                    why = f"With {counted(test_rows, 'test row')}, much is luck. "
+                    why = (
+                        f"With {counted(test_rows, 'test row')}, the accuracy depends much on "
+                        "luck. "
+                    )
                     st.text(
                         f"{why if is_small and test_rows else ''}{folds.describe()}",
                         width="stretch",

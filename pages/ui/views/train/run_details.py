@@ -33,7 +33,7 @@ def headline(run: Run) -> None:
     low, high = metrics.interval
     passes = counted(report.passes, "pass", "passes")
     if report.variances:
-        passes = f"{len(report.variances)} rounds, then {passes}"
+        passes = f"{counted(len(report.variances), 'round')}, then {passes}"
     figures = {
         f"{split.capitalize()} accuracy": f"{metrics.accuracy:.2%}",
         "95% interval": f"{low * 100:.1f}–{high:.1%}",
