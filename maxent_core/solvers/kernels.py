@@ -82,6 +82,12 @@ def prefetch_weights(rows: Rows, i: int, weights: Floats) -> None:
 
 
 @helper
+def _unsigned_range(start: int, end: int) -> range:
+    """Numba need not check such an index for counting from the end."""
+    return range(np.uint64(start), np.uint64(end))
+
+
+@helper
 def row_scores(rows: Rows, i: int, weights: Floats, scores: Floats) -> None:
     """scores = x_i W."""
     starts, columns, values, dense = rows
@@ -89,6 +95,12 @@ def row_scores(rows: Rows, i: int, weights: Floats, scores: Floats) -> None:
     for c in range(0, width, LANES):
         store(scores, c, simd.zeros_for(scores))
     n, end = starts[i], starts[i + 1]
+    if width == LANES:  # few classes: the sums stay in a register
+        sums = simd.zeros_for(scores)
+        for k in _unsigned_range(n, end):
+            sums = add(sums, times(load(weights, columns[k] * LANES), values[k]))
+        store(scores, 0, sums)
+        n = end
     # Four features at a time: their memory is fetched together, and `scores` is touched less.
     while n + 4 <= end:
         j0, j1 = columns[n] * width, columns[n + 1] * width
@@ -111,8 +123,14 @@ def add_row(rows: Rows, i: int, weights: Floats, change: Floats) -> None:
     """W += x_iᵀ change."""
     starts, columns, values, dense = rows
     width = weights.shape[1]
-    for n in range(starts[i], starts[i + 1]):
-        _add_scaled(weights, columns[n] * width, change, 0, values[n], width)
+    if width == LANES:
+        step = load(change, 0)
+        for k in _unsigned_range(starts[i], starts[i + 1]):
+            at = columns[k] * LANES
+            store(weights, at, add(load(weights, at), times(step, values[k])))
+    else:
+        for n in range(starts[i], starts[i + 1]):
+            _add_scaled(weights, columns[n] * width, change, 0, values[n], width)
     first = weights.shape[0] - dense.shape[1]
     for m in range(dense.shape[1]):
         _add_scaled(weights, (first + m) * width, change, 0, dense[i, m], width)
