@@ -1,3 +1,7 @@
+import math
+from dataclasses import replace
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +12,8 @@ from sklearn.naive_bayes import MultinomialNB
 
 from maxent_core import Config
 from maxent_core.data.cells.spelling import normalise
-from maxent_core.features import tokens
+from maxent_core.features import counting, tokens
+from maxent_core.features import text as text_features
 from maxent_core.features.text import TextBlock
 
 
@@ -41,6 +46,37 @@ def test_counts_equal_scikit_learns(texts, lengths):
     peer = CountVectorizer(token_pattern=r"\w+", ngram_range=lengths)
     np.testing.assert_array_equal(counts.toarray(), peer.fit_transform(texts).toarray())
     assert block.word_terms == list(peer.get_feature_names_out())
+
+
+_TEXTS = st.lists(st.text("abAΣİß1.´ﷺ订👍\u0301\u200b\0\x1c\xa0\t  ", max_size=20), max_size=5)
+_LENGTHS = st.sampled_from([None, (1, 1), (1, 3), (2, 3)])
+
+
+@given(_TEXTS, _TEXTS, _TEXTS, _LENGTHS, _LENGTHS, st.sampled_from(["keep", "fold", "lower"]))
+def test_texts_count_the_same_one_by_one_and_in_batches(first, later, asked, words, letters, case):
+    config = Config(word_ngrams=words, char_ngrams=letters if words else (2, 4))
+    block = replace(fit([*first, "a b a b"], config)[0], case=case)
+    block = block.grown(pd.DataFrame({"t": later}, dtype="str"), np.ones(len(later)), 1)
+    inputs = pd.DataFrame({"t": [*first, *later, *asked]}, dtype="str")
+    with mock.patch.object(text_features, "_FEW_CHARACTERS", math.inf):
+        one_by_one = block.transform(inputs)
+    with (
+        mock.patch.object(text_features, "_FEW_CHARACTERS", -1),
+        mock.patch.object(counting, "_BATCH", 40),
+    ):
+        batched = block.transform(inputs)
+    assert one_by_one.shape == batched.shape
+    for part in ("indptr", "indices", "data"):
+        np.testing.assert_array_equal(getattr(one_by_one, part), getattr(batched, part))
+
+
+def test_many_short_texts_keep_their_rows_in_a_wide_vocabulary():
+    # More texts in one batch than fit beside a column's number in 32 bits.
+    terms, ids = [""] * (1 << 22), np.arange(2000, dtype=np.int32) * 2000
+    words = counting.Sequences(ids, np.arange(2001), terms)
+    chunks = counting.chunk_texts([""] * 2000, "keep")
+    counts = counting.tally(chunks, words, counting.Sequences.of([]), np.array([0]))
+    np.testing.assert_array_equal(counts.nonzero(), [np.arange(2000), ids])
 
 
 def test_each_chunk_gets_the_character_lengths_of_its_own_script():

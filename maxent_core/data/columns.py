@@ -31,19 +31,21 @@ def aligned(table: Table, names: list[str], purpose: str, *cures: Cure) -> pd.Da
         implied = {name: table.implied_column(name) for name in names if not table.find(name)}
         present = {name: cells for name, cells in implied.items() if cells is not None}
         table = replace(table, cells=table.cells.join(pd.DataFrame(present)))
+    return table.cells[own_names(table, names, purpose, *cures)].set_axis(names, axis=1)
+
+
+def own_names(table: Table, names: list[str], purpose: str, *cures: Cure) -> list[str]:
+    """What `table` calls these columns."""
     if table.has_header:
-        found = [table.require(name, purpose, *cures) for name in names]
-    elif all(name in table.columns for name in names):
-        found = names
-    elif len(table.columns) == len(names):
-        found = table.columns
-    else:
-        raise InputError(
-            f"{quoted(table.name)} has no header, and {counted(len(table.columns), 'column')} "
-            f"where {counted(len(names), 'is', 'are')} needed: {quoted_listing(names, 20)}. Add a "
-            "header row."
-        )
-    return table.cells[found].set_axis(names, axis=1)
+        return [table.require(name, purpose, *cures) for name in names]
+    if set(names) <= set(table.columns):
+        return names
+    if len(table.columns) == len(names):
+        return table.columns
+    raise InputError(
+        f"{quoted(table.name)} has no header, and {counted(len(table.columns), 'column')} where "
+        f"{counted(len(names), 'is', 'are')} needed: {quoted_listing(names, 20)}. Add a header row."
+    )
 
 
 def feature_cells(cells: pd.DataFrame, roles: Mapping[str, str], table: Table) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Texts, arrays and DataFrames from Python, as typed feature columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -9,11 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from maxent_core.base.arrays import Floats, Objects
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.cells.spelling import name_key, value_text
-from maxent_core.data.columns import aligned, parse_numbers
-from maxent_core.data.dataset import Inputs
+from maxent_core.data.columns import own_names, parse_numbers
+from maxent_core.data.dataset import Inputs, take
 from maxent_core.data.kinds import is_free_text, survey
 from maxent_core.data.names import TEXT_NAMES
 from maxent_core.data.options import DataOptions
@@ -50,31 +52,69 @@ def infer_columns(rows: Any) -> tuple[dict[str, str], Readings, list[str]]:
     return roles, readings, doubtful_marks(written, settled, DataOptions())
 
 
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Inputs for blocks to read, without what pandas costs for each look at a column."""
+
+    arrays: dict[str, Any]
+    shape: tuple[int, int]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.arrays[name]
+
+
 def conform(rows: Any, roles: Mapping[str, str], readings: Readings) -> Inputs:
     """`rows` are texts, one text, one row as a mapping, an array, or a DataFrame of any kind."""
-    rows = in_pandas(rows)
     if not roles:
-        return _as_matrix(rows)
-    names = list(roles)
+        return _as_matrix(in_pandas(rows))
+    columns = _needed_columns(rows, roles, readings)
+    return pd.DataFrame({c: a if roles[c] == "number" else _series(a) for c, a in columns.items()})
+
+
+def conformed_batches(
+    rows: Any, roles: Mapping[str, str], readings: Readings, size: int
+) -> tuple[int, Iterator[Inputs | Columns]]:
+    """How many rows there are; and as `conform` gives them, `size` at a time to spare memory."""
+    if not roles or "sparse" in roles.values():  # whose cells pandas reads
+        inputs = conform(rows, roles, readings)
+        return inputs.shape[0], batches(inputs, size)
+    columns = _needed_columns(rows, roles, readings)
+    total = len(next(iter(columns.values())))
+
+    def batch(start: int) -> Columns:
+        parts = ((name, array[start : start + size]) for name, array in columns.items())
+        arrays = {name: a if roles[name] == "number" else _texts(a) for name, a in parts}
+        return Columns(arrays, (min(size, total - start), len(arrays)))
+
+    return total, map(batch, range(0, total, size))
+
+
+def batches(inputs: Inputs, size: int) -> Iterator[Inputs]:
+    total = inputs.shape[0]
+    for start in range(0, total, size):
+        yield take(inputs, np.arange(start, min(start + size, total)))
+
+
+def _needed_columns(rows: Any, roles: Mapping[str, str], readings: Readings) -> dict[str, Any]:
+    """An array for each. Numbers have been read, and all else is as it was given."""
+    rows, names = in_pandas(rows), list(roles)
     rows = [rows] if isinstance(rows, str) or _is_one_row(rows) else rows
     if is_flat(rows) and (len(names) == 1 or is_texts(rows)):
         column = pd.Series(list(rows), dtype=object)
         rows = pd.DataFrame({names[0] if len(names) == 1 else "text": column})
-    frame = _as_frame(rows)
+    table = Table("the input", _as_frame(rows))
     # A model that was trained on an array knows its columns by position alone.
-    is_by_position = _are_positions(frame.columns) or (
-        _are_positions(names) and not set(names) & set(frame.columns)
-    )
-    table = Table("the input", frame, has_header=not is_by_position)
-    cells = aligned(table, names, "that the model needs")
-    return pd.DataFrame(
-        {
-            name: _numbers(cells[name], readings.get(name, Reading()))
-            if role == "number"
-            else _strings(cells[name])
-            for name, role in roles.items()
-        }
-    )
+    if _are_positions(table.columns) or (
+        _are_positions(names) and not set(names) & set(table.columns)
+    ):
+        table = replace(table, has_header=False)
+    columns = (table.cells[own] for own in own_names(table, names, "that the model needs"))
+    return {
+        name: _numbers(column, name, readings.get(name, Reading()))
+        if roles[name] == "number"
+        else column.array
+        for name, column in zip(names, columns, strict=True)
+    }
 
 
 def _is_one_row(rows: Any) -> bool:
@@ -106,9 +146,11 @@ def _as_matrix(rows: Any) -> sparse.csr_array:
 
 
 def _as_frame(rows: Any) -> pd.DataFrame:
-    rows = rows.toarray() if sparse.issparse(rows) else in_pandas(rows)
-    frame = pd.DataFrame(rows, dtype=object if isinstance(rows, list | tuple) else None)
-    frame = frame.rename(columns=str).reset_index(drop=True)
+    frame = rows.toarray() if sparse.issparse(rows) else in_pandas(rows)
+    if not isinstance(frame, pd.DataFrame):
+        frame = pd.DataFrame(frame, dtype=object if isinstance(frame, list | tuple) else None)
+    if frame.columns.dtype != "str" or frame.columns.hasnans:
+        frame = frame.rename(columns=str)
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()][0]
         raise InputError(f"Two columns are named {quoted(repeated)}. Rename one.")
@@ -132,7 +174,7 @@ def _role(column: pd.Series) -> str:
         return "number"
     if name_key(str(column.name)) in TEXT_NAMES:
         return "text"
-    strings, found = _strings(column), survey(_written(column))
+    strings, found = _series(column.array), survey(_written(column))
     # Digits that someone keeps as strings are codes, such as postcodes.
     are_codes = found.values.str.isdecimal().all()
     if found.is_quantities and not are_codes and (found.fits.all() or found.holds != "number"):
@@ -140,10 +182,12 @@ def _role(column: pd.Series) -> str:
     return "text" if is_free_text(strings) else "category"
 
 
-def _strings(column: pd.Series) -> pd.Series:
-    if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).map(value_text, na_action="ignore")
-    return column.astype("str").fillna("").str.strip()
+def _texts(array: Any) -> Objects:
+    return np.array([value_text(value).strip() for value in array.astype(object)], object)
+
+
+def _series(array: Any) -> pd.Series:
+    return pd.Series(_texts(array), dtype="str")
 
 
 def _written(column: pd.Series) -> pd.Series:
@@ -152,16 +196,17 @@ def _written(column: pd.Series) -> pd.Series:
         column = column.map(
             lambda v: f"{float(v):.17e}" if isinstance(v, _NUMBER_TYPES) else v, na_action="ignore"
         )
-    return _strings(column)
+    return _series(column.array)
 
 
-def _numbers(column: pd.Series, reading: Reading) -> Any:
+def _numbers(column: pd.Series, name: str, reading: Reading) -> Floats:
     if _is_numeric(column):
-        values = column.to_numpy(dtype=float, na_value=np.nan)
+        values = column.array.to_numpy(dtype=float, na_value=np.nan)
         if not np.isinf(values).any():
             return values
+    reading = reading._replace(decimal=reading.decimal or "point")
     try:
-        return parse_numbers(_written(column), reading._replace(decimal=reading.decimal or "point"))
+        return parse_numbers(_written(column).rename(name), reading)
     except InputError as error:
         if not any(cure.name == "date_order" for cure in error.cures):
             raise

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
@@ -63,11 +64,15 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return list(self.cells.columns)
+        return list(self._names)
+
+    @cached_property
+    def _names(self) -> dict[str, None]:
+        return dict.fromkeys(self.cells.columns.to_numpy().tolist())
 
     def find(self, name: str) -> str | None:
         """The column of that name, or else the only one that differs in case or spacing alone."""
-        if name in self.cells.columns:
+        if name in self._names:
             return name
         similar = [column for column in self.columns if name_key(column) == name_key(name)]
         return similar[0] if len(similar) == 1 else None

@@ -47,21 +47,26 @@ class CategoryBlock(Block):
     def _by_value(self) -> dict[Hashable, int]:
         return places_by_value(self.levels)
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {level: n for n, level in enumerate(self.levels)}
+
+    def _place(self, value: str) -> int:
+        place = self._places.get(spelt := normalise(value, self.case))
+        return self._by_value.get(value_key(spelt), -1) if place is None else place
+
     def codes(self, inputs: Inputs) -> Ints:
         """Each row's level, or −1 for one that training never saw in any spelling."""
         codes, distinct = pd.factorize(inputs[self.column])
-        spelled = [normalise(value, self.case) for value in distinct]
-        places = pd.Index(self.levels).get_indexer(spelled)
-        for n in np.flatnonzero(places < 0):
-            places[n] = self._by_value.get(value_key(spelled[n]), -1)
-        return places[codes]
+        return np.fromiter(map(self._place, distinct), int)[codes]
 
     def transform(self, inputs: Inputs) -> csr_array | Floats:
         codes = self.codes(inputs)
+        if not self.is_sparse:
+            return (codes[:, None] == np.arange(self.width)).astype(np.float32)
         rows = np.flatnonzero(codes >= 0).astype(np.int32)
         entries = (np.ones(len(rows), np.float32), (rows, codes[rows].astype(np.int32)))
-        features = csr_array(entries, shape=(len(codes), len(self.levels)))
-        return features if self.is_sparse else features.toarray()
+        return csr_array(entries, shape=(len(codes), self.width))
 
     def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
         yield f"{self.column}: a category never seen in training", self.codes(inputs) < 0

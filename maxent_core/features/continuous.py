@@ -65,8 +65,9 @@ def interpolate(numbers: Floats, values: Floats, results: Floats) -> Floats:
     numbers = np.clip(numbers, values[0], values[-1])
     below = np.searchsorted(values[1:-1], numbers, side="right")
     shrink = 0.5 if max(-values[0], values[-1]) > 1e307 else 1.0  # or differences would overflow
-    share = (shrink * numbers - shrink * values[below]) / np.diff(shrink * values)[below]
-    return results[below] + share * np.diff(results)[below]
+    shrunk = shrink * values
+    share = (shrink * numbers - shrunk[below]) / (shrunk[1:] - shrunk[:-1])[below]
+    return results[below] + share * (results[1:] - results[:-1])[below]
 
 
 def present_values(train: Dataset, column: str) -> tuple[Floats, Floats]:
@@ -184,14 +185,14 @@ class NumberBlock(Block):
         return [*names, f"{self.column} missing"] if self.has_blanks else names
 
     def transform(self, inputs: Inputs) -> Floats:
-        numbers = inputs[self.column].to_numpy()
+        numbers = np.asarray(inputs[self.column])
         blank = np.isnan(numbers)
         features = self.basis(self.to_unit(np.where(blank, self.lowest, numbers)))
         features[blank] = 0
         return np.column_stack([features, blank]) if self.has_blanks else features
 
     def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
-        numbers = inputs[self.column].to_numpy()
+        numbers = np.asarray(inputs[self.column])
         beyond = (numbers < self.lowest) | (numbers > self.highest)
         yield f"{self.column}: beyond the training range, clamped", beyond
         if not self.has_blanks:

@@ -4,9 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from maxent_core.base.arrays import Floats, Ints
+
+
+def side_by_side(parts: list[csr_array], rows: int) -> csr_array:
+    """A single part is not copied."""
+    if not parts:
+        return csr_array((rows, 0), dtype=np.float32)
+    return parts[0] if len(parts) == 1 else hstack(parts, format="csr")
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, issparse
+from scipy.sparse import csr_array, issparse
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Mask
@@ -17,7 +17,7 @@ from maxent_core.data.dataset import FEATURE_ROLES, Dataset, Inputs
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
-from maxent_core.features.design import Design
+from maxent_core.features.design import Design, side_by_side
 from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.interaction import fit_interactions, named_pairs
 from maxent_core.features.matrix import MatrixBlock
@@ -42,7 +42,7 @@ class FeatureMap(Displayed):
         ends = np.cumsum([block.width for block in self.blocks]).tolist()
         return {b: slice(end - b.width, end) for b, end in zip(self.blocks, ends, strict=True)}
 
-    @property
+    @cached_property
     def width(self) -> int:
         return sum(span.stop - span.start for span in self.spans.values()) + 1
 
@@ -94,9 +94,7 @@ class FeatureMap(Displayed):
                 sparse.append(part)
             else:
                 dense[:, span.start - sparse_width : span.stop - sparse_width] = part
-        if not sparse:
-            return Design(csr_array((rows, 0), dtype=np.float32), dense)
-        return Design(sparse[0] if len(sparse) == 1 else hstack(sparse, format="csr"), dense)
+        return Design(side_by_side(sparse, rows), dense)
 
     def part(self, design: Design, block: Block) -> csr_array | Floats:
         """One block's columns of X."""

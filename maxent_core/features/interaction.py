@@ -48,7 +48,7 @@ class InteractionBlock(Block):
         return self.names()[0]
 
     def transform(self, inputs: Inputs) -> Floats:
-        a, b = (inputs[column].to_numpy() for column in self.columns)
+        a, b = (np.asarray(inputs[column]) for column in self.columns)
         return (ranks_of(a, self.first) * ranks_of(b, self.second))[:, None]
 
 

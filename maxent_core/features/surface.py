@@ -51,7 +51,7 @@ class NumberShapes:
         return shapes.T
 
     def transform(self, inputs: Inputs) -> Floats:
-        return self.at(inputs[self.column].to_numpy())
+        return self.at(np.asarray(inputs[self.column]))
 
 
 @dataclass(frozen=True, eq=False)

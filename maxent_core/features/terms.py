@@ -10,13 +10,13 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats
 from maxent_core.data.dataset import Inputs
 from maxent_core.features.block import Block
-from maxent_core.features.design import Design
+from maxent_core.features.design import Design, side_by_side
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.text import TextBlock
 
@@ -92,17 +92,18 @@ class Scaling:
         dense = np.empty((rows, width), dtype, order="F")
         dense[:, -1] = self.features.bias * self.scales[-1]
         term_of = {term.block: term for term in self.terms}
-        parts = [csr_array((rows, 0), dtype=np.float32)]
+        parts = []
         for block, part in self.features.parts(inputs, text_features):
             if block.is_sparse:
                 parts.append(part)
             else:
                 place = self.terms[term_of[block]]
                 dense[:, place.start - offset : place.stop - offset] = term_of[block].scaled(part)
-        sparse = hstack(parts, format="csr", dtype=dtype)
+        sparse = side_by_side(parts, rows)
         factors = np.repeat([t.scale for t in sparse_terms], [t.size for t in sparse_terms])
-        sparse.data = sparse.data * factors.astype(dtype)[sparse.indices]
-        return Design(sparse, dense)
+        values = factors.astype(dtype)[sparse.indices]
+        values *= sparse.data
+        return Design(csr_array((values, sparse.indices, sparse.indptr), sparse.shape), dense)
 
     def weights(self, scaled: Floats) -> Floats:
         """W, from V."""

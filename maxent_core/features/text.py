@@ -1,22 +1,28 @@
 """Word and character n-grams, as counts or weighted by TF*IDF."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
-from maxent_core.data.cells.spelling import Case
+from maxent_core.data.cells.spelling import Case, normalise
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.features import counting, tokens
 from maxent_core.features.block import Block
 from maxent_core.features.contrast import contrast_factors
 from maxent_core.features.counting import Sequences
+
+# Up to this many, in all the texts of one call, they are counted one by one.
+_FEW_CHARACTERS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,37 +67,31 @@ class TextBlock(Block):
                 "With these n-gram lengths the texts have no features. Choose shorter ones.",
                 Cure("word_ngrams", "1-2"),
             )
-        word_terms = _frequent(words, weights, config.min_count)
-        char_terms = _frequent(characters, chunks.matrix().T @ weights, config.min_count)
-        terms = len(word_terms) + len(char_terms)
+        words, characters = _frequent(chunks, words, characters, weights, config.min_count)
+        terms = len(words.distinct) + len(characters.distinct)
         most.check(terms, f"A vocabulary of {terms:,} terms")
         settings = (case, config.word_ngrams, config.char_ngrams)
-        block = cls(
-            columns,
-            *settings,
-            word_terms,
-            char_terms,
-            None,
-            # An encoder's vector has length 1.
-            (1 / config.encoder_share - 1) ** 0.5 if config.encoder else 1.0,
-        )
-        parts = block._count(chunks, words, characters)
+        # An encoder's vector has length 1.
+        length = (1 / config.encoder_share - 1) ** 0.5 if config.encoder else 1.0
+        block = cls(columns, *settings, words.distinct, characters.distinct, None, length)
+        counts = counting.tally(chunks, words, characters, block._cuts)
         if config.weighting == "tfidf":
-            idf = np.concatenate([_idf(part, weights, labels, config.contrast) for part in parts])
+            rows = block._a_row_per_text(counts)
+            idf = _idf(rows, weights)
+            if config.contrast and len(np.unique(labels)) > 1:
+                labelled = rows[: len(labels)], labels, weights[: len(labels)]
+                idf *= contrast_factors(*labelled, config.contrast, len(words.distinct))
             block = replace(block, idf=idf.astype(np.float32))
-        return block, block._weigh(parts)
+        return block, block._weigh(counts)
 
     def grown(self, inputs: Inputs, weights: Floats, min_count: int) -> "TextBlock":
         """With these rows' new terms after its own, whose values stay as they were in any text."""
-        chunks = counting.chunk_texts(joined_text(inputs, list(self.columns)), self.case)
-        words = counting.word_ngrams(chunks, self.word_ngrams)
-        characters = counting.character_ngrams(chunks, self.char_ngrams)
-        found = (
-            (self.word_index, _frequent(words, weights, min_count)),
-            (self.char_index, _frequent(characters, chunks.matrix().T @ weights, min_count)),
+        ngrams = self._ngrams(joined_text(inputs, list(self.columns)))
+        found = zip(
+            (self.word_index, self.char_index), _frequent(*ngrams, weights, min_count), strict=True
         )
         # A part that was empty stays so, or `part_length` would change.
-        new = [[term for term in terms if known and term not in known] for known, terms in found]
+        new = [[t for t in terms.distinct if known and t not in known] for known, terms in found]
         if not any(new):
             return self
         block = replace(
@@ -103,11 +103,10 @@ class TextBlock(Block):
         )
         if self.idf is None:
             return block
-        parts, own = block._count(chunks, words, characters), np.split(self.idf, [len(found[0][0])])
-        idf = [
-            np.append(old, _idf(p, weights)[len(old) :]) for p, old in zip(parts, own, strict=True)
-        ]
-        return replace(block, idf=np.concatenate(idf).astype(np.float32))
+        idf = _idf(block._a_row_per_text(block._count(*ngrams)), weights)
+        own = np.r_[: len(self.word_terms), len(block.word_terms) + np.arange(len(self.char_terms))]
+        idf[own] = self.idf
+        return replace(block, idf=idf.astype(np.float32))
 
     @property
     def is_sparse(self) -> bool:
@@ -138,13 +137,17 @@ class TextBlock(Block):
         return self.length / (2**0.5 if self.word_terms and self.char_terms else 1)
 
     def transform(self, inputs: Inputs) -> csr_array:
-        chunks = counting.chunk_texts(joined_text(inputs, list(self.columns)), self.case)
-        words = counting.word_ngrams(chunks, self.word_ngrams)
-        characters = counting.character_ngrams(chunks, self.char_ngrams)
-        return self._weigh(self._count(chunks, words, characters))
+        texts = joined_text(inputs, list(self.columns))
+        if len(texts) + sum(map(len, texts)) <= _FEW_CHARACTERS:
+            return self._weigh(self._count_one_by_one(texts))
+        return self._weigh(self._count(*self._ngrams(texts)))
 
     def informs(self, features: csr_array) -> Mask:
-        return features @ self.is_evidence.astype(np.float32) > 0
+        return features @ self._evidence > 0
+
+    @cached_property
+    def _evidence(self) -> Floats:
+        return self.is_evidence.astype(np.float32)
 
     @cached_property
     def is_evidence(self) -> Mask:
@@ -154,43 +157,79 @@ class TextBlock(Block):
         evidence[: len(terms)] = [term[0].isalnum() or tokens.is_meaningful(term) for term in terms]
         return evidence
 
-    def _count(self, chunks: Sequences, words: Sequences, characters: Sequences) -> list[csr_array]:
-        by_character = chunks.matrix() @ characters.matrix(self.char_index)
-        by_character.sort_indices()
-        return [words.matrix(self.word_index), by_character]
+    @cached_property
+    def _cuts(self) -> Ints:
+        """The first column of each generation of words, and then of characters."""
+        words = len(self.word_terms)
+        return np.array([0, *self.earlier_words, words, *(words + n for n in self.earlier_chars)])
 
-    def _weigh(self, parts: list[csr_array]) -> csr_array:
+    def _ngrams(self, texts: list[str]) -> tuple[Sequences, Sequences, Sequences]:
+        chunks = counting.chunk_texts(texts, self.case)
+        words = counting.word_ngrams(chunks, self.word_ngrams)
+        return chunks, words, counting.character_ngrams(chunks, self.char_ngrams)
+
+    def _count(self, chunks: Sequences, words: Sequences, characters: Sequences) -> csr_array:
+        words = words.within(self.word_terms, self.word_index)
+        characters = characters.within(self.char_terms, self.char_index)
+        return counting.tally(chunks, words, characters, self._cuts)
+
+    def _count_one_by_one(self, texts: list[str]) -> csr_array:
+        """The same as `_count`, whose array operations take longer to begin than this to end."""
+        cuts, offset = self._cuts.tolist(), len(self.word_terms)
+        columns: list[int] = []
+        counts: list[int] = []
+        starts: list[int] = []
+        for text in texts:
+            chunks = normalise(text, self.case).split()
+            words = map(self.word_index.get, tokens.word_ngrams(chunks, self.word_ngrams))
+            spelt = map(self.char_index.get, tokens.character_ngrams(chunks, self.char_ngrams))
+            found = Counter([n for n in words if n is not None])
+            found.update([offset + n for n in spelt if n is not None])
+            own = sorted(found)
+            starts += (len(columns) + bisect_left(own, cut) for cut in cuts)
+            columns += own
+            counts += map(found.__getitem__, own)
+        places = np.array(columns, np.int32), np.array([*starts, len(columns)], np.int32)
+        return csr_array((np.array(counts, np.float32), *places), (len(starts), self.width))
+
+    def _a_row_per_text(self, counts: csr_array) -> csr_array:
+        starts = counts.indptr[:: len(self._cuts)].copy()
+        return csr_array((counts.data, counts.indices, starts), (len(starts) - 1, self.width))
+
+    def _weigh(self, counts: csr_array) -> csr_array:
+        """In place. `counts` are those of `tally`."""
         if self.idf is not None:
-            idfs = np.split(self.idf, [len(self.word_terms)])
-            ends = (self.earlier_words, self.earlier_chars)
-            for part, idf, earlier in zip(parts, idfs, ends, strict=True):
-                values = np.log(part.data, out=part.data)
-                values += 1
-                values *= idf[part.indices]
-                squares = csr_array((np.square(values), part.indices, part.indptr), part.shape)
-                lengths = np.sqrt(squares @ np.ones_like(idf)) / self.part_length
-                divisors = np.repeat(lengths, np.diff(part.indptr))
-                for end in reversed(earlier):  # an older term goes by the length without the newer
-                    is_old = np.arange(len(idf)) < end
-                    lengths = np.sqrt(squares @ is_old.astype(idf.dtype)) / self.part_length
-                    older = np.repeat(lengths, np.diff(part.indptr))
-                    divisors = np.where(part.indices < end, older, divisors)
-                values /= divisors
-        return hstack(parts, format="csr")
+            values, starts = np.log(counts.data, out=counts.data), counts.indptr
+            values += 1
+            values *= self.idf[counts.indices]
+            sizes = starts[1:] - starts[:-1]
+            squares = np.zeros(len(sizes), np.float32)
+            squares[sizes > 0] = np.add.reduceat(np.square(values), starts[:-1][sizes > 0])
+            # An older term goes by the length without the newer.
+            by_text, middle = squares.reshape(-1, len(self._cuts)), len(self.earlier_words) + 1
+            for part in (by_text[:, :middle], by_text[:, middle:]):
+                part[:] = part.cumsum(axis=1)
+            values /= (np.sqrt(squares) / self.part_length).repeat(sizes)
+        return self._a_row_per_text(counts)
 
 
-def _frequent(sequences: Sequences, weights: Floats, min_count: int) -> list[str]:
+def _frequent(
+    chunks: Sequences, words: Sequences, characters: Sequences, weights: Floats, min_count: int
+) -> tuple[Sequences, Sequences]:
+    """The word and character n-grams that occur often enough, sorted."""
     if min_count == 1:
-        return sorted(sequences.distinct)
-    occurrences = (sequences.matrix().T @ weights).tolist()
-    return sorted(t for t, n in zip(sequences.distinct, occurrences, strict=True) if n >= min_count)
+        return words.sorted(), characters.sorted()
+
+    def kept(terms: Sequences, weights: Floats) -> Sequences:
+        return terms.sorted(np.flatnonzero(terms.matrix().T @ weights >= min_count).tolist())
+
+    return kept(words, weights), kept(characters, chunks.matrix().T @ weights)
 
 
-def _idf(
-    counts: csr_array, weights: Floats, labels: Ints | None = None, contrast: float = 0
-) -> Floats:
-    present = csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), counts.shape)
-    idf = 1 + np.log((1 + weights.sum()) / (1 + present.T @ weights))
-    if not contrast or labels is None or len(np.unique(labels)) < 2:
-        return idf
-    return idf * contrast_factors(present[: len(labels)], labels, weights[: len(labels)], contrast)
+def _idf(counts: csr_array, weights: Floats) -> Floats:
+    with_term, starts = np.zeros(counts.shape[1]), counts.indptr
+    # Some rows at a time, since this takes twice the memory of their features.
+    for first, end in pairwise(np.linspace(0, len(weights), counts.nnz // 10**6 + 2, dtype=int)):
+        each = weights[first:end].repeat(np.diff(starts[first : end + 1]))
+        with_term += np.bincount(counts.indices[starts[first] : starts[end]], each, len(with_term))
+    return 1 + np.log((1 + weights.sum()) / (1 + with_term))

@@ -1,6 +1,7 @@
-"""The words of one chunk: a run of text between spaces."""
+"""The words and n-grams of chunks, which are runs of text between spaces."""
 
 import unicodedata
+from typing import Any
 
 import regex
 
@@ -24,6 +25,21 @@ def words(chunk: str) -> list[str]:
 
 def ngram_lengths(chunk: str, chosen: tuple[int, int] | None) -> tuple[int, int] | None:
     return UNSPACED_NGRAMS if not chunk.isascii() and UNSPACED.search(chunk) else chosen
+
+
+def word_ngrams(chunks: list[str], lengths: tuple[int, int] | None) -> list[str]:
+    found = [word for chunk in chunks for word in words(chunk)]
+    return list(map(" ".join, _runs(found, lengths)))
+
+
+def character_ngrams(chunks: list[str], lengths: tuple[int, int] | None) -> list[str]:
+    runs = (_runs(f" {chunk} ", ngram_lengths(chunk, lengths)) for chunk in chunks)
+    return [run for own in runs for run in own if run != " "]
+
+
+def _runs(items: Any, lengths: tuple[int, int] | None) -> list[Any]:
+    sizes = range(lengths[0], lengths[1] + 1) if lengths else ()
+    return [items[start : start + n] for n in sizes for start in range(len(items) - n + 1)]
 
 
 def is_meaningful(term: str) -> bool:

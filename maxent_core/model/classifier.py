@@ -14,9 +14,9 @@ from maxent_core.base.errors import InputError, counted, listing, quoted, quoted
 from maxent_core.config import Config
 from maxent_core.config.wording import describe
 from maxent_core.data.cells.reading import Reading
-from maxent_core.data.dataset import Inputs, roles_table, take
+from maxent_core.data.dataset import Inputs, roles_table
 from maxent_core.data.options import Origin
-from maxent_core.data.python_inputs import conform
+from maxent_core.data.python_inputs import batches, conform, conformed_batches
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scale
@@ -235,26 +235,24 @@ class Model(Displayed):
         Predictions
             The answers and their probabilities.
         """
-        inputs = self.inputs(rows)
-        size = inputs.shape[0]
-        probabilities = np.empty((size, len(self.classes)))
-        unknown = np.empty(size, dtype=bool)
-        for n, design in enumerate(self.designs(inputs)):
+        size, parts = conformed_batches(rows, self.features.roles, self.readings, _BATCH_ROWS)
+        probabilities, unknown = np.empty((size, len(self.classes))), np.empty(size, dtype=bool)
+        flags: list[list[str]] = []
+        for n, inputs in enumerate(parts):
             batch = slice(n * _BATCH_ROWS, (n + 1) * _BATCH_ROWS)
+            design = self.features.transform(inputs)
             probabilities[batch] = self.probabilities(design)
             unknown[batch] = self.features.knows_nothing(design)
-        unsure = probabilities.max(axis=1) < self.config.abstain_below
-        flags = self._flags(inputs, unknown, unsure)
-        chosen = self.decide(probabilities)
-        return Predictions(self.classes, probabilities, unknown | unsure, flags, chosen, unknown)
+            flags += self._flags(inputs, unknown[batch], self._is_unsure(probabilities[batch]))
+        abstain, chosen = unknown | self._is_unsure(probabilities), self.decide(probabilities)
+        return Predictions(self.classes, probabilities, abstain, flags, chosen, unknown)
+
+    def _is_unsure(self, probabilities: Floats) -> Mask:
+        return probabilities.max(axis=1) < self.config.abstain_below
 
     def designs(self, inputs: Inputs) -> Iterator[Design]:
         """X, some rows at a time, so that a long table never takes much memory."""
-        size = inputs.shape[0]
-        for start in range(0, size, _BATCH_ROWS):
-            yield self.features.transform(
-                take(inputs, np.arange(start, min(start + _BATCH_ROWS, size)))
-            )
+        return map(self.features.transform, batches(inputs, _BATCH_ROWS))
 
     def scores(self, design: Design) -> Floats:
         """XW in double precision, converting only the rows of W that are used."""
@@ -280,7 +278,7 @@ class Model(Displayed):
         ]
         flags: list[list[str]] = [[] for _ in unknown]
         for message, marked in raised:
-            for row in np.flatnonzero(marked):
+            for row in marked.nonzero()[0]:
                 flags[row].append(message)
         return flags
 

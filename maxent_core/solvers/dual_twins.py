@@ -39,7 +39,9 @@ class Twins:
 def _first_equal_rows(design: Design) -> Ints:
     """Equal rows have equal random projections. So may others, by rounding, and they stay apart."""
     rng, sparse, dense = np.random.default_rng(0), design.sparse, design.dense
-    projections = sparse @ rng.standard_normal((design.sparse_width, 2), np.float32)
+    # One direction at a time is SciPy's quicker way.
+    directions = rng.standard_normal((2, design.sparse_width), np.float32)
+    projections = np.column_stack([sparse @ direction for direction in directions])
     projections = projections + np.einsum("ij,jk", dense, rng.standard_normal((dense.shape[1], 2)))
     kinds, _ = pd.factorize(projections[:, 0] + 1j * projections[:, 1], use_na_sentinel=False)
     firsts = np.unique(kinds, return_index=True)[1][kinds]
