@@ -12,7 +12,7 @@ from maxent_core import Config, DataOptions, Dataset, train
 from maxent_core.base.arrays import Ints
 from maxent_core.data.readers.frames import frame_table
 from maxent_core.labelling import Labels, Learner, Pool
-from maxent_core.labelling.curve import measuring_rows
+from maxent_core.labelling.curve import curve_of, measuring_rows
 from maxent_core.labelling.race import Labeller
 
 SETS = ("banking77", "clinc150", "atis")
@@ -97,18 +97,19 @@ def one_sitting(rows: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[
     pool = Pool(frame_table("texts", own[["text"]]), DataOptions())
     learner = Learner(pool, Config())
     labeller = Labeller(pool, own["label"].to_numpy(object), learner)
-    for _ in range(5):
-        labeller.follow_queue(ANSWERS // 5)
+    for count in (ANSWERS // 5, ANSWERS * 2 // 5, ANSWERS * 2 // 5):
+        labeller.follow_queue(count)
     labels = labeller.labels
     model = learner.fit(labels).model
     assert model
     truth = np.mean(model.predict(others).labels == others["label"].to_numpy())
-    drawn = measuring_rows(labels)
-    wrong = drawn[model.predict(pool.inputs.iloc[drawn]).labels != labels.current[drawn]]
+    drawn, guesses = measuring_rows(labels), learner.answers(labels)
+    assert guesses is not None
+    wrong = drawn[guesses[drawn] != labels.current[drawn]]
     hard = set(map(pool.key, wrong[::2]))
     edits = [replace(e, kind="skip", label="") if e.row in hard else e for e in labeller.edits]
     for answered in (labels, Labels(pool, edits)):
-        point = learner.curve(answered).points[-1]
+        [point] = curve_of(answered, {0: guesses[measuring_rows(answered)]}).points
         yield truth, point.accuracy, point.low, point.high
 
 

@@ -329,6 +329,13 @@ def test_a_file_without_a_label_column_gets_one(content, options, rows):
     assert pool_of(file, **options).base.fingerprint == labels.dataset.fingerprint
 
 
+def test_the_download_of_a_file_without_a_header_has_one():
+    rows = "".join(f"call number {n} about the bill\t{n % 2}\n" for n in range(20))
+    book = book_for(upload(rows, "calls.txt"))
+    labels = book.label(key(book, 1), "2")
+    assert load_dataset(downloaded(labels)[0]).fingerprint == labels.dataset.fingerprint
+
+
 def test_a_new_label_column_does_not_take_over_one_of_the_file():
     with pytest.raises(InputError, match='has a column "plan" already'):
         pool_of(upload("age,plan\n31,gold\n47,basic\n"), new_label="Plan")

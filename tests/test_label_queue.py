@@ -107,16 +107,16 @@ def test_a_pool_too_large_to_score_is_worked_through(monkeypatch):
 
 
 def test_the_closest_call_comes_first_and_its_near_copies_do_not_follow():
-    frame, truth = with_test_rows(120, 10, labelled=60, noise=0)
-    frame.loc[60:64, "text"] = [f"unheard of and puzzling {end}" for end in "vwxyz"]
+    frame, truth = with_test_rows(420, 10, labelled=60, noise=0)
+    frame.loc[60:359, "text"] = [f"unheard of and puzzling {n}" for n in range(300)]
     labeller, learner = labeller_of(frame, truth)
     guide = learner.fit(labeller.labels)
-    margins = guide.model.predict(frame[60:110]).margin
-    assert set(np.argsort(margins)[:5]) == {0, 1, 2, 3, 4}
-    asked = next_rows(labeller.labels, guide, 8)
-    assert [60 <= one.place < 65 for one in asked] == [True, *[False] * 7]
+    margins = guide.model.predict(frame[60:410]).margin
+    assert set(np.argsort(margins)[:300]) == set(range(300))
+    asked = next_rows(labeller.labels, guide, 16)
+    assert [one.place < 360 for one in asked] == [True, *[False] * 15]
     assert asked[0].margin == pytest.approx(margins.min(), abs=1e-4)
-    later = next_rows(labeller.labels, guide, 7, waiting=[asked[0].row.key])
+    later = next_rows(labeller.labels, guide, 15, waiting=[asked[0].row.key])
     assert [one.place for one in later] == [one.place for one in asked[1:]]
 
 
@@ -150,6 +150,8 @@ def test_random_rows_are_trained_on_by_no_page_and_a_curve_outlives_a_restart():
     assert len(drawn) == 12
     assert dataset.places[dataset.rows("test")].tolist() == drawn.tolist()
     assert not set(book.pool.texts[book.pool.reserve]) & set(dataset.unlabelled)
+    assert len(book.pool.base.notices) == 2  # of blank rows, and outdated now
+    assert not set(book.pool.base.notices) & set(dataset.notices)
     learner = Learner(book.pool, WORDS)
     curve, model = learner.curve(labels), learner.fit(labels).model
     assert curve.points[-1].labels == 48

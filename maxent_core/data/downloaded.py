@@ -10,6 +10,7 @@ from maxent_core.data.cells.numbers import written_number
 from maxent_core.data.table import Table
 
 SOURCE, GUESS, GUESS_PROBABILITY = "label_source", "label_guess", "label_guess_probability"
+ADDED_COLUMNS = (SOURCE, GUESS, GUESS_PROBABILITY)
 _OF_SUGGESTIONS = ("row", GUESS, "runner_up", "margin")
 DROPPED = "dropped here"
 # What a spreadsheet takes for a formula. The marks before it count too, so that none is lost.
@@ -35,7 +36,7 @@ def as_before_download(table: Table) -> Table:
     names = _unmarked(pd.Series(table.columns, dtype="str"))
     cells = table.cells.apply(_unmarked).set_axis(names.tolist(), axis=1)
     is_suggested = {*_OF_SUGGESTIONS} <= {*table.columns}
-    added = (SOURCE, GUESS, GUESS_PROBABILITY, *(_OF_SUGGESTIONS if is_suggested else ()))
+    added = (*ADDED_COLUMNS, *(_OF_SUGGESTIONS if is_suggested else ()))
     reasons = dict.fromkeys(added, "it was added for labelling")
     return replace(table, cells=cells, left_out=table.left_out | reasons)
 

@@ -41,17 +41,19 @@ def _as_chosen(cells: pd.Series, choice: str | None, notices: list[str]) -> pd.S
     return cells.str.split(SEVERAL).str[0].astype("str")
 
 
+def blank_label_notices(cells: pd.Series) -> list[str]:
+    blank = cells.index[cells.str.strip() == ""]
+    if len(blank) == len(cells):
+        return ["No row has a label yet."]
+    notice = f"Left out {counted(len(blank), 'row')} with no label: {listing(blank)}."
+    return [notice] if len(blank) else []
+
+
 def clean_labels(
     cells: pd.Series, options: DataOptions, notices: list[str], are_numbers: bool = False
 ) -> tuple[Objects, Objects | None]:
     """Each row's label, or "" for a row that is to be left out; and any `Dataset.label_sets`."""
-    unlabelled = cells.index[cells.str.strip() == ""]
-    if len(unlabelled) == len(cells):
-        notices.append("No row has a label yet.")
-    elif len(unlabelled):
-        notices.append(
-            f"Left out {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)}."
-        )
+    notices += blank_label_notices(cells)
     cells = _as_chosen(cells.where(cells.str.strip() != "", ""), options.multi_label, notices)
     labels = cells.reset_index(drop=True)
     if has_sets := labels.str.contains(SEVERAL, regex=False).any():

@@ -76,7 +76,7 @@ class Labels:
         # Another tab may have been first, and a skip or a keep must not outweigh its work.
         if edit.kind == "skip" and (self.current[place] or state == "drop"):
             return
-        if edit.kind == "keep" and state:
+        if edit.kind == "keep" and (state or not self.current[place]):
             return
         self.states.pop(place, None)
         self.states[place] = edit.kind
@@ -251,7 +251,7 @@ class Labels:
             edited=Edited(self._book, changed),
         )
         notices = (
-            f"The labels of {counted(changed, 'row')} were given, changed or dropped here.",
+            f"You have labelled, relabelled or dropped {counted(changed, 'row')}.",
             *self.pool.loading_notices,
             *(finding.message for finding in check_health(dataset)),
         )

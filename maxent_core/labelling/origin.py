@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from maxent_core.data.dataset import SPLITS
+from maxent_core.data.downloaded import ADDED_COLUMNS
 from maxent_core.data.options import READING, Origin
 from maxent_core.labelling.pool import Pool
 
@@ -29,14 +30,15 @@ def origin_of_download(pool: Pool, edited_parts: Collection[str]) -> Origin | No
     plain_csv: dict[str, Any] = dict.fromkeys(set(READING) - {"decimal", "date_order"})
     declared = pool.files["train"].declared_roles
     categories = [column for column in pool.base.columns("category") if column in declared]
-    timed = () if options.split_by_time is None else (options.split_by_time,)
+    # A column that only repeated the label no longer does, and would pass for a feature.
+    ignored = (c for c in pool.base.columns("ignored") if c not in ADDED_COLUMNS)
     options = replace(
         options,
         **plain_csv,
         label=pool.label_column,
         new_label=None,
         category=tuple(dict.fromkeys((*options.category, *categories))),
-        ignore=(*options.ignore, *(c for c in timed if pool.base.roles.get(c) == "ignored")),
+        ignore=tuple(ignored),
         split_by_time=None,
     )
     return Origin.of(names.pop("train"), options, names)

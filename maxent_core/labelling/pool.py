@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
-from maxent_core.base.errors import counted, listing
+from maxent_core.base.errors import Cure, counted, listing
 from maxent_core.data.building import gather_and_build
 from maxent_core.data.dataset import SPLITS, Dataset, joined_text
 from maxent_core.data.health import check_health
+from maxent_core.data.labels import blank_label_notices
 from maxent_core.data.options import DataOptions
 from maxent_core.data.roles import split_words
 from maxent_core.data.splits import TEST_SHARE, group_numbers
@@ -24,7 +25,6 @@ from maxent_core.labelling.reading import cells_of, quantities_of, typed_rows, w
 # With fewer letters and digits of ASCII than this, a row is known by those of any script.
 _TELLING_LETTERS = 8
 _ROUGH_STEPS = 20
-_OF_BLANK_ROWS = ("with no label:", "for self-training")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +96,10 @@ class Pool:
     @cached_property
     def loading_notices(self) -> list[str]:
         """Those about the files, without those about the labels, which edits outdate."""
-        findings = {finding.message for finding in check_health(self.base)}
-        kept = (notice for notice in self.base.notices if notice not in findings)
-        return [notice for notice in kept if not any(part in notice for part in _OF_BLANK_ROWS)]
+        cells = pd.Series(cells_of(self._tables, self.label_column), self.numbers, "str")
+        outdated = {*blank_label_notices(cells), *(f.message for f in check_health(self.base))}
+        of_blank_texts = str(Cure("self_train"))
+        return [n for n in self.base.notices if n not in outdated and of_blank_texts not in n]
 
     # Splits
 
@@ -214,8 +215,16 @@ class Pool:
         return {name: place for place, name in enumerate(self._names)}
 
     @cached_property
-    def _cells(self) -> list[Objects]:
-        return [row for table in self.selected.values() for row in table.cells.to_numpy(object)]
+    def _grids(self) -> dict[str, tuple[int, Objects]]:
+        """For each file, the place of its first row and its cells."""
+        return {
+            part: (int(np.argmax(self.parts == part)), table.cells.to_numpy(object))
+            for part, table in self.selected.items()
+        }
+
+    def _cells(self, place: int) -> Objects:
+        first, cells = self._grids[self.parts[place]]
+        return cells[place - first]
 
     def key(self, place: int) -> str:
         """The row's file and number, and a mark of its content.
@@ -223,7 +232,7 @@ class Pool:
         The mark leaves out what a separator, a quotation mark or an encoding changes. Read from
         another sheet, or with other row numbers, a row has another key, and so takes no label.
         """
-        content = "".join(self._cells[place])
+        content = "".join(self._cells(place))
         letters = re.sub("[^0-9A-Za-z]", "", content)
         if len(letters) < _TELLING_LETTERS:
             letters = re.sub(r"[\W_]", "", content)
@@ -243,7 +252,7 @@ class Pool:
 
     def row_at(self, place: int, split: str | None = None) -> Row:
         table = self.selected[self.parts[place]]
-        cells = dict(zip(table.columns, self._cells[place], strict=True))
+        cells = dict(zip(table.columns, self._cells(place), strict=True))
         number, split = int(self.numbers[place]), split or self.split[place]
         return Row(self.key(place), number, table.name, self.texts[place], cells, split)
 

@@ -1,10 +1,10 @@
 """Which row to ask for next. Nothing is fitted here, so it is quick, and any guide will do."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -20,8 +20,9 @@ RANDOM_EVERY, ENOUGH_RANDOM = 5, 400
 _STARVED, _STARVED_EVERY = 0.4, 4
 # A row is no near-copy of any of the last so many, where that share of traits makes one.
 _RECENT, _NEAR, _NEAR_IN_TABLE = 12, 0.5, 0.8
-# How far down the ranking a fresh row is looked for.
-_LOOKAHEAD = 200
+# How far down the ranking a new pair of classes is looked for, and a row that is no near-copy.
+_LOOKAHEAD, _CANDIDATES = 200, 1000
+_FEW_CLASSES = 5
 _TRAIT_LETTERS = 600
 
 _RANDOM = "Drawn at random, to measure the accuracy. It is never trained on."
@@ -111,8 +112,8 @@ class _Dealer:
         self._to_draw = ENOUGH_RANDOM - own_tests
         self._is_seen = np.zeros(pool.copies.max(initial=0) + 1, bool)
         self._is_seen[pool.copies[[*labels.training_rows, *self._asked]]] = True
-        ranked = guide.by_margin[(is_free & self._is_training)[guide.by_margin]]
-        self._ranked: list[int] = ranked[~self._is_seen[pool.copies[ranked]]].tolist()
+        self._ranked = guide.by_margin[(is_free & self._is_training)[guide.by_margin]]
+        self._first_recent, self._stale = max(len(self._asked) - _RECENT, 0), set[int]()
         sizes = Counter(labels.current[labels.training_rows].tolist())
         self._sizes = np.array([sizes[labels.now_called(name)] for name in guide.classes], float)
         # The guide has not learned from these yet, and would ask the same question again.
@@ -145,30 +146,42 @@ class _Dealer:
     def _take(self, place: int) -> None:
         self._is_free[place], self._is_seen[self._pool.copies[place]] = False, True
         self._asked.append(place)
-        self._ranked.remove(place)
         self._questions[self._question(place)] += 1
 
     def _question(self, place: int) -> tuple[int, ...]:
         return tuple(sorted(self._guide.leaders[place].tolist()))
 
-    def _unseen(self, places: Sequence[int]) -> Iterator[int]:
-        return (place for place in places if not self._is_seen[self._pool.copies[place]])
+    def _unseen(self, places: Iterable[int]) -> Iterator[int]:
+        is_seen, copies = self._is_seen, self._pool.copies
+        return (place for place in places if not is_seen[copies[place]])
 
-    def _is_fresh(self, place: int) -> bool:
-        own = _traits(self._pool, place)
-        recent = (_traits(self._pool, other) for other in self._asked[-_RECENT:])
-        near = _NEAR if self._pool.texts[place] else _NEAR_IN_TABLE
-        return all(len(own & other) < near * len(own | other) for other in recent)
+    def _is_near(self, place: int, others: Sequence[int]) -> bool:
+        own, near = _traits(self._pool, place), _NEAR if self._pool.texts[place] else _NEAR_IN_TABLE
+        for other in (_traits(self._pool, each) for each in others):
+            shared = len(own & other)
+            if shared >= near * (len(own) + len(other) - shared):
+                return True
+        return False
+
+    def _fresh(self, places: Iterable[int]) -> Iterator[int]:
+        """No near-copy of the rows just before this deal, or in it."""
+        recent = self._asked[self._first_recent :][-_LOOKAHEAD:]
+        for place in self._unseen(places):
+            if place in self._stale or self._is_near(place, recent):
+                self._stale.add(place)
+            else:
+                yield place
 
     def _closest_call(self) -> tuple[int, str] | None:
         """Among many classes, each pair is asked about once before any is asked about again."""
-        near = list(islice(self._unseen(self._ranked), _LOOKAHEAD))
-        if not near:
+        self._ranked = self._ranked[~self._is_seen[self._pool.copies[self._ranked]]]
+        ranked = self._ranked[:_CANDIDATES].tolist()
+        close = ranked[:_LOOKAHEAD] if len(self._guide.classes) > _FEW_CLASSES else []
+        novel = (place for place in close if not self._questions[self._question(place)])
+        unlike_last = (place for place in ranked if not self._is_near(place, self._asked[-1:]))
+        choices = chain(self._fresh(novel), self._fresh(ranked), unlike_last, ranked)
+        if (place := next(choices, None)) is None:
             return None
-        is_among_many = len(self._guide.classes) > 5
-        novel = (p for p in near if is_among_many and not self._questions[self._question(p)])
-        place = next(filter(self._is_fresh, novel), None)
-        place = next(filter(self._is_fresh, near), near[0]) if place is None else place
         if not self._guide.has_model:
             return place, _NO_MODEL
         return place, _CLOSE if self._guide.margins[place] < 0.2 else _CLOSEST
@@ -181,7 +194,7 @@ class _Dealer:
         starved = np.flatnonzero(self._sizes < _STARVED * self._sizes.mean())
         for code in np.roll(starved, -turn).tolist():
             places = self._likeliest_of(code)
-            if (place := next(filter(self._is_fresh, self._unseen(places)), None)) is not None:
+            if (place := next(self._fresh(places), None)) is not None:
                 self._sizes[code] += 1
                 name = quoted(self._labels.now_called(self._guide.classes[code]))
                 return place, f"The class {name} has few rows, and this may be one more."

@@ -9,7 +9,7 @@ import pandas as pd
 from maxent_core.base.errors import Cure, InputError, counted, quoted
 from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
-from maxent_core.data.downloaded import GUESS, GUESS_PROBABILITY, SOURCE
+from maxent_core.data.downloaded import ADDED_COLUMNS, GUESS
 from maxent_core.data.loading import load_tables
 from maxent_core.data.options import DataOptions
 from maxent_core.labelling.labels import Labels
@@ -159,6 +159,6 @@ def _sheet(
     names = ["row", *(["file"] if len(pool.files) > 1 else []), *columns]
     ours = pd.DataFrame(records, columns=names).rename(columns=columns)
     own = pd.DataFrame([row.cells for row in rows], columns=pool.selected["train"].columns)
-    own = own.drop(columns=[*left_out, SOURCE, GUESS, GUESS_PROBABILITY], errors="ignore")
+    own = own.drop(columns=[*left_out, *ADDED_COLUMNS], errors="ignore")
     own = own.fillna("").rename(columns=lambda name: f"{name} (input)" if name in ours else name)
     return Sheet(records, pd.concat([ours, own], axis=1), notices)

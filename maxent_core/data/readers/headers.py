@@ -11,6 +11,7 @@ from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listi
 from maxent_core.data.cells.dates import written_date, written_time
 from maxent_core.data.cells.numbers import MISSING, written_number
 from maxent_core.data.cells.spelling import name_key
+from maxent_core.data.downloaded import GUESS, SOURCE
 from maxent_core.data.kinds import is_missing, looks_numeric
 from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.options import DataOptions
@@ -18,7 +19,7 @@ from maxent_core.data.readers.splitting import filled_width, is_marked_header
 from maxent_core.data.table import Doubt
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
-_KNOWN_NAMES = frozenset((*LABEL_NAMES, *TEXT_NAMES))
+_KNOWN_NAMES = frozenset((*LABEL_NAMES, *TEXT_NAMES, name_key(SOURCE), name_key(GUESS)))
 _TITLE_ROWS = 30
 # Orange's second row has the columns' types, and its third their uses.
 _TYPES = {"c": "number", "continuous": "number", "d": "category", "discrete": "category"}
