@@ -97,7 +97,7 @@ def test_a_pool_too_large_to_score_is_worked_through(monkeypatch):
     monkeypatch.setattr("maxent_core.labelling.learner.MOST_SCORED", 20)
     labeller, learner = labeller_of(*with_test_rows(90, 10, labelled=10))
     guide = learner.fit(labeller.labels)
-    assert (len(guide.rows), "50 wait" in guide.notices[0]) == (20, True)
+    assert (len(guide.rows), "leaves out 50 " in guide.notices[0]) == (20, True)
     for _ in range(7):
         labeller.follow_queue(10)
     assert labeller.labels.remaining == 0
