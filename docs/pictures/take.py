@@ -5,10 +5,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import Visitor, launch, serve
+from tests.browser.labelling import Desk
 
 HERE = Path(__file__).parent
 SAMPLES = HERE.parent.parent / "sample_data"
@@ -19,23 +21,44 @@ def shoot(visitor: Visitor, name: str, once_it_says: str) -> None:
     visitor.page.mouse.move(0, 0)
     visitor.page.wait_for_timeout(3000)  # for the curves to finish growing
     picture = Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.FASTOCTREE).save(HERE / f"{name}.png", optimize=True)
+    picture.quantize(256, Image.Quantize.MEDIANCUT).save(HERE / f"{name}.png", optimize=True)
 
 
-def router(visitor: Visitor) -> None:
+def keywords(visitor: Visitor) -> None:
     visitor.open()
     visitor.upload(SAMPLES / "call_routing_unlabelled.csv")
     visitor.press("no_labels")
     visitor.settle()
     visitor.go("Train")
     visitor.text("From a file").click()
-    keywords = visitor.page.get_by_test_id("stPopoverBody").locator("input[type=file]")
-    keywords.set_input_files(SAMPLES / "call_routing_keywords.csv")
+    box = visitor.page.get_by_test_id("stPopoverBody").locator("input[type=file]")
+    box.set_input_files(SAMPLES / "call_routing_keywords.csv")
     expect(visitor.text("so the model is the prior")).to_be_visible()
     visitor.page.keyboard.press("Escape")
     shoot(visitor, "keywords", "so the model is the prior")
-    visitor.go("Inspect")
-    shoot(visitor, "why", "The prior gave")
+
+
+def label(visitor: Visitor) -> None:
+    visitor.open("label")
+    visitor.press("practise")
+    desk, answers = Desk(visitor.page).ready(), pd.read_csv(SAMPLES / "call_routing.csv")["label"]
+    for _ in range(60):
+        row = desk.card.locator(".about b").inner_text()
+        answer = answers[int(row.split()[1]) - 2]  # the first is row 2, as in a spreadsheet
+        visitor.page.keyboard.type(f"/{answer}\n")
+        expect(desk.card.locator(".about b")).not_to_have_text(row)
+    desk.saved()
+    shoot(visitor, "label", "95% interval")
+
+
+def why(visitor: Visitor) -> None:
+    visitor.open()
+    visitor.upload(SAMPLES / "call_routing_partly_labelled.csv")
+    visitor.open("inspect?keywords=call_routing")
+    message = visitor.page.get_by_label("type your own")
+    message.fill("You charged me twice, so I want my money back")
+    message.press("Enter")
+    shoot(visitor, "why", "Prediction: refund_request")
 
 
 def table(visitor: Visitor) -> None:
@@ -75,16 +98,16 @@ def lecture(visitor: Visitor) -> None:
     shoot(visitor, "splines", "in the wrong range")
 
 
-SCENES = {"router": router, "table": table, "lecture": lecture}
+SCENES = {scene.__name__: scene for scene in (keywords, label, why, table, lecture)}
 
 if __name__ == "__main__":
     expect.set_options(timeout=60_000)
-    with (
-        tempfile.TemporaryDirectory() as home,
-        sync_playwright() as playwright,
-        serve(Path(home), "--shared") as server,
-    ):
+    with sync_playwright() as playwright:
         browser = launch(playwright)
         for scene in sys.argv[1:] or SCENES:
-            with Visitor(browser, server.address) as visitor:
+            with (
+                tempfile.TemporaryDirectory() as home,
+                serve(Path(home)) as server,
+                Visitor(browser, server.address) as visitor,
+            ):
                 SCENES[scene](visitor)
