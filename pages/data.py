@@ -6,6 +6,7 @@ import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.data.options import READING
+from maxent_core.data.roles import NoLabelsError
 from maxent_core.plots.data import class_balance
 from pages.ui.session.current import current_session
 from pages.ui.views.data import options, report, sources
@@ -29,6 +30,8 @@ with suppress(InputError):
     table = draft.table() if draft else None
 
 if fault:
+    if isinstance(fault, NoLabelsError):
+        st.markdown("**No labels yet?** Label the rows here, and the model learns as you go.")
     text.error(fault)
     with st.container(horizontal=True, vertical_alignment="center"):
         options.offers(session, fault)

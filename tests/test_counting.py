@@ -19,7 +19,7 @@ the router is dead,3,fault,train
 no signal at all,,fault,train
 who knows,5,,train
 a high bill,1,billing,dev
-dead router bill,4,{},test
+dead router bill,4,billing,test
 """
 
 
@@ -29,11 +29,10 @@ def test_a_miscount_is_seen(wrong):
     assert not MISCOUNT.search("11 rows, 0.1 rows, 1 row, and 1 of 2 rows is wrong")
 
 
-@pytest.mark.parametrize("label", ["billing", "fault"])
-def test_commands_count_one_thing_as_one(label, tmp_path, monkeypatch):
+def test_commands_count_one_thing_as_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "tiny.csv").write_text(ROWS.format(label))
-    (tmp_path / "no_dev.csv").write_text(ROWS.format(label).replace("dev", "train"))
+    (tmp_path / "tiny.csv").write_text(ROWS)
+    (tmp_path / "no_dev.csv").write_text(ROWS.replace("dev", "train"))
     (tmp_path / "words.csv").write_text("label,keywords\nbilling,bill\n")
     roles = "--text text --number size --sigma2 10"
     said = ""

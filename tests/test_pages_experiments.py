@@ -26,7 +26,7 @@ def test_the_two_latest_runs_are_compared(dashboard):
     ("tab", "kind", "words"),
     [
         ("The paper's table", "table", "Holm"),
-        ("Sweep", "sweep", "On dev, the best is σ²"),
+        ("Sweep", "sweep", "On the dev rows, the best is σ²"),
         ("Cross-validation", "folds", "shared training rows"),
         ("Learning curves", "curve", "With 5 per class"),
     ],

@@ -205,7 +205,7 @@ def _sentences(best: dict[str, Any], names: list[str], runs: list[Run]) -> list[
         return [f"On {rows}, no setting is clearly better than another. The highest is {result}"]
     rest = " The rest are within noise of it." if worse < len(right) else ""
     return [
-        f"On dev, the best is {result}",
+        f"On the dev rows, the best is {result}",
         f"On {rows}, it is clearly better than {worse} of the "
         f"{counted(len(right), 'other setting')}.{rest}",
     ]
