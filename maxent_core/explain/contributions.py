@@ -237,5 +237,8 @@ def describe(explanation: Explanation, label: str, against: str) -> str:
         rest = f"{strongest} adds most to that" if strongest else "nothing adds to that"
         sentence += f". It has a head start of {head_start:.2f} on every row. In this row, {rest}."
     if not explanation.prior.any():
-        return f"{sentence} The prior mean is zero here, so training learned all of it."
-    return f"{sentence} The prior gave {prior:+.2f} of that, and training {lead - prior:+.2f}."
+        return f"{sentence} The prior mean is zero here, so training learned the whole lead."
+    return (
+        f"{sentence} Of the whole lead, the prior gave {prior:+.2f} and training "
+        f"{lead - prior:+.2f}."
+    )
