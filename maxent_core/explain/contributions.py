@@ -239,6 +239,6 @@ def describe(explanation: Explanation, label: str, against: str) -> str:
     if not explanation.prior.any():
         return f"{sentence} The prior mean is zero here, so training learned the whole lead."
     return (
-        f"{sentence} Of the whole lead, the prior gave {prior:+.2f} and training "
+        f"{sentence} The prior gave {prior:+.2f} of the whole lead, and training "
         f"{lead - prior:+.2f}."
     )
