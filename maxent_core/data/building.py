@@ -260,13 +260,14 @@ def _inputs(
     for table, all_cells in files:
         # Rows without a label, such as footnotes, need not hold proper numbers.
         labelled = all_cells[roles.column("label")].str.strip() != ""
-        cells = feature_cells(all_cells.where(labelled, "", axis=0), roles.by_column, table)
+        used = all_cells if labelled.all() else all_cells.where(labelled, "", axis=0)
+        cells = feature_cells(used, roles.by_column, table)
         numbers = cells[[name for name in cells if roles.by_column[name] == "number"]]
         if not inputs:
             settled = settle_readings(numbers, options, table.decimal, table.date_orders)
             readings = own = {
-                name: reading._replace(has_fractions=holds_fractions(numbers[name], table))
-                for name, reading in settled.items()
+                name: settled[name]._replace(has_fractions=holds_fractions(column, table))
+                for name, column in numbers.items()
             }
         else:
             own = for_held_out(readings, numbers, options, table.decimal)

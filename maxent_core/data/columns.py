@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_li
 from maxent_core.data.cells.numbers import PLAIN_NUMBER
 from maxent_core.data.cells.reading import Reading, UnreadableCellError
 from maxent_core.data.dataset import FEATURE_ROLES
+from maxent_core.data.stacking import by_column
 from maxent_core.data.table import Table
 
 _SIMPLE = {
@@ -50,11 +52,16 @@ def own_names(table: Table, names: list[str], purpose: str, *cures: Cure) -> lis
 
 def feature_cells(cells: pd.DataFrame, roles: Mapping[str, str], table: Table) -> pd.DataFrame:
     """The feature columns, trimmed. A number stored as 1.234 becomes 1.2340, which is clear."""
-    columns = {c: cells[c].str.strip() for c, role in roles.items() if role in FEATURE_ROLES}
-    if table.stored_numbers:
-        for name in (name for name, role in roles.items() if role == "number"):
-            column = columns[name]
-            columns[name] = column.mask(column.isin(table.stored_numbers), column + "0")
+    names = [name for name, role in roles.items() if role in FEATURE_ROLES]
+    numbers = [name for name in names if roles[name] == "number" and table.stored_numbers]
+    stored = list(table.stored_numbers)
+
+    def clear(own: pd.Series) -> pd.Series:
+        own = own.str.strip()
+        return own.mask(own.isin(stored), own + "0")
+
+    columns = dict(by_column(cells[names].items(), lambda own: own.str.strip()))
+    columns |= dict(by_column(cells[numbers].items(), clear))
     return pd.DataFrame(columns, index=cells.index)
 
 
@@ -70,19 +77,38 @@ def holds_fractions(column: pd.Series, table: Table) -> bool:
 def typed(cells: pd.DataFrame, readings: Mapping[str, Reading], table: Table) -> pd.DataFrame:
     """`cells` are `feature_cells` of `table`, and `readings` has every number column."""
     columns = dict(cells.items())
+    simple: dict[str, Floats] = {}
+    for pattern in set(map(_simple_pattern, readings.values())):
+        alike = [(c, columns[c]) for c in readings if _simple_pattern(readings[c]) == pattern]
+        simple |= dict(by_column(alike, partial(_simple_numbers, pattern)))
     for name, reading in readings.items():
-        is_in_percent = "%" in reading.units and holds_fractions(cells[name], table)
-        columns[name] = parse_numbers(cells[name], reading) * (100 if is_in_percent else 1)
+        is_in_percent = "%" in reading.units and holds_fractions(columns[name], table)
+        values = _with_others(simple.pop(name), columns[name], reading)
+        columns[name] = values * (100 if is_in_percent else 1)
     return pd.DataFrame(columns, index=cells.index)
 
 
 def parse_numbers(cells: pd.Series, reading: Reading) -> Floats:
     """`reading.parse` of every cell; but the simplest, which are most, are converted at once."""
-    values = np.full(len(cells), np.nan)
-    if reading.holds in ("number", "unknown"):
-        is_simple = cells.str.fullmatch(_SIMPLE[reading.decimal]).to_numpy()
+    return _with_others(_simple_numbers(_simple_pattern(reading), cells), cells, reading)
+
+
+def _simple_pattern(reading: Reading) -> str | None:
+    return _SIMPLE[reading.decimal] if reading.holds in ("number", "unknown") else None
+
+
+def _simple_numbers(pattern: str | None, cells: pd.Series) -> Floats:
+    """Infinity where the cell is not blank, and yet to be read."""
+    values = np.where(cells == "", np.nan, np.inf)
+    if pattern:
+        is_simple = cells.str.fullmatch(pattern).to_numpy()
         values[is_simple] = cells[is_simple].str.replace(",", ".").astype(float)
-    is_other = ~np.isfinite(values)
+    return values
+
+
+def _with_others(values: Floats, cells: pd.Series, reading: Reading) -> Floats:
+    if not (is_other := np.isinf(values)).any():
+        return values
     codes, distinct = pd.factorize(cells[is_other])
     parsed, faults = np.zeros(len(distinct)), {}
     for n, text in enumerate(distinct.tolist()):

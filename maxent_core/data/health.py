@@ -200,8 +200,9 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
     majority_error = 1 - np.bincount(labels).max() / len(labels)
     if half < 10:
         return
-    for column in (*dataset.columns("category"), *dataset.columns("number")):
-        values = dataset.inputs[column].to_numpy()[rows]
+    columns = [*dataset.columns("category"), *dataset.columns("number")]
+    for column, own in dataset.inputs[columns].items():
+        values = own.to_numpy()[rows]
         is_number = values.dtype.kind == "f" and not np.isnan(values).any()
         codes = values if is_number else pd.factorize(values, sort=True)[0].astype(float)
         order = np.argsort(codes[:half], kind="stable")

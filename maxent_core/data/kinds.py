@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import regex
 
+from maxent_core.base.arrays import Ints
 from maxent_core.data.cells.dates import written_date, written_time
 from maxent_core.data.cells.numbers import (
     MISSING,
@@ -19,12 +21,14 @@ from maxent_core.data.cells.numbers import (
 )
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.names import TEXT_NAMES
+from maxent_core.data.stacking import by_column
 
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 # Known by name alone, since some files pad real quantities with zeros.
 _POSTCODE_NAME = re.compile(r"zip|plz|.*(zip|post|postal)code")
 _BARE_NUMBER = rf"{PLAIN_NUMBER}|[+-]?\d+,\d+|(?i:[+-]?(inf|infinity|∞))"
+_IS_BARE = re.compile(_BARE_NUMBER).fullmatch
 _SAMPLE_ROWS = 5000
 # So few distinct values are the levels of a category, or the odd mistake.
 _FEW = 10
@@ -67,7 +71,7 @@ def is_missing(cells: pd.Series) -> pd.Series:
 
 def is_number(text: str) -> bool:
     """Judged alone, without a column to tell a unit from a code."""
-    if re.fullmatch(_BARE_NUMBER, text):
+    if _IS_BARE(text):
         return True
     number = written_number(text)
     return number is not None and (not number.unit or is_surely_unit(number.unit))
@@ -76,6 +80,22 @@ def is_number(text: str) -> bool:
 def looks_numeric(cells: pd.Series) -> pd.Series:
     bare = cells.str.fullmatch(_BARE_NUMBER)
     return bare if bare.all() else bare | cells.isin(set(filter(is_number, cells[~bare].unique())))
+
+
+def bare_number_columns(columns: Mapping[str, pd.Series]) -> set[str]:
+    """Short columns whose `survey` would find numbers, with no unit and no stray.
+
+    A survey is slow for its size on these, and quick on a long column, of which it takes a sample.
+    """
+    short = (item for item in columns.items() if len(item[1]) <= _SAMPLE_ROWS)
+    return {name for name, kinds in by_column(short, _bare_or_not) if kinds.max(initial=0) == 1}
+
+
+def _bare_or_not(cells: pd.Series) -> Ints:
+    """0 for a blank, 1 for a bare number and 2 for anything else."""
+    kinds = cells.str.strip().str.fullmatch(_BARE_NUMBER).to_numpy(int)
+    kinds[kinds == 0] = np.where(is_missing(cells[kinds == 0]), 0, 2)
+    return kinds
 
 
 def survey(cells: pd.Series) -> Survey:
@@ -121,12 +141,16 @@ def _are_codes(numbers: Sequence[WrittenNumber], rows: int) -> bool:
     return not is_apart or len(unit) > 3 or len(digits) <= _FEW or is_counting
 
 
+def kind_by_name(name: str) -> str | None:
+    key = name_key(name)
+    return "text" if key in TEXT_NAMES else "category" if _POSTCODE_NAME.fullmatch(key) else None
+
+
 def guess_kind(cells: pd.Series) -> str:
     """Whether a column of strings has the role text, number or category."""
-    key = name_key(str(cells.name))
-    if key in TEXT_NAMES:
-        return "text"
-    if _POSTCODE_NAME.fullmatch(key) or (found := survey(cells)).values.empty:
+    if named := kind_by_name(str(cells.name)):
+        return named
+    if (found := survey(cells)).values.empty:
         return "category"
     if found.is_quantities:
         return "number"

@@ -2,22 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import Cure, quoted, quoted_listing, with_cures
 from maxent_core.data.cells.dates import written_date
 from maxent_core.data.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import parse_numbers
-from maxent_core.data.kinds import is_missing, survey
+from maxent_core.data.kinds import bare_number_columns, is_missing, survey
 from maxent_core.data.options import DataOptions, Origin
+from maxent_core.data.stacking import by_column
 
 Readings = dict[str, Reading]
 # With any unit around it. A dot before the digits belongs to a word, as in Rs.1,234.
 _TWO_WAY = rf"(\D*[^\d.,]|\D+\.)?{TWO_WAY_NUMBER}([^\d.,]\D*|\D*m[23])?"
 _YEAR_FIRST = r"\d{4}"
 _EVIDENCE_CELLS = 200
+_SIGNS = {".": "point", ",": "comma"}
+# As in $1,234.50; and as in 12.5, where it can only be the decimal mark unless the cell is two-way.
+_BEFORE_DIGIT, _BETWEEN_DIGITS_ALONE = 2, 3
 
 
 def settle_readings(
@@ -27,19 +35,23 @@ def settle_readings(
     declared_orders: Mapping[str, str],
 ) -> Readings:
     """For the number columns of a training file: by the options, or else by their own cells."""
-    surveys = {name: survey(column) for name, column in numbers.items()}
-    plain = [name for name, found in surveys.items() if found.holds == "number"]
-    marks = _shown_marks(numbers[plain])
+    columns = dict(numbers.items())
+    bare = bare_number_columns(columns)
+    surveys = {name: survey(column) for name, column in columns.items() if name not in bare}
+    holds = {name: surveys[name].holds if name in surveys else "number" for name in columns}
+    evidence = _evidence({name: columns[name] for name in holds if holds[name] == "number"})
+    marks = _chosen_marks(evidence)
     readings = {}
-    for name, found in surveys.items():
-        if found.holds == "number":
+    for name in holds:
+        if holds[name] == "number":
             # Whole numbers show no mark, and so leave it to the file that is predicted.
-            unclear = _two_way(numbers[name])
-            mark = options.decimal or marks[name] or (implied_mark if len(unclear) else None)
-            is_grouped = unclear.str.contains("," if mark == "point" else ".", regex=False).any()
+            unclear = evidence[name].unclear
+            mark = options.decimal or marks[name] or (implied_mark if unclear else None)
+            is_grouped = ("," if mark == "point" else ".") in unclear
+            units = surveys[name].units if name in surveys else ()
             has_thousands = bool(options.decimal or is_grouped)
-            readings[name] = Reading("number", mark, found.units, None, has_thousands)
-        elif found.holds == "date":
+            readings[name] = Reading("number", mark, units, None, has_thousands)
+        elif holds[name] == "date":
             order = options.date_order or declared_orders.get(name) or _shown_order(numbers[name])
             readings[name] = Reading("date", date_order=order)
         else:
@@ -87,27 +99,51 @@ def recalled_readings(roles: Mapping[str, str], origin: Origin | None) -> Readin
     return {name: reading for name, role in roles.items() if role == "number"}
 
 
-def _two_way(cells: pd.Series) -> pd.Series:
-    return cells[cells.str.fullmatch(_TWO_WAY)]
+def _is_two_way(cells: pd.Series) -> pd.Series:
+    return cells.str.fullmatch(_TWO_WAY)
 
 
-def _shown_marks(numbers: pd.DataFrame) -> dict[str, str | None]:
+class _Evidence(NamedTuple):
+    # The decimal marks that a column's clear numbers use.
+    marks: set[str]
+    # Which of "." and "," occur in the cells that can be read in two ways.
+    unclear: set[str]
+
+
+def _evidence(numbers: pd.DataFrame | Mapping[str, pd.Series]) -> dict[str, _Evidence]:
+    found, works = {}, [partial(_use_of, sign) for sign in _SIGNS]
+    for name, is_two_way, *uses in by_column(numbers.items(), _is_two_way, *works):
+        found[name] = own = _Evidence(set(), set())
+        for sign, use in zip(_SIGNS, uses, strict=True):
+            if use[is_two_way].any():
+                own.unclear.add(sign)
+            rows = np.flatnonzero((use >= _BEFORE_DIGIT) & ~is_two_way)[:_EVIDENCE_CELLS]
+            if (use[rows] == _BETWEEN_DIGITS_ALONE).any():
+                own.marks.add(_SIGNS[sign])
+            if len(others := rows[use[rows] == _BEFORE_DIGIT]):
+                written = filter(None, map(written_number, numbers[name].iloc[others]))
+                own.marks.update(min(n.values) for n in written if len(n.values) == 1)
+    return found
+
+
+def _use_of(sign: str, cells: pd.Series) -> Ints:
+    """0 where a cell lacks the sign, 1 if it has it, and else one of the uses named above."""
+    use = cells.str.contains(sign, regex=False).to_numpy(np.int8)
+    if use.any():
+        use[cells.str.fullmatch(rf"[+-]?\d+[{sign}]\d+")] = _BETWEEN_DIGITS_ALONE
+        use[use == 1] = np.where(cells[use == 1].str.contains(rf"[{sign}]\d"), _BEFORE_DIGIT, 1)
+    return use
+
+
+def _chosen_marks(evidence: Mapping[str, _Evidence]) -> dict[str, str | None]:
     """For each column: the one mark that its clear numbers use, or else that the file's do."""
-    shown = {name: _marks(column) for name, column in numbers.items()}
-    everywhere = set().union(*shown.values())
-    chosen = {name: own if len(own) == 1 else everywhere for name, own in shown.items()}
+    everywhere = set().union(*(own.marks for own in evidence.values()))
+    chosen = {c: own.marks if len(own.marks) == 1 else everywhere for c, own in evidence.items()}
     return {name: min(marks) if len(marks) == 1 else None for name, marks in chosen.items()}
 
 
-def _marks(cells: pd.Series) -> set[str]:
-    clear = cells[~cells.str.fullmatch(_TWO_WAY)]
-    texts = (
-        text
-        for pattern in (r"\.\d", r",\d")
-        for text in clear[clear.str.contains(pattern)].iloc[:_EVIDENCE_CELLS]
-    )
-    numbers = filter(None, map(written_number, texts))
-    return {min(number.values) for number in numbers if len(number.values) == 1}
+def _shown_marks(numbers: pd.DataFrame) -> dict[str, str | None]:
+    return _chosen_marks(_evidence(numbers))
 
 
 def _shown_order(cells: pd.Series) -> str | None:
@@ -119,13 +155,15 @@ def _shown_order(cells: pd.Series) -> str | None:
 
 def doubtful_marks(numbers: pd.DataFrame, readings: Readings, options: DataOptions) -> list[str]:
     """A notice, if the decimal mark matters and nothing in the cells bears it out."""
-    names = [name for name, reading in readings.items() if reading.holds in ("number", "unknown")]
-    unclear = {name: cells for name in names if len(cells := _two_way(numbers[name]))}
-    if options.decimal or not unclear:
+    if options.decimal:
         return []
-    shown = _shown_marks(numbers[names])
-    doubted = {}
-    for name, cells in unclear.items():
+    names = [name for name, reading in readings.items() if reading.holds in ("number", "unknown")]
+    evidence = _evidence(numbers[names])
+    shown, doubted = _chosen_marks(evidence), {}
+    for name in names:
+        if not evidence[name].unclear or (shown[name] and shown[name] == readings[name].decimal):
+            continue
+        cells = numbers[name][_is_two_way(numbers[name])]
         used = pd.Series(readings[name].decimal, cells.index)
         if readings[name].decimal == "either":
             used = cells.str.contains(",").map({True: "comma", False: "point"})
@@ -156,6 +194,8 @@ def describe_readings(
     numbers: pd.DataFrame, inputs: pd.DataFrame, readings: Readings
 ) -> Iterator[str]:
     for name, reading in readings.items():
+        if not (reading.is_timed or reading.units):
+            continue
         column, values = quoted(name), inputs[name]
         if reading.holds == "date":
             first = {"dmy": ", day first,", "mdy": ", month first,", None: ""}[reading.date_order]

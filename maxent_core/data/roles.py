@@ -6,12 +6,21 @@ from dataclasses import dataclass
 import pandas as pd
 import regex
 
+from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.dataset import FEATURE_ROLES
-from maxent_core.data.kinds import guess_kind, is_missing, looks_numeric, survey
+from maxent_core.data.kinds import (
+    bare_number_columns,
+    guess_kind,
+    is_missing,
+    kind_by_name,
+    looks_numeric,
+    survey,
+)
 from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME, SPLIT_WORDS, TEXT_NAMES
 from maxent_core.data.options import DataOptions
+from maxent_core.data.stacking import by_column
 from maxent_core.data.table import Table
 
 _ID_NAME = regex.compile(
@@ -25,6 +34,7 @@ _REJECTIONS = (
 )
 _VERDICT_NAMES = ("answer", "verdict")
 _APPROVAL_NAME = regex.compile(r"(is|label)?(accepted|approved|correct|confirmed)")
+_MOST_VERDICTS = 6
 _SAMPLE_ROWS = 5000
 
 
@@ -58,18 +68,23 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
         cells = cells[split_words(cells[split]) != "test"]
     declared, labelled = table.declared_roles, cells[label].str.strip() != ""
     free = [column for column in table.columns if column not in roles]
-    verdicts = {c: good for c in free if (good := _approval(cells[c]))}
-    reasons = table.left_out | {
-        column: "it is a verdict on the label"
-        for column in verdicts
-        if name_key(column) in _VERDICT_NAMES
-    }
-    guessed = {c: declared.get(c) or _kind(cells[c], labelled) for c in free if c not in reasons}
-    useless = {
-        column: reason
-        for column, kind in guessed.items()
-        if (reason := _why_useless(cells[column], kind, cells[label]))
-    }
+    columns = dict(cells[free].items())
+    bare = {name for name in bare_number_columns(columns) if not kind_by_name(name)}
+    classes = pd.factorize(cells[label].str.strip().str.lower())[0]
+    verdicts, guessed, useless, reasons = {}, {}, {}, dict(table.left_out)
+    for name, codes in by_column(columns.items(), _value_codes):
+        column, distinct = columns[name], len(pd.unique(codes))
+        if distinct <= _MOST_VERDICTS and (good := _approval(column)):
+            verdicts[name] = good
+            if name_key(name) in _VERDICT_NAMES:
+                reasons[name] = "it is a verdict on the label"
+        if name in reasons:
+            continue
+        guessed[name] = declared.get(name) or (
+            "number" if name in bare else _kind(column, labelled)
+        )
+        if reason := _why_useless(column, guessed[name], codes, distinct, classes):
+            useless[name] = reason
     if set(useless) == set(guessed) and not set(roles.values()) & set(FEATURE_ROLES):
         # Better a suspicious column, which the health check then warns of, than none.
         useless = {c: reason for c, reason in useless.items() if cells[c].nunique() < 2}
@@ -93,6 +108,10 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     return Roles({column: roles[column] for column in table.columns}, tuple(notices))
 
 
+def _value_codes(cells: pd.Series) -> Ints:
+    return pd.factorize(cells.str.strip())[0]
+
+
 def _kind(cells: pd.Series, labelled: pd.Series) -> str:
     """Footnotes, which have no label, don't make a number column anything else."""
     kind = guess_kind(cells)
@@ -104,7 +123,7 @@ def _kind(cells: pd.Series, labelled: pd.Series) -> str:
 def _approval(cells: pd.Series) -> str | None:
     """If the column accepts some rows and rejects others, the value with which it accepts."""
     distinct = cells.unique()
-    if len(distinct) > 6:
+    if len(distinct) > _MOST_VERDICTS:
         return None
     approvals: tuple[str, ...] = _APPROVALS
     rejections: tuple[str, ...] = _REJECTIONS
@@ -172,7 +191,11 @@ def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
     elif named and name_key(named[0]) == "label":
         label, others = named[0], named
     else:
-        possible = [column for column in free if _could_be_label(table.cells[column])]
+        # A first sifting of the whole table, for too many values. One more may be the blank.
+        most = max(len(table.cells) / 2, 2) + 1
+        coded = by_column(table.cells[free].items(), _value_codes)
+        few = [column for column, codes in coded if len(pd.unique(codes)) <= most]
+        possible = [column for column in few if _could_be_label(table.cells[column])]
         plain = [column for column in possible if column not in table.left_out]
         label = named[0] if named else _label_by_look(table, free, plain or possible)
         others = [*named, *(c for c in possible if _is_rival(table.cells[c]))]
@@ -228,22 +251,26 @@ def _is_clearly_classes(cells: pd.Series) -> bool:
     return len(distinct) == 2 or (len(distinct) > 2 and not looks_numeric(distinct).all())
 
 
-def _why_useless(cells: pd.Series, kind: str, labels: pd.Series) -> str | None:
-    cells = cells.str.strip()
-    distinct = cells.nunique()
+def _why_useless(
+    cells: pd.Series, kind: str, codes: Ints, distinct: int, classes: Ints
+) -> str | None:
+    """`codes` stand for the `distinct` values of the cells, and `classes` for the rows' labels."""
     if distinct == 1:
         return "it is the same in every row"
-    if distinct == 2 and (cells != "").sum() == 1 and len(cells) > 2:
+    is_nearly_constant = distinct == 2 and (codes == codes[0]).sum() in (1, len(codes) - 1)
+    if is_nearly_constant and len(cells) > 2 and (cells.str.strip() != "").sum() == 1:
         return "it is filled in only one row"
     if _is_row_id(cells, kind, distinct):
         return "it looks like a row id"
-    labels = labels.str.strip().str.lower()
-    is_code = kind == "category" or (kind == "number" and cells.str.fullmatch(r"\D*\d+\D*").all())
-    if is_code and distinct == labels.nunique() < len(cells) / 2:
-        combinations = pd.DataFrame({"value": cells, "label": labels}).drop_duplicates()
-        if len(combinations) == distinct:
+    if distinct == classes.max(initial=-1) + 1 < len(cells) / 2:
+        is_paired = len(pd.unique(codes * distinct + classes)) == distinct
+        if is_paired and _holds_codes(cells, kind):
             return "it maps one-to-one onto the label"
     return None
+
+
+def _holds_codes(cells: pd.Series, kind: str) -> bool:
+    return kind == "category" or (kind == "number" and cells.str.fullmatch(r"\D*\d+\D*").all())
 
 
 def _is_row_id(cells: pd.Series, kind: str, distinct: int) -> bool:
@@ -251,8 +278,9 @@ def _is_row_id(cells: pd.Series, kind: str, distinct: int) -> bool:
         return False
     if _ID_NAME.fullmatch(str(cells.name)):
         return True
-    if len(cells) < 20:
+    if len(cells) < 20 or (kind == "number" and not cells.iloc[0].strip().isdigit()):
         return False
+    cells = cells.str.strip()
     if kind == "number":
         if not cells.str.fullmatch(r"\d{1,15}").all() or distinct < len(cells):
             return False

@@ -13,6 +13,7 @@ from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
 from maxent_core.data.cells.numbers import TWO_WAY_NUMBER
 from maxent_core.data.cells.spelling import name_key, value_text
+from maxent_core.data.stacking import by_column
 
 _TWO_WAY = re.compile(f"-?{TWO_WAY_NUMBER}")
 
@@ -134,10 +135,11 @@ def checked_cells(name: str, columns: Sequence[str], cells: pd.DataFrame) -> pd.
         raise InputError(
             f"The file {quoted(name)} has no rows of data. Give a file with one example a row."
         )
-    for _, column in cells.items():
-        lengths = column.str.len()
-        limits.TEXT_LENGTH.check(lengths.max(), f"Row {lengths.idxmax()} of {quoted(name)}")
-    return cells.set_axis(_distinct(columns), axis=1)
+    cells = cells.set_axis(_distinct(columns), axis=1)
+    for _, lengths in by_column(cells.items(), lambda own: own.str.len()):
+        row = lengths.argmax()
+        limits.TEXT_LENGTH.check(lengths[row], f"Row {cells.index[row]} of {quoted(name)}")
+    return cells
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

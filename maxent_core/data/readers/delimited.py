@@ -2,6 +2,7 @@
 
 import csv
 import re
+import string
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -126,7 +127,8 @@ def _dialect(
         if mark == " ":
             if re.fullmatch(r'"[^"]*"( "[^"]*")+', first):  # as R's write.table begins
                 return share + 0.5
-            is_numeric = sum(map(str.isdigit, text := "".join(lines))) > len(text) / 4
+            text = "".join(lines)
+            is_numeric = sum(map(text.count, string.digits)) > len(text) / 4
             return share - 0.2 if is_numeric else 0
         is_named = len(rows[0]) > 1 and not known.isdisjoint(map(name_key, rows[0]))
         return share + is_named - (0.1 if mark == "," else 0)
@@ -142,6 +144,8 @@ def _dialect(
 
 def _enclosed(line: str, separator: str, quote: str) -> bool:
     """Whether some cell of the line stands between such marks."""
+    if quote not in line:
+        return False
     edge = re.escape(separator)
     return bool(re.search(rf"(^|{edge}) ?{quote}.{{0,2000}}?{quote} ?({edge}|$)", line[:20_000]))
 

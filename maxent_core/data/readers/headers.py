@@ -12,7 +12,7 @@ from maxent_core.data.cells.dates import written_date, written_time
 from maxent_core.data.cells.numbers import MISSING, written_number
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.downloaded import GUESS, SOURCE
-from maxent_core.data.kinds import is_missing, looks_numeric
+from maxent_core.data.kinds import is_number
 from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.options import DataOptions
 from maxent_core.data.readers.splitting import filled_width, is_marked_header
@@ -181,9 +181,10 @@ def _single_header(
     """Where the table begins, and whether its first row names the columns."""
     wanted = set(map(name_key, expected))
     are_numbered = bool(wanted) and all(key.isdecimal() and len(key) < 4 for key in wanted)
-    for n, cells in enumerate(rows[: 1 if is_placed or are_numbered else _TITLE_ROWS]):
+    searched = rows[: 1 if is_placed or are_numbered else _TITLE_ROWS] if wanted else []
+    for n, cells in enumerate(searched):
         keys = list(map(name_key, cells))
-        if wanted and wanted <= set(keys) and height != 0 and (not are_numbered or _counts(keys)):
+        if wanted <= set(keys) and height != 0 and (not are_numbered or _counts(keys)):
             return n, True
     known = _KNOWN_NAMES if are_numbered else _KNOWN_NAMES | wanted
     top = 0 if is_placed else _first_table_row(rows, known)
@@ -218,7 +219,8 @@ def _first_table_row(rows: list[list[str]], known: frozenset[str]) -> int:
         names = {name_key(cell) for cell in rows[n]} & known
         if not names:
             continue
-        later = {name_key(c) for cells in rows[n + 1 : n + 100] if cells != rows[n] for c in cells}
+        below = {cell for cells in rows[n + 1 : n + 100] if cells != rows[n] for cell in cells}
+        later = set(map(name_key, below))
         if filled[n] >= usual and (names - later) and (n == full[0] or _is_apart(rows, n, names)):
             return n
     return next((n for n in full if not rows[n][0].startswith("# ")), full[0] if full else 0)
@@ -232,30 +234,29 @@ def _is_apart(rows: list[list[str]], n: int, names: set[str]) -> bool:
 
 def _is_header(first: list[str], body: list[list[str]], known: frozenset[str]) -> bool:
     width = len(first)
-    columns = pd.DataFrame([padded(r, width) for r in body if r != first], dtype="str")
-    top = pd.Series(first, dtype="str").str.strip()
-    top_numeric, top_missing = looks_numeric(top), is_missing(top)
+    body = [padded(cells, width) for cells in body if cells != first]
+    top = [cell.strip() for cell in first]
     like_data = like_header = 0
     for n, cell in enumerate(top):
-        below = columns[n].str.strip() if len(columns) else top[:0]
-        below = below[~is_missing(below)]
-        recurs = (below == cell).any()
-        if top_missing[n]:
+        if cell.lower() in MISSING:
             continue
+        below = [own for cells in body if (own := cells[n].strip()).lower() not in MISSING]
+        recurs = cell in below
         if name_key(cell) in known and not recurs:
             return True
-        if len(below) and looks_numeric(below).mean() > 0.9:
-            if not top_numeric[n]:
+        if below and sum(map(is_number, below)) / len(below) > 0.9:
+            if not is_number(cell):
                 return True
             like_data += 1
         elif recurs:
             like_data += width
-        elif below.nunique() * 2 < len(below):
+        elif len(set(below)) * 2 < len(below):
             like_header += 1
         elif len(cell.split()) > 3:
             like_data += 1
     # Numbers can be names (years, or 0, 1, 2) when a column of few values has a new one on top.
-    whole = top[top_numeric].str.fullmatch(r"\d{1,4}")
-    if like_header and like_data < width and whole.all() and top[top_numeric].is_unique:
-        return len(whole) > 1 or like_data == 0
+    numbers = list(filter(is_number, top))
+    are_whole = all(re.fullmatch("[0-9]{1,4}", number) for number in numbers)
+    if like_header and like_data < width and are_whole and len(set(numbers)) == len(numbers):
+        return len(numbers) > 1 or like_data == 0
     return like_data == 0

@@ -6,6 +6,7 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 # Stands for "no separator": no line that was read as text holds it.
 ONE_COLUMN = "\r"
@@ -54,11 +55,20 @@ class Splitter:
         self.spanned: list[int] = []
         # The csv module takes no line break as a separator; U+001F is ASCII's unit separator.
         self._delimiter = "\x1f" if separator == ONE_COLUMN else separator
-        filled = [line for line in sample if line.strip()]
-        plain = [self._unquoted(line) for line in filled if not self._has_quote(line)]
-        rows = plain or list(filter(None, (self._parse([line]) for line in filled)))
-        self._width = Counter(map(len, rows)).most_common(1)[0][0] if rows else None
-        self._seen = {(n, c.strip()) for row in plain for n, c in enumerate(row) if c.strip()}
+        self._filled = [line for line in sample if line.strip()]
+
+    @cached_property
+    def _plain(self) -> list[list[str]]:
+        return [self._unquoted(line) for line in self._filled if not self._has_quote(line)]
+
+    @cached_property
+    def _width(self) -> int | None:
+        rows = self._plain or list(filter(None, (self._parse([line]) for line in self._filled)))
+        return Counter(map(len, rows)).most_common(1)[0][0] if rows else None
+
+    @cached_property
+    def _seen(self) -> set[tuple[int, str]]:
+        return {(n, c.strip()) for row in self._plain for n, c in enumerate(row) if c.strip()}
 
     def rows(self, source: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         lines = iter(source)
