@@ -17,8 +17,9 @@ from maxent_core.labelling.race import Labeller
 
 SETS = ("banking77", "clinc150", "atis")
 DRAWS = range(3)
-# The simulation's pools are drawn from the rows of so many classes.
-SIMULATED, POOL_ROWS, ANSWERS, CLASSES = 200, 600, 250, 10
+SITTINGS, POOL_ROWS, ANSWERS, OTHER_ROWS = 150, 600, 250, 1500
+# A sitting's pool is drawn from the rows of so many classes: an easy task, and a hard one.
+CLASSES = (10, 77)
 Load = Callable[[str], Dataset]
 Rows = Iterator[list[str]]
 
@@ -93,7 +94,7 @@ def from_keywords(data: Load) -> Rows:
 def one_sitting(rows: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[float, ...]]:
     """The true accuracy and the last point of the curve; then that of one who skips hard rows."""
     rows = rows.iloc[rng.permutation(len(rows))]
-    own, others = rows[:POOL_ROWS], rows[POOL_ROWS:]
+    own, others = rows[:POOL_ROWS], rows[POOL_ROWS:][:OTHER_ROWS]
     pool = Pool(frame_table("texts", own[["text"]]), DataOptions())
     learner = Learner(pool, Config())
     labeller = Labeller(pool, own["label"].to_numpy(object), learner)
@@ -116,21 +117,19 @@ def one_sitting(rows: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[
 def curve_interval(data: Load) -> Rows:
     dataset, rng = data("banking77"), np.random.default_rng(0)
     rows = dataset.inputs.assign(label=dataset.labels)
-    rows = rows[rows["label"].isin(rng.choice(sorted(set(dataset.labels)), CLASSES, False))]
-    sittings = np.array([list(one_sitting(rows, rng)) for _ in range(SIMULATED)])
-    users = ("answers every row", "skips half of the random rows that the model gets wrong")
-    for user, (truth, shown, low, high) in zip(users, sittings.transpose(1, 2, 0), strict=True):
-        holds = np.mean((low <= truth) & (truth <= high))
-        yield [
-            user,
-            *(f"{x:.1%}" for x in (truth.mean(), shown.mean(), np.mean(high - low), holds)),
-        ]
+    users = ("labels all", "skips half of the errors")
+    for count in CLASSES:
+        own = rows[rows["label"].isin(rng.choice(sorted(set(dataset.labels)), count, False))]
+        sittings = np.array([list(one_sitting(own, rng)) for _ in range(SITTINGS)])
+        for user, (truth, shown, low, high) in zip(users, sittings.transpose(1, 2, 0), strict=True):
+            shares = (truth, shown, high - low, (low <= truth) & (truth <= high))
+            yield [str(count), user, *(f"{100 * share.mean():.1f}" for share in shares)]
 
 
 TABLES = {
     chosen_rows: ["set", "15 random", "20 random", "15 chosen", "lead over 20 random, by draw"],
     from_keywords: ["set", "no labels", "2 a class", "5 a class", "15 a class"],
-    curve_interval: ["user", "true accuracy", "shown", "width", "interval holds the truth"],
+    curve_interval: ["classes", "user", "true accuracy", "shown", "width", "holds the truth"],
 }
 
 

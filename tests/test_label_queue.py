@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from maxent_core import Config, DataOptions, suggest_rows, suspect_rows
+from maxent_core import Config, DataOptions, load_dataset, suggest_rows, suspect_rows
 from maxent_core.data.readers.frames import frame_table
 from maxent_core.explain.contributions import explain
 from maxent_core.labelling import (
@@ -76,6 +76,18 @@ def test_keywords_alone_give_a_model_and_the_words_behind_it(self_train):
         "internet",
         "router",
     )
+
+
+def test_the_first_labels_overrule_keywords_less_than_at_their_usual_strength():
+    practice, kept = Practice("call_routing"), []
+    pool, config = pool_of(practice.file), Config(keywords="call_routing")
+    truth = np.array([practice.answer(pool.row_at(n)) for n in range(len(pool))], object)
+    for own in (config, config.replace(scale=8)):
+        labeller = Labeller(pool, truth, Learner(pool, own))
+        was_right = labeller.is_right()
+        labeller.follow_queue(8)
+        kept.append(labeller.is_right()[was_right].mean())
+    assert kept[0] > kept[1]
 
 
 def test_one_class_gives_no_model_and_a_table_gets_one_at_its_second():
@@ -287,19 +299,35 @@ def test_suggest_numbers_rows_as_a_spreadsheet_does(tmp_path):
     assert all(text.lstrip("'") in rows[row - 1] for row, text in sheet["text"].items())
 
 
-def test_a_sheet_is_filled_in_and_handed_back_and_is_never_overwritten(tmp_path):
+@pytest.mark.parametrize("kind", ["blank labels", "no label column", "new column", "bare lines"])
+def test_a_sheet_is_filled_in_and_handed_back_and_is_never_overwritten(tmp_path, kind):
     frame, truth = calls(40)
     frame["text"] = "@support " + frame["text"]
-    path, out = tmp_path / "calls.csv", tmp_path / "next.csv"
-    frame.to_csv(path, index=False)
-    assert "no model yet" in maxent("suggest", path, "--count", 12, "--out", out).err
+    path, out, first = tmp_path / "calls.csv", tmp_path / "next.csv", 2 - (kind == "bare lines")
+    frame[["text", "label"] if kind == "blank labels" else ["text"]].to_csv(
+        path, index=False, header=first == 2
+    )
+    label = "team" if kind == "new column" else "label"
+    flags = ("--char-ngrams", "none", *(["--new-label", label] if label == "team" else []))
+    assert "no model yet" in maxent("suggest", path, "--count", 12, "--out", out, *flags).err
     sheet = pd.read_csv(out)
-    sheet.assign(label=truth[sheet["row"] - 2]).to_csv(out, index=False)
+    sheet.assign(**{label: truth[sheet["row"] - first]}).to_csv(out, index=False)
     refused = maxent("suggest", path, "--out", out)
     assert (refused.code, "may hold your work" in refused.err) == (2, True)
-    found = maxent("suggest", path, out, "--count", 28, "--json").json
-    assert {one["row"] for one in found} == set(range(2, 42)) - set(sheet["row"])
+    found = maxent("suggest", path, out, "--count", 28, "--json", *flags).json
+    assert {one["row"] for one in found} == set(range(first, first + 40)) - set(sheet["row"])
     assert found[0]["label"] in TOPICS
+    read = maxent("data", path, out, "--json", *flags[2:]).json
+    assert not any("is left out" in notice for notice in read["notices"])
+    assert (read["rows"], read["columns"]["text"], read["columns"][label]) == (12, "text", "label")
+
+
+def test_a_column_named_as_one_of_the_sheet_keeps_its_values(tmp_path):
+    path, out = tmp_path / "deals.csv", tmp_path / "next.csv"
+    path.write_text("margin,label\n1.5,low\n2.5,low\n8.5,high\n9.5,high\n5.25,\n")
+    assert maxent("suggest", path, "--out", out).code == 0
+    pd.read_csv(out).assign(label="low").to_csv(out, index=False)
+    assert load_dataset([path, out]).inputs["margin"].tolist() == [1.5, 2.5, 8.5, 9.5, 5.25]
 
 
 def test_suggest_works_from_keywords_and_refuses_what_it_cannot_use(tmp_path):

@@ -18,14 +18,12 @@ from maxent_core.base.errors import (
     with_cures,
 )
 from maxent_core.data.cells.reading import Reading
-from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text
-from maxent_core.data.downloaded import SOURCE
 from maxent_core.data.health import check_health, text_keys
 from maxent_core.data.joining import joined, with_names_of
+from maxent_core.data.label_column import with_blank_labels, with_label_columns
 from maxent_core.data.labels import clean_labels, spelt_as
-from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.readings import (
     Readings,
@@ -71,9 +69,11 @@ def gather_and_build(
 ) -> tuple[Gathered, Dataset]:
     with explained_by([doubt for file in (table, *others.values()) for doubt in file.doubts]):
         chosen = {part: selected_rows(t, options, is_held_out=True) for part, t in others.items()}
-        first = selected_rows(table, options)
-        held_out = {part: t for part, t in chosen.items() if part in SPLITS}
-        more = {part: with_names_of(first, t) for part, t in chosen.items() if part not in SPLITS}
+        held_out = {part: chosen.pop(part) for part in others if part in SPLITS}
+        training = {"train": selected_rows(table, options), **chosen}
+        training = with_label_columns(training, held_out.values(), options)
+        first = training.pop("train")
+        more = {part: with_names_of(first, own) for part, own in training.items()}
         tables, whole, roles = _with_roles([first, *more.values()], options, held_out)
         dataset = _build(tables, whole, roles, options, held_out)
     names = {part: other.name for part, other in others.items()}
@@ -85,24 +85,16 @@ def _with_roles(
     tables: list[Table], options: DataOptions, held_out: Mapping[str, Table]
 ) -> tuple[list[Table], Table, Roles]:
     """The training files, the same as one table, and its roles."""
-    if (name := options.new_label) is not None:
-        if not (taken := tables[0].find(name)):
-            tables = _with_blank_labels(tables, held_out, name)
-        elif SOURCE not in tables[0].columns:  # a download has the column that was added
-            raise InputError(
-                f"{quoted(tables[0].name)} has a column {quoted(taken)} already. Give the new one "
-                "another name, or make that one the label.",
-                Cure("new_label"),
-                Cure("label", taken),
-            )
-        options = replace(options, label=name)
+    if options.new_label is not None:
+        options = replace(options, label=options.new_label)
     whole = joined(tables[0], tables[1:])
     try:
         return tables, whole, assign_roles(whole, options)
     except NoLabelsError:
         if not options.labels_optional:
             raise
-        return _with_roles(_with_blank_labels(tables, held_out), options, held_out)
+        tables = [with_blank_labels(table, held_out.values()) for table in tables]
+        return _with_roles(tables, options, held_out)
 
 
 def _build(
@@ -166,27 +158,6 @@ def _build(
     if options.shots is not None:
         dataset = with_shots(dataset, options.shots, options.seed)
     return replace(dataset, notices=tuple(notices))
-
-
-def _with_blank_labels(
-    tables: list[Table], held_out: Mapping[str, Table], name: str | None = None
-) -> list[Table]:
-    """The column is named as a dev or test file names its own, and so are bare lines of text."""
-    columns = [column for table in held_out.values() for column in table.columns]
-    text = next((column for column in columns if name_key(column) in TEXT_NAMES), "text")
-    tables = [_as_lines(table, text) if len(table.columns) == 1 else table for table in tables]
-    name = name or next((c for c in columns if name_key(c) in LABEL_NAMES), "label")
-    return [replace(table, cells=table.cells.assign(**{name: ""})) for table in tables]
-
-
-def _as_lines(table: Table, name: str) -> Table:
-    """A first line of several words is a text like the others, and no header."""
-    [first], cells = table.columns, table.cells.set_axis([name], axis=1)
-    if table.has_header and len(first.split()) < 3:
-        return table
-    if table.has_header:
-        cells = pd.concat([pd.DataFrame({name: [first]}, [cells.index[0] - 1], dtype="str"), cells])
-    return replace(table, cells=cells, has_header=True)
 
 
 def _with_unlabelled(

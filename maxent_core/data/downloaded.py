@@ -11,7 +11,9 @@ from maxent_core.data.table import Table
 
 SOURCE, GUESS, GUESS_PROBABILITY = "label_source", "label_guess", "label_guess_probability"
 ADDED_COLUMNS = (SOURCE, GUESS, GUESS_PROBABILITY)
-_OF_SUGGESTIONS = ("row", GUESS, "runner_up", "margin")
+# Why they are left out, which needs no notice.
+ADDED = "it was added for labelling"
+_OF_SUGGESTIONS = ("row", "file", "runner_up", "margin")
 DROPPED = "dropped here"
 # What a spreadsheet takes for a formula. The marks before it count too, so that none is lost.
 _FORMULA = r"'*(\s*[=+\-@]|[\t\r])"
@@ -35,10 +37,11 @@ def as_before_download(table: Table) -> Table:
         return table
     names = _unmarked(pd.Series(table.columns, dtype="str"))
     cells = table.cells.apply(_unmarked).set_axis(names.tolist(), axis=1)
-    is_suggested = {*_OF_SUGGESTIONS} <= {*table.columns}
-    added = (*ADDED_COLUMNS, *(_OF_SUGGESTIONS if is_suggested else ()))
-    reasons = dict.fromkeys(added, "it was added for labelling")
-    return replace(table, cells=cells, left_out=table.left_out | reasons)
+    added = [*ADDED_COLUMNS]
+    if SOURCE not in table.columns:  # and so a sheet of suggestions, whose own columns come first
+        last = table.columns.index(GUESS) + 2
+        added += [c for c in table.columns[: last + 1] if c.rstrip("_") in _OF_SUGGESTIONS]
+    return replace(table, cells=cells, left_out=table.left_out | dict.fromkeys(added, ADDED))
 
 
 def without_dropped(table: Table) -> Table:

@@ -31,5 +31,7 @@ def joined(first: Table, others: Sequence[Table]) -> Table:
     columns = list(dict.fromkeys(name for part in parts for name in part))
     check_size(f"{first.name}, with the others", sum(map(len, parts)), len(columns))
     cells = pd.concat(parts, ignore_index=True).fillna("")
-    extra = dict.fromkeys(columns[len(first.columns) :], "the first training file lacks it")
+    reasons = {column: why for other in others for column, why in other.left_out.items()}
+    lacking = columns[len(first.columns) :]
+    extra = {column: reasons.get(column, "the first training file lacks it") for column in lacking}
     return replace(first, cells=cells, left_out=first.left_out | extra)

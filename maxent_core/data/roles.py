@@ -10,6 +10,7 @@ from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.dataset import FEATURE_ROLES
+from maxent_core.data.downloaded import ADDED
 from maxent_core.data.kinds import (
     bare_number_columns,
     guess_kind,
@@ -94,6 +95,7 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     notices += [
         f"Column {quoted(column)} is left out: {reason}. To use it, give it a role."
         for column, reason in reasons.items()
+        if reason != ADDED
     ]
     roles |= guessed | dict.fromkeys(reasons, "ignored")
     notices += _mixed_columns(cells[[c for c in guessed if roles[c] == "category"]], table)

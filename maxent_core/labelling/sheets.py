@@ -9,7 +9,7 @@ import pandas as pd
 from maxent_core.base.errors import Cure, InputError, counted, quoted
 from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
-from maxent_core.data.downloaded import ADDED_COLUMNS, GUESS
+from maxent_core.data.downloaded import ADDED, GUESS
 from maxent_core.data.loading import load_tables
 from maxent_core.data.options import DataOptions
 from maxent_core.labelling.labels import Labels
@@ -77,7 +77,8 @@ def suggest_rows(
     """
     table, others = load_tables(data, options := options or DataOptions(), dev=dev, test=test)
     pool = Pool(table, options, others, is_measured=False)
-    return to_label(pool, config or Config(), count).table.set_index("row")
+    sheet = to_label(pool, config or Config(), count).table
+    return sheet.set_index(sheet.columns[0]).rename_axis("row")
 
 
 def to_label(pool: Pool, config: Config, count: int, watch: Watch | None = None) -> Sheet:
@@ -129,7 +130,7 @@ def to_check(pool: Pool, config: Config, count: int | None, watch: Watch | None 
         for one in shown
     ]
     notices = [
-        *pool.base.notices,
+        *pool.loading_notices,
         f"Models that never saw the row prefer another class for {len(suspects):,} of "
         f"{counted(len(pool.base), 'label')}. Often the model is the one that is wrong, and more "
         "often the lower the odds.",
@@ -159,6 +160,8 @@ def _sheet(
     names = ["row", *(["file"] if len(pool.files) > 1 else []), *columns]
     ours = pd.DataFrame(records, columns=names).rename(columns=columns)
     own = pd.DataFrame([row.cells for row in rows], columns=pool.selected["train"].columns)
-    own = own.drop(columns=[*left_out, *ADDED_COLUMNS], errors="ignore")
-    own = own.fillna("").rename(columns=lambda name: f"{name} (input)" if name in ours else name)
-    return Sheet(records, pd.concat([ours, own], axis=1), notices)
+    added = [column for column, why in pool.selected["train"].left_out.items() if why == ADDED]
+    own = own.drop(columns=[*left_out, *added], errors="ignore")
+    # The user's columns keep their names, so that the sheet can be loaded beside the file.
+    ours = ours.rename(columns=lambda name: f"{name}_" if name in own else name)
+    return Sheet(records, pd.concat([ours, own.fillna("")], axis=1), notices)

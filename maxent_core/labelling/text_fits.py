@@ -36,6 +36,8 @@ from maxent_core.training.trials import LOOSEST, quick_step
 _TYPICAL_ROWS, _ROWS_EXPLAINED = 5000, 1000
 # The guesses for the unlabelled rows are made anew when the labels have grown by this factor.
 _GROWTH = 1.25
+# What the keywords' strength has on top while there is no label. One label a class halves it.
+_HEAD_START = 24.0
 
 
 def takes(pool: Pool, config: Config) -> bool:
@@ -97,9 +99,10 @@ class TextFits:
         limits.WEIGHTS.check(width * len(classes), f"{width:,} features × {len(classes):,} classes")
         problem = self._problem(rows, labels, classes)
         notices: tuple[str, ...] = ()
-        mean = self._keyword_mean(classes, keywords) if keywords else None
         if self._config.self_train:
-            mean, notices = self._pool_mean(rows, labels, classes, keywords, mean)
+            mean, notices = self._pool_mean(rows, labels, classes, keywords)
+        else:
+            mean = self._keyword_mean(len(rows), classes, keywords) if keywords else None
         weights = np.zeros(problem.shape, np.float32) if mean is None else mean.copy()
         if len(rows):
             used, design = _narrowed(problem.design)
@@ -132,29 +135,28 @@ class TextFits:
         weights = problem.design.totals(pulls.astype(np.float32))
         return weights if problem.mean is None else weights + problem.mean, duals
 
-    def _keyword_mean(self, classes: tuple[str, ...], keywords: Keywords) -> Floats:
-        """Chosen rows are no fair judges of the keywords' strength, so it is the usual one."""
+    def _keyword_mean(self, size: int, classes: tuple[str, ...], keywords: Keywords) -> Floats:
+        """Strong at first, or the few classes that have a label would take the others' rows.
+
+        The strength then fades to the usual one. Chosen rows are no fair judges of it.
+        """
 
         def build() -> Floats:
             owners = np.array([classes.index(name) for name, own in keywords.items() for _ in own])
             phrases = self._space.design([phrase for own in keywords.values() for phrase in own])
             typical = self.design(self._trainable[:_TYPICAL_ROWS])
-            oracle = self._space.centroids(phrases, owners, len(classes), typical, WORD_SHARE)
-            return self._strength(USUAL_FOR_KEYWORDS, not self._config.self_train) * oracle
+            return self._space.centroids(phrases, owners, len(classes), typical, WORD_SHARE)
 
-        return self._priors.get((classes, *keywords.items()), build)
+        strength = USUAL_FOR_KEYWORDS + _HEAD_START / (1 + size / len(classes))
+        strength = strength if self._config.self_train else self._unless_typed(strength)
+        return strength * self._priors.get((classes, *keywords.items()), build)
 
-    def _strength(self, usual: float, may_be_typed: bool = True) -> float:
+    def _unless_typed(self, strength: float) -> float:
         scale = 1.0 if self._config.scale == "none" else self._config.scale
-        return scale if may_be_typed and isinstance(scale, float) else usual
+        return scale if isinstance(scale, float) else strength
 
     def _pool_mean(
-        self,
-        rows: Ints,
-        labels: Objects,
-        classes: tuple[str, ...],
-        keywords: Keywords,
-        mean: Floats | None,
+        self, rows: Ints, labels: Objects, classes: tuple[str, ...], keywords: Keywords
     ) -> tuple[Floats | None, tuple[str, ...]]:
         size = int(_GROWTH ** int(np.log(len(rows)) / np.log(_GROWTH))) if len(rows) else 0
         # Every class that has a row must have one among those that guess.
@@ -162,6 +164,7 @@ class TextFits:
         rows, labels = rows[:size], labels[:size]
 
         def build() -> tuple[Floats | None, tuple[str, ...]]:
+            mean = self._keyword_mean(len(rows), classes, keywords) if keywords else None
             problem = replace(self._problem(rows, labels, classes), mean=mean)
             others = self.design(np.setdiff1d(self._trainable, rows))
             if file := self._config.unlabelled:
@@ -172,7 +175,7 @@ class TextFits:
             if reason := self_training.why_other_shares(problem, others, classes):
                 return mean, (f"{DECLINED}: among the unlabelled rows, {reason}.",)
             oracle = self_training.pool_oracle(self._space, problem, others)
-            pulled = self._strength(self_training.USUAL_STRENGTH) * oracle
+            pulled = self._unless_typed(self_training.USUAL_STRENGTH) * oracle
             return pulled if mean is None else mean + pulled, ()
 
         return self._priors.get((classes, *keywords.items(), rows.tobytes(), *labels), build)
