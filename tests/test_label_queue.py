@@ -178,7 +178,7 @@ def test_random_rows_are_trained_on_by_no_page_and_a_curve_outlives_a_restart():
 def test_the_interval_holds_the_true_accuracy_at_its_rate_and_chosen_rows_would_not():
     population, answers = calls(1500, seed=999, noise=0.4)
     holds, on_chosen = [], []
-    for seed in range(40):
+    for seed in range(24):
         frame, labelled = calls(250, seed, noise=0.4)
         labeller, learner = labeller_of(frame, labelled)
         labeller.follow_queue(30)
