@@ -1,11 +1,25 @@
 """Inspect: where does the model fail, why, can it be trusted, and how is it used elsewhere?"""
 
+from collections.abc import Callable
+
+import streamlit as st
+
 from pages.ui.session.current import current_session
+from pages.ui.session.tab import Session
 from pages.ui.views.inspect import errors, evaluate, export, rows, trust
 from pages.ui.widgets import controls
 from pages.ui.widgets.fitting import with_fit
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
+
+
+def headed(purpose: str, draw: Callable[[Session], None]) -> Callable[[Session], None]:
+    def tab(session: Session) -> None:
+        st.caption(purpose)
+        draw(session)
+
+    return tab
+
 
 session = current_session()
 controls.sidebar(session)
@@ -14,12 +28,24 @@ lazy_tabs(
     session,
     "inspect_tab",
     {
-        "Try it": with_fit(rows.try_tab),
-        "Features": with_fit(rows.features_tab),
-        "Evaluate": with_fit(evaluate.evaluate_tab),
-        "Errors": with_fit(errors.errors_tab),
-        "Suspect labels": errors.suspects_tab,
-        "Trust": with_fit(trust.trust_tab),
-        "Take it away": with_fit(export.export_tab),
+        "Try it": headed(
+            "Change the row, and see what the model answers and why.", with_fit(rows.try_tab)
+        ),
+        "Features": headed("What speaks for and against each class?", with_fit(rows.features_tab)),
+        "Evaluate": headed(
+            "How good is the model, and for which rows?", with_fit(evaluate.evaluate_tab)
+        ),
+        "Errors": headed(
+            "Which classes does it mix up? Pick a pair to see its rows.",
+            with_fit(errors.errors_tab),
+        ),
+        "Suspect labels": headed("Which of your labels may be wrong?", errors.suspects_tab),
+        "Trust": headed(
+            "Can its confidence be believed, and when should it not answer?",
+            with_fit(trust.trust_tab),
+        ),
+        "Take it away": headed(
+            "Download the model, or predict a file with it.", with_fit(export.export_tab)
+        ),
     },
 )

@@ -47,7 +47,9 @@ def unlabelled(dashboard, content=FILES["a plain list"]):
 def test_a_file_without_labels_leads_to_the_desk_and_its_labels_to_a_model(dashboard, content):
     board = unlabelled(dashboard, content)
     assert desk(board)["counts"] == "0 labels given · 24 rows left"
-    answer(board, desk(board)["cards"][:14])
+    cards = desk(board)["cards"]
+    assert "Label some on the Label page" in board.go("inspect_model").errors[0]
+    answer(board.go("label"), cards[:14])
     dealt = desk(board)
     assert dealt["counts"] == "14 labels given · 10 rows left"
     assert sorted(dealt["classes"]) == ["a", "b"]

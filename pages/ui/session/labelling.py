@@ -59,6 +59,8 @@ class Labelling:
         self.curve: Trailing[Curve] = Trailing(jobs, "label curve")
         # The classes that the settings' keywords or earlier model name, with or without rows.
         self.brought: Sequence[str] = ()
+        # Which rows are asked for: the "best", "random" or "skipped" ones.
+        self.queue = "best"
         self._log, self._jobs = LabelLog(database), jobs
         self._learning: tuple[Config, Learner] | None = None
         self._deals: list[frozenset[str]] = []

@@ -160,10 +160,14 @@ class Settings:
             (typed if name in needed else aside)[name] = text
         return Settings(self.preset, typed, aside)
 
-    def without_awaited_prior(self) -> "Settings":
-        """A prior of the user's own that is chosen, but has not been given, makes way for none."""
+    @property
+    def awaits_prior(self) -> bool:
+        """Whether a prior of the user's own is chosen, and nothing has been given for it."""
         needed = OWN_PRIORS.get(self.own_prior or "", ())
-        if not needed or any(name in self.typed for name in needed):
+        return bool(needed) and not any(name in self.typed for name in needed)
+
+    def without_awaited_prior(self) -> "Settings":
+        if not self.awaits_prior:
             return self
         return self.with_prior(**{name: self._preset_text(name) for name in _USES})
 

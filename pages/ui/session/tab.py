@@ -69,7 +69,13 @@ class Session:
         return self._place.settings
 
     def config(self) -> Config:
-        """Raises InputError if what is typed can't be used."""
+        """Raises InputError if what is typed can't be used, or there is nothing to learn from."""
+        if self.settings.awaits_prior and self.dataset.lacks_labels:
+            prior = "keywords" if self.dataset.columns("text") else "an earlier model"
+            raise InputError(
+                "There is no model yet: that takes labelled rows of two classes. Label some on "
+                f"the Label page, or give {prior} on the Train page."
+            )
         config = self.space.store.with_files(self.settings.config())
         labelling = self._labelling_in_use()
         return labelling.labels.settings(config) if labelling else config

@@ -87,12 +87,12 @@ def errors_tab(session: Session, fit: Fit) -> None:
             st.text(f"“{row[column].iloc[0]}”", width="stretch")
         relabel.offer(session, rows, position, predicted)
         show_explanation(session, fit.model, row, label)
-    st.markdown("**Per class, the weakest first**")
     percent = dict.fromkeys(
         ("precision", "recall", "F1"), st.column_config.NumberColumn(format="percent")
     )
     per_class = performance.per_class()
-    st.dataframe(per_class, column_config=percent, height=min(300, 35 * len(per_class) + 38))
+    with st.expander("Figures for each class, the weakest first"):
+        st.dataframe(per_class, column_config=percent, height=min(300, 35 * len(per_class) + 38))
 
 
 def _chosen_pair(session: Session, performance: Performance) -> tuple[str, str]:

@@ -113,6 +113,10 @@ def try_tab(session: Session, fit: Fit) -> None:
             width="stretch",
         )
     show_explanation(session, fit.model, row)
+    with st.container(horizontal=True):
+        for label, tab in (("See where it fails", "Errors"), ("Download it", "Take it away")):
+            opened = {"inspect_tab": tab}
+            st.button(label, f"go_{tab}", on_click=st.session_state.update, args=(opened,))
 
 
 def features_tab(session: Session, fit: Fit) -> None:

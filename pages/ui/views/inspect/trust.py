@@ -117,7 +117,8 @@ def _off_topic(session: Session, fit: Fit) -> None:
     if not (dataset.columns("text") or dataset.off_topic is not None or file):
         return
     label = "Off-topic rows, on which the model should abstain"
-    file_slot(label, "off_topic", file, partial(session.attach, OFF_TOPIC))
+    with st.expander("Try it on off-topic rows", expanded=file is not None):
+        file_slot(label, "off_topic", file, partial(session.attach, OFF_TOPIC))
     if file is None and dataset.off_topic is None:
         return
 

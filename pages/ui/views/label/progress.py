@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from maxent_core.base.errors import counted
 from maxent_core.labelling import Guide, LabelBook, download
 from maxent_core.labelling.origin import download_name
 from maxent_core.plots.labelling import accuracy_curve
@@ -29,10 +30,9 @@ def accuracy(labelling: Labelling) -> None:
         if labelling.pool.base.columns("text"):
             st.page_link("pages/train.py", label="Give keywords", icon=":material/lightbulb:")
     elif curve and curve.points:
-        last = curve.points[-1]
-        st.markdown(
-            f"**Accuracy {last.accuracy:.0%}** (95% interval {last.low:.0%} to {last.high:.0%})"
-        )
+        last, rows = curve.points[-1], counted(curve.rows, "row")
+        interval = f"95% interval {last.low:.0%} to {last.high:.0%}"
+        st.markdown(f"**Accuracy {last.accuracy:.0%}** on {rows} ({interval})")
         chart(accuracy_curve(curve), "label_curve", "Accuracy against labels given", last.labels)
         st.text(" ".join([curve.sentence, *curve.notes]), width="stretch")
     else:

@@ -1,6 +1,7 @@
 """The Label page's main tab: the desk, and beside it what the labels have achieved."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -12,7 +13,7 @@ from pages.ui.session.tab import Session
 from pages.ui.views.label import cards, progress, starting
 from pages.ui.views.label.desk import Deal, desk, row_on_show
 from pages.ui.widgets import text
-from pages.ui.widgets.binding import by_id, remembered
+from pages.ui.widgets.binding import bound, by_id
 
 TAB = "Label rows"
 _DESK = "desk_label"
@@ -46,7 +47,7 @@ def _work() -> None:
         fault = error
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        queue = session.choices.get("label_queue", "best")
+        queue = labelling.queue
         desk(labelling, _DESK, queue, _deal(session, labelling, queue))
     with right:
         progress.expiry()
@@ -58,7 +59,7 @@ def _work() -> None:
                 progress.accuracy(labelling)
         progress.downloads(session, labelling)
         # Buttons, since a select box would keep the focus and swallow the keys.
-        choice = remembered(session, "label_queue", "best")
+        choice = bound("label_queue", queue, partial(setattr, labelling, "queue"))
         st.segmented_control("Show me", required=True, help=_HELP, **by_id(_QUEUES), **choice)
 
 

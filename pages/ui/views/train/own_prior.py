@@ -49,10 +49,11 @@ def awaits(session: Session) -> str | None:
     """What is still to be given before there can be a model. That is a next step, and no fault."""
     source = _source(session)
     if source in ("model", "weights") and not _given(session, OWN_PRIORS[source][0]):
-        return "Give the file above, and training begins."
+        or_label = " Or label some rows on the Label page." if session.dataset.lacks_labels else ""
+        return f"Give the file above, and training begins.{or_label}"
     needs_classes = source in ("keywords", "unlabelled") and session.dataset.lacks_labels
     if needs_classes and len([row for row in _keyword_rows(session) if row[1]]) < 2:
-        return "Give keywords for at least two classes, and there is a model."
+        return "Give keywords for at least two classes, or label some rows, and there is a model."
     return None
 
 
