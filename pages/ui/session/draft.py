@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -15,6 +15,7 @@ from maxent_core.data.loading import named_table
 from maxent_core.data.options import READING, DataOptions
 from maxent_core.data.readers import preview_rows, read_held_out, read_table
 from maxent_core.data.roles import assign_roles
+from maxent_core.data.samples import SAMPLES
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.table import Table
 from maxent_core.labelling import Pool
@@ -23,6 +24,13 @@ from pages.ui.runtime.jobs import as_fault
 
 T = TypeVar("T")
 _OPTION_OF_ROLE = {"text": "text", "number": "number", "category": "category", "ignored": "ignore"}
+# Samples are the same for every visitor, and each new one begins with a sample.
+_sample_table = cache(named_table)
+
+
+@cache
+def _plain_sample(name: str) -> Dataset:
+    return build_dataset(_sample_table(name), DataOptions())
 
 
 def _tried(read: Callable[[], T]) -> T | InputError:
@@ -62,7 +70,8 @@ class Draft:
     def table(self, part: str = "train") -> Table:
         file, options = self.file if part == "train" else self.held_out[part], self.options
         if isinstance(file, str):
-            return self._once(part, file, lambda: named_table(file))
+            named = _sample_table if file in SAMPLES else named_table
+            return self._once(part, file, lambda: named(file))
         read = read_table if part == "train" else read_held_out
         return self._once(part, (file, self._reading), lambda: read(file, options))
 
@@ -102,6 +111,8 @@ class Draft:
         """The data set, or why there is none."""
 
         def build() -> Dataset:
+            if self.file in SAMPLES and self.options == DataOptions() and not self.held_out:
+                return _plain_sample(self.name)
             held_out = {part: self.table(part) for part in self.parts}
             return build_dataset(self.table(), self.options, held_out)
 
