@@ -1,6 +1,7 @@
 """A shared server under twenty visitors at once, beside an older release; and its memory."""
 
 import io
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -19,10 +20,15 @@ _THIS = Path(__file__).parent.parent
 _RESULTS = ["first run", "second run"]
 
 
-def check_out(commit: str, folder: Path) -> Path:
-    packed = subprocess.check_output(["git", "archive", commit], cwd=_THIS)
-    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
-        archive.extractall(folder, filter="data")
+def copy_release(checkout: Path | None, folder: Path) -> Path:
+    if checkout:
+        shutil.copytree(checkout, folder, ignore=shutil.ignore_patterns(".git", ".venv"))
+    else:
+        packed = subprocess.check_output(["git", "archive", RELEASE], cwd=_THIS)
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            archive.extractall(folder, filter="data")
+    # Its `pages` is a namespace package, which would lose to the one that is installed.
+    (folder / "pages" / "__init__.py").touch()
     return folder
 
 
@@ -61,7 +67,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        older = options.older or check_out(RELEASE, folder / "checkout")
+        older = copy_release(options.older, folder / "checkout")
         before, [memory_before] = lesson(older, folder / "older", "accurate")
         now, [memory, *later] = lesson(_THIS, folder / "this", "auto", runs=200)
     new, old = (waits[_RESULTS].stack() for waits in (now, before))

@@ -133,7 +133,7 @@ def hold_class(address, size, preset="auto"):
             }
             waits["first run"] = own.wait_for(f"#1 {preset} · Converged", "train")
             waits["second run"] = own.train(number + 1)
-            waits["compare"] = own.wait_for("by a sign test", "compare")
+            waits["compare"] = own.wait_for("sign test", "compare")
         runs = {
             words
             for words in own.seen

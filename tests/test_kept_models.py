@@ -10,6 +10,8 @@ from maxent_core.store.bookmarks import Bookmark, Upload
 from maxent_core.store.run_store import RunStore
 from pages.ui.runtime import workspace
 from pages.ui.runtime.workspace import Caps
+from pages.ui.views.splines import overview
+from tests.dashboard import restart
 from tests.sessions import Server, table, trained, use
 
 
@@ -135,3 +137,16 @@ def test_a_folder_that_cannot_be_written_costs_no_run(server):
     server.space.store.models.folder.write_text("in the way")
     view = trained(use(server.visit(), table("mine.csv")))
     assert (view.error, view.run.id) == (None, 1)
+
+
+def test_after_a_restart_splines_shows_the_same_overview_without_working_it_out(dashboard):
+    def shown(board):
+        return board.words, [chart.proto.json for chart in board.app.main.get("bidi_component")]
+
+    board = dashboard("data", preset="accurate").set("named_set", "moons").go("splines")
+    before, other = shown(board), board.widget("effect_class").options[0]
+    restart()
+    with mock.patch.object(overview, "Overview", wraps=overview.Overview) as working_out:
+        board = dashboard("splines")
+        assert (shown(board), working_out.called) == (before, False)
+    assert shown(board.set("effect_class", other))[1] != before[1] != []

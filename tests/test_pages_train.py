@@ -1,9 +1,12 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 from maxent_core import Config, train
 from maxent_core.base.errors import Cure, InputError
+from maxent_core.plots.style import Figure
+from maxent_core.plots.training import Curve, training_spec
 from maxent_core.store.run_store import RunStore
 from pages.ui.session import current
 from pages.ui.widgets.labels import worded
@@ -110,3 +113,19 @@ def test_few_test_rows_bring_a_cross_validated_figure(dashboard):
     board = dashboard(preset="accurate")
     assert "Cross-validated in 5 folds of all 178 rows" in board.words
     assert "Cross-validated in" not in board.set("cross_validate", False).words
+
+
+def test_a_table_without_text_gets_one_message_and_no_editor_for_keywords(dashboard):
+    dashboard("data").set("named_set", "moons")
+    board = dashboard(prior_mean="keywords")
+    assert ["text" in error for error in board.errors] == [True]
+    assert "add_keyword" not in board.buttons
+
+
+def test_the_curves_that_skip_plotlys_checks_would_pass_them_unchanged(calls):
+    curve = Curve.of(train(calls, Config.preset("paper", start="tfidf", max_passes=2)).report)
+    spec = training_spec(curve, [curve], by_seconds=False)
+    checked, plain = json.loads(Figure(spec).to_json()), json.loads(json.dumps(spec))
+    for each in (checked, plain):
+        del each["layout"]["template"]  # which Plotly fills with a placeholder
+    assert checked == plain

@@ -1,5 +1,6 @@
 """The latest models, in a folder beside the run store. Any of them can be trained again."""
 
+import json
 import os
 import sqlite3
 import zipfile
@@ -8,6 +9,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from maxent_core.base.errors import InputError
 from maxent_core.model.file import read_model, write_model
@@ -19,7 +21,7 @@ MOST_BYTES = 500_000_000
 _MOST_MODELS = 100
 _SUFFIX = ".maxent"
 # A kept model is a model file with these further members.
-_STAMP, _REPORT, _OUTCOMES = "stamp", "report.json", "outcomes.npz"
+_STAMP, _REPORT, _OUTCOMES, _NOTES = "stamp", "report.json", "outcomes.npz", "notes/"
 
 
 @cache
@@ -75,6 +77,29 @@ class KeptModels:
                     os.utime(path)
                     return Fit(model, report)
         return None
+
+    def note(self, key: str, name: str) -> Any:
+        """What `add_note` was given, or None."""
+        with (
+            suppress(OSError, sqlite3.DatabaseError),
+            decoding(),
+            zipfile.ZipFile(self._path(key)) as archive,
+        ):
+            if archive.read(_STAMP) == _stamp(key):
+                return json.loads(archive.read(_NOTES + name))
+        return None
+
+    def add_note(self, key: str, name: str, value: Any) -> None:
+        """Keep as JSON what was slow to work out about a model, for as long as the model."""
+        with (
+            suppress(OSError, sqlite3.DatabaseError),
+            decoding(),
+            self._path(key).open("r+b") as file,
+            zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            if _NOTES + name not in archive.namelist():
+                archive.writestr(_NOTES + name, json.dumps(value))
+        self.trim()
 
     def keep_only(self, keys: Collection[str]) -> None:
         for path, _ in self._files():

@@ -74,3 +74,43 @@ def test_a_second_tab_has_its_own_run_and_data_also_after_a_refresh(visitor):
     visitor.press("step")
     expect(visitor.text("Paused. Pass 1:")).to_be_visible()
     expect(visitor.text("call_routing: ")).to_be_visible()
+
+
+UNCOVERED = """() => {
+  const run = [...document.querySelectorAll('.st-key-curves .scatterlayer .trace')].at(-1);
+  const id = run.style.clipPath.match(/#([^")]+)/)?.[1];
+  return id ? document.getElementById(id).firstChild.width.baseVal.value : null;
+}"""
+RECORD_PASSES = """() => {
+  window.said = [];
+  const words = document.querySelector('.maxent-replay span');
+  new MutationObserver(() => said.push(words.textContent)).observe(words, {childList: true});
+}"""
+
+
+def test_a_finished_run_is_replayed_and_the_dev_figures_come_under_the_slider(visitor):
+    page = visitor.page
+    visitor.open()
+    expect(visitor.text("Pass 3 of 3")).to_be_visible()
+    expect(visitor.widget("sigma2_path")).to_contain_text("log loss is lowest at σ²")
+    assert page.evaluate(UNCOVERED) is None
+    widths = []
+    for step in "12":
+        page.get_by_label("Go back through the passes").fill(step)
+        expect(visitor.text(f"Pass {step} of 3")).to_be_visible()
+        widths.append(page.evaluate(UNCOVERED))
+    assert 0 < widths[0] < widths[1]
+
+    page.emulate_media(reduced_motion="reduce")
+    visitor.type("set_sigma2", "3")
+    expect(visitor.text("σ² 3 · Converged")).to_be_visible()
+    visitor.settle()
+    # From here on the runs are stored ones, which are never seen live.
+    page.evaluate(RECORD_PASSES)
+    with visitor.redrawn("curves"):
+        visitor.type("set_sigma2", "100")
+    visitor.settle()
+    assert not page.evaluate("said.some(words => words.startsWith('Pass 0'))")
+    page.emulate_media(reduced_motion="no-preference")
+    visitor.type("set_sigma2", "3")
+    page.wait_for_function("said.some(words => words.startsWith('Pass 0'))")

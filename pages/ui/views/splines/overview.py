@@ -1,8 +1,10 @@
 """The Splines page's tabs for all terms at a glance, and for the pairs among them."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,8 @@ from maxent_core.explain.effects import CategoryEffect, Effect
 from maxent_core.explain.overview import Overview, TermEffect
 from maxent_core.explain.pair_effects import PairEffect
 from maxent_core.plots import effects as plots
+from maxent_core.plots.style import Spec
+from maxent_core.store.runs import digest, run_key
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.views.splines.tabs import classes_of, training_rows
@@ -23,6 +27,7 @@ from pages.ui.widgets.waiting import result_of
 
 TABS = "spline_tab"
 _PLOTTED = 12
+_TABULATED = ["term", "kind", "importance", "freedom", "verdict"]
 _HOW_TO_READ = """
 - A term is one column, or a pair of columns such as `a*b`.
 - A curve shows how a column multiplies the odds of the class. Its band is a 95% interval.
@@ -36,6 +41,14 @@ _HOW_TO_READ = """
 class _Found:
     overview: Overview
     effect: Callable[[TermEffect], Effect | CategoryEffect | PairEffect]
+
+
+class _Sheet(TypedDict):
+    """All that the Overview tab shows for one class, as JSON can hold it."""
+
+    sentence: str
+    terms: list[dict[str, Any]]
+    figures: list[Spec]
 
 
 def _overview(session: Session) -> _Found | None:
@@ -65,56 +78,75 @@ def _class_box(session: Session) -> str:
     )
 
 
-def _open(session: Session, term: TermEffect, label: str) -> None:
-    session.choices["pair" if term.pair else "number_column"] = term.term
-    session.choices[f"classes_{session.data.key}"] = [label]
-    st.session_state[TABS] = "Interactions" if term.pair else "Curves"
-
-
-def overview_tab(session: Session) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = _class_box(session)
-        summary = st.container(width=640)
-    if not (found := _overview(session)):
-        return
+def _sheet(found: _Found, label: str) -> _Sheet:
     terms = found.overview.terms
-    summary.text(found.overview.describe(), width="stretch")
     effects = {term: found.effect(term) for term in terms[:_PLOTTED]}
     sizes = [
         np.abs(e.score(label)).max() for e in effects.values() if not isinstance(e, PairEffect)
     ]
     # One jagged curve must not flatten all the others.
     reach = 1.4 * max(float(np.quantile(sizes or [1], 0.75, method="higher")), 0.2)
+    figures = (plots.thumbnail(e, label, term.beyond_noise, reach) for term, e in effects.items())
+    return {
+        "sentence": found.overview.describe(),
+        "terms": [
+            {name: getattr(term, name) for name in _TABULATED}
+            | {"is_real": bool(term.beyond_noise)}
+            for term in terms
+        ],
+        "figures": [json.loads(figure.to_json()) for figure in figures],
+    }
+
+
+def _kept_sheet(session: Session, label: str) -> _Sheet | None:
+    """It takes as long to work out as the model, so it is kept with it."""
+    dataset, models = session.dataset, session.space.store.models
+    readings = {column: reading.to_dict() for column, reading in dataset.readings.items()}
+    key, name = run_key(dataset, session.config()), f"overview {digest([label, readings])}"
+    sheet = models.note(key, name)
+    if not sheet and (found := _overview(session)):
+        models.add_note(key, name, sheet := _sheet(found, label))
+    return sheet
+
+
+def _open(session: Session, term: dict[str, Any], label: str) -> None:
+    is_pair = term["kind"] == "pair"
+    session.choices["pair" if is_pair else "number_column"] = term["term"]
+    session.choices[f"classes_{session.data.key}"] = [label]
+    st.session_state[TABS] = "Interactions" if is_pair else "Curves"
+
+
+def overview_tab(session: Session) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        label = _class_box(session)
+        summary = st.container(width=640)
+    with st.container():
+        if not (sheet := _kept_sheet(session, label)):
+            return
+    terms = sheet["terms"]
+    summary.text(sheet["sentence"], width="stretch")
     st.caption(
         "Each plot shows how a column moves the odds of the class. Click a name to look closer."
     )
     with st.container(horizontal=True):
-        for n, (term, effect) in enumerate(effects.items()):
+        for n, (term, figure) in enumerate(zip(terms, sheet["figures"], strict=False)):
+            name, opening = term["term"], partial(_open, session, term, label)
             with st.container(width=208, gap=None):
-                st.button(
-                    code_span(term.term),
-                    f"open_term_{n}",
-                    "Look closer",
-                    _open,
-                    (session, term, label),
-                    type="tertiary",
-                )
-                noise = "" if term.beyond_noise else " · within noise"
-                st.caption(f"importance {term.importance:.2f}{noise}")
-                figure = plots.thumbnail(effect, label, term.beyond_noise, reach)
-                chart(figure, f"term_{n}", f"The effect of {term.term}", (term.term, label))
+                st.button(code_span(name), f"open_term_{n}", on_click=opening, type="tertiary")
+                noise = "" if term["is_real"] else " · within noise"
+                st.caption(f"importance {term['importance']:.2f}{noise}")
+                chart(figure, f"term_{n}", f"The effect of {name}", (name, label))
     if len(terms) > _PLOTTED:
         st.caption(f"The {_PLOTTED} most important of {len(terms):,} terms are plotted.")
     fold(session, "reading_terms", "How to read these plots", partial(st.markdown, _HOW_TO_READ))
     fold(session, "all_terms", "All terms, as a table", partial(_table, terms))
 
 
-def _table(terms: Sequence[TermEffect]) -> None:
-    table = pd.DataFrame(
-        [(t.term, t.kind, t.importance, t.freedom, t.verdict) for t in terms],
-        columns=["term", "kind", "importance", "freedom", "verdict"],
+def _table(terms: Sequence[dict[str, Any]]) -> None:
+    table = pd.DataFrame(terms, columns=_TABULATED)
+    bars = st.column_config.ProgressColumn(
+        format="%.2f", max_value=max(terms[0]["importance"], 0.01)
     )
-    bars = st.column_config.ProgressColumn(format="%.2f", max_value=max(terms[0].importance, 0.01))
     formats = {"importance": bars, "freedom": st.column_config.NumberColumn(format="%.1f")}
     st.dataframe(table, hide_index=True, column_config=formats)
     st.caption(

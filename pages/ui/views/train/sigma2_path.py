@@ -59,7 +59,9 @@ def _chart(session: Session, config: Config) -> None:
 
     def work(job: SpareJob) -> None:
         def watch(progress: Progress) -> None:
-            if progress.stage in ("features", "training"):  # where no cache is locked
+            # It may pause only where no cache is locked. Others wait for a compilation.
+            can_end = job.is_cancelled and progress.stage != "compiling"
+            if can_end or progress.stage in ("features", "training"):
                 job.checkpoint()
 
         for point in dev_path(dataset, config, _SIGMA2S, cache, watch):
