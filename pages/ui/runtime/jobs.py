@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any, Generic, TypeVar
 
 from maxent_core.base.errors import InputError
@@ -52,6 +52,8 @@ class Job(Generic[T]):
         self.error: InputError | None = None
         self.is_stopping = False
         self.is_cancelled = False
+        # The processor time that it had used at its last step. Other visitors don't add to it.
+        self.worked = 0.0
         # How many more steps it may take before it pauses; None for no end.
         self._steps = steps
         self._is_held = False
@@ -124,6 +126,8 @@ class Job(Generic[T]):
         Only steps can be paused or rest, and one thread takes them. Any may wait for a turn.
         """
         queue = self._queue
+        if is_step:
+            self.worked = thread_time()
         with queue.changed:
             has_had_turn = monotonic() - self._turn_began > _TURN_SECONDS
             if rest or (is_step and self._steps == 0):

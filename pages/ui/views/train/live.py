@@ -18,8 +18,10 @@ from pages.ui.widgets.feedback import attempt
 from pages.ui.widgets.waiting import poll, status
 
 _POLL_SECONDS = 0.15
-_LOOK_SECONDS = 0.4
-_PATIENCE_SECONDS = 0.8
+_LOOK_SECONDS = 0.3
+# A run is shown live once it has needed so much of the processor, or has taken so long.
+_QUICK_SECONDS = 0.6
+_PATIENCE_SECONDS = 3.0
 
 
 def transport(session: Session, view: View, can_start: bool) -> None:
@@ -74,8 +76,9 @@ def await_result(session: Session, training: Training | None) -> DeltaGenerator 
     job = training.job
     line = st.text(f"{describe(training.config)} · Training…", width="stretch", wrap=False)
     is_watched = job.is_paused or session.trainer.slow_motion
-    while job.age < _PATIENCE_SECONDS and not job.wait(0.02 if is_watched else _LOOK_SECONDS):
-        if is_watched and (job.place or (job.progress and job.progress.history)):
+    while not job.wait(0.02 if is_watched else _LOOK_SECONDS):
+        is_slow = job.worked > _QUICK_SECONDS or job.age > _PATIENCE_SECONDS
+        if is_slow or (is_watched and (job.place or (job.progress and job.progress.history))):
             break
         # This is also where Streamlit ends a page that a later click has overtaken.
         line.text(_doing(training), width="stretch", wrap=False)
