@@ -1,5 +1,6 @@
 """The feature matrix X, kept as a sparse part and a dense part side by side."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,25 @@ def side_by_side(parts: list[csr_array], rows: int) -> csr_array:
     if not parts:
         return csr_array((rows, 0), dtype=np.float32)
     return parts[0] if len(parts) == 1 else hstack(parts, format="csr")
+
+
+def row_batches(matrix: csr_array, entries: int = 1 << 18) -> Iterator[tuple[slice, slice, Ints]]:
+    """Rows with about so many entries, the place of those entries, and how many each row has.
+
+    Work on a batch stays in the processor's cache, and needs no copy of the whole matrix.
+    """
+    starts, rows = matrix.indptr, matrix.shape[0]
+    step = max(rows * entries // max(int(starts[-1]), 1), 1)
+    for first in range(0, rows, step):
+        own = starts[first : first + step + 1]
+        yield slice(first, first + step), slice(own[0], own[-1]), own[1:] - own[:-1]
+
+
+def sums_of_squares(values: Floats, sizes: Ints) -> Floats:
+    """Of each run of values; `sizes` are the runs' lengths."""
+    sums, is_filled = np.zeros(len(sizes), values.dtype), sizes > 0
+    sums[is_filled] = np.add.reduceat(np.square(values), (sizes.cumsum() - sizes)[is_filled])
+    return sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +88,10 @@ class Design:
         return csr_array((np.square(old.data), old.indices, old.indptr), shape=old.shape)
 
     def squared_lengths(self) -> Floats:
-        dense = np.einsum("ij,ij->i", self.dense, self.dense, dtype=float)
-        return dense + self.squared_sparse() @ np.ones(self.sparse_width, self.sparse.dtype)
+        lengths = np.einsum("ij,ij->i", self.dense, self.dense, dtype=float)
+        for rows, entries, sizes in row_batches(self.sparse):
+            lengths[rows] += sums_of_squares(self.sparse.data[entries], sizes)
+        return lengths
 
     def has_negatives(self) -> bool:
         return bool((self.sparse.data < 0).any() or (self.dense < 0).any())

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,6 +19,7 @@ from maxent_core.features import counting, tokens
 from maxent_core.features.block import Block
 from maxent_core.features.contrast import contrast_factors
 from maxent_core.features.counting import Sequences
+from maxent_core.features.design import row_batches, sums_of_squares
 
 # Up to this many, in all the texts of one call, they are counted one by one.
 _FEW_CHARACTERS = 1000
@@ -198,19 +198,22 @@ class TextBlock(Block):
 
     def _weigh(self, counts: csr_array) -> csr_array:
         """In place. `counts` are those of `tally`."""
-        if self.idf is not None:
-            values, starts = np.log(counts.data, out=counts.data), counts.indptr
+        features = self._a_row_per_text(counts)
+        if self.idf is None:
+            return features
+        sizes = np.diff(counts.indptr).reshape(-1, len(self._cuts))
+        middle = len(self.earlier_words) + 1
+        for rows, entries, _ in row_batches(features):
+            values, own = features.data[entries], sizes[rows]
+            np.log(values, out=values)
             values += 1
-            values *= self.idf[counts.indices]
-            sizes = starts[1:] - starts[:-1]
-            squares = np.zeros(len(sizes), np.float32)
-            squares[sizes > 0] = np.add.reduceat(np.square(values), starts[:-1][sizes > 0])
+            values *= self.idf.take(features.indices[entries])
+            squares = sums_of_squares(values, own.ravel()).reshape(own.shape)
             # An older term goes by the length without the newer.
-            by_text, middle = squares.reshape(-1, len(self._cuts)), len(self.earlier_words) + 1
-            for part in (by_text[:, :middle], by_text[:, middle:]):
+            for part in (squares[:, :middle], squares[:, middle:]):
                 part[:] = part.cumsum(axis=1)
-            values /= (np.sqrt(squares) / self.part_length).repeat(sizes)
-        return self._a_row_per_text(counts)
+            values /= (np.sqrt(squares) / self.part_length).repeat(own.ravel())
+        return features
 
 
 def _frequent(
@@ -227,9 +230,7 @@ def _frequent(
 
 
 def _idf(counts: csr_array, weights: Floats) -> Floats:
-    with_term, starts = np.zeros(counts.shape[1]), counts.indptr
-    # Some rows at a time, since this takes twice the memory of their features.
-    for first, end in pairwise(np.linspace(0, len(weights), counts.nnz // 10**6 + 2, dtype=int)):
-        each = weights[first:end].repeat(np.diff(starts[first : end + 1]))
-        with_term += np.bincount(counts.indices[starts[first] : starts[end]], each, len(with_term))
+    with_term = np.zeros(width := counts.shape[1])
+    for rows, entries, sizes in row_batches(counts, max(4 * width, 1)):
+        with_term += np.bincount(counts.indices[entries], weights[rows].repeat(sizes), width)
     return 1 + np.log((1 + weights.sum()) / (1 + with_term))

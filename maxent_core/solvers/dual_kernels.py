@@ -1,4 +1,7 @@
-"""The compiled loops of the dual solver; `dual` has the mathematics."""
+"""The compiled loops of the dual solver; `dual` has the mathematics.
+
+Their cached code is renewed when this file changes, and not when `kernels` or `simd` does.
+"""
 
 import math
 

@@ -1,4 +1,7 @@
-"""The compiled loop of `sga`."""
+"""The compiled loop of `sga`.
+
+Its cached code is renewed when this file changes, and not when `kernels` or `simd` does.
+"""
 
 import numpy as np
 
