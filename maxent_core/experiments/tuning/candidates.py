@@ -97,9 +97,12 @@ def _text_choices(dataset: Dataset, config: Config) -> Iterator[Choice]:
     if config.weighting == "tfidf":
         yield _ladder("contrast", "contrast", 0, 0.25, 0.5, 1)
     yield _each("oracle prior", "prior_mean", _priors)
+    if config.encoder:  # beside it, the details of the n-grams hardly matter
+        return
     yield _ladder("character n-grams", "char_ngrams", (2, 5), (1, 4))
-    yield _ladder("word n-grams", "word_ngrams", (1, 2), (1, 3))
-    yield _among("minimum count", "min_count", 1)
+    # Other values hardly ever win, so these cost a fit only where the start has one.
+    yield _among("word n-grams", "word_ngrams", Config.word_ngrams)
+    yield _among("minimum count", "min_count", Config.min_count)
     if _has_capitals(dataset):
         yield _among("case", "lowercase", True, False)
 
