@@ -1,13 +1,17 @@
 """The classifiers that `peers` measures. Each takes raw training rows, and returns a predictor."""
 
 import tempfile
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
+from benchmarks.common import timed
 from maxent_core import Config, Dataset, train
 
 Predictor = Callable[[pd.DataFrame], Any]
@@ -73,11 +77,8 @@ class Contender:
     choices: list[Settings]
 
 
-TUNED = "MaxEnt Lab, tuned"
 CONTENDERS = {
     "MaxEnt Lab, accurate": Contender(maxent, [{}]),
-    # Its settings come from its own search.
-    TUNED: Contender(maxent, [{}]),
     "LinearSVC": Contender(
         partial(_scikit_learn, True),
         [{"C": c, "class_weight": w} for w in (None, "balanced") for c in (0.1, 0.3, 1, 3, 10)],
@@ -92,3 +93,17 @@ CONTENDERS = {
         ],
     ),
 }
+
+
+def fit_and_score(
+    dataset: Dataset, contender: str, settings: Settings, split: str
+) -> tuple[float, float]:
+    fit = CONTENDERS[contender].fit
+    train, held_out = (dataset.subset(dataset.rows(part)) for part in ("train", split))
+    warnings.simplefilter("ignore")
+    with threadpool_limits(1):
+        if split == "test":
+            # A small fit first, so that importing and loading compiled code are not timed.
+            fit(train.subset(np.random.default_rng(0).permutation(len(train))[:300]), settings)
+        predict, seconds = timed(lambda: fit(train, settings))
+    return float(np.mean(np.asarray(predict(held_out.inputs)) == held_out.labels)), seconds

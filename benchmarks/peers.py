@@ -1,42 +1,23 @@
 """Accuracy, time and peak memory on texts, beside scikit-learn and fastText, on one thread each.
 
-Each peer's settings are chosen on dev rows, and ours by `maxent tune`. Then, one at a time and in a
-process of its own, each is timed from raw training rows to a fitted model.
+Each peer's settings are chosen on dev rows; `tuning` does that for ours. Then, one at a time and in
+a process of its own, each is timed from raw training rows to a fitted model.
 """
 
 import json
 import os
 import sys
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from benchmarks.common import TEXTS, arguments, load, publish, run_process, timed
-from benchmarks.contenders import CONTENDERS, TUNED, Settings
-from maxent_core import Dataset
-from maxent_core.config.wording import describe
+from benchmarks.common import TEXTS, arguments, load, publish, run_process
+from benchmarks.contenders import CONTENDERS, Settings, fit_and_score
 from maxent_core.data.splits import with_dev_rows
-from maxent_core.experiments.tuning import tune
 
 # A set and a contender.
 Pair = tuple[str, str]
-
-
-def fit_and_score(
-    dataset: Dataset, contender: str, settings: Settings, split: str
-) -> tuple[float, float]:
-    fit = CONTENDERS[contender].fit
-    train, held_out = (dataset.subset(dataset.rows(part)) for part in ("train", split))
-    warnings.simplefilter("ignore")
-    with threadpool_limits(1):
-        if split == "test":
-            # A small fit first, so that importing and loading compiled code are not timed.
-            fit(train.subset(np.random.default_rng(0).permutation(len(train))[:300]), settings)
-        predict, seconds = timed(lambda: fit(train, settings))
-    return float(np.mean(np.asarray(predict(held_out.inputs)) == held_out.labels)), seconds
 
 
 def best_settings(pair: Pair, folder: Path | None) -> Settings:
@@ -69,21 +50,11 @@ def main() -> None:
         found = pool.map(best_settings, pairs, [options.data] * len(pairs))
         chosen = dict(zip(pairs, found, strict=True))
 
-    searches = []
-    for name in TEXTS:
-        tuning = tune(load(name, options.data))
-        chosen[name, TUNED] = tuning.config.to_dict()
-        searches.append(
-            [name, f"{tuning.seconds:.0f}", describe(tuning.config).replace("*", r"\*")]
-        )
-        print("tuned:", *searches[-1], flush=True)
-
     results = {pair: measure(pair, chosen[pair], options.data) for pair in pairs}
     rows = [[s, *(results[s, c][1] for c in CONTENDERS)] for s in TEXTS]
     means = [f"{np.mean([results[name, c][0] for name in TEXTS]):.2%}" for c in CONTENDERS]
     rows.append(["**mean of these**", *means])
     publish("peers", ["Set", *CONTENDERS], rows, options.write)
-    publish("tuning", ["Set", "Search, s", "Chosen"], searches, options.write)
 
 
 if __name__ == "__main__":
