@@ -62,7 +62,7 @@ def test_where_the_label_is_a_toss_up_the_page_asks(dashboard):
     board = dashboard("data").upload("mine.csv", "a,b,c\n" + "x,1,5\ny,2,6\ny,1,7\n" * 9)
     assert "Which column" in board.errors[0]
     assert board.set("label", "a").session.dataset.columns("label") == ["a"]
-    assert "Duplicates." in board.words
+    assert "⚠ Duplicates" in board.words
 
 
 def test_a_separate_test_file_can_be_uploaded(dashboard):
