@@ -2,14 +2,21 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint format reference
+.PHONY: run test solvers lint format reference
 
 run: $(VENV)/.installed
 	$(BIN)/maxent app $(ARGS)
 
 # Each core has a worker of its own, so more BLAS threads would only get in the way.
-test: lint
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+test: export OPENBLAS_NUM_THREADS = 1
+# The tests start many processes, which should find their bytecode.
+test: export PYTHONDONTWRITEBYTECODE =
+test: $(VENV)/.installed-dev
+	$(MAKE) --jobs 2 --no-print-directory lint solvers
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+solvers: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.compile_solvers
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -141,8 +141,9 @@ def knots(visitor: Any) -> Iterator[Measured]:
         yield Measured("… and to its band and the other treatments", whole[1:])
 
 
-def lessons(visitor: Any) -> Iterator[float]:
+def lessons(visitor: Any, pid: int) -> Iterator[float]:
     visitor.go("Learn")
+    await_idle(pid)
     for title in LESSONS:
         visitor.tab(title)
         if title == "6 Splines":
@@ -177,7 +178,7 @@ def dashboard(browser: Any, folder: Path) -> Iterator[tuple[Any, int]]:
 
 def measure(browser: Any, folder: Path, data: Path) -> Iterator[Measured]:
     with dashboard(browser, folder) as (visitor, pid):
-        yield Measured("A lesson's slider, to its new figure", list(lessons(visitor)))
+        yield Measured("A lesson's slider, to its new figure", list(lessons(visitor, pid)))
         atis = Training(visitor, "atis", data, pid)
         settings = ("scaled-mean", "init", "mean", "scaled-init")
         changes = [chosen("paper_setting", setting) for setting in settings]

@@ -79,7 +79,9 @@ def main() -> None:
         Visitor(launch(playwright), server.address) as visitor,
     ):
         visitor.open("learn")
-        lesson = row("From a lesson's slider to its chart", list(lessons(visitor)))
+        lesson = row(
+            "From a lesson's slider to its chart", list(lessons(visitor, server.process.pid))
+        )
         visitor.upload(pool_file(options.data, folder))
         visitor.press("label_rows")
         desk = Desk(visitor.page).ready()

@@ -100,11 +100,9 @@ def _warm_up() -> None:
     import_core()
     from maxent_core.config import Config
     from maxent_core.solvers.compiling import make_ready
-    from pages.ui.views.learn.lessons import warm_up
 
     for solver in ("dual", "sga"):
         make_ready(Config(solver=solver))
-    warm_up()
     # The libraries' objects stay for good. Each full collection would go through them all again,
     # and hold up every page meanwhile.
     gc.collect()

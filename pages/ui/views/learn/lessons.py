@@ -18,6 +18,7 @@ from maxent_core.plots import style
 from maxent_core.plots.experiments import experiment_figure
 from maxent_core.plots.smoothness import against_the_truth
 from maxent_core.plots.splines import effect_curves
+from pages.ui.runtime.spare import SpareJob
 from pages.ui.session.draft import Draft
 from pages.ui.session.place import Data
 from pages.ui.session.settings import Settings
@@ -278,8 +279,9 @@ LESSONS = {
 }
 
 
-def warm_up() -> None:
-    """The two lessons that rest on many fits compute them once, before anyone waits."""
+def work_ahead(job: SpareJob) -> None:
+    """Two of the later lessons rest on many fits, which are done while the first ones are read."""
     for prior in priors.PRIORS:
         priors.curves(prior)
+        job.checkpoint()
     splits.differences()
