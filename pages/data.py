@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from maxent_core.base.errors import InputError
+from maxent_core.base.errors import Cure, InputError
 from maxent_core.data.options import READING
 from maxent_core.data.roles import NoLabelsError
 from maxent_core.plots.data import class_balance
@@ -32,7 +32,10 @@ with suppress(InputError):
 if fault:
     if isinstance(fault, NoLabelsError):
         st.markdown("**No labels yet?** Label the rows here, and the model learns as you go.")
-    text.error(fault)
+    if Cure("keywords") in fault.cures:  # which is how many users begin, and no fault
+        text.info(fault.message)
+    else:
+        text.error(fault)
     with st.container(horizontal=True, vertical_alignment="center"):
         options.offers(session, fault)
         options.offer_no_labels(session, fault)
@@ -42,7 +45,7 @@ if fault:
             "discard",
             on_click=session.discard,
         )
-        st.text(f"Until this is put right, {dataset.name} stays in use as it was.")
+        st.text(f"For now, {dataset.name} stays in use as it was.")
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.success(report.summary(dataset))

@@ -39,6 +39,8 @@ with transport:
 with notes:
     if awaited:
         text.info(awaited)
+        if view.run:
+            st.caption("The run below has earlier settings.")
     elif fault := problem or view.error:
         text.error(fault)
         controls.offers(session, fault)
@@ -49,7 +51,7 @@ with notes:
     elif view.run and not view.is_current:
         st.caption("The settings have changed since this run. Press Start to train with them.")
     elif view.run:
-        run_details.warn_if_untrained(view.run, dataset)
+        run_details.warnings(view.run, dataset)
 live.curves(session, view, line)
 
 if run := view.run:

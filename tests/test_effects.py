@@ -197,7 +197,7 @@ def test_a_blanks_own_effect_is_told():
 def test_columns_that_hide_each_other_are_named():
     said = maxent("effects", "breast_cancer").out
     assert "can matter together" in said
-    assert re.search(r"mean radius .* within noise beside mean (area|perimeter)", said)
+    assert re.search(r"mean radius .* within noise, but mean (area|perimeter) may hide it", said)
 
 
 def test_outliers_are_left_off_the_axis():

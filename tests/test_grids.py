@@ -322,3 +322,13 @@ def test_an_unfinished_grid_says_so_in_every_download(calls):
     for _, write in FORMATS.values():
         assert "2 of 4 fits done" in write(half, experiment_figure(half), "calls")
         assert "fits done" not in write(whole, experiment_figure(whole), "calls")
+
+
+def test_a_comparison_names_the_fits_that_were_never_trained(public_data):
+    flags = ("--preset", "paper", "--per-class", 2, "--draws", 2, "--json")
+    curve = maxent("compare", public_data / "uci_sentiment.csv.gz", *flags).json
+    assert curve["cells"][0]["accuracy"] == 0.5
+    assert "untrained start" in curve["sentences"][-1] and "(flat, 2)" in curve["sentences"][-1]
+    flags = (*flags, "--no-early-stopping")
+    trained = maxent("compare", public_data / "uci_sentiment.csv.gz", *flags).json
+    assert "untrained" not in " ".join(trained["sentences"])

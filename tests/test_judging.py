@@ -238,7 +238,10 @@ def test_changed_answers_are_those_of_a_hand_count():
     changes = changed_answers(before, after)
     assert (changes.broke.tolist(), changes.mended.tolist()) == ([1], [2, 3, 4])
     assert changes.p_value == pytest.approx(binomtest(1, 4).pvalue)
-    assert "1 answer broke and 3 were mended. That is within noise" in changes.describe()
+    assert (
+        "3 wrong answers became right and 1 right answer became wrong. That is within noise"
+        in changes.describe()
+    )
     assert changed_answers(before, before).p_value == 1
 
 

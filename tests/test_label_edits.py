@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from maxent_core import Config, DataOptions, InputError, load_dataset, train
+from maxent_core import Config, DataOptions, InputError, cross_validate, load_dataset, train
 from maxent_core.data.samples import sample_table
 from maxent_core.labelling import LabelBook, Learner, Pool, download, next_rows
 from maxent_core.store.labels import LabelLog, book_of
@@ -293,6 +293,16 @@ def test_the_download_is_the_file_as_typed_and_loads_as_the_same_data():
     is_open = cells["label_source"].isin(["", "skipped here"])
     assert (cells["label"][is_open] == "").all()
     assert ((cells["label_guess"] != "") == is_open).all()
+
+
+def test_a_figure_on_rows_that_were_picked_for_being_hard_says_so():
+    frame, truth = calls(200)
+    labels = follow(book_for(upload(frame)), truth, 40)
+    assert "being hard" not in cross_validate(load_dataset(frame.assign(label=truth)), QUICK).caveat
+    for data in (labels.dataset, load_dataset(downloaded(labels)[0])):
+        assert data.sizes() == {"train": 32, "dev": 0, "test": 8}
+        assert "32 were picked" in cross_validate(data, QUICK, 2).describe()
+    assert any("Set aside for dev or test" in notice for notice in data.notices)
 
 
 def test_the_download_has_the_rows_that_were_not_chosen_and_labelling_goes_on_from_it():

@@ -322,6 +322,21 @@ def test_a_sheet_is_filled_in_and_handed_back_and_is_never_overwritten(tmp_path,
     assert (read["rows"], read["columns"]["text"], read["columns"][label]) == (12, "text", "label")
 
 
+def test_a_first_sheet_covers_every_class_and_its_accuracy_is_called_too_low(tmp_path):
+    frame, truth = calls(300, noise=0)
+    path, out, words = (tmp_path / name for name in ("calls.csv", "next.csv", "words.csv"))
+    frame.to_csv(path, index=False)
+    # No row of the class with all its words is a close call.
+    known = KEYWORDS | {"moving": TOPICS["moving"]}
+    words.write_text("\n".join(f"{name},{','.join(own)}" for name, own in known.items()))
+    assert maxent("suggest", path, "--keywords", words, "--count", 15, "--out", out).code == 0
+    sheet = pd.read_csv(out)
+    sheet.assign(label=truth[sheet["row"] - 2]).to_csv(out, index=False)
+    data = load_dataset([path, out])
+    assert set(data.labels) == set(TOPICS)
+    assert any("15 rows were suggested for being hard" in notice for notice in data.notices)
+
+
 def test_a_column_named_as_one_of_the_sheet_keeps_its_values(tmp_path):
     path, out = tmp_path / "deals.csv", tmp_path / "next.csv"
     path.write_text("margin,label\n1.5,low\n2.5,low\n8.5,high\n9.5,high\n5.25,\n")

@@ -147,6 +147,17 @@ def test_the_rows_confirm_overrule_and_suggest_keywords_and_a_class_needs_none(c
     assert fit.model.predict(["a phishing scam"]).labels == ["fraud"]
 
 
+def test_no_word_is_suggested_by_chance_or_as_another_form_of_a_keyword():
+    rng, names = np.random.default_rng(0), list("abcdef")
+    filler = ["".join(rng.choice(list("klmnopqrst"), 6)) for _ in range(120)]
+    rows = pd.DataFrame({"label": names * 10})
+    rows["text"] = [" ".join(rng.choice(filler, 8)) for _ in rows.index]
+    rows.loc[rows["label"] == "a", "text"] += " rates euro"
+    keywords = {name: "rate" if name == "a" else name * 5 for name in names}
+    notes = train(load_dataset(rows.assign(split="train")), auto(keywords=keywords)).report.keywords
+    assert [note.keyword for note in notes if note.verdict == "suggested"] == ["euro"]
+
+
 def test_bare_lines_of_text_go_with_a_labelled_test_file(tmp_path):
     (lines := tmp_path / "lines.txt").write_text("my bill, again\nthe router is dead\nhello there")
     (test := tmp_path / "test.csv").write_text(

@@ -17,7 +17,6 @@ CORPUS = "text,label,note\n" + "".join(
     ("content", "cause"),
     [
         ("", "is empty"),
-        ("text\nhello there\nbye now\n", "no label column"),
         ("text,label\nhi,a\nbye,a\n", "only one class"),
     ],
 )
@@ -27,6 +26,12 @@ def test_a_bad_upload_gets_one_message_and_earlier_runs_remain(dashboard, conten
     board.go("data").upload("bad.csv", content)
     assert [cause in error for error in board.errors] == [True]
     assert board.go("train").metric("Test accuracy") == accuracy
+
+
+def test_a_file_without_labels_is_a_beginning_and_no_error(dashboard):
+    board = dashboard("data").upload("texts.csv", "text\nhello there\nbye now\n")
+    assert (board.errors, "no label column" in board.words) == ([], True)
+    assert {"label_them", "no_labels", "discard"} <= set(board.buttons)
 
 
 def test_roles_can_be_corrected(dashboard):

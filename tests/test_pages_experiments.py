@@ -113,6 +113,17 @@ def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard
     assert "In the last of" in board.set("set_rising", ["x"]).go("train").unfold("variances").words
 
 
+def test_a_target_class_that_turns_a_rising_curve_around_is_warned_of(dashboard):
+    rows = (f"{n / 10},{'yes' if n + n * 7 % 30 > 65 else 'no'}" for n in range(100))
+    board = dashboard("data").upload("mine.csv", "\n".join(["x,label", *rows]))
+    board.go("splines").unfold("Numbers")
+    assert "the opposite" not in board.set("set_rising", ["x"]).words
+    assert "chance of ` yes `" in board.words
+    board.session.change(target_class="no")
+    for page in ("splines", "train", "inspect_model"):
+        assert "The rows show the opposite" in "".join(w.value for w in board.go(page).app.warning)
+
+
 @pytest.mark.parametrize(
     ("tab", "words"), [("Basis functions", "sum to 1"), ("Decision regions", "2 of the 2 classes")]
 )

@@ -120,4 +120,4 @@ def test_new_rows_are_judged_by_group_and_against_an_uploaded_model(dashboard, t
     assert "not a MaxEnt Lab model" in board.upload("old", rows, "earlier_model").errors[0]
     board.press("remove_earlier_model").press("remove_new_rows")
     board.upload("old", (tmp_path / "old").read_bytes(), "earlier_model")
-    assert "were mended. This model is better" in board.words
+    assert "became wrong. This model is better" in board.words

@@ -58,6 +58,9 @@ def test_a_file_without_labels_leads_to_the_desk_and_its_labels_to_a_model(dashb
         assert ["chance" not in guess for guess in card["guesses"]] == [is_random] * 2
     assert not board.go("train").errors
     assert "14 labels edited here" in board.words
+    # Most of these rows were picked for being hard.
+    assert "Cross-validated" not in board.words
+    assert not any("chance" in own for e in dealt["history"] for own in e["card"]["guesses"])
     assert len(board.space.store.runs(board.session.dataset.fingerprint, 1)) == 1
 
 

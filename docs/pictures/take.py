@@ -79,11 +79,11 @@ def table(visitor: Visitor) -> None:
 def lecture(visitor: Visitor) -> None:
     visitor.open("?preset=paper")
     for setting in ("mean", "scaled-mean"):
-        expect(visitor.text("test rows are right")).to_be_visible()
+        expect(visitor.text("test rows right")).to_be_visible()
         visitor.choose("paper_setting", setting)
         expect(visitor.text(f"paper, {setting} TF")).to_be_visible()
         visitor.settle()
-    shoot(visitor, "train", "test rows are right")
+    shoot(visitor, "train", "test rows right")
     visitor.go("Compare")
     visitor.tab("The paper's table")
     visitor.press("run_table")

@@ -20,6 +20,7 @@ from maxent_core.base.errors import (
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text
+from maxent_core.data.downloaded import was_asked_for
 from maxent_core.data.health import check_health, text_keys
 from maxent_core.data.joining import joined, with_names_of
 from maxent_core.data.label_column import with_blank_labels, with_label_columns
@@ -134,7 +135,8 @@ def _build(
     is_off_topic = _off_topic(labels, options, notices)
     dataset = replace(dataset, off_topic=inputs[is_off_topic] if is_off_topic.any() else None)
     is_used = (labels != "") & (split != "") & ~is_off_topic & (dataset.row_weights > 0)
-    dataset = dataset.subset(np.flatnonzero(is_used))
+    is_chosen = np.concatenate([was_asked_for(own) for own, _ in files]) & (split == "train")
+    dataset = replace(dataset.subset(np.flatnonzero(is_used)), chosen=int(is_chosen[is_used].sum()))
     limits.CLASSES.check(len(set(dataset.labels)), f"The label column {quoted(label)}")
 
     if options.split_by_time is not None:
@@ -149,6 +151,13 @@ def _build(
     elif not held_out and roles.column("split") is None and len(dataset):
         dataset = replace(dataset, split=make_split(dataset.labels, dataset.groups, options.seed))
         notices += dates_at_random(readings)
+        if dataset.chosen:
+            too_low = (
+                f"{counted(dataset.chosen, 'row was', 'rows were')} suggested for being hard, so "
+                "the accuracy measured here is lower than that on ordinary rows. For a fair one, "
+                "label some rows at random, and give them as the test file."
+            )
+            notices.append(with_cures(too_low, Cure("test")))
     if not options.labels_optional:
         require_two_classes(dataset)
     dataset = _with_unlabelled(dataset, files[: len(tables)], roles, options, notices)
@@ -167,17 +176,21 @@ def _with_unlabelled(
     if not (columns := dataset.columns("text")):
         return dataset
     texts: list[str] = []
+    set_aside = 0
     held_out = dataset.inputs.index[dataset.split != "train"]
     for table, cells in files:
         is_marked = np.isin(_marked_split(table, roles), ("dev", "test"))
-        is_pooled = (cells[roles.column("label")].str.strip() == "") & ~is_marked
+        is_blank = cells[roles.column("label")].str.strip() == ""
+        is_pooled = is_blank & ~is_marked
         if options.group is not None and (column := table.find(options.group)):
             groups = table.cells[column].str.strip()
             is_pooled &= ~groups.isin(set(groups[is_marked | groups.index.isin(held_out)]) - {""})
+        set_aside += int((is_blank & ~is_pooled).sum())
         texts += filter(None, map(str.strip, joined_text(cells[is_pooled], columns)))
     if texts:
         kept = f"Kept {counted(len(texts), 'unlabelled text')} for self-training."
-        notices.append(with_cures(kept, Cure("self_train")))
+        others = f" Set aside for dev or test: {set_aside:,} more." if set_aside else ""
+        notices.append(with_cures(kept, Cure("self_train")) + others)
     return replace(dataset, unlabelled=tuple(texts))
 
 

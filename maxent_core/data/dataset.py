@@ -114,6 +114,8 @@ class Dataset(Displayed):
     # Each row's place among the selected rows of all its files, labelled or not. Not stored.
     places: Ints | None = None
     edited: Edited | None = None
+    # How many rows were picked for labelling because they are hard. Not stored.
+    chosen: int = 0
 
     def __len__(self) -> int:
         return len(self.labels)

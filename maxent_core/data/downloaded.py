@@ -14,7 +14,7 @@ ADDED_COLUMNS = (SOURCE, GUESS, GUESS_PROBABILITY)
 # Why they are left out, which needs no notice.
 ADDED = "it was added for labelling"
 _OF_SUGGESTIONS = ("row", "file", "runner_up", "margin")
-DROPPED = "dropped here"
+GIVEN, DROPPED = "given here", "dropped here"
 # What a spreadsheet takes for a formula. The marks before it count too, so that none is lost.
 _FORMULA = r"'*(\s*[=+\-@]|[\t\r])"
 _PLAIN = re.compile(r"[+-]|[+-][\d.,\s%$€£]+(?:[eE][+-]?\d+)?")
@@ -38,7 +38,7 @@ def as_before_download(table: Table) -> Table:
     names = _unmarked(pd.Series(table.columns, dtype="str"))
     cells = table.cells.apply(_unmarked).set_axis(names.tolist(), axis=1)
     added = [*ADDED_COLUMNS]
-    if SOURCE not in table.columns:  # and so a sheet of suggestions, whose own columns come first
+    if is_sheet(table):  # its own columns come first
         last = table.columns.index(GUESS) + 2
         added += [c for c in table.columns[: last + 1] if c.rstrip("_") in _OF_SUGGESTIONS]
     return replace(table, cells=cells, left_out=table.left_out | dict.fromkeys(added, ADDED))
@@ -53,3 +53,15 @@ def without_dropped(table: Table) -> Table:
         f"as dropped: {listing(rows)}. To use such a row, empty that cell."
     )
     return replace(table, cells=table.cells[~is_dropped], notices=(*table.notices, notice))
+
+
+def is_sheet(table: Table) -> bool:
+    """Whether it is a sheet of suggestions."""
+    return GUESS in table.columns and SOURCE not in table.columns
+
+
+def was_asked_for(table: Table) -> pd.Series:
+    """By row, whether the queue asked for its label. A sheet without guesses is random."""
+    if is_sheet(table):
+        return table.cells[GUESS] != ""
+    return table.cells.get(SOURCE, pd.Series("", table.cells.index)) == GIVEN

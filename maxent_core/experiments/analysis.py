@@ -57,6 +57,11 @@ def share_right(runs: Sequence[Run], split: str = "test") -> Floats:
     return np.mean([run.report.outcomes[split].correct for run in runs], axis=0)
 
 
+def is_untrained(run: Run) -> bool:
+    """Early stopping found no pass better than the start."""
+    return run.report.kept_step == 0 < run.report.passes
+
+
 def summarised(name: str, values: Floats) -> dict[str, float | None]:
     """The mean, and as `<name>_spread` the standard deviation; None where there is none."""
     values = values[~np.isnan(values)]

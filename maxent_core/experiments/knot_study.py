@@ -59,6 +59,12 @@ def analyse(grid: Grid) -> Analysis:
             f"At K = {_TESTED_K}, {verdict(a[0], b[0], difference, p_value)}"
             for (a, b), difference, p_value in zip(pairs, differences, adjusted, strict=True)
         ]
+        best = max(runs, key=lambda arm: accuracies(runs[arm]).mean())
+        if best not in (moment, bucket, spline):
+            sentences.append(
+                f"The best row is {best[0]} at K = {best[1]}. It is not tested, since the best of "
+                f"{len(runs)} rows owes something to luck."
+            )
         sentences.append("± is the standard deviation over folds of the training rows.")
     table = pd.DataFrame(
         [

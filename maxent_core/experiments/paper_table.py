@@ -17,6 +17,7 @@ from maxent_core.experiments.analysis import (
     Analysis,
     accuracies,
     figure_text,
+    is_untrained,
     require_test_rows,
     share_right,
     summarised,
@@ -77,7 +78,7 @@ def analyse(grid: Grid) -> Analysis:
                 "p_value": None,
                 "marks": "",
                 "worse": False,
-                "untrained": any(_is_untrained(run) for run in runs),
+                "untrained": any(is_untrained(run) for run in runs),
                 "runs": [run.id for run in runs],
             }
 
@@ -126,11 +127,6 @@ def analyse(grid: Grid) -> Analysis:
 
 def _seconds(run: Run) -> float:
     return run.report.seconds["fit"] + run.report.seconds.get("oracle", 0.0)
-
-
-def _is_untrained(run: Run) -> bool:
-    """Early stopping found no pass better than the start."""
-    return run.report.kept_step == 0 < run.report.passes
 
 
 def _marked(cell: Record) -> str:

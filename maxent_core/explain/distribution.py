@@ -69,8 +69,7 @@ class Distributions:
     def describe(self) -> str:
         shares = ", ".join(f"{self.misplaced(name):.1%} under {name}" for name in self.expected)
         sentence = (
-            f"The model expects some of the {self.label} rows in other ranges than they are in: "
-            f"{shares}."
+            f"Of the {self.label} rows, the model expects this share in the wrong range: {shares}."
         )
         if not (missing := [name for name in self.expected if self.misses(name)]):
             return f"{sentence} All these gaps are within noise, so one weight is enough here."

@@ -212,8 +212,8 @@ class Evaluation(Displayed):
         groups = {t: f for t, f in self.groups[column].items() if f.rows >= _FEWEST_TO_TEST}
         if len(groups) < 2:
             return (
-                f"By {column}, fewer than two groups have {_FEWEST_TO_TEST} rows or more, which is "
-                "too few to compare them."
+                f"By {column}, fewer than two groups have {_FEWEST_TO_TEST} or more of the rows "
+                "that are judged, which is too few to compare them."
             )
         sizes, shares = np.array([(f.rows, f.accuracy) for f in groups.values()]).T
         mean = np.average(shares, weights=sizes)
@@ -401,7 +401,7 @@ def _notices(model: Model, data: Dataset, rows: Dataset, is_own: bool) -> Iterat
     name, judged = quoted(data.name), counted(len(rows), f"{rows.split[0]} row")
     is_part = len(rows) < len(data)
     if is_own and is_part:
-        yield f"The model was trained on {name}. It is judged only on its {judged}."
+        yield f"The model was trained on {name}. The figures are for its {judged}."
     elif is_part:
         yield with_cures(
             f"The model is judged only on the {judged} of {name}.", Cure("split", "all")

@@ -46,9 +46,7 @@ class TermEffect:
     def verdict(self) -> str:
         if self.beyond_noise:
             return "beyond noise"
-        return (
-            f"within noise beside {self.twin}, which is much alike" if self.twin else "within noise"
-        )
+        return f"within noise, but {self.twin} may hide it" if self.twin else "within noise"
 
     @property
     def kind(self) -> str:

@@ -62,7 +62,7 @@ def filled_in(labels: Labels, guide: Guide | None = None, part: str = "train") -
     # An earlier download's word stays, unless the user has filled the row in since.
     source = source.mask(is_filled & source.isin(["", _SOURCES["skip"]]), "file")
     for place in places[np.isin(places, [*labels.states])]:
-        given = "changed here" if pool.labels[place] else "given here"
+        given = "changed here" if pool.labels[place] else downloaded.GIVEN
         is_same = pool.labels[place] and labels.current[place] == pool.labels[place]
         state = labels.states[place]
         source[pool.numbers[place]] = _SOURCES.get("keep" if is_same else state, given)

@@ -12,9 +12,10 @@ from maxent_core.explain.contributions import explain
 from maxent_core.labelling.pool import Pool
 from maxent_core.model import Model
 
-_GUESSES, _WORDS = 5, 3
-# A word is named if it adds this share of what the strongest one adds.
-_TELLING = 0.25
+# Up to nine classes have a key each, and then each has a guess.
+_GUESSES, _FEW_CLASSES, _WORDS = 5, 9, 3
+# A word is named if it adds this share of what the strongest one adds, and so much to the score.
+_TELLING, _FAINT = 0.25, 0.15
 _TYPICAL_ROWS = 200
 # Of a row: its words and values, what each adds to each class's score, and the probabilities.
 Parts = tuple[list[str], Floats, Floats]
@@ -89,7 +90,8 @@ class Guide:
     def _explained(self, place: int) -> tuple[Guess, ...]:
         assert self.model and self.parts
         parts, contributions, probabilities = self.parts(place)
-        likeliest = np.argsort(-probabilities, kind="stable")[:_GUESSES]
+        likeliest = np.argsort(-probabilities, kind="stable")
+        likeliest = likeliest if len(likeliest) <= _FEW_CLASSES else likeliest[:_GUESSES]
         shares = contributions[:, likeliest]
         shares = shares - shares.mean(axis=1, keepdims=True)
         return tuple(
@@ -106,6 +108,6 @@ def explained(pool: Pool, model: Model, place: int) -> Parts:
 
 
 def _telling(parts: list[str], shares: Floats) -> tuple[str, ...]:
-    least = max(_TELLING * shares.max(initial=0), 1e-6)
+    least = max(_TELLING * shares.max(initial=0), _FAINT)
     words = (parts[n] for n in np.argsort(-shares, kind="stable") if shares[n] >= least)
     return tuple(dict.fromkeys(word for word in words if any(map(str.isalnum, word))))[:_WORDS]

@@ -234,6 +234,7 @@ class Labels:
         if not (changed := int((self.current != pool.labels).sum())):
             return base
         rows, off_topic = np.flatnonzero(self.is_labelled), pool.inputs[self._is_off_topic]
+        is_chosen = pool.is_open[rows] & (self.split[rows] == "train")
         dataset = replace(
             base,
             inputs=pool.inputs.iloc[rows],
@@ -249,6 +250,7 @@ class Labels:
             places=rows,
             origin=origin_of_download(pool, self.edited_parts),
             edited=Edited(self._book, changed),
+            chosen=base.chosen + int(is_chosen.sum()),
         )
         notices = (
             f"You have labelled, relabelled or dropped {counted(changed, 'row')}.",

@@ -16,7 +16,7 @@ from maxent_core.labelling.pool import Pool, Row
 
 # One row in so many is drawn at random, until there are enough to measure on.
 RANDOM_EVERY, ENOUGH_RANDOM = 5, 400
-# A class with under this share of the mean number of rows is starved, and gets one turn in so many.
+# A class with at most this share of the mean number of rows is starved. It gets a turn in so many.
 _STARVED, _STARVED_EVERY = 0.4, 4
 # A row is no near-copy of any of the last so many, where that share of traits makes one.
 _RECENT, _NEAR, _NEAR_IN_TABLE = 12, 0.5, 0.8
@@ -191,7 +191,7 @@ class _Dealer:
         turn, step = divmod(len(self._asked), _STARVED_EVERY)
         if step != _STARVED_EVERY - 1 or not self._guide.has_model:
             return None
-        starved = np.flatnonzero(self._sizes < _STARVED * self._sizes.mean())
+        starved = np.flatnonzero(self._sizes <= _STARVED * self._sizes.mean())
         for code in np.roll(starved, -turn).tolist():
             places = self._likeliest_of(code)
             if (place := next(self._fresh(places), None)) is not None:

@@ -102,7 +102,7 @@ def training_spec(current: Curve | None, earlier: Sequence[Curve], by_seconds: b
     """The traces of the current run are marked with `meta`, so that a page can replay them."""
     traces = []
     for curve in earlier:
-        faint = {"width": 1.5, "opacity": 0.4}
+        faint = {"width": 1.5, "opacity": 0.55}
         traces += _traces(curve, curve.judged_on, style.literal(curve.name), by_seconds, **faint)
     shapes = []
     if current and current.history:

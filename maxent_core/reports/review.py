@@ -217,7 +217,10 @@ def _importance(evaluation: Evaluation) -> Iterator[str]:
         shares = pd.Series(column_importances(model, _typical_rows(evaluation)), names)
         top = shares.nlargest(_MOST_LISTED)
         cut = f" These are the first {len(top)} of {len(names):,}." if len(top) < len(names) else ""
-        yield tag("p", f"The scores vary most with {listing(top.index[:3])}.{cut}")
+        measure = (
+            "A column's share is the standard deviation of its part, with half of each pair's."
+        )
+        yield tag("p", f"The scores vary most with {listing(top.index[:3])}. {measure}{cut}")
         yield markup.figure(plots.importance_bars(top))
     if model.features.text and model.features.text.word_terms:
         sizes = evaluation.data.class_counts().index

@@ -22,13 +22,13 @@ class Changes:
     def describe(self, other: str = "the other model") -> str:
         broke, mended = len(self.broke), len(self.mended)
         if not broke + mended:
-            return f"Against {other}, no answer broke and none was mended."
+            return f"Against {other}, the same rows are right."
         better = "better" if mended > broke else "worse"
         verdict = f"This model is {better}" if self.p_value < LEVEL else "That is within noise"
         p = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
         return (
-            f"Against {other}, {counted(broke, 'answer')} broke and {mended:,} "
-            f"{'was' if mended == 1 else 'were'} mended. {verdict} (sign test, {p})."
+            f"Against {other}, {counted(mended, 'wrong answer')} became right and "
+            f"{counted(broke, 'right answer')} became wrong. {verdict} (sign test, {p})."
         )
 
 

@@ -230,6 +230,14 @@ def cross_validate(
     # A fold may lack a class, and keywords or an earlier model may bring others.
     classes = tuple(sorted({label for report in reports for label in report.classes}))
     by_fold = tuple(own.outcomes["test"].recoded(own.classes, classes) for own in reports)
-    is_in_time = dataset.origin and dataset.origin.options.split_by_time
-    caveat = "The folds mix earlier and later rows, which may flatter it." if is_in_time else ""
-    return Folds(classes, by_fold, config, caveat)
+    return Folds(classes, by_fold, config, " ".join(_caveats(dataset)))
+
+
+def _caveats(dataset: Dataset) -> Iterator[str]:
+    if dataset.origin and dataset.origin.options.split_by_time:
+        yield "The folds mix earlier and later rows, which may flatter it."
+    if dataset.chosen:
+        yield (
+            f"Of these rows, {counted(dataset.chosen, 'was', 'were')} picked for labelling for "
+            "being hard, so expect better on ordinary rows."
+        )

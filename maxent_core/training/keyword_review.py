@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import bdtrc
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.config.given import NAMES
@@ -18,6 +19,10 @@ _LONGEST_PHRASE = 8
 _SUGGESTIONS_A_CLASS = 3
 # A suggestion is in so many of its class's rows, and they are this share of the rows that have it.
 _LEAST_ROWS, _LEAST_SHARE = 3, 0.75
+# How many words a class may expect to get by chance.
+_FALSE_FINDS = 0.05
+# A keyword of so many letters also finds the words that begin with it.
+_STEM = 4
 
 
 def review(prepared: Prepared, model: Model) -> tuple[KeywordNote, ...]:
@@ -85,12 +90,17 @@ def _suggestions(
     is_telling &= (entries.data >= _LEAST_ROWS) & (
         entries.data >= _LEAST_SHARE * totals[entries.row]
     )
+    # Among many words, some fall into one class by chance.
+    chance = bdtrc(entries.data - 1, classed[entries.row].astype(int), usual)
+    is_telling &= chance * np.count_nonzero(classed >= _LEAST_ROWS) < _FALSE_FINDS
     used = {word for term in taken for word in term.split()}
+    stems = tuple(word for word in used if len(word) >= _STEM)
     notes: dict[int, list[KeywordNote]] = {n: [] for n in range(len(classes))}
     for n in sorted(np.flatnonzero(is_telling), key=lambda n: -entries.data[n]):
         word, own = words.distinct[entries.row[n]], notes[entries.col[n]]
         is_a_word = word[0].isalpha() and (len(word) > 2 or not word.isascii())  # unlike "ll"
-        if len(own) < _SUGGESTIONS_A_CLASS and is_a_word and word not in used:
+        is_new = word not in used and not word.startswith(stems)
+        if len(own) < _SUGGESTIONS_A_CLASS and is_a_word and is_new:
             counts = int(entries.data[n]), int(totals[entries.row[n]])
             own.append(KeywordNote(classes[entries.col[n]], word, "suggested", *counts))
     return [note for own in notes.values() for note in own]

@@ -18,6 +18,7 @@ from maxent_core.solvers.constraints import Constraints
 _MARGIN = 1e-9
 # In log odds, from one end of a curve to the other.
 _FLAT = 0.05
+CONTRADICTED = "The rows show the opposite, so its curve is flat."
 
 
 def target_class(classes: tuple[str, ...], named: str) -> str:
@@ -79,8 +80,7 @@ def notices(model: Model) -> Iterator[str]:
             ends = block.basis(np.array([1.0, 2.0])) @ (own[:, 1] - own[:, 0])
             notice = f"The chance of {quoted(label)} is made to {way} with {quoted(column)}."
             if np.ptp(ends) < _FLAT:
-                notice += " The rows show the opposite, so its curve is flat."
-                notice += " Check the direction and the class."
+                notice += f" {CONTRADICTED} Check the direction and the class."
             if config.target_class:
                 yield notice
             else:

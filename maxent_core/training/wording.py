@@ -23,7 +23,7 @@ def rival_summaries(report: Report) -> list[str]:
 def strength_summary(oracle: OracleReport) -> str:
     how = {
         "heldout": "chosen on held-out rows",
-        "usual": "the usual value, since there were no held-out rows to choose it on",
+        "usual": "usual for this kind of prior, since no held-out rows could choose it",
         "typed": "as typed",
         "none": "so the prior is used as it is",
     }
@@ -62,7 +62,9 @@ def scale_summary(oracle: OracleReport) -> str:
         "for all-zero weights"
     )
     if oracle.source in ("none", "typed") and best > used + 0.01:
-        sentence += f"; near k = {oracle.ks[values.index(best)]:.2g} it would be {best:.2f}"
+        sentence += (
+            f"; near k = {float(f'{oracle.ks[values.index(best)]:.2g}'):g} it would be {best:.2f}"
+        )
     return f"{sentence}. The oracle's decisions are the same at every k above 0."
 
 

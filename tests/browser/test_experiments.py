@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 
 def spline(visitor):
-    expect(visitor.text("in other ranges")).to_be_visible()
+    expect(visitor.text("in the wrong range")).to_be_visible()
     return next(t["y"] for t in visitor.traces("effects") if t["name"] == "spline")
 
 

@@ -74,8 +74,8 @@ function draw(plot, data, theme) {
   layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98" };
   layout.uirevision = data.view;
   layout.editrevision = data.figure;
-  // A finger must be able to scroll past a chart.
-  if (plot.wasNarrow) layout.dragmode = false;
+  // A finger must be able to scroll past a chart, and a drag that misses a knot must not zoom.
+  if (plot.wasNarrow || data.draggable) layout.dragmode = false;
   plot.style.height = `${layout.height}px`;
 
   const config = {

@@ -115,11 +115,13 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
             placeholder="No column",
             **showing(list(_value(session, name) or ())),
         )
+        if _value(session, name):
+            target = _value(session, "target_class") or max(session.dataset.labels, default="")
+            st.caption(f"This is about the chance of {code_span(target)}, the target class.")
     elif name == "target_class":
         classes = sorted(set(session.dataset.labels))
-        st.selectbox(
-            options=classes, placeholder="The last", **showing(_value(session, name) or None)
-        )
+        last = "".join(classes[-1:])
+        st.selectbox(options=classes, **showing(_value(session, name) or last or None))
     elif name in _SLIDERS:
         low, high, step = _SLIDERS[name]
         value = _value(session, name) or default

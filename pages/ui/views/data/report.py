@@ -27,10 +27,8 @@ def summary(dataset: Dataset) -> str:
     sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
     classes, notices = len(set(dataset.labels)), len(dataset.notices)
     see = f" See {counted(notices, 'notice')} in the health report below." if notices else ""
-    return (
-        f"Using {dataset.name}: {counted(len(dataset), 'row')} ({sizes}) in "
-        f"{counted(classes, 'class', 'classes')}.{see}"
-    )
+    rows = counted(len(dataset), "labelled row" if dataset.unlabelled or dataset.edited else "row")
+    return f"Using {dataset.name}: {rows} ({sizes}) in {counted(classes, 'class', 'classes')}.{see}"
 
 
 def next_steps(dataset: Dataset) -> None:

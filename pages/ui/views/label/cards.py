@@ -44,10 +44,10 @@ def _cut(text: str) -> str:
     return f"{text[:_LONGEST_TEXT]}… [and {rest:,} more characters]" if rest > 0 else text
 
 
-def to_label(labelling: Labelling, suggested: Suggestion) -> Card:
-    """A row that measures the model must not be labelled under its sway."""
+def to_label(labelling: Labelling, suggested: Suggestion, was_learned: bool = False) -> Card:
+    """The model must not sway the label of a measuring row, or of one that it has learned."""
     note, guesses = suggested.reason or "Label it again.", suggested.likeliest
-    if not suggested.is_random:
+    if not (suggested.is_random or was_learned):
         return card(labelling, suggested.row, note, guesses)
     note += " Chances are hidden, so as not to sway you." if guesses else ""
     unranked = [{"name": guess.label} for guess in guesses]

@@ -9,6 +9,8 @@ class Hand {
     this.choices = [];
     // Cards that an undo has pushed back. They come again before any other.
     this.pushedBack = [];
+    // By row, as they were shown, before the model learned their answers.
+    this.answered = new Map();
     this.refusal = "";
   }
 
@@ -42,6 +44,7 @@ class Hand {
   answer(kind, label, outcome) {
     const { card } = this;
     this.refusal = "";
+    this.answered.set(card.row, card);
     this.outbox.add({ kind, row: card.row, label }, { card, outcome, gist: card.gist });
     this.advance();
   }
@@ -49,7 +52,7 @@ class Hand {
   undo({ id, card }) {
     this.refusal = "";
     this.outbox.add({ kind: "undo", undoes: id }, {});
-    if (card) this.bringBack(card);
+    if (card) this.bringBack(this.answered.get(card.row) ?? card);
   }
 
   advance() {

@@ -75,7 +75,7 @@ def _deal(session: Session, labelling: Labelling, queue: str) -> Deal:
     def brought_back(edit: Edit) -> cards.Card | None:
         if not labelling.pool.is_open[labels.place(edit.row)]:
             return None
-        return cards.to_label(labelling, suggestion(labels, guide, edit.row))
+        return cards.to_label(labelling, suggestion(labels, guide, edit.row), edit.kind == "label")
 
     held = session.rows_in_other_tabs()
     # The last few rows may all be in another tab's hand, which takes them from the front.

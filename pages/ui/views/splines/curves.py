@@ -177,5 +177,5 @@ def _draw(session: Session, curves: _Curves, labels: list[str], editor: KnotEdit
     ]:
         sentence += f" Test accuracy, with every column treated alike: {', '.join(scores)}."
         if "auto" in curves.config.interaction:
-            sentence += " These three models have no surfaces."
+            sentence += " Pairs of columns are left out of all three."
     st.text(sentence, width="stretch")

@@ -21,6 +21,7 @@ from pages.ui.session.tab import Session
 from pages.ui.views.splines.tabs import classes_of, training_rows
 from pages.ui.widgets.binding import bound, remembered
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.fitting import warn_if_contradicted
 from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.text import code_span
 from pages.ui.widgets.waiting import result_of
@@ -41,12 +42,14 @@ _HOW_TO_READ = """
 class _Found:
     overview: Overview
     effect: Callable[[TermEffect], Effect | CategoryEffect | PairEffect]
+    notices: Sequence[str]
 
 
 class _Sheet(TypedDict):
     """All that the Overview tab shows for one class, as JSON can hold it."""
 
     sentence: str
+    notices: Sequence[str]
     terms: list[dict[str, Any]]
     figures: list[Spec]
 
@@ -56,14 +59,13 @@ def _overview(session: Session) -> _Found | None:
 
     def work(job: Job[_Found]) -> _Found:
         rows = training_rows(dataset, config)
-        overview = Overview(
-            session.space.fit(dataset, config, job).model, rows.inputs, rows.weights
-        )
+        fit = session.space.fit(dataset, config, job)
+        overview = Overview(fit.model, rows.inputs, rows.weights)
         effect = cache(overview.effect)
         for term in overview.terms[:_PLOTTED]:
             job.checkpoint()
             effect(term)
-        return _Found(overview, effect)
+        return _Found(overview, effect, fit.report.notices)
 
     with st.container():
         return result_of(
@@ -89,6 +91,7 @@ def _sheet(found: _Found, label: str) -> _Sheet:
     figures = (plots.thumbnail(e, label, term.beyond_noise, reach) for term, e in effects.items())
     return {
         "sentence": found.overview.describe(),
+        "notices": found.notices,
         "terms": [
             {name: getattr(term, name) for name in _TABULATED}
             | {"is_real": bool(term.beyond_noise)}
@@ -123,6 +126,7 @@ def overview_tab(session: Session) -> None:
     with st.container():
         if not (sheet := _kept_sheet(session, label)):
             return
+        warn_if_contradicted(sheet["notices"])
     terms = sheet["terms"]
     summary.text(sheet["sentence"], width="stretch")
     st.caption(

@@ -21,6 +21,8 @@ def draw(session: Session, run: Run) -> None:
     dataset = session.dataset
     test_rows = len(dataset.rows("test"))
     is_small = test_rows < _FEW_TEST_ROWS and 2 * _FOLDS <= len(dataset) <= _MOST_ROWS_UNASKED
+    # Rows that were picked for being hard would make a steadier figure, and a wrong one.
+    is_small = is_small and not dataset.chosen
     choice = f"cross_validate {dataset.fingerprint}"
     is_on = session.choices.get(choice, is_small)
 

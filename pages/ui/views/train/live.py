@@ -1,5 +1,6 @@
 """The Train page's transport buttons and live curves."""
 
+import textwrap
 from functools import partial
 from typing import Any
 
@@ -106,7 +107,10 @@ def _said_of(point: Point, last: Point) -> str:
 def curves(session: Session, view: View, line: DeltaGenerator | None) -> None:
     """`line` is the caption, if `await_result` has drawn it."""
     active, run, colour = view.active, view.run, run_colour(view.number)
-    earlier = [Curve.of(r.report, f"#{r.id}", run_colour(r.id)) for r in reversed(view.earlier)]
+    earlier = [
+        Curve.of(r.report, textwrap.shorten(r.title, 30, placeholder="…"), run_colour(r.id))
+        for r in reversed(view.earlier)
+    ]
     by_seconds = session.choices.get("clock") == "seconds"
     has_rows = len(session.dataset.rows("train"))
     # A run at rest is not polled: a poll that crosses a click on Step delivers the click twice.

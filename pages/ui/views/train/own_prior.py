@@ -53,7 +53,7 @@ def awaits(session: Session) -> str | None:
         return f"Give the file above, and training begins.{or_label}"
     needs_classes = source in ("keywords", "unlabelled") and session.dataset.lacks_labels
     if needs_classes and len([row for row in _keyword_rows(session) if row[1]]) < 2:
-        return "Give keywords for at least two classes, or label some rows, and there is a model."
+        return "To get a model, give keywords for at least two classes, or label some rows."
     return None
 
 

@@ -19,6 +19,7 @@ from pages.ui.session.tab import Session
 from pages.ui.views.train import own_prior
 from pages.ui.widgets import text
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.fitting import warn_if_contradicted
 from pages.ui.widgets.tables import run_table
 from pages.ui.widgets.tabs import fold
 
@@ -53,8 +54,9 @@ def _began_warm(report: Report) -> bool:
     return bool(is_flat and report.history[0].train_loss < 0.999 * math.log(len(report.classes)))
 
 
-def warn_if_untrained(run: Run, dataset: Dataset) -> None:
-    """The fit's own notices fold away, unless it is still at its start or declined its prior."""
+def warnings(run: Run, dataset: Dataset) -> None:
+    """The fit's own notices fold away, except those that say it is not what was asked for."""
+    warn_if_contradicted(run.report.notices)
     is_untrained = run.report.kept_step == 0 and not run.config.brings_prior
     for notice in run.report.notices:
         if notice.startswith(DECLINED) or (is_untrained and notice not in dataset.notices):
