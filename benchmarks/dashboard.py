@@ -66,7 +66,9 @@ def chosen(key: str, option: str) -> Change:
 def until_redrawn(visitor: Any, chart: str, act: Callable[[], object], also: str = "true") -> float:
     visitor.settle()
     plot = f"document.querySelector('.st-key-{chart} .maxent-chart')"
-    shown = f"JSON.stringify({plot}?.data)"
+    # In one lesson, the slider moves only a rule.
+    rules = f"{plot}?.layout?.shapes" if chart.startswith("lesson_") else "null"
+    shown = f"JSON.stringify([{plot}?.data, {rules}])"
     visitor.page.evaluate(f"window.shownBefore = {shown}")
     began = perf_counter()
     act()
