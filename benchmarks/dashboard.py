@@ -194,7 +194,7 @@ def measure(browser: Any, folder: Path, data: Path) -> Iterator[Measured]:
         yield magic.changes("MAGIC, auto: other features", "auto", changes)
         yield from knots(visitor)
         visitor.tab("Overview")
-        expect(visitor.text("importance")).to_be_visible()
+        expect(visitor.widget("term_0")).to_be_visible()
         visitor.go("Train")
         magic.await_result()
     with dashboard(browser, folder) as (visitor, pid):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import pandas as pd
 
@@ -20,6 +21,7 @@ from maxent_core.data.table import Doubt
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 _KNOWN_NAMES = frozenset((*LABEL_NAMES, *TEXT_NAMES, name_key(SOURCE), name_key(GUESS)))
+_CELLS_COMPARED = 20_000
 _TITLE_ROWS = 30
 # Orange's second row has the columns' types, and its third their uses.
 _TYPES = {"c": "number", "continuous": "number", "d": "category", "discrete": "category"}
@@ -219,8 +221,8 @@ def _first_table_row(rows: list[list[str]], known: frozenset[str]) -> int:
         names = {name_key(cell) for cell in rows[n]} & known
         if not names:
             continue
-        below = {cell for cells in rows[n + 1 : n + 100] if cells != rows[n] for cell in cells}
-        later = set(map(name_key, below))
+        below = (cell for cells in rows[n + 1 : n + 100] if cells != rows[n] for cell in cells)
+        later = set(map(name_key, set(islice(below, _CELLS_COMPARED))))
         if filled[n] >= usual and (names - later) and (n == full[0] or _is_apart(rows, n, names)):
             return n
     return next((n for n in full if not rows[n][0].startswith("# ")), full[0] if full else 0)
