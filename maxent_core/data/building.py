@@ -31,6 +31,7 @@ from maxent_core.data.readings import (
     describe_readings,
     doubtful_marks,
     for_held_out,
+    mark_evidence,
     settle_readings,
 )
 from maxent_core.data.roles import NoLabelsError, Roles, assign_roles, split_words
@@ -247,8 +248,9 @@ def _inputs(
         used = all_cells if labelled.all() else all_cells.where(labelled, "", axis=0)
         cells = feature_cells(used, roles.by_column, table)
         numbers = cells[[name for name in cells if roles.by_column[name] == "number"]]
+        evidence = mark_evidence(numbers)
         if not inputs:
-            settled = settle_readings(numbers, options, table.decimal, table.date_orders)
+            settled = settle_readings(numbers, options, table.decimal, table.date_orders, evidence)
             readings = own = {
                 name: settled[name]._replace(has_fractions=holds_fractions(column, table))
                 for name, column in numbers.items()
@@ -258,7 +260,7 @@ def _inputs(
         inputs.append(typed(cells, own, table))
         if len(inputs) == 1:
             notices += describe_readings(numbers, inputs[0], readings)
-        notices += doubtful_marks(numbers, own, options)
+        notices += doubtful_marks(numbers, own, options, evidence)
     return pd.concat(inputs), readings
 
 

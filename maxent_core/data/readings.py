@@ -28,18 +28,30 @@ _SIGNS = {".": "point", ",": "comma"}
 _BEFORE_DIGIT, _BETWEEN_DIGITS_ALONE = 2, 3
 
 
+class _Evidence(NamedTuple):
+    # The decimal marks that a column's clear numbers use.
+    marks: set[str]
+    # Which of "." and "," occur in the cells that can be read in two ways.
+    unclear: set[str]
+
+
+Evidence = dict[str, _Evidence]
+
+
 def settle_readings(
     numbers: pd.DataFrame,
     options: DataOptions,
     implied_mark: str | None,
     declared_orders: Mapping[str, str],
+    known: Evidence | None = None,
 ) -> Readings:
     """For the number columns of a training file: by the options, or else by their own cells."""
     columns = dict(numbers.items())
     bare = bare_number_columns(columns)
     surveys = {name: survey(column) for name, column in columns.items() if name not in bare}
     holds = {name: surveys[name].holds if name in surveys else "number" for name in columns}
-    evidence = _evidence({name: columns[name] for name in holds if holds[name] == "number"})
+    known = known or mark_evidence(columns)
+    evidence = {name: known[name] for name in holds if holds[name] == "number"}
     marks = _chosen_marks(evidence)
     readings = {}
     for name in holds:
@@ -103,14 +115,8 @@ def _is_two_way(cells: pd.Series) -> pd.Series:
     return cells.str.fullmatch(_TWO_WAY)
 
 
-class _Evidence(NamedTuple):
-    # The decimal marks that a column's clear numbers use.
-    marks: set[str]
-    # Which of "." and "," occur in the cells that can be read in two ways.
-    unclear: set[str]
-
-
-def _evidence(numbers: pd.DataFrame | Mapping[str, pd.Series]) -> dict[str, _Evidence]:
+def mark_evidence(numbers: pd.DataFrame | Mapping[str, pd.Series]) -> Evidence:
+    """It is slow on a wide table, so those that need it can be given it as `known`."""
     found, works = {}, [partial(_use_of, sign) for sign in _SIGNS]
     for name, is_two_way, *uses in by_column(numbers.items(), _is_two_way, *works):
         found[name] = own = _Evidence(set(), set())
@@ -135,7 +141,7 @@ def _use_of(sign: str, cells: pd.Series) -> Ints:
     return use
 
 
-def _chosen_marks(evidence: Mapping[str, _Evidence]) -> dict[str, str | None]:
+def _chosen_marks(evidence: Evidence) -> dict[str, str | None]:
     """For each column: the one mark that its clear numbers use, or else that the file's do."""
     everywhere = set().union(*(own.marks for own in evidence.values()))
     chosen = {c: own.marks if len(own.marks) == 1 else everywhere for c, own in evidence.items()}
@@ -143,7 +149,7 @@ def _chosen_marks(evidence: Mapping[str, _Evidence]) -> dict[str, str | None]:
 
 
 def _shown_marks(numbers: pd.DataFrame) -> dict[str, str | None]:
-    return _chosen_marks(_evidence(numbers))
+    return _chosen_marks(mark_evidence(numbers))
 
 
 def _shown_order(cells: pd.Series) -> str | None:
@@ -153,12 +159,14 @@ def _shown_order(cells: pd.Series) -> str | None:
     return max(needed, key=needed.__getitem__, default=None)
 
 
-def doubtful_marks(numbers: pd.DataFrame, readings: Readings, options: DataOptions) -> list[str]:
+def doubtful_marks(
+    numbers: pd.DataFrame, readings: Readings, options: DataOptions, known: Evidence | None = None
+) -> list[str]:
     """A notice, if the decimal mark matters and nothing in the cells bears it out."""
     if options.decimal:
         return []
     names = [name for name, reading in readings.items() if reading.holds in ("number", "unknown")]
-    evidence = _evidence(numbers[names])
+    evidence = {name: known[name] for name in names} if known else mark_evidence(numbers[names])
     shown, doubted = _chosen_marks(evidence), {}
     for name in names:
         if not evidence[name].unclear or (shown[name] and shown[name] == readings[name].decimal):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.data.dataset import Dataset, Inputs
@@ -45,7 +46,8 @@ class NumberShapes:
         """A blank gets zeros, which are the means."""
         frequencies = np.arange(1, self.count + 1)[:, None]
         angles = np.pi * interpolate(numbers, self.ranks[0], self.ranks[1])
-        shapes = np.sqrt(2 / frequencies) * np.cos(frequencies * angles)
+        # Chebyshev's polynomials give cos 2a, cos 3a and so on from cos a, far faster than `cos`.
+        shapes = np.sqrt(2 / frequencies) * chebvander(np.cos(angles), self.count).T[1:]
         shapes -= np.array(self.means)[:, None]
         shapes[:, np.isnan(numbers)] = 0
         return shapes.T

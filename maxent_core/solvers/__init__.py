@@ -34,6 +34,7 @@ def resolve(problem: Problem, config: Config) -> Config:
     )
     # The dual crawls when rows far outnumber features, or the prior hardly holds the weights.
     is_wide = design.sparse_width > len(design) / 10
+    if not (starts_at_mean and is_wide) or problem.constraints:
+        return config.replace(solver="lbfgs")
     is_held = problem.sigma2 * design.squared_lengths().mean() <= _LOOSEST_FOR_DUAL
-    is_dual_fastest = starts_at_mean and is_wide and is_held and not problem.constraints
-    return config.replace(solver="dual" if is_dual_fastest else "lbfgs")
+    return config.replace(solver="dual" if is_held else "lbfgs")

@@ -81,7 +81,11 @@ class Problem:
         row_weights = self.row_weights.astype(probabilities.dtype, copy=False)
         residuals = probabilities * row_weights[:, None]
         residuals[np.arange(len(self.labels)), self.labels] -= row_weights
-        gradient = self.design.totals(residuals).astype(weights.dtype, copy=False)
+        if self.classes == 2:  # each column is minus the other, and one takes half the time
+            totals = self.design.totals(residuals[:, :1] - residuals[:, 1:]) * [0.5, -0.5]
+        else:
+            totals = self.design.totals(residuals)
+        gradient = totals.astype(weights.dtype, copy=False)
         if self.has_prior:
             gradient += self.offset(weights) / self.sigma2
         return gradient
