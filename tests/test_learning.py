@@ -90,6 +90,16 @@ def test_a_curve_gets_as_many_knots_as_it_needs():
     assert fit.report.variances[-1]["z"] < fit.report.variances[-1]["y"] / 30
 
 
+@pytest.mark.parametrize("seed", [0, 1, 42])
+def test_a_long_table_simulated_from_a_usual_seed_gets_its_true_variances(seed):
+    """Its first column must not steer the sample of rows that the Hessian is estimated from."""
+    data = simulated(seed, lambda c: 2 * c.x + 2 * c.y, 20_000)
+    variances = train(data, AUTO, curves=False).report.variances[-1]
+    # Each of the two classes has half of the log odds, and the prior allows for both.
+    assert [variances["x"], variances["y"]] == pytest.approx([2 / 3, 2 / 3], rel=0.2)
+    assert variances["z"] < 0.01
+
+
 def test_the_pairs_that_earn_a_surface_get_one_categories_too():
     data = simulated(1, lambda c: 4 * c.x * c.y + 2 * c.z * (c.kind == "p"), kind=list("pqr"))
     assert set(pairs_of(train(data, AUTO).model)) == {"x*y", "z*kind"}

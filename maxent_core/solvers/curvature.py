@@ -16,6 +16,15 @@ _MOST_NUMBERS = 30_000_000
 _LEAST_ROWS = 400
 
 
+def row_draws(rows: int) -> Floats:
+    """A number from 0 to 1 for each row, the same every time, to sample the rows by.
+
+    The stream is not that of any plain seed. A column that someone simulated from the same stream
+    would decide which rows are sampled.
+    """
+    return np.random.default_rng(np.random.SeedSequence(0, spawn_key=(0, *b"rows"))).random(rows)
+
+
 class _Inverse:
     """(AᵀA + I)⁻¹ as FᵀF; or, if A has fewer rows than columns, as I − FᵀF."""
 
@@ -73,7 +82,7 @@ class Curvature:
             curvatures, wanted = curvatures.mean(axis=0, keepdims=True), self._most_rows
         curvatures = curvatures.astype(dense.dtype)
         chances = self._chances(curvatures, wanted)
-        is_drawn = np.random.default_rng(0).random(len(dense)) < chances
+        is_drawn = row_draws(len(dense)) < chances
         # The design is stored column by column, so its rows are gathered once for all classes.
         needed = np.flatnonzero(is_drawn.any(axis=0))
         gathered = np.take(dense.T, needed, axis=1).T

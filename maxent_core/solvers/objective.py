@@ -82,10 +82,11 @@ class Problem:
         residuals = probabilities * row_weights[:, None]
         residuals[np.arange(len(self.labels)), self.labels] -= row_weights
         if self.classes == 2:  # each column is minus the other, and one takes half the time
-            totals = self.design.totals(residuals[:, :1] - residuals[:, 1:]) * [0.5, -0.5]
+            first = self.design.totals(residuals[:, :1] - residuals[:, 1:]) / 2
+            gradient: Floats = np.hstack([first, -first])
         else:
-            totals = self.design.totals(residuals)
-        gradient = totals.astype(weights.dtype, copy=False)
+            gradient = self.design.totals(residuals)
+        gradient = gradient.astype(weights.dtype, copy=False)
         if self.has_prior:
             gradient += self.offset(weights) / self.sigma2
         return gradient

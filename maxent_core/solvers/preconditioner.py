@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from maxent_core.base.arrays import Floats
+from maxent_core.solvers.curvature import row_draws
 from maxent_core.solvers.objective import Problem
 
 # Dense columns are taken this many at a time, which bounds the cost of factorising.
@@ -22,7 +23,7 @@ class _DenseBlock:
         self._columns, self._ridge = columns, ridge
         whitened = columns @ self._root_of_inverse(columns).T
         self._leverage = np.einsum("ij,ij->i", whitened, whitened) + 1e-12
-        self._draws = np.random.default_rng(0).random(len(columns), np.float32)
+        self._draws = row_draws(len(columns))
         self._roots = np.empty((0, 0, 0))
 
     def _root_of_inverse(self, rows: Floats) -> Floats:
