@@ -38,7 +38,7 @@ _FEW_ROWS = 300
 _MOST_CHANGE = 10
 _UPDATES_A_ROUND = 3
 # A round's fit ends when a pass gains less than this share of J.
-_SMALL_GAIN = 1e-3
+_SMALL_GAIN = 1e-2
 _MOST_PASSES = 100
 # Past this many cells, a design is held in single precision.
 _SMALL_DESIGN = 100_000
