@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import arguments, publish, run_process
+from benchmarks.common import Process, arguments, publish, run_process
 
 SIZES = (20_000, 200_000)
 CLASSES = 50
@@ -39,6 +39,11 @@ def table(rows: int) -> pd.DataFrame:
     return frame.assign(kind=rng.choice(list("abcdefgh"), rows), label=labels)
 
 
+def middling(*command: object) -> Process:
+    """Of three runs, the one that is neither the quickest nor the slowest."""
+    return sorted((run_process(*command) for _ in range(3)), key=lambda ran: ran.seconds)[1]
+
+
 def main() -> None:
     options = arguments(__doc__)
     rows = []
@@ -60,9 +65,7 @@ def main() -> None:
             for size, file in zip(SIZES, files, strict=True):
                 make(size).to_csv(file, index=False)
             train = ("-m", "maxent_core.cli", "train", "--no-store", "--json")
-            runs = [
-                run_process(*train, file, "--out", file.with_suffix(".model")) for file in files
-            ]
+            runs = [middling(*train, file, "--out", file.with_suffix(".model")) for file in files]
             results = [json.loads(ran.output[ran.output.index("{\n") :]) for ran in runs]
             memory = [ran.megabytes for ran in runs]
             weights = " → ".join(f"{result['weights']:,}" for result in results)
@@ -75,7 +78,7 @@ def main() -> None:
                 memory,
             )
             model = files[0].with_suffix(".model")
-            runs = [run_process("-m", "maxent_core.cli", "predict", model, file) for file in files]
+            runs = [middling("-m", "maxent_core.cli", "predict", model, file) for file in files]
             add(
                 f"predict, {make.__name__}",
                 [ran.seconds for ran in runs],

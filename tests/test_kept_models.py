@@ -150,3 +150,13 @@ def test_after_a_restart_splines_shows_the_same_overview_without_working_it_out(
         board = dashboard("splines")
         assert (shown(board), working_out.called) == (before, False)
     assert shown(board.set("effect_class", other))[1] != before[1] != []
+
+
+def test_what_was_noted_of_a_model_stays_when_it_is_trained_again(server, session):
+    models, fit = server.space.store.models, train(session.dataset, session.config())
+    [key] = (path.stem for path in kept(server))
+    models.add_note(key, "overview", {"terms": ["x"]})
+    server.space.keep(session.dataset, fit)
+    assert models.note(key, "overview") == {"terms": ["x"]}
+    assert models.note(key, "another") is None
+    assert models.get(key)

@@ -54,11 +54,14 @@ class KeptModels:
                 return
             self.folder.mkdir(exist_ok=True)
             report, outcomes = encode_report(fit.report)
+            notes = self._notes(key)  # the same model may be put again, with its curves
             # Not an atomic write, which waits for the disk: the zip's checksums show a torn one.
             try:
                 with path.open("w+b") as file:
                     write_model(fit.model, file)
                     with zipfile.ZipFile(file, "a") as archive:
+                        for name, note in notes.items():
+                            archive.writestr(name, note, zipfile.ZIP_DEFLATED, 1)
                         archive.writestr(_REPORT, report)
                         archive.writestr(_OUTCOMES, outcomes)
                         archive.writestr(_STAMP, _stamp(key))
@@ -80,14 +83,17 @@ class KeptModels:
 
     def note(self, key: str, name: str) -> Any:
         """What `add_note` was given, or None."""
+        return json.loads(self._notes(key).get(_NOTES + name, b"null"))
+
+    def _notes(self, key: str) -> dict[str, bytes]:
         with (
             suppress(OSError, sqlite3.DatabaseError),
             decoding(),
             zipfile.ZipFile(self._path(key)) as archive,
         ):
             if archive.read(_STAMP) == _stamp(key):
-                return json.loads(archive.read(_NOTES + name))
-        return None
+                return {n: archive.read(n) for n in archive.namelist() if n.startswith(_NOTES)}
+        return {}
 
     def add_note(self, key: str, name: str, value: Any) -> None:
         """Keep as JSON what was slow to work out about a model, for as long as the model."""
