@@ -93,11 +93,11 @@ def measured(section, row, column):
 
 def test_the_readmes_figures_are_those_of_the_benchmarks():
     in_order = [
-        ("peers", "mean", "MaxEnt Lab, tuned"),
+        ("tuning", "mean", "Test accuracy"),
         ("peers", "mean", "LinearSVC"),
         ("large_tables", "mean", "auto"),
         ("large_tables", "mean", "LightGBM"),
-        ("encoder", "banking77", "All rows"),
+        ("encoder", "banking77 | quantised", "All rows"),
         ("peers", "banking77", "MaxEnt Lab, accurate"),
         ("no_labels", "banking77", "names alone"),
         ("keywords", "banking77 | 5", "names"),
