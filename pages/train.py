@@ -57,14 +57,20 @@ live.curves(session, view, line)
 if run := view.run:
     run_details.headline(run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(
-            "Find the best settings", "tune", type="primary", icon=":material/auto_awesome:"
-        ):
-            feedback.attempt(tuning.start, session)
-            open_tab("pages/compare.py", tuning.TAB)
-        st.page_link(
-            "pages/compare.py", label="Is the difference real?", icon=":material/compare_arrows:"
-        )
+        if dataset.lacks_labels:  # so there is nothing to tune or to compare on
+            if st.button("Label some rows", "to_label", type="primary", icon=":material/label:"):
+                st.switch_page("pages/label.py")
+        else:
+            if st.button(
+                "Find the best settings", "tune", type="primary", icon=":material/auto_awesome:"
+            ):
+                feedback.attempt(tuning.start, session)
+                open_tab("pages/compare.py", tuning.TAB)
+            st.page_link(
+                "pages/compare.py",
+                label="Is the difference real?",
+                icon=":material/compare_arrows:",
+            )
         st.page_link(
             "pages/inspect_model.py",
             label="Inspect and download the model",

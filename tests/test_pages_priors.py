@@ -24,3 +24,10 @@ def test_a_stored_run_becomes_the_earlier_model(dashboard):
     assert "Against the earlier model" in tab.words
     tab.session.give("moons")
     assert tab.go("data").session.config().oracle is None
+
+
+def test_a_model_of_keywords_alone_leads_on_to_labelling_and_not_to_tuning(dashboard):
+    tab = dashboard("data").upload("texts.csv", "text\nno picture at all\nis this a scam\n")
+    tab.press("no_labels").go("train").upload("words.csv", KEYWORDS, "upload_keywords")
+    assert "tune" not in tab.buttons
+    assert [title.value for title in tab.press("to_label").app.subheader] == ["Label"]

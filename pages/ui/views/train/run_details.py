@@ -32,7 +32,7 @@ def headline(run: Run) -> None:
         st.text(report.describe(), width="stretch")
         return
     low, high = metrics.interval
-    passes = counted(report.passes, "pass", "passes")
+    passes, seconds = counted(report.passes, "pass", "passes"), report.seconds["fit"]
     if report.variances:
         passes = f"{counted(len(report.variances), 'round')}, then {passes}"
     figures = {
@@ -40,7 +40,7 @@ def headline(run: Run) -> None:
         "95% interval": f"{low * 100:.1f}–{high:.1%}",
         "Macro F1": f"{metrics.macro_f1:.2%}",
         "Log loss": "–" if metrics.log_loss is None else f"{metrics.log_loss:.3f}",
-        f"{passes} of {report.solver}": f"{report.seconds['fit']:.2f} s",
+        f"{passes} of {report.solver}": f"{seconds:.2f} s" if seconds >= 0.01 else "under 0.01 s",
     }
     # Not st.metric, whose script brings a whole charting library and shows seconds later.
     with st.container(horizontal=True, key="headline", gap="large"):
