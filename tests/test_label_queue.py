@@ -375,3 +375,13 @@ def test_suspects_names_the_file_and_row_of_a_wrong_test_label(tmp_path):
     }
     assert result.json[0].items() >= expected.items()
     assert "yardstick" in result.err
+
+
+def test_if_every_row_is_kept_for_measuring_no_word_is_known_and_the_chances_are_even():
+    frame = pd.DataFrame({"text": ["no picture at all", "is this a scam"], "label": ""})
+    config = Config(keywords={"tv": ["picture"], "fraud": ["scam"]})
+    labeller, learner = labeller_of(frame.set_axis([2, 3]), np.array(["tv", "fraud"]), config)
+    assert len(labeller.labels.pool.reserve) == 2
+    assert (
+        learner.fit(labeller.labels).model.predict(frame).probabilities.tolist() == [[0.5] * 2] * 2
+    )

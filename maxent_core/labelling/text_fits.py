@@ -144,7 +144,8 @@ class TextFits:
         def build() -> Floats:
             owners = np.array([classes.index(name) for name, own in keywords.items() for _ in own])
             phrases = self._space.design([phrase for own in keywords.values() for phrase in own])
-            typical = self.design(self._trainable[:_TYPICAL_ROWS])
+            # In a tiny file, every row may be kept for measuring.
+            typical = self.design(rows) if len(rows := self._trainable[:_TYPICAL_ROWS]) else phrases
             return self._space.centroids(phrases, owners, len(classes), typical, WORD_SHARE)
 
         strength = USUAL_FOR_KEYWORDS + _HEAD_START / (1 + size / len(classes))
