@@ -1,4 +1,5 @@
 import functools
+import gc
 import http.server
 import os
 import threading
@@ -13,6 +14,8 @@ from tests.dashboard import dashboard  # noqa: F401
 ROOT = Path(__file__).parent.parent
 PUBLIC_DATA = Path(os.environ.get("MAXENT_TEST_DATA", ROOT.parent / "shared" / "data"))
 
+# As the command does. A worker's heap is large, and each full collection goes through all of it.
+gc.set_threshold(50_000)
 # Shrinking a failure would re-read files for minutes.
 phases = (Phase.explicit, Phase.generate)
 settings.register_profile(

@@ -2,7 +2,11 @@ from playwright.sync_api import expect
 
 
 def spline(visitor):
+    """Once its band has come too, so that the next redrawing is that of a new curve."""
     expect(visitor.text("in the wrong range")).to_be_visible()
+    visitor.page.wait_for_function(
+        "document.querySelector('.st-key-effects .maxent-chart')?.data?.some(trace => trace.fill)"
+    )
     return next(t["y"] for t in visitor.traces("effects") if t["name"] == "spline")
 
 
