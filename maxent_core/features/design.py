@@ -71,6 +71,10 @@ class Design:
     def scores(self, weights: Floats) -> Floats:
         """XW, in the precision of the dense part."""
         weights = weights.astype(self.dense.dtype, copy=False)
+        if weights.shape[1:] == (2,) and np.array_equal(weights[:, 0], -weights[:, 1]):
+            # As a fit of two classes leaves them. One column takes under half the time.
+            first = self.scores(weights[:, :1])[:, 0]
+            return np.stack([first, -first]).T
         if not self.sparse_width:
             # Stored class by class, which makes NumPy's softmax over a few classes much faster.
             return (weights.T @ self.dense.T).T

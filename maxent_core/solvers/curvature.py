@@ -38,11 +38,11 @@ class _Inverse:
             if not failed or safety > 1:
                 break
             safety *= 30
+        lower = lower.astype(rows.dtype, copy=False)
         if self._is_short:
-            lower = lower.astype(rows.dtype)
             self._factor = solve_triangular(lower, rows, lower=True, check_finite=False)
         else:
-            self._factor = lapack.dtrtri(lower, lower=True)[0].astype(rows.dtype)
+            self._factor = lapack.get_lapack_funcs("trtri", [lower])(lower, lower=True)[0]
 
     def apply(self, vector: Floats) -> Floats:
         product = (self._factor @ vector.astype(self._factor.dtype)) @ self._factor
