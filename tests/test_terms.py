@@ -1,5 +1,6 @@
 """Each term has its own prior scale, and the solvers reach the optimum of the stated objective."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -56,3 +57,27 @@ def test_per_term_scales_reach_scipys_optimum(prepared, solver):
     *_, last = islice(SOLVERS[solver].steps(problem, None, Config(tol=1e-12)), 400)
     np.testing.assert_allclose(scaling.weights(last.weights).ravel(), optimum.x, atol=1e-4)
     assert last.objective == pytest.approx(optimum.fun, rel=1e-7)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_scaled_design_is_x_times_the_scales_with_repeats_and_blanks(dtype):
+    rng = np.random.default_rng(2)
+    sizes = rng.choice([np.nan, -0.0, 0.0, 1.0, 2.5, 7.0, 9.0], 60)
+    data = training_only(rng.choice(list("ab"), 60), size=sizes, other=rng.normal(size=60))
+    features = Prepared(data, Config(knots=3, sigma2=1)).features
+    directions = rng.normal(size=(features.blocks[0].width, 2))
+    design = Scaling(features, [directions, 0.5, 3.0]).design(data.inputs, dtype=dtype)
+    root = linalg.block_diag(directions, 0.5 * np.eye(features.blocks[1].width), 3.0)
+    expected = features.transform(data.inputs).toarray() @ root
+    assert design.dense.dtype == dtype
+    np.testing.assert_allclose(design.toarray(), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("has_text", [True, False])
+@pytest.mark.parametrize("shift", [0.0, 0.1])
+def test_two_classes_score_as_xw_whether_or_not_their_weights_mirror(prepared, has_text, shift):
+    design = prepared.designs["train"].astype(float)
+    design = design if has_text else replace(design, sparse=design.sparse[:, :0])
+    weights = np.outer(np.random.default_rng(3).normal(size=design.width), [1, -1])
+    weights[-1, 1] += shift
+    np.testing.assert_allclose(design.scores(weights), design.toarray() @ weights)

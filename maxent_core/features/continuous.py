@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import scipy
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Mask
@@ -185,7 +186,14 @@ class NumberBlock(Block):
         return [*names, f"{self.column} missing"] if self.has_blanks else names
 
     def transform(self, inputs: Inputs) -> Floats:
-        numbers = np.asarray(inputs[self.column])
+        return self._at(np.asarray(inputs[self.column]))
+
+    def along(self, inputs: Inputs, directions: Floats, dtype: DTypeLike = float) -> Floats:
+        """`transform(inputs) @ directions`, worked out once for each distinct value."""
+        distinct, places = np.unique(np.asarray(inputs[self.column]), return_inverse=True)
+        return (directions.T @ self._at(distinct).T).astype(dtype).take(places, axis=1).T
+
+    def _at(self, numbers: Floats) -> Floats:
         blank = np.isnan(numbers)
         features = self.basis(self.to_unit(np.where(blank, self.lowest, numbers)))
         features[blank] = 0

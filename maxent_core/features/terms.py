@@ -16,6 +16,7 @@ from maxent_core.base import limits
 from maxent_core.base.arrays import Floats
 from maxent_core.data.dataset import Inputs
 from maxent_core.features.block import Block
+from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design, side_by_side
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.text import TextBlock
@@ -92,13 +93,23 @@ class Scaling:
         dense = np.empty((rows, width), dtype, order="F")
         dense[:, -1] = self.features.bias * self.scales[-1]
         term_of = {term.block: term for term in self.terms}
-        parts = []
-        for block, part in self.features.parts(inputs, text_features):
+
+        def columns_of(block: Block) -> Floats:
+            place = self.terms[term_of[block]]
+            return dense[:, place.start - offset : place.stop - offset]
+
+        others, parts = [], []
+        for block in self.features.blocks:
+            scale = term_of[block].scale
+            if isinstance(block, NumberBlock) and isinstance(scale, np.ndarray):
+                columns_of(block)[:] = block.along(inputs, scale, dtype)
+            else:
+                others.append(block)
+        for block, part in self.features.with_only(others).parts(inputs, text_features):
             if block.is_sparse:
                 parts.append(part)
             else:
-                place = self.terms[term_of[block]]
-                dense[:, place.start - offset : place.stop - offset] = term_of[block].scaled(part)
+                columns_of(block)[:] = term_of[block].scaled(part)
         sparse = side_by_side(parts, rows)
         factors = np.repeat([t.scale for t in sparse_terms], [t.size for t in sparse_terms])
         values = factors.astype(dtype)[sparse.indices]

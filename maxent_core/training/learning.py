@@ -168,12 +168,11 @@ class _Learner:
         residuals = prior.residuals()
         p_values: dict[tuple[NumberBlock, str], float] = {}
         for block in full if bands else ():
-            directions = curve_directions(self._thinned(block, bands), self.rows.data, bands)
-            if tested := [band for band in bands if band in directions]:
-                features = self._thinned(block, bands).transform(prior.rows.data.inputs)
-                p_values |= {
-                    (block, b): residuals.p_value(features @ directions[b]) for b in tested
-                }
+            thinned = self._thinned(block, bands)
+            directions = curve_directions(thinned, self.rows.data, bands)
+            for band in filter(directions.__contains__, bands):
+                columns = thinned.along(prior.rows.data.inputs, directions[band])
+                p_values[block, band] = residuals.p_value(columns)
         earned = sorted(
             compress(p_values, earning(list(p_values.values()))), key=p_values.__getitem__
         )
