@@ -50,6 +50,8 @@ class Workspace:
         # The sessions that are in memory, by name.
         self.tabs: dict[str, Closable] = {}
         self.tabs_lock = threading.Lock()
+        # Two tabs that chose rows to label at the same moment would choose the same.
+        self.dealing_lock = threading.Lock()
         # The latest job for each kind of experiment and data set's fingerprint.
         self._experiments: dict[tuple[str, str], Job[Any]] = {}
         self._fits = LruCache(4, self.caps.memory_bytes / 3)

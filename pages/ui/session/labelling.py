@@ -1,13 +1,24 @@
 """One tab's work on a file's labels: the edits, the model that trails them, the rows in hand."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 from typing import Generic, TypeVar
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.config.given import GivenFile
-from maxent_core.labelling import Curve, Edit, Guide, LabelBook, Learner, Practice, next_rows
+from maxent_core.labelling import (
+    Curve,
+    Edit,
+    Guide,
+    LabelBook,
+    Learner,
+    Practice,
+    Suggestion,
+    next_rows,
+)
 from maxent_core.priors.earlier import earlier_model
 from maxent_core.store.database import Database
 from maxent_core.store.labels import LabelLog, book_of
@@ -20,8 +31,18 @@ CARDS_DEALT = 24
 _CARDS_SPARE = 8
 # A tab that was closed or left must not keep the best rows from the others for ever.
 _HELD_SECONDS = 300
-# The browser may still move on to a row of the deal before the latest.
-_DEALS_HELD = 2
+# For a browser that does not say which deals have reached it.
+_MOST_DEALS_HELD = 8
+
+
+@dataclass(frozen=True)
+class InHand:
+    """What the browser last said that it has."""
+
+    # The row on show, and those that an undo has pushed back.
+    rows: Sequence[str] = ()
+    # The number of the latest deal that had reached it.
+    deal: int = 0
 
 
 class Trailing(Generic[T]):
@@ -63,7 +84,8 @@ class Labelling:
         self.queue = "best"
         self._log, self._jobs = LabelLog(database), jobs
         self._learning: tuple[Config, Learner] | None = None
-        self._deals: list[frozenset[str]] = []
+        # By number: the deals from which the browser may still take a row.
+        self._deals: dict[int, frozenset[str]] = {}
         self._dealt_at = 0.0
 
     def catch_up(self) -> None:
@@ -126,15 +148,29 @@ class Labelling:
     def is_busy(self) -> bool:
         return bool(self.guide.job or self.curve.job)
 
-    # Other tabs
+    @property
+    def is_starting(self) -> bool:
+        return self.guide.result is None and self.is_busy
 
-    def hold(self, rows: Iterable[str]) -> None:
-        """These are with this tab's browser, so that other tabs are dealt others."""
-        deal, self._dealt_at = frozenset(rows), monotonic()
-        if deal not in self._deals[-1:]:
-            self._deals = [*self._deals, deal][-_DEALS_HELD:]
+    # The rows in hand
+
+    def deal(self, in_hand: InHand, avoid: Collection[str]) -> Sequence[Suggestion]:
+        """The next rows, which are then `held`, so that other tabs are dealt others."""
+        only = None if self.queue == "best" else self.queue
+        rows = partial(next_rows, self.labels, self.guide.result, CARDS_DEALT, in_hand.rows, only)
+        # The last few rows may all be in another tab's hand, which takes them from the front.
+        dealt = [] if self.is_starting else rows(avoid) or (rows()[::-1] if avoid else [])
+        deal, latest = frozenset([*in_hand.rows, *(d.row.key for d in dealt)]), self.latest_deal
+        deals = self._deals if deal == self._deals.get(latest) else self._deals | {latest + 1: deal}
+        oldest = max(min(in_hand.deal, latest), max(deals) - _MOST_DEALS_HELD + 1)
+        self._deals, self._dealt_at = {n: deals[n] for n in deals if n >= oldest}, monotonic()
+        return dealt
+
+    @property
+    def latest_deal(self) -> int:
+        return max(self._deals, default=0)
 
     @property
     def held(self) -> frozenset[str]:
         is_recent = monotonic() - self._dealt_at < _HELD_SECONDS
-        return frozenset().union(*self._deals if is_recent else ())
+        return frozenset().union(*self._deals.values() if is_recent else ())

@@ -1,7 +1,7 @@
 """What one browser tab shows and uses. Pages draw from it and change it, and keep nothing else."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
@@ -12,14 +12,14 @@ from maxent_core.config import Config
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import DataOptions
-from maxent_core.labelling import Practice
+from maxent_core.labelling import Practice, Suggestion
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.labels import LabelLog, book_of
 from maxent_core.store.runs import Run, pool_key, run_key
 from pages.ui.runtime.jobs import Job, Slots
 from pages.ui.runtime.workspace import Workspace
 from pages.ui.session.draft import Draft
-from pages.ui.session.labelling import Labelling
+from pages.ui.session.labelling import InHand, Labelling
 from pages.ui.session.place import Data, Place, settings_in
 from pages.ui.session.settings import Settings
 from pages.ui.session.trainer import Trainer
@@ -213,11 +213,15 @@ class Session:
             self.discard()
             self.open(data, Settings().fitted_to(data.dataset))
 
-    def rows_in_other_tabs(self) -> set[str]:
-        own = self._labelling
-        tabs = cast(list[Session], list(self.space.tabs.values()))
-        others = (tab._labelling for tab in tabs if tab is not self)
-        return {row for o in others if o and own and o.name == own.name for row in o.held}
+    def deal_rows(self, own: Labelling, in_hand: InHand) -> Sequence[Suggestion]:
+        """Rows to label that no other tab has."""
+        with self.space.dealing_lock:
+            # Another tab may have labelled a row, and let go of it, since this page began to run.
+            self.catch_up()
+            tabs = cast(list[Session], list(self.space.tabs.values()))
+            others = (tab._labelling for tab in tabs if tab is not self)
+            held = {row for o in others if o and o.name == own.name for row in o.held}
+            return own.deal(in_hand, held)
 
     def has_other_labels(self, run: Run) -> bool:
         """Whether the run was on the file in use, and labels were edited in between."""

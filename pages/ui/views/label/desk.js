@@ -72,10 +72,11 @@ class Desk {
   }
 
   send() {
-    const { data, outbox, card } = this.hand;
+    const { data, outbox, waiting } = this.hand;
+    const rows = waiting.map(({ row }) => row);
     this.sentAt = performance.now();
     // The time makes each message differ from the last, or Streamlit would not pass it on.
-    const message = { labels: data.labels, hand: data.hand, edits: outbox.edits, shown: card?.row ?? null, at: Date.now() };
+    const message = { labels: data.labels, hand: data.hand, deal: data.deal, edits: outbox.edits, rows, at: Date.now() };
     this.setStateValue("message", message);
   }
 

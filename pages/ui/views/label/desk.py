@@ -10,7 +10,7 @@ import streamlit as st
 from maxent_core.base.errors import InputError
 from maxent_core.labelling import LabelBook
 from pages.ui.session.current import current_session
-from pages.ui.session.labelling import Labelling
+from pages.ui.session.labelling import InHand, Labelling
 from pages.ui.views.label import cards
 from pages.ui.widgets.labels import worded
 
@@ -46,11 +46,10 @@ def _hand(labelling: Labelling, queue: str) -> str:
     return f"{labelling.name} {labelling.pool.base.fingerprint} {len(labelling.pool)} {queue}"
 
 
-def row_on_show(labelling: Labelling, key: str, queue: str) -> list[str]:
-    """The row that the browser last said it shows, if any."""
+def in_hand(labelling: Labelling, key: str, queue: str) -> InHand:
     message = st.session_state.get(key, {}).get("message") or {}
     is_ours = message.get("hand") == _hand(labelling, queue)
-    return [message["shown"]] if is_ours and message["shown"] else []
+    return InHand(message["rows"], message["deal"]) if is_ours else InHand()
 
 
 def desk(labelling: Labelling, key: str, queue: str, deal: Deal) -> None:
@@ -63,6 +62,7 @@ def desk(labelling: Labelling, key: str, queue: str, deal: Deal) -> None:
     data = vars(deal) | {
         "labels": labelling.name,
         "hand": _hand(labelling, queue),
+        "deal": labelling.latest_deal,
         "classes": labelling.classes,
         "receipts": st.session_state.get("receipts", _NO_RECEIPTS),
     }

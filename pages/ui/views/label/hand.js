@@ -24,6 +24,10 @@ class Hand {
     else this.advance();
   }
 
+  get waiting() {
+    return this.card ? [this.card, ...this.pushedBack] : this.pushedBack;
+  }
+
   // With those that were added a moment ago.
   get classes() {
     const added = this.outbox.edits.filter((edit) => edit.kind === "label");
@@ -61,8 +65,7 @@ class Hand {
   }
 
   bringBack(card) {
-    const waiting = this.card ? [this.card, ...this.pushedBack] : this.pushedBack;
-    this.pushedBack = waiting.filter(({ row }) => row !== card.row);
+    this.pushedBack = this.waiting.filter(({ row }) => row !== card.row);
     this.show(card);
   }
 

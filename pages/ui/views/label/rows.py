@@ -1,17 +1,16 @@
 """The Label page's main tab: the desk, and beside it what the labels have achieved."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
 from maxent_core.base.errors import InputError, counted
-from maxent_core.labelling import Edit, Suggestion, next_rows, suggestion
+from maxent_core.labelling import Edit, suggestion
 from pages.ui.session.current import current_session
-from pages.ui.session.labelling import CARDS_DEALT, Labelling
+from pages.ui.session.labelling import Labelling
 from pages.ui.session.tab import Session
 from pages.ui.views.label import cards, progress, starting
-from pages.ui.views.label.desk import Deal, desk, row_on_show
+from pages.ui.views.label.desk import Deal, desk, in_hand
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import bound, by_id
 
@@ -64,23 +63,14 @@ def _work() -> None:
 
 
 def _deal(session: Session, labelling: Labelling, queue: str) -> Deal:
+    dealt = session.deal_rows(labelling, in_hand(labelling, _DESK, queue))
     labels, guide = labelling.labels, labelling.guide.result
-    is_starting = guide is None and labelling.is_busy
-    on_show = row_on_show(labelling, _DESK, queue)
-
-    def rows(avoid: set[str]) -> Sequence[Suggestion]:
-        only = None if queue == "best" else queue
-        return next_rows(labels, guide, CARDS_DEALT, on_show, only, avoid)
 
     def brought_back(edit: Edit) -> cards.Card | None:
         if not labelling.pool.is_open[labels.place(edit.row)]:
             return None
         return cards.to_label(labelling, suggestion(labels, guide, edit.row), edit.kind == "label")
 
-    held = session.rows_in_other_tabs()
-    # The last few rows may all be in another tab's hand, which takes them from the front.
-    dealt = [] if is_starting else rows(held) or (rows(set())[::-1] if held else [])
-    labelling.hold([*on_show, *(each.row.key for each in dealt)])
     counts = [f"{counted(labels.given, 'label')} given", f"{counted(labels.remaining, 'row')} left"]
     empty = _ALL_DONE[queue]
     if labels.skipped:
@@ -91,6 +81,6 @@ def _deal(session: Session, labelling: Labelling, queue: str) -> Deal:
         cards.history(labelling, brought_back),
         ["skip"],
         " · ".join(counts),
-        "Choosing the first rows…" if is_starting else empty,
+        "Choosing the first rows…" if labelling.is_starting else empty,
         labelling.is_busy,
     )
