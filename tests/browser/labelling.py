@@ -23,11 +23,12 @@ class Desk:
         self.card.evaluate(
             """card => {
               const desk = card.closest('.desk');
-              window.meant = [];
+              [window.meant, window.whileStopped] = [[], 0];
               addEventListener('keydown', ({key}) => {
                 const choices = [...desk.querySelectorAll('.choice')];
                 const choice = choices.find(c => c.querySelector('kbd').textContent === key);
-                if (!choice || desk.classList.contains('stopped')) return;
+                if (desk.classList.contains('stopped')) return window.whileStopped++;
+                if (!choice) return;
                 const row = Number(card.querySelector('.about b').textContent.split(' ')[1]);
                 window.meant.push([row, choice.querySelector('.name').textContent]);
               }, true);
@@ -39,6 +40,11 @@ class Desk:
     def meant(self):
         """Pairs of a row's number and its label, in the order of the keys."""
         return [tuple(pair) for pair in self.page.evaluate("window.meant")]
+
+    @property
+    def keys_while_stopped(self):
+        """The desk stops, and says so, when the server is seconds behind."""
+        return self.page.evaluate("window.whileStopped")
 
     @property
     def unsaved(self):

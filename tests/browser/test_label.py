@@ -34,7 +34,7 @@ def test_fast_typing_in_two_tabs_loses_no_label_and_puts_none_on_another_row(vis
         for desk in (first, second):
             desk.page.keyboard.type("123451234512345")
         first.saved(), second.saved()
-    assert len(first.meant) == len(second.meant) == 30
+    assert [len(desk.meant) + desk.keys_while_stopped for desk in (first, second)] == [30, 30]
 
     # Undo takes back this tab's latest, and keys in the search box label nothing.
     (undone, _), keyboard = first.meant[-1], visitor.page.keyboard
@@ -45,6 +45,32 @@ def test_fast_typing_in_two_tabs_loses_no_label_and_puts_none_on_another_row(vis
     first.saved()
     expect(first.part(".history .name").first).to_have_text("<b>1 sus")
     assert given(visitor, tmp_path) == sorted(expected)
+
+
+def test_a_download_that_is_asked_for_while_the_desk_runs_arrives(visitor, tmp_path):
+    desk = start(visitor, tmp_path)
+    visitor.page.get_by_text("With guesses").click()
+    visitor.settle()
+    # The server gets the click only after the key has made the desk run again.
+    with visitor.page.expect_download() as started:
+        visitor.widget("download_labels").locator("button").first.evaluate(
+            """async button => {
+              const send = WebSocket.prototype.send;
+              WebSocket.prototype.send = function (message) {
+                WebSocket.prototype.send = send;
+                window.release = () => this.send(message);
+              };
+              button.click();
+            }"""
+        )
+        visitor.page.wait_for_function("window.release !== undefined")
+        visitor.page.keyboard.press("1")
+        desk.saved()
+        visitor.settle()
+        visitor.page.evaluate("window.release()")
+    rows = pd.read_csv(started.value.path())
+    assert (rows["label_source"] == "given here").sum() == 1
+    assert any("guess" in column for column in rows)
 
 
 def test_a_killed_server_has_every_label_that_was_confirmed_and_the_page_stops(browser, tmp_path):

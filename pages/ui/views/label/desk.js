@@ -136,7 +136,8 @@ class Desk {
   }
 
   change(subject, make) {
-    if (!subject || this.hand.outbox.isBlocked) {
+    // As it is drawn, so that no key is refused before the page has said why.
+    if (!subject || this.wasBlocked) {
       this.part(".card").animate({ translate: ["-4px", "4px", "0"] }, 150);
       return;
     }

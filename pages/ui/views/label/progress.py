@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from maxent_core.base.errors import counted
-from maxent_core.labelling import Guide, LabelBook, download
+from maxent_core.labelling import Guide, download
 from maxent_core.labelling.origin import download_name
 from maxent_core.plots.labelling import accuracy_curve
 from pages.ui.runtime import hosting, sharing
@@ -14,6 +14,8 @@ from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.labels import worded
+
+_WITH_GUESSES = "with_guesses"
 
 
 def accuracy(labelling: Labelling) -> None:
@@ -42,30 +44,40 @@ def accuracy(labelling: Labelling) -> None:
         st.text(worded(notice), width="stretch")
 
 
-def _file(book: LabelBook, guide: Guide | None, part: str) -> bytes:
-    """With the labels as they are at the click."""
-    return download(book.labels(), guide, part)[1]
+def _guesser(labelling: Labelling) -> Guide | None:
+    guide = labelling.guide.result
+    return guide if guide and guide.has_model and labelling.labels.remaining else None
 
 
 def downloads(session: Session, labelling: Labelling, offers_guesses: bool = True) -> None:
-    guide, files = labelling.guide.result, labelling.pool.files
-    with st.container(horizontal=True, vertical_alignment="center"):
-        buttons = st.container(horizontal=True, width="content")
-        can_guess = offers_guesses and guide and guide.has_model and labelling.labels.remaining
-        has_guesses = can_guess and st.checkbox(
-            "With guesses",
-            help="The model's guesses for the blank rows, in columns of their own.",
-            **remembered(session, "with_guesses", False),
-        )
-    for part in dict.fromkeys(["train", *labelling.labels.edited_parts]):
-        buttons.download_button(
+    """Not in the desk's fragment: Streamlit loses a click on a download that is drawn again."""
+
+    def file(part: str) -> bytes:
+        """With the labels and the guesses as they are at the click."""
+        has_guesses = offers_guesses and session.choices.get(_WITH_GUESSES)
+        guide = _guesser(labelling) if has_guesses else None
+        return download(labelling.book.labels(), guide, part)[1]
+
+    for part, own in labelling.pool.files.items():
+        st.download_button(
             "Download my file" if part == "train" else f"Download the {part} file",
-            partial(_file, labelling.book, guide if has_guesses else None, part),
-            download_name(files[part].name),
+            partial(file, part),
+            download_name(own.name),
             key="download_labels" if part == "train" else f"download_labels_{part}",
             icon=":material/download:",
             on_click="ignore",
         )
+
+
+def guesses_choice(session: Session, labelling: Labelling) -> None:
+    if _guesser(labelling):
+        st.checkbox(
+            "With guesses",
+            help="The model's guesses for the blank rows, in columns of their own.",
+            **remembered(session, _WITH_GUESSES, False),
+        )
+    else:
+        st.empty()  # a fragment may write later only where it wrote in the page's run
 
 
 def expiry() -> None:

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from maxent_core.base.errors import InputError, counted
 from maxent_core.labelling import Edit, suggestion
@@ -29,12 +30,23 @@ def rows_tab(session: Session, labelling: Labelling) -> None:
     if not labelling.pool.is_open.any():
         starting.nothing_to_label(session, labelling)
         return
-    _work()
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        progress.expiry()
+        achieved = st.container()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            progress.downloads(session, labelling)
+            beside_downloads = st.container(width="content")
+        # Buttons, since a select box would keep the focus and swallow the keys.
+        choice = bound("label_queue", labelling.queue, partial(setattr, labelling, "queue"))
+        st.segmented_control("Show me", required=True, help=_HELP, **by_id(_QUEUES), **choice)
+    with left:
+        _work(achieved, beside_downloads)
     text.notices(labelling.labels.notices)
 
 
 @st.fragment
-def _work() -> None:
+def _work(achieved: DeltaGenerator, beside_downloads: DeltaGenerator) -> None:
     # A key runs only this. Asking anew also tells a shared server that the visitor is still here.
     session = current_session()
     if (labelling := session.labelling) is None:
@@ -44,22 +56,15 @@ def _work() -> None:
         fault = labelling.guide.error or labelling.curve.error
     except InputError as error:
         fault = error
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        queue = labelling.queue
-        desk(labelling, _DESK, queue, _deal(session, labelling, queue))
-    with right:
-        progress.expiry()
-        with st.container():
-            if fault:
-                text.error(fault)
-                st.caption("You can go on labelling. The settings are on the Train page.")
-            else:
-                progress.accuracy(labelling)
-        progress.downloads(session, labelling)
-        # Buttons, since a select box would keep the focus and swallow the keys.
-        choice = bound("label_queue", queue, partial(setattr, labelling, "queue"))
-        st.segmented_control("Show me", required=True, help=_HELP, **by_id(_QUEUES), **choice)
+    desk(labelling, _DESK, labelling.queue, _deal(session, labelling, labelling.queue))
+    with achieved:
+        if fault:
+            text.error(fault)
+            st.caption("You can go on labelling. The settings are on the Train page.")
+        else:
+            progress.accuracy(labelling)
+    with beside_downloads:
+        progress.guesses_choice(session, labelling)
 
 
 def _deal(session: Session, labelling: Labelling, queue: str) -> Deal:

@@ -32,17 +32,13 @@ def suspects_tab(session: Session, labelling: Labelling) -> None:
     with st.container():
         suspects = result_of(job, "Predicting each row with a model that never saw it")
     if suspects is not None:
-        _review(suspects)
+        _review(session, labelling, suspects)
 
 
-@st.fragment
-def _review(suspects: Sequence[Suspect]) -> None:
-    session = current_session()
-    if (labelling := session.labelling) is None:
-        return
+def _review(session: Session, labelling: Labelling, suspects: Sequence[Suspect]) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        desk(labelling, "desk_suspects", "suspects", _deal(labelling, suspects))
+        _work(suspects)
     with right:
         progress.expiry()
         st.text(
@@ -59,7 +55,14 @@ def _review(suspects: Sequence[Suspect]) -> None:
         if st.button("Look again", "look_again", "With the labels as they are now."):
             session.choices["suspects_round"] = session.choices.get("suspects_round", 0) + 1
             st.rerun()
-        progress.downloads(session, labelling, offers_guesses=False)
+        with st.container(horizontal=True):
+            progress.downloads(session, labelling, offers_guesses=False)
+
+
+@st.fragment
+def _work(suspects: Sequence[Suspect]) -> None:
+    if labelling := current_session().labelling:
+        desk(labelling, "desk_suspects", "suspects", _deal(labelling, suspects))
 
 
 def _deal(labelling: Labelling, suspects: Sequence[Suspect]) -> Deal:
