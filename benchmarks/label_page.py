@@ -61,10 +61,11 @@ def typing(visitor: Any, desk: Any, folder: Path) -> Iterator[list[str]]:
     rows = pd.read_csv(visitor.download("download_labels", folder))
     given = rows[rows["label_source"] == "given here"]
     stored = set(zip(given.index + 2, given["label"], strict=True))
-    right = len(stored & set(desk.meant))
+    right, refused = len(stored & set(desk.meant)), desk.keys_while_stopped
     yield [
         f"{KEYS_TYPED} keys, {TYPING_MS} ms apart",
-        f"{right} stored as shown, {KEYS_TYPED - right} not; "
+        f"{right} stored as shown, {refused} refused while the desk said that it had stopped, "
+        f"{KEYS_TYPED - right - refused} lost; "
         f"{len(stored) - KEYS_TIMED - right} on another row or class",
     ]
 

@@ -77,6 +77,14 @@ def test_an_edit_that_is_sent_again_counts_once_and_can_be_undone_after_a_restar
     assert desk(board.run())["counts"] == "2 labels given · 22 rows left"
 
 
+def test_an_edit_that_is_sent_again_is_confirmed_without_another_write(dashboard, monkeypatch):
+    board = unlabelled(dashboard)
+    cards = desk(board)["cards"][:2]
+    answer(board, cards)
+    monkeypatch.setattr(LabelLog, "append", lambda *_: pytest.fail("It was written again."))
+    assert desk(answer(board, cards))["counts"] == "2 labels given · 22 rows left"
+
+
 def test_an_edit_that_cannot_be_stored_is_not_confirmed(dashboard, monkeypatch):
     def fail(*arguments):
         raise InputError("The disk is full.")

@@ -41,6 +41,12 @@ class LabelBook:
                 self._labels = Labels(self.pool, [*edits.values()], self._book, self._places)
             return self._labels
 
+    def tokens(self) -> set[str]:
+        """Of every edit that is stored, whether or not it was undone."""
+        with self._lock:
+            self.labels()
+            return {edit.token for edit in self._edits.values()}
+
     def label(self, key: str, name: str, token: str | None = None) -> Labels:
         """A name that no class has makes a new class."""
         return self._edit_row("label", key, token, self._class(name))
@@ -68,7 +74,7 @@ class LabelBook:
         """Take back the edit with that token, or else this author's latest, and return it."""
         with self._lock:
             history = reversed(self.labels().history)
-            if any(edit.token == token for edit in self._edits.values()):
+            if token in self.tokens():
                 return None
             if undoes is None:
                 edit = next((edit for edit in history if edit.author == self.author), None)

@@ -71,8 +71,10 @@ def desk(labelling: Labelling, key: str, queue: str, deal: Deal) -> None:
 
 def store_edits(book: LabelBook, edits: Sequence[dict[str, str]]) -> dict[str, Any]:
     """The ids of those that are in the store now, and why the others are not."""
-    saved, refused = [], {}
-    for edit in edits:
+    # Edits come again until they are confirmed. Storing them again would make a backlog grow.
+    stored = book.tokens() if edits else set()
+    saved, refused = [edit["id"] for edit in edits if edit["id"] in stored], {}
+    for edit in (edit for edit in edits if edit["id"] not in stored):
         token, kind = edit["id"], edit["kind"]
         try:
             if kind == "undo":
