@@ -28,13 +28,16 @@ def given(visitor, folder):
 def test_fast_typing_in_two_tabs_loses_no_label_and_puts_none_on_another_row(visitor, tmp_path):
     first = start(visitor, tmp_path)
     page = visitor.context.new_page()
-    page.goto(visitor.page.url)
+    page.goto(visitor.page.url.replace("/label", "/data"))
+    # On a busy machine, loading Plotly freezes a page for so long that its desk would stop.
+    expect(page.locator(".maxent-chart .main-svg").first).to_be_visible()
+    page.get_by_test_id("stTopNavLink").filter(has_text="Label").last.click()
     second = Desk(page).ready().watch()
     for _ in range(2):
         for desk in (first, second):
             desk.page.keyboard.type("123451234512345")
         first.saved(), second.saved()
-    assert [len(desk.meant) + desk.keys_while_stopped for desk in (first, second)] == [30, 30]
+    assert len(first.meant) == len(second.meant) == 30
 
     # Undo takes back this tab's latest, and keys in the search box label nothing.
     (undone, _), keyboard = first.meant[-1], visitor.page.keyboard
