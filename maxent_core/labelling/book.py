@@ -41,11 +41,10 @@ class LabelBook:
                 self._labels = Labels(self.pool, [*edits.values()], self._book, self._places)
             return self._labels
 
+    @property
     def tokens(self) -> set[str]:
-        """Of every edit that is stored, whether or not it was undone."""
-        with self._lock:
-            self.labels()
-            return {edit.token for edit in self._edits.values()}
+        """Of the edits that `labels` last found in the store, undone or not."""
+        return {edit.token for edit in self._edits.values()}
 
     def label(self, key: str, name: str, token: str | None = None) -> Labels:
         """A name that no class has makes a new class."""
@@ -74,7 +73,7 @@ class LabelBook:
         """Take back the edit with that token, or else this author's latest, and return it."""
         with self._lock:
             history = reversed(self.labels().history)
-            if token in self.tokens():
+            if token in self.tokens:
                 return None
             if undoes is None:
                 edit = next((edit for edit in history if edit.author == self.author), None)

@@ -170,9 +170,11 @@ class _Learner:
         for block in full if bands else ():
             thinned = self._thinned(block, bands)
             directions = curve_directions(thinned, self.rows.data, bands)
-            for band in filter(directions.__contains__, bands):
-                columns = thinned.along(prior.rows.data.inputs, directions[band])
-                p_values[block, band] = residuals.p_value(columns)
+            if tested := {band: directions[band] for band in bands if band in directions}:
+                columns = thinned.along(prior.rows.data.inputs, np.hstack([*tested.values()]))
+                ends = np.cumsum([own.shape[1] for own in tested.values()])
+                for band, own in zip(tested, np.hsplit(columns, ends[:-1]), strict=True):
+                    p_values[block, band] = residuals.p_value(own)
         earned = sorted(
             compress(p_values, earning(list(p_values.values()))), key=p_values.__getitem__
         )

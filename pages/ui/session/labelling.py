@@ -160,11 +160,16 @@ class Labelling:
         rows = partial(next_rows, self.labels, self.guide.result, CARDS_DEALT, in_hand.rows, only)
         # The last few rows may all be in another tab's hand, which takes them from the front.
         dealt = [] if self.is_starting else rows(avoid) or (rows()[::-1] if avoid else [])
-        deal, latest = frozenset([*in_hand.rows, *(d.row.key for d in dealt)]), self.latest_deal
-        deals = self._deals if deal == self._deals.get(latest) else self._deals | {latest + 1: deal}
-        oldest = max(min(in_hand.deal, latest), max(deals) - _MOST_DEALS_HELD + 1)
-        self._deals, self._dealt_at = {n: deals[n] for n in deals if n >= oldest}, monotonic()
+        self._hold(frozenset([*in_hand.rows, *(each.row.key for each in dealt)]), in_hand.deal)
         return dealt
+
+    def _hold(self, deal: frozenset[str], received: int) -> None:
+        """Add this deal, and let go of those before the one that the browser has `received`."""
+        latest = self.latest_deal
+        deals = self._deals if deal == self._deals.get(latest) else self._deals | {latest + 1: deal}
+        oldest = max(min(received, latest), max(deals) - _MOST_DEALS_HELD + 1)
+        self._deals = {number: rows for number, rows in deals.items() if number >= oldest}
+        self._dealt_at = monotonic()
 
     @property
     def latest_deal(self) -> int:

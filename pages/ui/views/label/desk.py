@@ -71,11 +71,13 @@ def desk(labelling: Labelling, key: str, queue: str, deal: Deal) -> None:
 
 def store_edits(book: LabelBook, edits: Sequence[dict[str, str]]) -> dict[str, Any]:
     """The ids of those that are in the store now, and why the others are not."""
-    # Edits come again until they are confirmed. Storing them again would make a backlog grow.
-    stored = book.tokens() if edits else set()
-    saved, refused = [edit["id"] for edit in edits if edit["id"] in stored], {}
-    for edit in (edit for edit in edits if edit["id"] not in stored):
+    saved, refused, stored = [], {}, book.tokens
+    for edit in edits:
         token, kind = edit["id"], edit["kind"]
+        # Edits come again until they are confirmed. Storing them again would make a backlog grow.
+        if token in stored:
+            saved.append(token)
+            continue
         try:
             if kind == "undo":
                 book.undo(edit["undoes"], token=token)

@@ -50,7 +50,7 @@ def _guesser(labelling: Labelling) -> Guide | None:
 
 
 def downloads(session: Session, labelling: Labelling, offers_guesses: bool = True) -> None:
-    """Not in the desk's fragment: Streamlit loses a click on a download that is drawn again."""
+    """Call it outside the desk's fragment. A click is lost if the button is redrawn meanwhile."""
 
     def file(part: str) -> bytes:
         """With the labels and the guesses as they are at the click."""

@@ -56,7 +56,7 @@ def _work(achieved: DeltaGenerator, beside_downloads: DeltaGenerator) -> None:
         fault = labelling.guide.error or labelling.curve.error
     except InputError as error:
         fault = error
-    desk(labelling, _DESK, labelling.queue, _deal(session, labelling, labelling.queue))
+    desk(labelling, _DESK, labelling.queue, _deal(session, labelling))
     with achieved:
         if fault:
             text.error(fault)
@@ -67,7 +67,8 @@ def _work(achieved: DeltaGenerator, beside_downloads: DeltaGenerator) -> None:
         progress.guesses_choice(session, labelling)
 
 
-def _deal(session: Session, labelling: Labelling, queue: str) -> Deal:
+def _deal(session: Session, labelling: Labelling) -> Deal:
+    queue = labelling.queue
     dealt = session.deal_rows(labelling, in_hand(labelling, _DESK, queue))
     labels, guide = labelling.labels, labelling.guide.result
 
