@@ -101,6 +101,9 @@ class Student:
 def student(address):
     with requests.Session() as http:
         http.trust_env = False
+        # The server drops a connection that has been idle for five seconds, perhaps just as it is
+        # used again. A browser then sends the request again, but `requests` would raise.
+        http.headers["Connection"] = "close"
         http.get(address, headers={"Accept": "text/html"}).raise_for_status()
         http.get(f"{address}/_stcore/health")
         cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in http.cookies.items())}
