@@ -28,10 +28,7 @@ def given(visitor, folder):
 def test_fast_typing_in_two_tabs_loses_no_label_and_puts_none_on_another_row(visitor, tmp_path):
     first = start(visitor, tmp_path)
     page = visitor.context.new_page()
-    page.goto(visitor.page.url.replace("/label", "/data"))
-    # On a busy machine, loading Plotly freezes a page for so long that its desk would stop.
-    expect(page.locator(".maxent-chart .main-svg").first).to_be_visible()
-    page.get_by_test_id("stTopNavLink").filter(has_text="Label").last.click()
+    page.goto(visitor.page.url)
     second = Desk(page).ready().watch()
     for _ in range(2):
         for desk in (first, second):
@@ -48,6 +45,25 @@ def test_fast_typing_in_two_tabs_loses_no_label_and_puts_none_on_another_row(vis
     first.saved()
     expect(first.part(".history .name").first).to_have_text("<b>1 sus")
     assert given(visitor, tmp_path) == sorted(expected)
+
+
+def test_a_page_that_freezes_does_not_blame_the_server_or_refuse_keys(visitor, tmp_path):
+    desk = start(visitor, tmp_path)
+    visitor.page.evaluate(
+        """async () => {
+          const press = (key) => document.body.dispatchEvent(
+            new KeyboardEvent("keydown", { key, bubbles: true })
+          );
+          press("1");
+          for (const thaw = performance.now() + 4500; performance.now() < thaw; );
+          press("2");
+          press("3");
+          await new Promise((done) => setTimeout(done, 150));
+          press("4");
+        }"""
+    )
+    desk.saved()
+    assert len(given(visitor, tmp_path)) == 4
 
 
 def test_a_download_that_is_asked_for_while_the_desk_runs_arrives(visitor, tmp_path):

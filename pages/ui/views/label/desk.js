@@ -82,6 +82,7 @@ class Desk {
 
   tick() {
     const { data, outbox } = this.hand;
+    outbox.tick();
     const silence = performance.now() - this.sentAt;
     if (outbox.entries.length ? silence > RESEND_MS : data.is_busy && silence > POLL_MS) this.send();
     if (outbox.isBlocked !== this.wasBlocked || outbox.isOverdue !== this.wasOverdue) this.draw();

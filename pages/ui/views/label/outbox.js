@@ -2,13 +2,22 @@
 // the edits that are still unconfirmed, and the server takes each id only once.
 const MOST_UNSAVED = 20;
 const PATIENCE_MS = 4000;
+const LONGEST_TICK_MS = 500;
 
 class Outbox {
   // It outlives a refresh, so what a dead server missed is sent to the next one.
   constructor(name) {
     this.name = `maxent outbox ${name}`;
     this.entries = JSON.parse(sessionStorage.getItem(this.name) ?? "[]");
-    this.waitingSince = performance.now();
+    this.waited = 0;
+    this.tickedAt = performance.now();
+  }
+
+  // A frozen page can't hear the server, so a long gap between ticks counts as a short one.
+  tick() {
+    const now = performance.now();
+    this.waited += Math.min(now - this.tickedAt, LONGEST_TICK_MS);
+    this.tickedAt = now;
   }
 
   get edits() {
@@ -16,7 +25,7 @@ class Outbox {
   }
 
   get isOverdue() {
-    return this.entries.length > 0 && performance.now() - this.waitingSince > PATIENCE_MS;
+    return this.entries.length > 0 && this.waited > PATIENCE_MS;
   }
 
   get isBlocked() {
@@ -26,7 +35,7 @@ class Outbox {
   // `shown` is what the page needs to list the edit, and to bring its row back.
   add(edit, shown) {
     const id = crypto.getRandomValues(new BigUint64Array(2)).join("-");
-    if (!this.entries.length) this.waitingSince = performance.now();
+    if (!this.entries.length) this.waited = 0;
     this.keep([...this.entries, { id, edit: { id, ...edit }, ...shown }]);
   }
 
@@ -35,7 +44,7 @@ class Outbox {
     const open = this.entries.filter(({ id }) => !saved.includes(id) && !(id in refused));
     const failed = this.entries.filter(({ id }) => id in refused);
     if (open.length < this.entries.length) {
-      this.waitingSince = performance.now();
+      this.waited = 0;
       this.keep(open);
     }
     return failed.map((entry) => ({ ...entry, reason: refused[entry.id] }));
