@@ -71,7 +71,7 @@ function draw(plot, data, theme) {
   plot.panels = layout.meta?.panels ?? 1;
   plot.wasNarrow = isNarrow(plot);
   if (plot.wasNarrow) fitNarrow(layout, traces, plot.panels);
-  layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98" };
+  layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: layout.font.color };
   layout.uirevision = data.view;
   layout.editrevision = data.figure;
   // A finger must be able to scroll past a chart, and a drag that misses a knot must not zoom.
