@@ -200,6 +200,18 @@ def test_columns_that_hide_each_other_are_named():
     assert re.search(r"mean radius .* within noise, but mean (area|perimeter) may hide it", said)
 
 
+@pytest.mark.parametrize(
+    ("label", "way", "back"), [("yes", "rises", "falls"), ("no", "falls", "rises")]
+)
+def test_a_turn_that_can_be_seen_but_is_within_its_band_is_not_passed_over(label, way, back):
+    score = np.array([-2, -1, 0, 1, 0.6, 0.2]) * (1 if label == "yes" else -1)
+    trend = f"For {label}, the curve {way} as x grows. "
+    said = effects._shape("x", label, score, score - 0.5, score + 0.5)
+    assert said == f"{trend}It also {back} in places, but that may be noise. "
+    assert effects._shape("x", label, score[:4], score[:4] - 0.5, score[:4] + 0.5) == trend
+    assert "turns around" in effects._shape("x", label, score, score - 0.1, score + 0.1)
+
+
 def test_outliers_are_left_off_the_axis():
     usual = list(range(1000))
     assert effects.span_to_show(pd.Series(usual)) == (0, 999)

@@ -24,6 +24,8 @@ from maxent_core.stats.intervals import Z_95
 
 _CURVE_POINTS = 120
 _BACKGROUND_ROWS = 200
+# A curve that turns back by this share of its height is seen to turn.
+_VISIBLE_TURN = 0.15
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -420,7 +422,7 @@ def _values_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
     if low.max(initial=-np.inf) <= high.min(initial=np.inf):
         return None
     top, bottom = int(low.argmax()), int(high.argmin())
-    shape = _shape(effect.column, label, low, high) if isinstance(effect, Effect) else ""
+    shape = _shape(effect.column, label, score, low, high) if isinstance(effect, Effect) else ""
     gap = score[top] - score[bottom]
     return shape + _gap(effect.classes, label, gap, places[top], places[bottom])
 
@@ -440,10 +442,14 @@ def _gap(classes: tuple[str, ...], label: str, gap: float, best: str, worst: str
     return f"The score of {label} is {gap:.2f} higher {best} than {worst}."
 
 
-def _shape(column: str, label: str, low: Floats, high: Floats) -> str:
+def _shape(column: str, label: str, score: Floats, low: Floats, high: Floats) -> str:
     """A rise is a stretch whose band ends wholly above where it began."""
     rises = (low > np.minimum.accumulate(high)).any()
     falls = (high < np.maximum.accumulate(low)).any()
     if rises and falls:
         return "The curve turns around, which a single weight could not show. "
-    return f"For {label}, the curve {'rises' if rises else 'falls'} as {column} grows. "
+    way, back, upward = ("rises", "falls", score) if rises else ("falls", "rises", -score)
+    trend = f"For {label}, the curve {way} as {column} grows. "
+    if (np.maximum.accumulate(upward) - upward).max() > _VISIBLE_TURN * np.ptp(score):
+        return f"{trend}It also {back} in places, but that may be noise. "
+    return trend
