@@ -2,6 +2,7 @@ import re
 import time
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -129,6 +130,15 @@ def test_a_target_class_that_turns_a_rising_curve_around_is_warned_of(dashboard)
 )
 def test_the_teaching_tabs_open(dashboard, tab, words):
     assert words in dashboard("splines", tab=tab).press("use_moons").words
+
+
+def test_decision_regions_open_on_the_columns_that_matter(dashboard):
+    cells = np.random.default_rng(0).uniform(-1, 1, (200, 4)).round(2)
+    rows = pd.DataFrame(cells, columns=list("abcd")).eval("label = b + 2 * d > 0")
+    dashboard("data").upload("mine.csv", rows.to_csv(index=False))
+    board = dashboard("splines", tab="Decision regions")
+    assert [board.widget(axis).value for axis in ("across", "up")] == ["b", "d"]
+    assert board.set("across", "a").set("set_continuous", "moment").widget("across").value == "a"
 
 
 def test_the_knot_study_runs_in_one_click(dashboard):

@@ -12,6 +12,7 @@ from maxent_core.explain.effects import number_block, span_to_show
 from maxent_core.model import Model
 
 _REGION_POINTS = 90
+_MOST_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,17 @@ class Regions:
     confidence: Floats
     # Of x and of y.
     readings: list[Reading]
+
+
+def leading_columns(model: Model, rows: pd.DataFrame) -> list[str]:
+    """The two number columns whose curves move the scores most, in the table's order."""
+    features, sample = model.features, rows.sample(min(len(rows), _MOST_ROWS), random_state=0)
+    spread = {
+        block.title: (part @ model.weights[features.spans[block]]).std(axis=0).sum()
+        for block, part in features.with_only(list(features.numbers.values())).parts(sample)
+    }
+    strongest = sorted(spread, key=lambda column: -spread[column])[:2]
+    return [column for column in rows if column in strongest]
 
 
 def decision_regions(model: Model, x: str, y: str, rows: pd.DataFrame) -> Regions:

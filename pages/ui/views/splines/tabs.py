@@ -8,7 +8,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.data.samples import SAMPLES
 from maxent_core.experiments import knot_study
 from maxent_core.explain import effects
-from maxent_core.explain.regions import decision_regions
+from maxent_core.explain.regions import decision_regions, leading_columns
 from maxent_core.plots import splines
 from maxent_core.store.plan import Plan
 from maxent_core.training import Fit
@@ -34,13 +34,9 @@ def classes_of(session: Session) -> tuple[list[str], str]:
     return classes, target_class(tuple(classes), session.config().target_class)
 
 
-def _column_box(
-    session: Session, label: str = "Column", name: str = "number_column", index: int = 0
-) -> str:
+def _column_box(session: Session, label: str = "Column", name: str = "number_column") -> str:
     columns = session.dataset.columns("number")
-    return st.selectbox(
-        label, columns, width=220, **remembered(session, name, columns[index], columns)
-    )
+    return st.selectbox(label, columns, width=220, **remembered(session, name, columns[0], columns))
 
 
 def sample_button(session: Session, name: str) -> None:
@@ -74,14 +70,17 @@ def basis_tab(session: Session, fit: Fit) -> None:
 
 
 def regions_tab(session: Session, fit: Fit) -> None:
-    dataset = session.dataset
-    if len(dataset.columns("number")) < 2:
+    numbers, axes = fit.model.features.numbers, ("across", "up")
+    if len(numbers) < 2:
         st.caption("Decision regions need two number columns.")
         return
-    with st.container(horizontal=True):
-        x, y = _column_box(session, "Across", "across"), _column_box(session, "Up", "up", 1)
-    train = training_rows(dataset, fit.model.config)
+    train = training_rows(session.dataset, fit.model.config)
     rows, labels = train.inputs, train.labels
+    # Chosen once, so that the axes stay while the settings change.
+    if any(session.choices.get(axis) not in numbers for axis in axes):
+        session.choices.update(zip(axes, leading_columns(fit.model, rows), strict=True))
+    with st.container(horizontal=True):
+        x, y = (_column_box(session, axis.capitalize(), axis) for axis in axes)
     regions = decision_regions(fit.model, x, y, rows)
     chart(
         splines.decision_map(regions, rows[[x, y]], labels), "regions", "Decision regions", (x, y)
