@@ -72,10 +72,7 @@ def all_weights(model: Model) -> pd.DataFrame:
 
 def describe_overruling(table: pd.DataFrame) -> str:
     if not table["prior"].any():
-        return (
-            "The prior mean is zero, so training learned every weight. Pull towards an "
-            "oracle to compare."
-        )
+        return "The prior mean is zero, so training learned every weight."
     raised, lowered = (
         table.loc[pick] for pick in (table["learned"].idxmax(), table["learned"].idxmin())
     )

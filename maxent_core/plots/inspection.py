@@ -82,7 +82,7 @@ def explanation_bars(
     label, against = explanation.contest(label, against)
     table = explanation.frame(label, against)
     is_shown = table["total"].abs().rank(ascending=False, method="first") <= _MOST_PARTS
-    if not is_shown.all():
+    if (~is_shown).sum() > 1:
         rest = table[~is_shown].sum(numeric_only=True).to_dict() | {
             "part": f"({counted(int((~is_shown).sum()), 'other')})"
         }

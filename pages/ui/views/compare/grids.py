@@ -122,8 +122,8 @@ def sweep_tab(session: Session) -> None:
                 st.caption(f"This setting has no effect now: {reason}")
     about = (
         "**Which value of a setting is best?** A sweep trains a model for each value, and takes "
-        "the other settings from the sidebar. The dev rows choose the best one. The test rows "
-        "play no part in the choice."
+        "the other settings from the sidebar. The dev rows choose the best one. If the data has "
+        "none, some training rows are set aside. The test rows play no part in the choice."
     )
     grid_panel.show(session, "sweep", about, plan)
 

@@ -83,7 +83,7 @@ def _calibration(session: Session, model: Model, split: str, performance: Perfor
 
 def _abstaining(session: Session, model: Model, performances: dict[str, Performance]) -> None:
     threshold, (by_hand, by_share) = model.config.abstain_below, st.columns(2)
-    with by_share:
+    with by_share if "dev" in performances else by_hand:
         controls.control(session, "keep", "trust")
     if "dev" not in performances:
         st.caption(

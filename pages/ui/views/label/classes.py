@@ -69,8 +69,8 @@ def _forms(labelling: Labelling, counts: dict[str, int]) -> None:
             _submit("Rename", "rename_class", rename)
     if len(counts) > 1:
         with _form("merge_classes"):
-            st.selectbox("Merge", index=None, key="merged_class", **classes)
-            st.selectbox("into", index=None, key="merged_into", **classes)
+            st.selectbox("Merge", index=None, key="merged_class", placeholder="a class", **classes)
+            st.selectbox("into", index=None, key="merged_into", placeholder="another", **classes)
             _submit("Merge", "merge_classes", merge)
 
 
