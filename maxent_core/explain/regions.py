@@ -8,11 +8,12 @@ import pandas as pd
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.errors import InputError
 from maxent_core.data.cells.reading import Reading
+from maxent_core.data.dataset import Dataset
 from maxent_core.explain.effects import number_block, span_to_show
+from maxent_core.explain.importance import column_importances
 from maxent_core.model import Model
 
 _REGION_POINTS = 90
-_MOST_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +28,11 @@ class Regions:
     readings: list[Reading]
 
 
-def leading_columns(model: Model, rows: pd.DataFrame) -> list[str]:
-    """The two number columns whose curves move the scores most, in the table's order."""
-    features, sample = model.features, rows.sample(min(len(rows), _MOST_ROWS), random_state=0)
-    spread = {
-        block.title: (part @ model.weights[features.spans[block]]).std(axis=0).sum()
-        for block, part in features.with_only(list(features.numbers.values())).parts(sample)
-    }
-    strongest = sorted(spread, key=lambda column: -spread[column])[:2]
-    return [column for column in rows if column in strongest]
+def leading_columns(model: Model, dataset: Dataset) -> list[str]:
+    """The two most important number columns, in the table's order."""
+    shares = pd.Series(column_importances(model, dataset), list(model.features.roles))
+    strongest = shares[list(model.features.numbers)].nlargest(2).index
+    return [column for column in shares.index if column in strongest]
 
 
 def decision_regions(model: Model, x: str, y: str, rows: pd.DataFrame) -> Regions:

@@ -82,9 +82,9 @@ def explanation_bars(
     label, against = explanation.contest(label, against)
     table = explanation.frame(label, against)
     is_shown = table["total"].abs().rank(ascending=False, method="first") <= _MOST_PARTS
-    if (~is_shown).sum() > 1:
-        rest = table[~is_shown].sum(numeric_only=True).to_dict() | {
-            "part": f"({counted(int((~is_shown).sum()), 'other')})"
+    if len(others := table[~is_shown]) > 1:
+        rest = others.sum(numeric_only=True).to_dict() | {
+            "part": f"({counted(len(others), 'other')})"
         }
         table = pd.concat([table[is_shown], pd.DataFrame([rest])])
     likeliest = explanation.likeliest(6)

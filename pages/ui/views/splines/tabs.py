@@ -78,7 +78,7 @@ def regions_tab(session: Session, fit: Fit) -> None:
     rows, labels = train.inputs, train.labels
     # Chosen once, so that the axes stay while the settings change.
     if any(session.choices.get(axis) not in numbers for axis in axes):
-        session.choices.update(zip(axes, leading_columns(fit.model, rows), strict=True))
+        session.choices.update(zip(axes, leading_columns(fit.model, train), strict=True))
     with st.container(horizontal=True):
         x, y = (_column_box(session, axis.capitalize(), axis) for axis in axes)
     regions = decision_regions(fit.model, x, y, rows)
