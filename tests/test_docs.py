@@ -25,16 +25,20 @@ EXAMPLE = re.compile(r"```(bash|python)\n(.*?)```", re.S)
     ids=lambda p: p.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    run_examples(page, tmp_path, monkeypatch)
+
+
+def run_examples(page, tmp_path, monkeypatch):
     (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)  # for the predictor that a guide exports
     try:
-        run_examples(page)
+        run_blocks(page)
     finally:
         sys.modules.pop("predictor", None)
 
 
-def run_examples(page):
+def run_blocks(page):
     names = {}
     for language, code in EXAMPLE.findall(page.read_text()):
         if language == "python":

@@ -245,7 +245,7 @@ def test_export_and_import_carry_labels_into_a_released_store_once(tmp_path):
     book.undo()
     dataset = book.labels().dataset
     run = RunStore().add_run(dataset, train(dataset, QUICK).report)
-    old = RunStore(shutil.copy(Path(__file__).parent / "fixtures/v1/runs.sqlite", tmp_path))
+    old = RunStore(shutil.copy(Path(__file__).parent / "fixtures/f39724f/runs.sqlite", tmp_path))
     assert import_runs(old, "one", export_runs(RunStore(), [run.id])).edits == {"calls.csv": 7}
     everything = export_runs(RunStore())
     assert '1 label edit for "other.csv"' in import_runs(old, "all", everything).describe()

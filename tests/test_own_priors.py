@@ -205,7 +205,7 @@ def test_without_new_evidence_the_predictions_are_the_earlier_models(name, setti
 
 
 def test_a_released_model_serves_as_a_prior():
-    old = load_model(file := ROOT / "tests" / "fixtures" / "v1" / "text.maxent")
+    old = load_model(file := ROOT / "tests" / "fixtures" / "f39724f" / "text.maxent")
     new = MaxEntClassifier(prior_model=file, sigma2=1e-10).fit(TEXTS[:2], old.classes[:2])
     assert new.predict_proba(TEXTS) == pytest.approx(old.predict(TEXTS).probabilities, abs=1e-5)
 

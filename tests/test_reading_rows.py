@@ -245,7 +245,7 @@ def test_capitals_get_the_answer_of_small_letters(small, capitals, column):
 
 
 def test_a_released_model_spells_and_reads_as_it_did():
-    model = load_model(Path(__file__).parent / "fixtures" / "v1" / "mixed.maxent")
+    model = load_model(Path(__file__).parent / "fixtures" / "f39724f" / "mixed.maxent")
     assert {block.case for block in model.features.blocks if hasattr(block, "case")} == {"lower"}
     data = training_only("ab", text=["straße", "other"])
     block = replace(train(data).model.features.text, case="lower", word_terms=["other", "straße"])

@@ -65,7 +65,7 @@ def test_an_earlier_model_that_saw_the_test_rows_is_named_down_the_line(tmp_path
 
 
 def test_a_released_model_goes_by_the_name_of_its_file():
-    model = load_model(Path(__file__).parent / "fixtures" / "v1" / "table.maxent")
+    model = load_model(Path(__file__).parent / "fixtures" / "f39724f" / "table.maxent")
     data = load_dataset("moons")
     assert "a file of this name" in flattery(evaluate(model, data).notices)[0]
     assert not flattery(evaluate(model, replace(data, name="new.csv", origin=None)).notices)
