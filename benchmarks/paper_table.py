@@ -14,8 +14,8 @@ from benchmarks.common import arguments, load, publish, timed
 from maxent_core import Config
 from maxent_core.experiments import paper_table
 from maxent_core.experiments.executors import run_grid
+from maxent_core.problem.prepared import Prepared
 from maxent_core.store.run_store import RunStore
-from maxent_core.training import Prepared
 
 
 def main() -> None:

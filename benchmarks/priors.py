@@ -10,10 +10,10 @@ import numpy as np
 
 from benchmarks.common import arguments, load, publish
 from maxent_core import Config, Dataset, Fit, train
-from maxent_core.data.splits import make_folds, with_shots
+from maxent_core.data.splits import fold_numbers, with_shots
 from maxent_core.features import onnx_encoder
 from maxent_core.priors.earlier import model_as_file
-from maxent_core.priors.keywords import from_names
+from maxent_core.priors.keyword_file import from_names
 
 INTENTS = ("banking77", "clinc150")
 DRAWS = range(3)
@@ -68,14 +68,14 @@ def earlier_model(data: Load) -> Rows:
         dataset, figures = data(name), []
         rows, whole = dataset.rows("train"), fit(dataset)
         for draw in DRAWS:
-            half = make_folds(dataset.labels[rows], None, 2, draw)
+            half = fold_numbers(dataset.labels[rows], None, 2, draw)
             first, second = (
                 dataset.subset(np.setdiff1d(np.arange(len(dataset)), rows[half == n]))
                 for n in (0, 1)
             )
             old = fit(first)
             fits = (old, fit(second), fit(second, prior_model=model_as_file(old.model)))
-            was, *now = (each.report.outcomes["test"].correct for each in fits)
+            was, *now = (each.report.scored["test"].correct for each in fits)
             figures.append(
                 [100 * right.mean() for right in (was, *now)] + [(was & ~r).sum() for r in now]
             )

@@ -6,6 +6,8 @@ from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
 from .data.options import DataOptions as DataOptions
 from .estimator import MaxEntClassifier as MaxEntClassifier
+from .experiments.all_rows import Folds as Folds
+from .experiments.all_rows import cross_validate as cross_validate
 from .experiments.label_check import suspect_rows as suspect_rows
 from .experiments.tuning import Goal as Goal
 from .experiments.tuning import Tuning as Tuning
@@ -22,8 +24,6 @@ from .training import FeatureCache as FeatureCache
 from .training import Fit as Fit
 from .training import Report as Report
 from .training import train as train
-from .training.every_row import Folds as Folds
-from .training.every_row import cross_validate as cross_validate
-from .training.every_row import refit as refit
+from .training.refit import refit as refit
 
 __version__: str

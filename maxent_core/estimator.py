@@ -19,11 +19,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from maxent_core.base import docstrings
 from maxent_core.base.arrays import Floats, Mask, Objects
 from maxent_core.base.errors import InputError
+from maxent_core.base.notices import coded
 from maxent_core.config import PRESETS, SETTINGS, Config, default_preset
 from maxent_core.config.settings import python_type
-from maxent_core.data.dataset import Dataset, joined_text, take
+from maxent_core.data.counted import expanded
+from maxent_core.data.dataset import Dataset, joined_text, take, text_keys
 from maxent_core.data.python_inputs import conform, infer_columns, is_flat, is_texts
 from maxent_core.data.readers.frames import in_pandas
+from maxent_core.data.splits import group_numbers
 from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
 from maxent_core.explain.importance import column_importances
 from maxent_core.model import Model
@@ -110,6 +113,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         scale: str | float | None = None,
         variances: str | None = None,
         sigma2: str | float | None = None,
+        variance_factor: float | None = None,
         idf_over: str | None = None,
         delta: float | None = None,
         alpha: float | None = None,
@@ -121,7 +125,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         tol: float | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
         seed: int | None = None,
-        calibrate: bool | None = None,
+        calibrate: bool | str | None = None,
         abstain_below: float | None = None,
         weighting: str | None = None,
         contrast: float | None = None,
@@ -173,7 +177,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
             The labels. With `keywords`, `prior_model` or `self_train`, None marks a row without a
             label. With the first two, y may be left out.
         sample_weight : array-like of shape (n_rows,), default=None
-            A row of weight 2 counts as two rows, and one of weight 0 is left out.
+            Whole numbers count rows: one of weight 2 stands for two, and one of weight 0 is left
+            out. Any other weights are relative, so their scale changes nothing.
 
         Returns
         -------
@@ -191,9 +196,11 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         check_consistent_length(rows, is_labelled)
         self.classes_, codes = np.unique(y, return_inverse=True)
 
-        weights = _row_weights(sample_weight, len(is_labelled))[is_labelled]
+        given = _row_weights(sample_weight, len(is_labelled))[is_labelled]
+        counts, weights = (None, given) if (given % 1).any() else (given, None)
         if isinstance(settings.get("class_weight"), Mapping):
-            weights = weights * compute_sample_weight(settings.pop("class_weight"), y)
+            by_class = compute_sample_weight(settings.pop("class_weight"), y)
+            weights = by_class if weights is None else weights * by_class
         if isinstance(earlier := getattr(self.prior_model, "model_", self.prior_model), Model):
             settings["prior_model"] = model_as_file(earlier)
         names = np.array([str(label) for label in self.classes_], dtype=object)
@@ -204,25 +211,39 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
             names[codes],
             np.full(len(y), "train", dtype=object),
             roles,
-            tuple(notices),
+            coded("data", notices),
+            groups=group_numbers(text_keys(inputs[is_labelled], texts)) if texts else None,
             weights=weights,
+            counts=counts,
             readings=readings,
             unlabelled=tuple(joined_text(inputs[~is_labelled], texts)) if texts else (),
         )
         # A row of weight 0 must not even add a word to the vocabulary or widen a range.
-        dataset = dataset if weights.all() else dataset.subset(np.flatnonzero(weights))
+        is_used = dataset.row_weights > 0
+        dataset = dataset if is_used.all() else dataset.subset(np.flatnonzero(is_used))
 
         settings.setdefault("preset", default_preset(settings))
-        if settings.keys() & {"rising", "falling", "costs", "threshold"} and len(y):
-            # The model sorts its classes as strings.
-            settings.setdefault("target_class", names[codes[weights > 0].max()])
         if is_auto := settings.get("sigma2") == "auto":
             del settings["sigma2"]
         config = Config.from_dict(settings)
+        has_rules = settings.keys() & {"rising", "falling", "costs", "threshold"}
+        if has_rules and len(y) and not config.target_class:  # the model sorts classes as strings
+            config = config.replace(target_class=names[codes[is_used].max()])
+        if (
+            is_auto
+            or config.brings_prior
+            or config.early_stopping
+            or config.keep
+            or config.calibrate is True
+        ):
+            dataset = expanded(dataset, config.seed)  # since rows will be held out
         config = tune(dataset, config, ONLY_SIGMA2).config if is_auto else config
         fit = train(dataset, config, review=False)
         if fit.report.stop == "max-passes":
             warnings.warn(fit.report.stop_reason, ConvergenceWarning, stacklevel=2)
+        for notice in fit.report.notices:
+            if notice.is_grave or notice.code == "ignored-setting":
+                warnings.warn(notice, UserWarning, stacklevel=2)
         self.model_, self.report_, self.n_iter_ = fit.model, fit.report, fit.report.passes
         self.loss_curve_ = [point.train_loss for point in fit.report.history]
         self.feature_importances_ = (
@@ -381,9 +402,9 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         """
         scores = self._scores(X)
         chosen = scores.argmax(axis=1)
-        if self.model_.config.decision_threshold is not None:
+        if self.model_.rule.threshold is not None:
             own = softmax(scores[:, self._columns], axis=1)
-            chosen = self._columns[self.model_.decide(own)]
+            chosen = self._columns[self.model_.rule.decide(own)]
         return self.classes_[chosen]
 
     def abstains(self, X: Any) -> Mask:

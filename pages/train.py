@@ -51,7 +51,7 @@ with notes:
     elif view.run and not view.is_current:
         st.caption("The settings have changed since this run. Press Start to train with them.")
     elif view.run:
-        run_details.warnings(view.run, dataset)
+        text.grave_notices(view.run.report.notices)
 live.curves(session, view, line)
 
 if run := view.run:

@@ -45,7 +45,7 @@ def test_the_table_on_atis(public_data):
 
     assert mean("scaled-init", "scaled-mean") > max(mean("flat"), mean("init", "mean"))
     ours, flat = (
-        RunStore().run(cells[s, "inf"]["runs"][0]).report.outcomes["test"].correct
+        RunStore().run(cells[s, "inf"]["runs"][0]).report.scored["test"].correct
         for s in ("scaled-mean", "flat")
     )
     expected = stats.binomtest(int((ours & ~flat).sum()), int((ours != flat).sum())).pvalue
@@ -95,7 +95,7 @@ def test_one_worker_several_and_a_dask_cluster_agree(tmp_path):
     def results(name, executor):
         grid = run_grid(RunStore(tmp_path / name), tickets, plan, executor)
         return {
-            n: (r.report.objective, r.report.outcomes["test"].losses.tolist())
+            n: (r.report.objective, r.report.scored["test"].losses.tolist())
             for n, r in grid.runs.items()
         }
 

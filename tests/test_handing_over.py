@@ -68,7 +68,7 @@ def test_an_analyst_takes_credit_g_to_a_report(public_data, tmp_path, monkeypatc
     assert shlex.split(page.within("pre")[0])[1:-1] == words
 
     model = load_model("tickets.maxent")
-    assert (model.training_rows, model.config.decision_threshold) == (1000, 1 / 6)
+    assert (model.training_rows, model.rule.threshold) == (1000, 1 / 6)
 
 
 def test_an_engineer_updates_last_months_model_and_lists_what_changed(calls, tmp_path, monkeypatch):

@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from maxent_core.stats.changes import changed_answers
+from maxent_core.stats.ranking import auc
 from scipy.stats import binomtest, chi2_contingency
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
@@ -28,11 +30,9 @@ from maxent_core import (
     write_report,
 )
 from maxent_core.data.splits import make_folds
+from maxent_core.evaluation.thresholds import highest_threshold
 from maxent_core.experiments.tuning import Goal, tune
 from maxent_core.experiments.tuning.judging import score
-from maxent_core.stats.changes import changed_answers
-from maxent_core.stats.ranking import auc
-from maxent_core.training.deciding import highest_threshold
 from tests.helpers import maxent
 
 COSTLY = Config(costs="5:1", target_class="bad")
@@ -129,7 +129,7 @@ def test_training_and_tuning_measure_the_same_auc(data, fit):
     test = data.subset(data.rows("test"))
     chance = fit.model.predict(test.inputs).probabilities[:, 0]
     expected = pytest.approx(metrics.roc_auc_score(test.labels == "bad", chance))
-    assert (fit.report.auc.value, score(fit.report.outcomes["test"], "auc")) == (expected, expected)
+    assert (fit.report.auc.value, score(fit.report.scored["test"], "auc")) == (expected, expected)
     assert fit.report.accuracy == np.mean((chance >= 1 / 6) == (test.labels == "bad"))
     with pytest.raises(InputError, match="AUC is for two classes"):
         tune(load_dataset("wine"), goal=Goal("auc"))

@@ -12,7 +12,7 @@ from maxent_core.base import limits
 from maxent_core.experiments import contenders, knot_study, sweep
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.model.file import save_model
-from maxent_core.priors.smoothness import Group
+from maxent_core.smoothing.smoothness import Group
 from maxent_core.stats.quadratic import discoveries
 from maxent_core.training import evidence, learning
 from tests.helpers import maxent, training_only

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import cosine_similarity
 
 from maxent_core import Config, InputError, train
-from maxent_core.priors.scale import ScaleProblem
-from maxent_core.training import Prepared
+from maxent_core.problem.prepared import Prepared
+from maxent_core.stats.scale import ScaleProblem
 from tests.helpers import training_only
 
 WORDS = [f"w{n}" for n in range(12)]

@@ -27,11 +27,11 @@ from maxent_core.experiments import contenders, paper_table
 from maxent_core.explain.contributions import explain
 from maxent_core.export import EXPORTS, repeating
 from maxent_core.priors.earlier import model_as_file
-from maxent_core.priors.keywords import from_names, read_keywords
+from maxent_core.priors.keyword_file import from_names, read_keywords
+from maxent_core.problem.prepared import Prepared
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import run_key
 from maxent_core.store.transfer import export_runs, import_runs
-from maxent_core.training import Prepared
 from tests.conftest import ROOT
 from tests.helpers import maxent, read, training_only
 

@@ -1,3 +1,4 @@
+from maxent_core.config.choosing import without_prior
 from tests.dashboard import restart
 
 KEYWORDS = "label,keywords\ntv_problem,picture\nfraud,scam\n"
@@ -11,7 +12,7 @@ def test_keywords_are_uploaded_checked_put_away_and_outlive_a_restart(dashboard)
     tab.upload("words.csv", KEYWORDS, "upload_keywords")
     assert "Against a flat prior" in tab.words and "confirmed 1" in tab.words
     config = tab.session.config()
-    assert tab.set("set_prior_mean", "zero").session.config() == config.without_prior()
+    assert tab.set("set_prior_mean", "zero").session.config() == without_prior(config)
     assert tab.set("set_prior_mean", "keywords").session.config() == config
     restart()
     assert dashboard("train").session.config().keywords.read() == KEYWORDS.encode()

@@ -41,5 +41,5 @@ def test_threads_can_read_runs_and_models_at_once(calls, tmp_path, request):
     for run, model in readings:
         np.testing.assert_array_equal(model.weights, result.model.weights)
         np.testing.assert_array_equal(
-            run.report.outcomes["test"].predicted, result.report.outcomes["test"].predicted
+            run.report.scored["test"].decisions, result.report.scored["test"].decisions
         )

@@ -102,7 +102,7 @@ def test_each_label_is_trained_on_and_any_counts_as_right():
         ]
     )
     assert np.allclose(fit.model.weights, train(read(by_hand), config).model.weights, atol=1e-5)
-    assert fit.report.outcomes["test"].correct.tolist() == [True, False, False]
+    assert fit.report.scored["test"].correct.tolist() == [True, False, False]
     chances = fit.model.predict(["pear", "van"]).probabilities  # car, fruit, red
     loss = -np.log([chances[0, 1], chances[1, 1:].sum()]).mean()
     assert fit.report.metrics["test"].log_loss == pytest.approx(loss)

@@ -25,7 +25,7 @@ def test_a_run_and_its_data_come_back_whole():
     for name in set(vars(report)) - {"outcomes"}:
         assert getattr(run.report, name) == getattr(report, name)
     np.testing.assert_array_equal(
-        run.report.outcomes["test"].predicted, report.outcomes["test"].predicted
+        run.report.scored["test"].decisions, report.scored["test"].decisions
     )
     kept = RunStore().dataset(run.data)
     assert (kept.fingerprint, kept.origin, kept.roles) == (

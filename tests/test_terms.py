@@ -9,9 +9,9 @@ from scipy import linalg, optimize, special
 
 from maxent_core import Config
 from maxent_core.features.terms import Scaling
+from maxent_core.problem.prepared import Prepared
 from maxent_core.solvers import SOLVERS
 from maxent_core.solvers.objective import Problem
-from maxent_core.training import Prepared
 from tests.helpers import training_only
 
 

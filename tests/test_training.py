@@ -224,7 +224,7 @@ def test_each_setting_that_changes_the_features_says_so():
         "encoder_weights",
         *OWN_PRIOR_SETTINGS,
     }:
-        default, choices = getattr(Config(), name), SETTINGS[name].choices
+        default, choices = getattr(Config, name), SETTINGS[name].choices
         value = others.get(name) or next((c for c in choices if c != default), None)
         if value is None:
             value = (

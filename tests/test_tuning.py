@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from maxent_core.training.evaluation import Outcomes
 from scipy.stats import bootstrap
 
 from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
 from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, candidates, judging, search, tune
 from maxent_core.explain.overview import Overview
 from maxent_core.training import FeatureCache
-from maxent_core.training.evaluation import Outcomes
 from tests.helpers import maxent
 
 

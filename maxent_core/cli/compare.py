@@ -1,12 +1,13 @@
 """`maxent compare`"""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import InputError, flag, quoted
 from maxent_core.cli import console, grids
 from maxent_core.cli.flags import Flags, Json, training_flags, with_flags
 
@@ -63,6 +64,11 @@ def command(
         all(subject.lstrip("#").isdecimal() for subject in subjects)
         and not Path(subjects[0]).exists()
     ):
+        if flags.given:
+            raise InputError(
+                f"{flag(min(flags.given))} can't act on stored runs, which are compared as they "
+                "were trained. Leave it out, or give data in place of the runs' numbers."
+            )
         _compare_runs([int(subject.lstrip("#")) for subject in subjects], rows, reports, as_json)
         return
     if len(subjects) > 1:
@@ -76,10 +82,8 @@ def command(
     from maxent_core.experiments import contenders, cross_validation, knot_study, learning_curve
     from maxent_core.experiments import sweep as sweeps
 
-    gives_sigma2 = any("sigma2" in spec for spec in setting or sweep or ())
-    config, dataset = flags.config("accurate" if gives_sigma2 else None), flags.load(subjects[0])
-    if not dataset.columns("number") and not dataset.columns("category"):
-        config = config.for_columns(())  # so that the grid is the same as under accurate
+    varied = re.findall(r"\w+", " ".join(setting or sweep or ()))
+    config, dataset = flags.config(varied), flags.load(subjects[0])
     specs = setting or ["flat", "scaled-mean"]
     if sweep:
         axes = (axis.partition("=") for axis in sweep)

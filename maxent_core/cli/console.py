@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from maxent_core.base.notices import Notice
+
 if TYPE_CHECKING:
     from maxent_core.experiments.analysis import Analysis
 
@@ -23,8 +25,15 @@ def say(text: str = "") -> None:
 
 
 def notify(notices: Iterable[str]) -> None:
-    for notice in notices:
-        print(f"Note: {_printable(notice)}", file=sys.stderr)
+    """The grave ones come last, next to the result."""
+    for notice in sorted(notices, key=_is_grave):
+        print(
+            f"{'Warning' if _is_grave(notice) else 'Note'}: {_printable(notice)}", file=sys.stderr
+        )
+
+
+def _is_grave(notice: str) -> bool:
+    return isinstance(notice, Notice) and notice.is_grave
 
 
 def say_json(value: Any) -> None:

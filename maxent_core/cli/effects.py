@@ -11,8 +11,8 @@ def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
     from maxent_core.explain.effects import describe_effect
     from maxent_core.explain.overview import Overview
     from maxent_core.explain.pair_effects import PairEffect
-    from maxent_core.training.monotone import target_class
-    from maxent_core.training.preparing import training_data
+    from maxent_core.model.decision import target_class
+    from maxent_core.training import training_data
 
     config, dataset = flags.without_auto().config(), flags.load(*data)
     if flags != flags.without_auto():
@@ -20,7 +20,7 @@ def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
     fit = train.train_with_bar(dataset, config)
     used = training_data(dataset, config)
     rows = used.subset(used.rows("train"))
-    overview = Overview(fit.model, rows.inputs, rows.weights)
+    overview = Overview(fit.model, rows.inputs, rows.row_weights)
     label = target_class(fit.model.classes, config.target_class)
     console.notify(fit.report.notices)
     if as_json:

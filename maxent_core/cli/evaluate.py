@@ -32,7 +32,20 @@ OffTopic = Annotated[
 ]
 
 
-@with_flags(reading_flags(("label", "where", "weight", "off_topic_label", "multi_label", *READING)))
+@with_flags(
+    reading_flags(
+        (
+            "label",
+            "where",
+            "group",
+            "weight",
+            "frequency",
+            "off_topic_label",
+            "multi_label",
+            *READING,
+        )
+    )
+)
 def command(
     flags: Flags,
     model: ModelFile,
@@ -128,7 +141,7 @@ def _least_accuracy(typed: str | None) -> float:
 def _failures(found: "Evaluation", least: float, most_broken: int | None) -> Iterator[str]:
     if found.accuracy < least:
         yield f"the accuracy is {found.accuracy * 100:.6g}%, and must be {least * 100:g}% or more."
-    broke = len(found.comparison.changes.broke) if found.comparison else 0
+    broke = len(found.comparison.broke) if found.comparison else 0
     if most_broken is not None and broke > most_broken:
         yield f"{counted(broke, 'answer')} broke, and the limit is {most_broken:,}."
 
@@ -146,9 +159,9 @@ def _write_changes(found: "Evaluation", path: Path | None) -> None:
     from maxent_core.base import spreadsheet
     from maxent_core.base.writing import atomic_write
 
-    if path and found.comparison:
+    if path and found.changes is not None:
         with atomic_write(path) as file:
-            file.write(spreadsheet.to_csv(found.comparison.table().reset_index()).encode())
+            file.write(spreadsheet.to_csv(found.changes.reset_index()).encode())
 
 
 def write_reports(

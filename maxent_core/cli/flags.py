@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from maxent_core.base.errors import InputError, flag
+from maxent_core.base.notices import Notice
 from maxent_core.cli import earlier
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text, default_preset
-from maxent_core.config.effects import why_no_effect
+from maxent_core.config.resolving import ignored_settings
 from maxent_core.data.options import READING, DataOptions
 
 if TYPE_CHECKING:
@@ -51,10 +52,10 @@ class Flags:
             chosen.setdefault("labels_optional", True)
         return DataOptions(**chosen, seed=self.given.get("split_seed", self.given.get("seed", 0)))
 
-    def config(self, preset: str | None = None) -> Config:
-        """`preset` serves if none is named."""
+    def config(self, varied: Collection[str] = ()) -> Config:
+        """Settings that an experiment will vary count as given, for the choice of the preset."""
         chosen = {name: value for name, value in self.given.items() if name in SETTINGS}
-        return Config.preset(self.given.get("preset", preset or default_preset(chosen)), **chosen)
+        return Config.preset(self.given.get("preset", default_preset([*chosen, *varied])), **chosen)
 
     def without_auto(self) -> "Flags":
         """`--sigma2 auto` is a request to tune, and not a value."""
@@ -72,9 +73,10 @@ class Flags:
         brought = (self.given.get(name) for name in ("keywords", "unlabelled", "prior_weights"))
         return [*data, *self._held_out.values(), *filter(None, brought)]
 
-    def without_effect(self, config: Config, roles: Collection[str]) -> list[str]:
-        reasons = {n: why_no_effect(n, config, roles) for n in self.given if n in SETTINGS}
-        return [f"{flag(name)} has no effect: {why}" for name, why in reasons.items() if why]
+    def without_effect(self, config: Config, roles: Collection[str]) -> list[Notice]:
+        """Name the flags that do nothing, of those that training will not name itself."""
+        named = ignored_settings(config, roles)
+        return [own for own in ignored_settings(config, roles, self.given) if own not in named]
 
     def load(self, *data: str) -> "Dataset":
         from maxent_core.cli.console import working
@@ -131,7 +133,7 @@ def training_flags() -> list[inspect.Parameter]:
     about = "The settings to begin with; other flags override them. [auto; with --sigma2, accurate]"
     parameters = [*data_flags(), _parameter("preset", None, "|".join(PRESETS), about)]
     for name, setting in SETTINGS.items():
-        default = getattr(Config(), name)
+        default = getattr(Config, name)
         values = {preset: as_text(getattr(config, name)) for preset, config in presets.items()}
         listed = ", ".join(f"{preset}: {value or 'none'}" for preset, value in values.items())
         defaults = listed if len(set(values.values())) > 1 else as_text(default)

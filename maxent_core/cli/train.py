@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from maxent_core.base.errors import Cure, InputError, counted, listing, with_cures
+from maxent_core.base.errors import Cure, InputError, counted, listing
+from maxent_core.base.notices import Notice
 from maxent_core.cli import console, grids
 from maxent_core.cli.evaluate import By, OffTopic, this_command, write_reports
 from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
@@ -17,11 +18,11 @@ from maxent_core.cli.outputs import check_writable
 if TYPE_CHECKING:
     from maxent_core.config import Config
     from maxent_core.data.dataset import Dataset
+    from maxent_core.experiments.all_rows import Folds
     from maxent_core.experiments.tuning import Goal
     from maxent_core.explain.evaluation import Evaluation
     from maxent_core.model import Model
     from maxent_core.training import Fit, Progress, Report
-    from maxent_core.training.every_row import Folds
 
 Out = Annotated[Path | None, typer.Option(metavar="MODEL", help="Write the model to this file.")]
 Store = Annotated[bool, typer.Option(help="Keep the run, for maxent runs and the dashboard.")]
@@ -136,10 +137,11 @@ def finish(
     """Judge the model, save it, keep the run, and print the result."""
     from maxent_core.model.file import save_model
     from maxent_core.store.run_store import RunStore
+    from maxent_core.training import training_data
 
     report, out, run_id = fit.report, output.model, None
     notices, extra = list(report.notices), dict(extra or {})
-    folds = _cross_validated(dataset, fit, output.folds) if output.folds else None
+    folds = _cross_validated(dataset, fit, output.folds, notices) if output.folds else None
     remarks = [folds.describe()] if folds else []
     if folds and "tune" in seconds:
         remarks.append("The settings were chosen on most of those rows, which flatters the figure.")
@@ -150,10 +152,12 @@ def finish(
             f"The model was then trained again on all {len(dataset):,} rows. "
             "The figures are those of the model before that."
         )
-    elif out and report.rows_left_out:
-        left_out = f"{report.rows_left_out:,} of the {len(dataset):,} labelled rows"
+    elif out and (
+        unused := len(dataset) - len(training_data(dataset, report.config).rows("train"))
+    ):
+        left_out = f"{unused:,} of the {len(dataset):,} labelled rows"
         told = f"The saved model was not trained on {left_out}. To train it on all, refit it."
-        notices.append(with_cures(told, Cure("refit")))
+        notices.append(Notice("not-refitted", told, Cure("refit")))
     if out:
         save_model(model, out)
     if evaluation:
@@ -162,7 +166,7 @@ def finish(
         try:
             run_id = RunStore().add_run(dataset, report).id
         except InputError as error:
-            notices.append(f"The run is not kept. {error}")
+            notices.append(Notice("run-not-kept", f"The run is not kept. {error}", is_grave=True))
     console.notify(notices)
     if output.as_json:
         extra |= {
@@ -170,7 +174,7 @@ def finish(
             "run": run_id,
             "notices": notices,
             "refitted": model.is_refitted,
-            "threshold": model.config.decision_threshold,
+            "threshold": model.rule.threshold,
             "abstain_below": model.config.abstain_below,
             "cross_validation": folds and folds.to_dict(),
         }
@@ -206,8 +210,9 @@ def _with_rows_to_judge(dataset: "Dataset", output: Output) -> "Dataset":
 
 def _evaluation(dataset: "Dataset", fit: "Fit", output: Output) -> "Evaluation | None":
     config = fit.model.config
-    decides = config.keep or config.decision_threshold is not None or dataset.off_topic is not None
-    if not (output.by or output.reports or (decides and len(dataset))):
+    decides = config.keep or fit.model.rule.threshold is not None or dataset.off_topic is not None
+    is_unjudged = len(dataset.rows("test")) and "test" not in fit.report.scored
+    if not (output.reports or (not is_unjudged and (output.by or (decides and len(dataset))))):
         return None
     from maxent_core.explain.evaluation import evaluate
 
@@ -215,16 +220,23 @@ def _evaluation(dataset: "Dataset", fit: "Fit", output: Output) -> "Evaluation |
         return evaluate(fit.model, dataset, by=output.by)
 
 
-def _cross_validated(dataset: "Dataset", fit: "Fit", folds: int) -> "Folds":
-    from maxent_core.training.every_row import cross_validate
+def _cross_validated(
+    dataset: "Dataset", fit: "Fit", folds: int, notices: list[Notice]
+) -> "Folds | None":
+    from maxent_core.experiments.all_rows import cross_validate
+    from maxent_core.training.rows import NoUnseenRowsError
 
     with console.working("Cross-validating") as bar:
         config = fit.report.config
-        return cross_validate(dataset, config, folds, watch=lambda p: bar.show(p.describe()))
+        try:
+            return cross_validate(dataset, config, folds, watch=lambda p: bar.show(p.describe()))
+        except NoUnseenRowsError as error:
+            notices.append(error.notice)
+            return None
 
 
 def _refitted(dataset: "Dataset", fit: "Fit") -> "Model":
-    from maxent_core.training.every_row import refit
+    from maxent_core.training.refit import refit
 
     with console.working("Training on every row"):
         return refit(dataset, fit)
@@ -256,7 +268,16 @@ def report_json(report: "Report") -> dict[str, Any]:
         "objective": report.objective,
         "scale": report.oracle and report.oracle.k,
         "oracle_accuracy": report.oracle and report.oracle.accuracy.get("test"),
-        "against": [asdict(rival) for rival in report.rivals],
+        "against": [
+            {
+                "name": name,
+                "accuracy": own.accuracy_before,
+                "broke": own.broke,
+                "mended": own.mended,
+                "p_value": own.p_value,
+            }
+            for name, own in report.against.items()
+        ],
         "keywords": [asdict(note) for note in report.keywords],
         "solver": report.solver,
         "passes": report.passes,
@@ -275,8 +296,8 @@ def report_json(report: "Report") -> dict[str, Any]:
 def _say_report(report: "Report") -> None:
     from maxent_core.config.wording import describe
     from maxent_core.training.wording import (
+        baseline_summaries,
         keywords_summary,
-        rival_summaries,
         strength_summary,
     )
 
@@ -298,20 +319,15 @@ def _say_report(report: "Report") -> None:
         console.say(f"Oracle scale k = {report.oracle.k:.4g} ({report.oracle.source}).")
     console.say(f"{report.stop_reason}\n")
     rows = [
-        (split, f"{m.rows:,}", f"{m.accuracy:.2%}", f"{m.macro_f1:.2%}", _loss(m.log_loss))
+        (split, f"{m.rows:,}", f"{m.accuracy:.2%}", f"{m.macro_f1:.2%}", m.log_loss_text(4))
         for split, m in report.metrics.items()
         if m.rows
     ]
     if rows:
         console.say_table([("", "rows", "accuracy", "macro F1", "log loss"), *rows])
         console.say()
-    console.say("\n".join([report.describe(), *rival_summaries(report)]))
-    for rival in report.rivals:
-        if rival.name == "earlier" and rival.broke:
-            console.say(f"The {report.headline_split} rows that broke: {listing(rival.broke, 20)}.")
+    console.say("\n".join([report.describe(), *baseline_summaries(report)]))
+    if (earlier := report.against.get("earlier")) and earlier.broke:
+        console.say(f"The {report.headline_split} rows that broke: {listing(earlier.broke, 20)}.")
     if report.keywords:
         console.say(keywords_summary(report.keywords))
-
-
-def _loss(loss: float | None) -> str:
-    return "-" if loss is None else f"{loss:.4f}"

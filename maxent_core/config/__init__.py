@@ -2,10 +2,8 @@
 
 from maxent_core.config.columns import ColumnSetting
 from maxent_core.config.paper import PAPER_SETTINGS, paper_setting_of, with_paper_setting
+from maxent_core.config.priors import ORACLE_TITLES, OWN_PRIOR_SETTINGS, OWN_PRIORS, PRIORS
 from maxent_core.config.settings import (
-    ORACLE_TITLES,
-    OWN_PRIOR_SETTINGS,
-    OWN_PRIORS,
     PRESETS,
     SETTINGS,
     Config,
@@ -20,6 +18,7 @@ __all__ = [
     "OWN_PRIOR_SETTINGS",
     "PAPER_SETTINGS",
     "PRESETS",
+    "PRIORS",
     "SETTINGS",
     "ColumnSetting",
     "Config",

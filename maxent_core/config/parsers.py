@@ -63,6 +63,10 @@ def switch(value: Any) -> bool:
     return word == "true"
 
 
+def switch_or_auto(value: Any) -> bool | str:
+    return "auto" if str(value).strip().lower() == "auto" else switch(value)
+
+
 def ngram_range(longest: int) -> Parser:
     def parse(value: Any) -> tuple[int, int] | None:
         text = str(value).strip().lower()
@@ -94,7 +98,8 @@ def column_names(value: Any) -> tuple[str, ...]:
     """A list, or a text with one a line. An array's columns are named by their numbers."""
     given = value.splitlines() if isinstance(value, str) else value
     items = given if isinstance(given, list | tuple) else [given]
-    return tuple(sorted({str(item).strip() for item in items if item is not None} - {""}))
+    columns = {str(item).strip() for item in items if item is not None} - {""}
+    return () if columns == {"none"} else tuple(sorted(columns))
 
 
 def label(value: Any) -> str:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import partial
 from typing import Any
 
 from maxent_core.base import docstrings
 from maxent_core.base.errors import Cure, InputError, listing, quoted
 from maxent_core.config import given, parsers
+from maxent_core.config.carried import RULE_SETTINGS, carried_rules
 from maxent_core.config.columns import (
     MOST_KNOTS,
     PLACEMENTS,
@@ -17,17 +18,8 @@ from maxent_core.config.columns import (
     column_settings,
 )
 from maxent_core.config.given import NAMES, GivenFile
+from maxent_core.config.priors import OWN_PRIOR_SETTINGS, OWN_PRIORS, PRIORS
 
-# The oracles that are counted from the training rows.
-ORACLE_TITLES = {"tfidf": "TF*IDF", "ngram": "n-gram"}
-# The priors that a user brings, each with the settings that it reads. The first one chooses it.
-OWN_PRIORS = {
-    "keywords": ("keywords",),
-    "unlabelled": ("self_train", "unlabelled", "keywords"),
-    "model": ("prior_model",),
-    "weights": ("prior_weights",),
-}
-OWN_PRIOR_SETTINGS = tuple(dict.fromkeys(name for own in OWN_PRIORS.values() for name in own))
 SOLVER_NAMES = ("auto", "sga", "gis", "lbfgs", "cg", "dual")
 
 
@@ -39,7 +31,7 @@ class Setting:
     help: str
     parse: parsers.Parser
     choices: tuple[str, ...] = ()
-    # It changes the features of columns with these roles, or the "classes", so cache keys hold it.
+    # It changes the features of columns with these roles, so cache keys hold it.
     affects: tuple[str, ...] = ()
 
 
@@ -51,9 +43,12 @@ def _setting(default: Any, label: str, group: str, help: str, kind: Any, *affect
     return field(default=default, metadata={"setting": setting})
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Config:
-    """The settings of one fit. The defaults are the preset "accurate".
+    """The settings of one fit.
+
+    Those that you leave out come from the preset "auto", as they do for the command. If you give
+    `sigma2`, they come from "accurate", which uses that one variance for all weights.
 
     Each setting is also a flag: `prior_mean` is `--prior-mean`, and `target_class` is `--class`. A
     value may be given as it would be typed there. A `Config` can't be changed once it is made.
@@ -74,9 +69,9 @@ class Config:
     >>> from maxent_core import Config
     >>> Config(sigma2=10, word_ngrams="1-3")
     Config(sigma2=10.0, word_ngrams=(1, 3))
-    >>> config = Config.preset("auto", calibrate=True).replace(seed=1)
+    >>> config = Config.preset("paper", calibrate=True).replace(seed=1)
     >>> config
-    Config.preset('auto', seed=1, calibrate=True)
+    Config.preset('paper', seed=1, calibrate=True)
     >>> Config.from_dict(config.to_dict()) == config
     True
     """
@@ -88,7 +83,7 @@ class Config:
         "The weights that training starts from. With flat, they are all zero. With tfidf or "
         "ngram, they come from an oracle: a simple classifier made by counting words. The other "
         "choices are priors that you bring.",
-        ("flat", *ORACLE_TITLES, *OWN_PRIORS),
+        ("flat", *PRIORS),
     )
     prior_mean: str = _setting(
         "zero",
@@ -96,7 +91,7 @@ class Config:
         "Prior",
         "What the prior pulls the weights towards. Unlike the start, this changes which weights "
         "are best.",
-        ("zero", *ORACLE_TITLES, *OWN_PRIORS),
+        ("zero", *PRIORS),
     )
     scale: str | float = _setting(
         "heldout",
@@ -114,7 +109,6 @@ class Config:
         "Pull towards keywords: a file with the columns label and keywords. The value names takes "
         "the words in the classes' names instead. Keywords need no labelled rows.",
         given.keywords,
-        "classes",
     )
     self_train: bool = _setting(
         False,
@@ -123,7 +117,6 @@ class Config:
         "Pull towards the model's own guesses for the unlabelled rows. Those are the rows with a "
         "blank label, and those that --shots leaves out.",
         parsers.switch,
-        "classes",
     )
     unlabelled: GivenFile | None = _setting(
         None,
@@ -131,7 +124,6 @@ class Config:
         "Own prior",
         "A file of further texts to self-train on.",
         given.texts,
-        "classes",
     )
     prior_model: GivenFile | None = _setting(
         None,
@@ -140,7 +132,6 @@ class Config:
         "Pull towards an earlier model, given as its file. The command also takes a stored run, "
         "as run:NUMBER.",
         given.model,
-        "classes",
     )
     prior_weights: GivenFile | None = _setting(
         None,
@@ -169,6 +160,14 @@ class Config:
         "no prior. The command and the estimator also take auto, which picks the value that does "
         "best on held-out rows.",
         parsers.number(1e-12, 1e12, "inf", wanted="a number above 0 (from 1e-12 to 1e12)"),
+    )
+    variance_factor: float = _setting(
+        1.0,
+        "Freedom from the prior (× the learned variances)",
+        "Prior",
+        "Multiplies the learned variances, and leaves the knots and the pairs as they are. Below "
+        "1 the curves get flatter, and above 1 they follow the rows more closely.",
+        parsers.number(1e-8, 1e8),
     )
     idf_over: str = _setting(
         "classes",
@@ -251,13 +250,14 @@ class Config:
         "Fixes every random choice. The same seed gives the same result.",
         parsers.whole(0, 2**32 - 1),
     )
-    calibrate: bool = _setting(
+    calibrate: bool | str = _setting(
         False,
         "Calibrate the probabilities",
         "Confidence",
         "Make the probabilities match how often the model is right, by dividing all scores by one "
-        "number (the temperature) that is fitted on the dev rows.",
-        parsers.switch,
+        "number (the temperature) that is fitted on the dev rows. The preset auto does so for "
+        "text by itself, on folds of the training rows.",
+        parsers.switch_or_auto,
     )
     abstain_below: float = _setting(
         0.0,
@@ -435,11 +435,21 @@ class Config:
         parsers.column_names,
     )
 
-    def __post_init__(self) -> None:
-        for name in SETTINGS:
-            # A page makes dozens of these for each click, and most values are the defaults.
-            if (value := getattr(self, name)) is not getattr(Config, name):
-                object.__setattr__(self, name, parse_setting(name, value))
+    def __init__(self, **settings: Any) -> None:
+        self._set(default_preset(settings), settings)
+
+    def _set(self, preset: str, settings: Mapping[str, Any]) -> None:
+        if unknown := sorted(settings.keys() - SETTINGS.keys()):
+            raise InputError(
+                f"There is no setting {quoted(unknown[0])}. They are: {listing(SETTINGS, 99)}."
+            )
+        earlier = parse_setting("prior_model", settings.get("prior_model"))
+        carried = carried_rules(earlier, settings)
+        values = {**_PLAIN, **PRESETS[preset], **carried, **settings, "prior_model": earlier}
+        for name, value in values.items():
+            # A page makes dozens of these for each click, and most values are the plain ones.
+            parsed = value if value is _PLAIN[name] else parse_setting(name, value)
+            object.__setattr__(self, name, parsed)
         self._settle_own_prior()
         if len({self.start, self.prior_mean} - {"flat", "zero"}) > 1:
             raise InputError(
@@ -454,12 +464,12 @@ class Config:
             )
 
     def __repr__(self) -> str:
-        preset = self.nearest_preset()
+        preset, changed = self.as_typed()
         changes = [
             f"{name}={value if name.endswith('ngrams') else _to_json(value)!r}"
-            for name, value in self.changes_from(_PRESET_CONFIGS[preset]).items()
+            for name, value in changed.items()
         ]
-        if preset == "accurate":
+        if preset == default_preset(changed):
             return f"Config({', '.join(changes)})"
         return f"Config.preset({', '.join([repr(preset), *changes])})"
 
@@ -489,16 +499,16 @@ class Config:
             settle(name, brought[0] if brought and not chosen else use)
 
     @classmethod
-    def preset(cls, name: str = "accurate", /, **overrides: Any) -> "Config":
+    def preset(cls, name: str | None = None, /, **overrides: Any) -> "Config":
         """Make the settings of a preset, with any changes.
 
         Parameters
         ----------
-        name : {"accurate", "auto", "paper"}, default="accurate"
-            "accurate" uses one prior variance for all weights. "auto" is the same on text; on a
-            table it learns how much freedom each column needs, and which pairs act together. It is
-            the default of the command and the estimator. "paper" has the settings of the paper on
-            oracles.
+        name : {"accurate", "auto", "paper"}, default=None
+            "accurate" uses one prior variance for all weights. "auto" also calibrates the
+            probabilities of text; on a table it learns how much freedom each column needs, and
+            which pairs act together. "paper" has the settings of the paper on oracles. None means
+            "auto", or "accurate" if `sigma2` is given.
         **overrides
             Settings that replace the preset's.
 
@@ -507,13 +517,12 @@ class Config:
         Config
             The settings.
         """
+        name = default_preset(overrides) if name is None else name
         if name not in PRESETS:
             raise InputError(f"There is no preset {quoted(name)}. Choose {listing(PRESETS)}.")
-        if unknown := sorted(set(overrides) - set(SETTINGS)):
-            raise InputError(
-                f"There is no setting {quoted(unknown[0])}. They are: {listing(SETTINGS, 99)}."
-            )
-        return cls(**{**PRESETS[name], **overrides})
+        config = cls.__new__(cls)
+        config._set(name, overrides)
+        return config
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Config":
@@ -522,7 +531,7 @@ class Config:
         Parameters
         ----------
         values : dict
-            Settings by name. Those that are absent come from its "preset", or else from "accurate".
+            Settings by name. Those that are absent come from its "preset", as for `Config.preset`.
 
         Returns
         -------
@@ -530,7 +539,7 @@ class Config:
             The settings.
         """
         settings = dict(values)
-        return cls.preset(settings.pop("preset", "accurate"), **settings)
+        return cls.preset(settings.pop("preset", None), **settings)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the settings as JSON values.
@@ -556,96 +565,31 @@ class Config:
         Config
             The copy.
         """
-        return replace(self, **changes)
+        own = {name: getattr(self, name) for name in SETTINGS}
+        if changes.get("prior_model"):  # whose rules fill in for those that were never set
+            own = {n: v for n, v in own.items() if n not in RULE_SETTINGS or v != _PLAIN[n]}
+        return Config.preset("accurate", **own | changes)
 
-    def choosing(self, **changes: Any) -> "Config":
-        """As `replace`, for a user's choice: whoever gives a σ² wants one σ²."""
-        takes_one = "sigma2" in changes and "variances" not in changes
-        base = self.for_columns(()) if takes_one else self
-        # Another prior takes the place of one that was brought, and the other way round.
-        own = OWN_PRIORS["unlabelled"] if self.keywords or self.self_train else ()
-        named = changes.keys() & OWN_PRIOR_SETTINGS
-        uses = {changes[name] for name in changes.keys() & {"start", "prior_mean"}}
-        if named and named <= set(own):
-            base = base.without_prior().replace(
-                **{n: getattr(base, n) for n in own} | {n: changes[n] for n in named}
-            )
-        elif (
-            named
-            or (self.brings_prior and uses - {self.oracle})
-            or uses & OWN_PRIORS.keys() - {self.oracle}
-        ):
-            base = base.without_prior()
-        return Config.from_dict(base.to_dict() | base.files | changes)
-
-    def without_prior(self) -> "Config":
-        """Flat: it starts from zero and pulls towards zero."""
-        names = ("start", "prior_mean", *OWN_PRIOR_SETTINGS)
-        return self.replace(**{name: getattr(Config, name) for name in names})
+    @property
+    def prior(self) -> str | None:
+        """The name of the prior that the start or the prior mean uses. None if both are flat."""
+        return next((u for u in (self.start, self.prior_mean) if u not in ("flat", "zero")), None)
 
     @property
     def brings_prior(self) -> bool:
         """Whether the prior is one that the user brings."""
-        return self.oracle in OWN_PRIORS
+        return self.prior in OWN_PRIORS
 
     @property
     def files(self) -> dict[str, GivenFile]:
-        """By the setting that names each."""
+        """The files that the settings name, by setting."""
         values = {name: getattr(self, name) for name in OWN_PRIOR_SETTINGS}
         return {name: value for name, value in values.items() if isinstance(value, GivenFile)}
 
-    def without_found_pairs(self) -> "Config":
-        """Pairs are found only beside splines, so they would tilt a comparison of treatments."""
-        return self.replace(interaction=[pair for pair in self.interaction if pair != "auto"])
-
-    @property
-    def oracle(self) -> str | None:
-        """The oracle that the start or the prior mean uses."""
-        return next((u for u in (self.start, self.prior_mean) if u not in ("flat", "zero")), None)
-
-    @property
-    def counted_oracle(self) -> str:
-        """The one that the paper's settings would use."""
-        return self.oracle if self.oracle and not self.brings_prior else "tfidf"
-
-    @property
-    def needs_dev(self) -> bool:
-        """Whether these settings need dev rows."""
-        return self.early_stopping or self.calibrate or self.keep > 0
-
-    @property
-    def error_costs(self) -> tuple[float, float]:
-        """Of missing a row of the target class, and of a false alarm."""
-        miss, false_alarm = (self.costs or "1:1").split(":")
-        return float(miss), float(false_alarm)
-
-    @property
-    def decision_threshold(self) -> float | None:
-        """None if the answer is simply the likeliest class."""
-        if self.costs:
-            return self.error_costs[1] / sum(self.error_costs)
-        return None if self.threshold == Config.threshold else self.threshold
-
-    def without_thresholds(self) -> "Config":
-        """They change answers, and no weight."""
-        return self.replace(costs="", threshold=Config.threshold, abstain_below=0)
-
     @property
     def learns_variances(self) -> bool:
-        """sga and gis can't take the features that learned variances give."""
+        """Whether variances are learned. sga and gis can't take the features that this gives."""
         return self.variances == "learned" and self.solver not in ("sga", "gis")
-
-    def for_columns(self, roles: Collection[str]) -> "Config":
-        """The plainest settings that give the same fit on columns with these roles."""
-        if self.unlabelled and not self.self_train:
-            return self.replace(unlabelled=None).for_columns(roles)
-        if self.learns_variances and self.prior_model and roles:
-            return self  # the variances are the earlier model's, for any kind of column
-        if self.learns_variances and {"number", "category"} & set(roles):
-            has_unlearned_terms = bool({"text", "sparse"} & set(roles))
-            return self if has_unlearned_terms else self.replace(sigma2=Config.sigma2)
-        knots = Config.knots if self.knots == "auto" else self.knots
-        return self.without_found_pairs().replace(variances="single", knots=knots)
 
     def changes_from(self, other: "Config") -> dict[str, Any]:
         """The settings that differ from those of `other`, by name."""
@@ -655,9 +599,18 @@ class Config:
         """The preset from which the fewest settings differ."""
         return min(PRESETS, key=lambda name: len(self.changes_from(_PRESET_CONFIGS[name])))
 
-    def group(self, *groups: str) -> tuple[Any, ...]:
-        """The values of the settings that the dashboard shows in these groups."""
-        return tuple(getattr(self, name) for name, s in SETTINGS.items() if s.group in groups)
+    def as_typed(self) -> tuple[str, dict[str, Any]]:
+        """The nearest preset, and the fewest settings that give these beside it."""
+        preset = self.nearest_preset()
+        brought = {name: getattr(self, name) for name in OWN_PRIOR_SETTINGS}
+        implied = Config.preset(preset, **brought)
+        if implied.changes_from(self).keys() & {"start", "prior_mean"}:
+            brought |= {"start": self.start, "prior_mean": self.prior_mean}
+        changed = self.changes_from(implied)
+        # Giving one setting of a rule drops what an earlier model has for the others.
+        changed |= self.changes_from(Config.preset(preset, **brought | changed))
+        changed |= {name: value for name, value in brought.items() if value != _PLAIN[name]}
+        return preset, {name: changed[name] for name in SETTINGS if name in changed}
 
     def affecting(self, *work: str) -> tuple[Any, ...]:
         """The values of the settings that this work depends on, as a key to cache it under."""
@@ -678,12 +631,12 @@ PRESETS: dict[str, dict[str, Any]] = {
         "char_ngrams": None,
         "knot_placement": "even",
     },
-    "auto": {"variances": "learned", "knots": "auto", "interaction": "auto"},
+    "auto": {"variances": "learned", "knots": "auto", "interaction": "auto", "calibrate": "auto"},
 }
 
 
 def default_preset(given: Collection[str]) -> str:
-    """Where no preset is named: whoever gives a σ² wants one σ²."""
+    """Name the preset for settings that name none. Whoever gives a σ² wants one σ²."""
     return "accurate" if "sigma2" in given else "auto"
 
 
@@ -733,14 +686,19 @@ _WIDER_TYPES = {
     "prior_model": "path",
     "prior_weights": "path, DataFrame, or dict from class to feature to weight",
     "sigma2": 'float or "inf"',
+    "calibrate": 'bool or "auto"',
     "costs": "str, float or (float, float)",
     "word_ngrams": '(int, int), str or "none"',
     "char_ngrams": '(int, int), str or "none"',
     "knots": 'int or "auto"',
     "column": "str or list of str",
 }
+_PLAIN = {name: getattr(Config, name) for name in SETTINGS}
 _PRESET_CONFIGS = {name: Config.preset(name) for name in PRESETS}
 docstrings.fill_parameters(
     Config,
-    (docstrings.entry(n, python_type(n), getattr(Config, n), s.help) for n, s in SETTINGS.items()),
+    (
+        docstrings.entry(name, python_type(name), getattr(Config, name), setting.help)
+        for name, setting in SETTINGS.items()
+    ),
 )

@@ -12,6 +12,7 @@ _SYMBOLS = {
     "knots": "K",
     "target_class": "class",
     "delta": "δ",
+    "variance_factor": "variances ×",
 }
 
 
@@ -33,8 +34,8 @@ def describe(config: Config) -> str:
     preset = config.nearest_preset()
     changes = config.changes_from(Config.preset(preset))
     parts = [preset]
-    if config.oracle and (setting := paper_setting_of(config)):
-        parts.append(f"{setting} {ORACLE_TITLES[config.oracle]}")
+    if config.prior and (setting := paper_setting_of(config)):
+        parts.append(f"{setting} {ORACLE_TITLES[config.prior]}")
         implied = (
             ("start", "prior_mean", "scale") if config.scale == "none" else ("start", "prior_mean")
         )

@@ -17,11 +17,13 @@ from maxent_core.base.errors import (
     quoted_listing,
     with_cures,
 )
+from maxent_core.base.notices import coded
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
-from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text
+from maxent_core.data.counted import expanded
+from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text, text_keys
 from maxent_core.data.downloaded import was_asked_for
-from maxent_core.data.health import check_health, text_keys
+from maxent_core.data.health import check_health
 from maxent_core.data.joining import joined, with_names_of
 from maxent_core.data.label_column import with_blank_labels, with_label_columns
 from maxent_core.data.labels import clean_labels, spelt_as
@@ -40,7 +42,8 @@ from maxent_core.data.row_columns import (
     dates_at_random,
     describe_weights,
     quantities,
-    row_weights,
+    require_amounts,
+    row_amounts,
 )
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.splits import group_numbers, make_split, with_shots
@@ -48,6 +51,8 @@ from maxent_core.data.table import Table, explained_by
 
 # A file, and its cells under the training file's column names.
 _File = tuple[Table, pd.DataFrame]
+# A split keeps a text's copies together. Past this share of the rows, the figures allow for it.
+_FEW_COPIES = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,9 +120,8 @@ def _build(
             Cure("text"),
             Cure("number"),
         )
-    if options.weight is not None:
-        for own in tables:
-            own.require(options.weight, "of weights", Cure("weight"))
+    for own in tables:
+        require_amounts(own, options)
     files, split = _files(tables, held_out, roles, notices)
     inputs, readings = _inputs(files, roles, options, notices)
     labels, label_sets = clean_labels(
@@ -128,7 +132,8 @@ def _build(
     dataset = replace(
         dataset,
         groups=_groups(dataset, table, options),
-        weights=_weights(files, labelled, options, notices),
+        weights=_amounts(files, labelled, options, "weight", notices),
+        counts=_amounts(files, labelled, options, "frequency", notices),
         label_sets=label_sets,
         ignored=_ignored(files, dataset.columns("ignored")),
         places=np.arange(len(labels)),
@@ -139,6 +144,7 @@ def _build(
     is_chosen = np.concatenate([was_asked_for(own) for own, _ in files]) & (split == "train")
     dataset = replace(dataset.subset(np.flatnonzero(is_used)), chosen=int(is_chosen[is_used].sum()))
     limits.CLASSES.check(len(set(dataset.labels)), f"The label column {quoted(label)}")
+    dataset = replace(expanded(dataset, options.seed), is_grouped=options.group is not None)
 
     if options.split_by_time is not None:
         if held_out:
@@ -148,9 +154,14 @@ def _build(
                 Cure("split_by_time"),
             )
         times, reading = _times(files, labelled, table, options, notices)
-        dataset = by_time(dataset, times[is_used], reading, options, notices)
+        dataset = by_time(dataset, times[dataset.places], reading, options, notices)
     elif not held_out and roles.column("split") is None and len(dataset):
         dataset = replace(dataset, split=make_split(dataset.labels, dataset.groups, options.seed))
+        if (
+            dataset.groups is not None
+            and pd.Index(dataset.groups).duplicated().mean() > _FEW_COPIES
+        ):
+            dataset = replace(dataset, is_grouped=True)
         notices += dates_at_random(readings)
         if dataset.chosen:
             too_low = (
@@ -163,11 +174,11 @@ def _build(
         require_two_classes(dataset)
     dataset = _with_unlabelled(dataset, files[: len(tables)], roles, options, notices)
     if options.weight is not None and len(dataset.rows("train")):
-        notices.append(describe_weights(dataset.row_weights[dataset.rows("train")], options.weight))
+        notices.append(describe_weights(dataset, options.weight))
     notices += [finding.message for finding in check_health(dataset)]
     if options.shots is not None:
         dataset = with_shots(dataset, options.shots, options.seed)
-    return replace(dataset, notices=tuple(notices))
+    return replace(dataset, notices=coded("data", [*notices, *dataset.notices]))
 
 
 def _with_unlabelled(
@@ -270,10 +281,10 @@ def _labelled(file: _File, label: str | None) -> Table:
     return replace(table, cells=table.cells[cells[label].str.strip() != ""])
 
 
-def _weights(
-    files: list[_File], labelled: list[Table], options: DataOptions, notices: list[str]
+def _amounts(
+    files: list[_File], labelled: list[Table], options: DataOptions, option: str, notices: list[str]
 ) -> Floats | None:
-    found = [row_weights(table, options, notices) for table in labelled]
+    found = [row_amounts(table, options, option, notices) for table in labelled]
     if all(weights is None for weights in found):
         return None
     return np.concatenate(
@@ -348,7 +359,7 @@ def _groups(dataset: Dataset, table: Table, options: DataOptions) -> Ints | None
         keys = np.full(len(dataset), "", dtype=object)
         keys[: len(column)] = column
     elif dataset.columns("text"):
-        keys = text_keys(dataset).to_numpy(dtype=object)
+        keys = text_keys(dataset.inputs, dataset.columns("text"))
     else:
         return None
     return group_numbers(keys)

@@ -12,14 +12,18 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from maxent_core.base.arrays import Floats, Ints, Objects
+from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import counted, listing, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.data.cells.reading import Reading
+from maxent_core.data.cells.spelling import text_key
 from maxent_core.data.options import Origin
+from maxent_core.stats.sampling import Sampling
 
 SPLITS = ("train", "dev", "test")
 FEATURE_ROLES = ("text", "number", "category", "sparse")
+_BY_ROW = ("labels", "split", "groups", "weights", "counts", "seen", "label_sets", "places")
 
 # Number columns hold floats, blank as NaN; all others hold strings, blank as "".
 # A sparse matrix is a ready-made feature matrix.
@@ -33,6 +37,11 @@ def take(inputs: Inputs, rows: Ints) -> Inputs:
 def joined_text(inputs: pd.DataFrame, columns: list[str]) -> list[str]:
     """Several text columns are read as one text."""
     return [" ".join(cells) for cells in zip(*(inputs[c].tolist() for c in columns), strict=True)]
+
+
+def text_keys(inputs: pd.DataFrame, columns: list[str]) -> Objects:
+    """Return a key for each row, which is equal for rows that have the same text."""
+    return np.array([*map(text_key, joined_text(inputs, columns))], object)
 
 
 @dataclass(frozen=True)
@@ -96,10 +105,16 @@ class Dataset(Displayed):
     labels: Objects
     split: Objects
     roles: dict[str, str] = field(default_factory=dict)
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     # Rows with the same number stay on one side of any split made later.
     groups: Ints | None = None
+    # Relative weights, whose scale means nothing; and how many rows each row stands for.
     weights: Floats | None = None
+    counts: Floats | None = None
+    # Whether the figures must allow for the groups. A few copies of texts would only blur them.
+    is_grouped: bool = False
+    # The rows that an earlier model may have been trained on, once that is worked out. Not stored.
+    seen: Mask | None = None
     origin: Origin | None = None
     # How each number column was read. It is no part of the fingerprint, which is of the values.
     readings: dict[str, Reading] = field(default_factory=dict)
@@ -137,8 +152,29 @@ class Dataset(Displayed):
 
     @property
     def row_weights(self) -> Floats:
-        """How many rows each row counts as."""
-        return np.ones(len(self)) if self.weights is None else self.weights
+        """How many rows each row counts as in training.
+
+        Relative weights are scaled to sum to the effective number of rows, (Σw)²/Σw².
+        """
+        counts = np.ones(len(self)) if self.counts is None else self.counts
+        if self.weights is None or not self.weights.any():
+            return counts
+        weights = self.weights / self.weights.max()
+        return counts * weights * (counts @ weights / (counts @ np.square(weights)))
+
+    @property
+    def sampling(self) -> Sampling:
+        """How the rows count in a figure."""
+        return Sampling(self.row_weights, self.groups if self.is_grouped else None)
+
+    @property
+    def is_unseen(self) -> Mask:
+        """The rows that may judge a model."""
+        return np.ones(len(self), bool) if self.seen is None else ~self.seen
+
+    def part(self, split: str) -> "Dataset":
+        """The rows of one split."""
+        return self.subset(self.rows(split))
 
     def columns(self, role: str) -> list[str]:
         """Find the columns that have a role.
@@ -204,16 +240,14 @@ class Dataset(Displayed):
         Dataset
             Those rows, each in the split that it had.
         """
+        by_row: dict[str, Any] = {
+            name: own[rows] for name in _BY_ROW if (own := getattr(self, name)) is not None
+        }
         return replace(
             self,
             inputs=take(self.inputs, rows),
-            labels=self.labels[rows],
-            split=self.split[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            weights=None if self.weights is None else self.weights[rows],
-            label_sets=None if self.label_sets is None else self.label_sets[rows],
             ignored=None if self.ignored is None else self.ignored.iloc[rows],
-            places=None if self.places is None else self.places[rows],
+            **by_row,
         )
 
     def a_row_per_label(self, splits: Collection[str] = ("train",)) -> "Dataset":
@@ -241,7 +275,7 @@ class Dataset(Displayed):
     def fingerprint(self) -> str:
         """Equal for equal rows, roles and splits, whatever file they came from."""
         digest = hashlib.sha256()
-        parts: list[Any] = [self.labels, self.split, self.groups, self.weights]
+        parts: list[Any] = [self.labels, self.split, self.groups, self.counts]
         if isinstance(self.inputs, pd.DataFrame):
             parts += [[(name, self.roles[name]) for name in self.inputs]]
             parts += [self.inputs[name].to_numpy() for name in self.inputs]
@@ -249,6 +283,8 @@ class Dataset(Displayed):
             parts += [self.inputs.shape, self.inputs.data, self.inputs.indices, self.inputs.indptr]
         if self.label_sets is not None:
             parts.append(self.label_sets)
+        if self.weights is not None:
+            parts.append(self.weights)
         if self.lacks_labels:
             parts.append(self.unlabelled)
         for part in parts:

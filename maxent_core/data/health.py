@@ -10,7 +10,7 @@ import pandas as pd
 from maxent_core.base.arrays import Ints, Mask
 from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing, with_cures
 from maxent_core.data.cells.spelling import fold_case, value_key, visible
-from maxent_core.data.dataset import Dataset, joined_text
+from maxent_core.data.dataset import Dataset, text_keys
 
 _TINY_CLASS = 5
 # Signs, and marks beside digits, do tell classes apart: C and C#, 1 and -1.
@@ -36,12 +36,6 @@ CHECKS = (
     "Test rows also in train",
     "Columns that leak the label",
 )
-
-
-def text_keys(dataset: Dataset) -> pd.Series:
-    """Equal for texts that differ only in case or spacing."""
-    texts = joined_text(dataset.inputs, dataset.columns("text"))
-    return pd.Series([" ".join(text.lower().split()) for text in texts], dtype="str")
 
 
 def check_health(dataset: Dataset) -> list[Finding]:
@@ -85,7 +79,7 @@ def _copies(dataset: Dataset) -> Iterator[Finding]:
     cells.columns = range(cells.shape[1])
     filled = np.ones(len(dataset), dtype=bool)
     if texts:
-        cells["text"] = text_keys(dataset)
+        cells["text"] = text_keys(dataset.inputs, texts)
         filled = (cells["text"] != "").to_numpy()
     key = pd.util.hash_pandas_object(cells, index=False)
     rows = pd.DataFrame({"key": key, "label": dataset.labels})
@@ -170,7 +164,8 @@ def _classes(dataset: Dataset) -> Iterator[Finding]:
         yield Finding(
             "Labels not in train",
             f"No training row has the label {quoted_listing(unseen)}. The dev and test rows "
-            f"with {only} count as errors: {_first_rows(dataset, marked)}.",
+            f"with {only} count as errors: {_first_rows(dataset, marked)}. If a label marks rows "
+            f"that belong to no class, name it ({Cure('off_topic_label')}).",
             np.flatnonzero(marked),
         )
 

@@ -72,7 +72,12 @@ class DataOptions:
         None, "COL", "Rows that share this column's value stay on one side of every split."
     )
     weight: str | None = _option(
-        None, "COL", "A column of numbers: in training, each row counts as that many rows."
+        None,
+        "COL",
+        "A column of relative weights, such as a survey's. Their scale changes nothing.",
+    )
+    frequency: str | None = _option(
+        None, "COL", "A column of counts: each row stands for that many identical rows."
     )
     split_by_time: str | None = _option(
         None, "COL", "Train on the earliest rows by this column, and test on the latest."

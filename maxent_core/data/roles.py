@@ -167,7 +167,12 @@ def _chosen_roles(table: Table, options: DataOptions) -> dict[str, str]:
                 raise InputError(
                     f"Column {quoted(column)} can't be both {roles[column]} and {role}. Choose one."
                 )
-    purposes = {"group": "to group by", "weight": "of weights", "split_by_time": "to split by"}
+    purposes = {
+        "group": "to group by",
+        "weight": "of weights",
+        "frequency": "of counts",
+        "split_by_time": "to split by",
+    }
     for option, purpose in purposes.items():
         if (name := getattr(options, option)) is not None:
             roles.setdefault(table.require(name, purpose, Cure(option)), "ignored")

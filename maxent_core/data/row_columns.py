@@ -1,4 +1,4 @@
-"""Columns that say something of each row, and are no features: its weight, and its time."""
+"""Columns that say something of each row, and are no features: its weight, count and time."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
+from maxent_core.base.notices import Notice
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import feature_cells, parse_numbers
 from maxent_core.data.dataset import SPLITS, Dataset
@@ -15,8 +16,6 @@ from maxent_core.data.readings import Readings, doubtful_marks, settle_readings
 from maxent_core.data.splits import split_in_time
 from maxent_core.data.table import Table
 
-# Weights whose mean is this many times larger or smaller than 1 are hardly counts of rows.
-_FAR_FROM_ONE = 20
 _LARGEST_WEIGHT = 1e12
 
 
@@ -37,40 +36,65 @@ def quantities(
     return values, readings[column]
 
 
-def row_weights(table: Table, options: DataOptions, notices: list[str]) -> pd.Series | None:
-    """By row number: those of the column that `options` names, or else the format's own."""
-    if options.weight is None or (column := table.find(options.weight)) is None:
-        return table.weights
-    values, reading = quantities(table, column, options, notices, Cure("weight"))
-    weights = pd.Series(values, table.cells.index)
-    is_bad = ~weights.between(0, _LARGEST_WEIGHT) | (reading.holds != "number")
+def require_amounts(table: Table, options: DataOptions) -> None:
+    for option, purpose in (("weight", "of weights"), ("frequency", "of counts")):
+        if (name := getattr(options, option)) is not None:
+            table.require(name, purpose, Cure(option))
+
+
+def row_amounts(
+    table: Table, options: DataOptions, option: str, notices: list[str]
+) -> pd.Series | None:
+    """Read the column of the option "weight" or "frequency", by row number.
+
+    Without a column of weights, they are the format's own if it has any.
+    """
+    name, is_weight = getattr(options, option), option == "weight"
+    if name is None or (column := table.find(name)) is None:
+        return table.weights if is_weight else None
+    values, reading = quantities(table, column, options, notices, Cure(option))
+    amounts = pd.Series(values, table.cells.index)
+    is_bad = ~amounts.between(0, _LARGEST_WEIGHT) | (reading.holds != "number")
+    is_bad |= (amounts % 1 != 0) & (not is_weight)
     if is_bad.any():
         row = is_bad.idxmax()
         cell = table.cells[column][row].strip()
+        wanted = "A weight is a number" if is_weight else "A count is a whole number"
         raise InputError(
             f"Column {quoted(column)} of {quoted(table.name)} has "
             f"{quoted(cell) if cell else 'a blank'} in row {row} "
-            f"({counted(is_bad.sum(), 'such row')}). A weight is a number from 0 to "
+            f"({counted(is_bad.sum(), 'such row')}). {wanted} from 0 to "
             f"{_LARGEST_WEIGHT:g}. Correct the cell, or choose another column.",
-            Cure("weight"),
+            Cure(option),
         )
-    if len(unused := weights.index[weights == 0]):
-        notices.append(f"Left out {counted(len(unused), 'row')} of weight 0: {listing(unused)}.")
-    return weights
+    if len(unused := amounts.index[amounts == 0]):
+        rows = counted(len(unused), "row")
+        notices.append(Notice("no-weight", f"Left out {rows} of {option} 0: {listing(unused)}."))
+    return amounts
 
 
-def describe_weights(weights: Floats, column: str) -> str:
-    told = (
-        f"In training, a row counts as many times as column {quoted(column)} says. "
-        "In the accuracy, every row counts once."
+def describe_weights(dataset: Dataset, column: str) -> Notice:
+    """Say what the weights do, and name the other option where they may be counts."""
+    assert dataset.weights is not None
+    are_whole, cure = not (dataset.weights % 1).any(), Cure("frequency", column)
+    rows = pd.DataFrame({"inputs": pd.util.hash_pandas_object(dataset.inputs, index=False)})
+    # A table of counts has each kind of row once for each label.
+    is_tallied = rows.duplicated(keep=False).mean() > 0.5
+    if are_whole and is_tallied and not rows.assign(label=dataset.labels).duplicated().any():
+        message = (
+            f"Column {quoted(column)} seems to count rows. As relative weights, its numbers add "
+            "no evidence, and a row is held out with all that it stands for. Give it as the "
+            "frequency instead."
+        )
+        return Notice("weights-are-counts", message, cure, is_grave=True)
+    effective = dataset.part("train").row_weights.sum()
+    message = (
+        f"Column {quoted(column)} says how much each row matters, in training and in every "
+        f"figure. The training rows then say as much as {effective:,.0f} equal ones."
     )
-    if 1 / _FAR_FROM_ONE < (mean := float(np.mean(weights))) < _FAR_FROM_ONE:
-        return told
-    return with_cures(
-        f"{told} The weights average {mean:,.6g}, so the model is as sure as if it had seen "
-        f"{weights.sum():,.6g} rows. If they are not counts, divide them by their average.",
-        Cure("weight"),
-    )
+    if not are_whole:
+        return Notice("weights", message)
+    return Notice("weights", f"{message} If it counts identical rows, say so.", cure)
 
 
 def by_time(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.errors import Cure, InputError, counted
+from maxent_core.base.notices import Notice
 from maxent_core.data.dataset import Dataset, joined_text
 
 DEV_SHARE = 0.1
@@ -21,7 +22,7 @@ def group_numbers(keys: Objects) -> Ints:
     return np.where(keys == "", len(keys) + np.arange(len(keys)), pd.factorize(keys)[0])
 
 
-def _positions(labels: Objects, groups: Ints | None, seed: int) -> Floats:
+def _positions(labels: Objects | Ints, groups: Ints | None, seed: int) -> Floats:
     """A place in [0, 1) for each row: spread evenly within each class, shared within a group."""
     rng = np.random.default_rng(seed)
     groups = np.arange(len(labels)) if groups is None else groups
@@ -70,8 +71,21 @@ def split_in_time(times: Floats, groups: Ints | None) -> Objects:
     return np.select([is_train, places < 1 - TEST_SHARE], ["train", "dev"], "test").astype(object)
 
 
-def make_folds(labels: Objects, groups: Ints | None, count: int, seed: int) -> Ints:
-    return (_positions(labels, groups, seed) * count).astype(np.int64)
+def fold_numbers(labels: Objects | Ints, groups: Ints | None, count: int, seed: int) -> Ints:
+    """Return each row's fold. No fold is empty while there is a group to spare."""
+    if not len(labels):
+        return np.zeros(0, np.int64)
+    folds = (_positions(labels, groups, seed) * count).astype(np.int64)
+    groups = np.arange(len(labels)) if groups is None else groups
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(np.unique(folds)) >= min(count, len(sizes)):
+        return folds
+    # The groups are few and uneven. Each, from the largest down, joins the smallest fold.
+    fold_of, loads = np.empty(len(sizes), np.int64), np.zeros(count)
+    for group in np.argsort(-sizes, kind="stable"):
+        fold_of[group] = loads.argmin()
+        loads[fold_of[group]] += sizes[group]
+    return fold_of[group_of]
 
 
 def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
@@ -81,7 +95,8 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
     rows = dataset.rows("train")
     train = dataset.subset(rows)
     places = _positions(train.labels, train.groups, seed) if len(rows) else np.zeros(0)
-    aside = rows[~_with_every_class(places < 1 - DEV_SHARE, train.labels, train.groups)]
+    stays = (places < 1 - DEV_SHARE) | ~train.is_unseen
+    aside = rows[~_with_every_class(stays, train.labels, train.groups)]
     if not len(aside):
         raise InputError(
             "There are no dev rows, and too few training rows to set some aside. "
@@ -91,10 +106,8 @@ def with_dev_rows(dataset: Dataset, seed: int) -> Dataset:
         )
     split = dataset.split.copy()
     split[aside] = "dev"
-    notice = (
-        "There are no dev rows, so "
-        f"{counted(len(aside), 'training row was', 'training rows were')} set aside."
-    )
+    moved = counted(len(aside), "training row was", "training rows were")
+    notice = Notice("dev-set-aside", f"There are no dev rows, so {moved} set aside.")
     return replace(dataset, split=split, notices=(*dataset.notices, notice))
 
 

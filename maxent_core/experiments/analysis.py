@@ -10,6 +10,7 @@ import pandas as pd
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.data.dataset import Dataset
+from maxent_core.stats.sampling import Sampling
 from maxent_core.store.runs import Run
 
 PENDING = "…"
@@ -52,9 +53,13 @@ def log_losses(runs: Sequence[Run], split: str = "test") -> Floats:
     return np.array([run.report.metrics[split].log_loss for run in runs], dtype=float)
 
 
-def share_right(runs: Sequence[Run], split: str = "test") -> Floats:
-    """For each row, the share of the runs that got it right."""
-    return np.mean([run.report.outcomes[split].correct for run in runs], axis=0)
+def row_gains(first: Sequence[Run], second: Sequence[Run]) -> tuple[Floats, Sampling]:
+    """For each test row, how much more often the second runs get it right than the first."""
+    before, after = (
+        np.mean([run.report.scored["test"].correct for run in runs], axis=0)
+        for runs in (first, second)
+    )
+    return after - before, first[0].report.scored["test"].sampling
 
 
 def is_untrained(run: Run) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from maxent_core.base.errors import Cure, InputError, listing, quoted
 from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, PRESETS, Config, with_paper_setting
+from maxent_core.config.choosing import with_choices, without_found_pairs
+from maxent_core.config.paper import paper_oracle
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
 
@@ -47,7 +49,7 @@ def parse(base: Config, specs: Sequence[str], least: int = 1) -> Contenders:
             Cure("setting"),
         )
     if len({config.continuous for config in contenders.values()}) > 1:
-        return {name: config.without_found_pairs() for name, config in contenders.items()}
+        return {name: without_found_pairs(config) for name, config in contenders.items()}
     return contenders
 
 
@@ -63,7 +65,7 @@ def titled(contenders: Contenders) -> str:
 
 def _changed(config: Config, spec: str) -> Config:
     words = re.split(r"[\s,]+", re.sub(r"\s*=\s*", "=", spec.strip()))
-    oracle = next((word for word in words if word in ORACLE_TITLES), config.counted_oracle)
+    oracle = next((word for word in words if word in ORACLE_TITLES), paper_oracle(config))
     changes = {}
     for word in words:
         name, equals, value = word.partition("=")
@@ -84,4 +86,4 @@ def _changed(config: Config, spec: str) -> Config:
                 f"settings ({', '.join(PAPER_SETTINGS)}), an oracle, {OWN}, or of the form "
                 "sigma2=10."
             )
-    return config.choosing(**changes)
+    return with_choices(config, **changes)

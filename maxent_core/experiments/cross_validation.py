@@ -1,12 +1,12 @@
 """Repeated stratified cross-validation of settings, on the same folds of the training rows."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.folds import Draw, make_folds
 from maxent_core.experiments.analysis import (
     Analysis,
     accuracies,
@@ -18,20 +18,19 @@ from maxent_core.experiments.contenders import Contenders, titled
 from maxent_core.experiments.verdicts import verdict
 from maxent_core.stats.significance import Difference, compare_repeats, holm
 from maxent_core.store.plan import Cell, Grid, Plan
-from maxent_core.store.runs import Draw, Run
+from maxent_core.store.runs import Run
 
 
 def fold_draws(dataset: Dataset, folds: int, repeats: int, seed: int) -> Iterator[Draw]:
     if folds < 2:
         raise InputError("Cross-validation needs at least 2 folds.", Cure("folds"))
-    for repeat, fold in product(range(repeats), range(folds)):
-        draw = Draw(seed + repeat, fold=fold, folds=folds)
-        if not len(draw.held_out(dataset)):
+    for repeat in range(repeats):
+        if len(make_folds(dataset, folds, seed + repeat)) < folds:
             raise InputError(
                 f"There are too few training rows or groups for {folds} folds. Use fewer.",
                 Cure("folds"),
             )
-        yield draw
+        yield from (Draw(seed + repeat, fold=fold, folds=folds) for fold in range(folds))
 
 
 def plan(dataset: Dataset, contenders: Contenders, folds: int = 5, repeats: int = 2) -> Plan:

@@ -13,12 +13,13 @@ from typing import Any, Protocol
 from maxent_core.base.cache import LruCache
 from maxent_core.base.errors import Cure, InputError, listing, quoted
 from maxent_core.data.dataset import Dataset
+from maxent_core.priors import with_seen_rows
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.plan import Cell, Grid, Plan
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import Run
-from maxent_core.training import FeatureCache, Report, train
-from maxent_core.training.solving import Watch
+from maxent_core.training import FeatureCache, Report, Watch, train
+from maxent_core.training.rows import NoUnseenRowsError
 
 # A cell's position and report; or None, now and then, so that the caller can look up.
 Results = Generator[tuple[int, Report] | None, None, None]
@@ -38,7 +39,8 @@ class CellRunner:
         self._cache, self._draws = cache or FeatureCache(), LruCache(4)
 
     def __call__(self, dataset: Dataset, cell: Cell, watch: Watch | None = None) -> Report:
-        rows = self._draws.get((dataset.fingerprint, cell.draw), lambda: cell.draw.of(dataset))
+        key = dataset.fingerprint, dataset.is_unseen.tobytes(), cell.draw
+        rows = self._draws.get(key, lambda: cell.draw.of(dataset))
         return train(rows, cell.config, cache=self._cache, watch=watch).report
 
 
@@ -139,6 +141,17 @@ class Dask:
                 ) from error
 
 
+def _with_rows_to_judge(dataset: Dataset, plan: Plan) -> Dataset:
+    """Rows that any cell's prior has seen judge no cell, so that all are judged on the same."""
+    dataset = with_seen_rows(dataset, *(cell.config for cell in plan.cells))
+    for draw in {cell.draw for cell in plan.cells} if not dataset.is_unseen.all() else ():
+        split = "dev" if draw.needs_dev else "test"
+        judges = draw.of(dataset).part(split)
+        if len(judges) and not judges.is_unseen.any():
+            raise NoUnseenRowsError(len(judges), "held-out row" if draw.folds else f"{split} row")
+    return dataset
+
+
 def run_grid(
     store: RunStore,
     dataset: Dataset,
@@ -147,11 +160,11 @@ def run_grid(
     watch: Callable[[Grid], object] = lambda grid: None,
 ) -> Grid:
     """Run the cells that the store lacks. `watch` sees the grid grow, and may raise to cancel."""
-    grids = GridStore(store)
+    grids, rows = GridStore(store), _with_rows_to_judge(dataset, plan)
     grid = grids.open(dataset, plan)
     watch(grid)
     if missing := {n: cell for n, cell in enumerate(plan.cells) if n not in grid.runs}:
-        with closing((executor or Threads()).run(dataset, missing)) as results:
+        with closing((executor or Threads()).run(rows, missing)) as results:
             for result in results:
                 grid = grids.add(grid, *result) if result else grid
                 watch(grid)
@@ -160,9 +173,9 @@ def run_grid(
 
 def run_in_memory(dataset: Dataset, plan: Plan) -> Grid:
     """A grid that is not worth keeping."""
-    runner = CellRunner()
+    runner, rows = CellRunner(), _with_rows_to_judge(dataset, plan)
     runs = {
-        n: Run(n, "", "", dataset.fingerprint, dataset.name, cell.draw, runner(dataset, cell))
+        n: Run(n, "", "", dataset.fingerprint, dataset.name, cell.draw, runner(rows, cell))
         for n, cell in enumerate(plan.cells)
     }
     return Grid(0, "", dataset.fingerprint, dataset.name, plan, runs)

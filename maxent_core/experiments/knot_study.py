@@ -7,6 +7,7 @@ import pandas as pd
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
+from maxent_core.config.choosing import without_found_pairs
 from maxent_core.config.columns import TREATMENTS
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
@@ -31,7 +32,7 @@ _ARMS = (("moment", 1), *product(("bucket", "spline"), KNOTS))
 def plan(dataset: Dataset, config: Config, folds: int = 5) -> Plan:
     if not dataset.columns("number"):
         raise InputError("The treatments are those of number columns, and this data has none.")
-    base = config.without_found_pairs().replace(continuous="spline", knots=_TESTED_K, column=())
+    base = without_found_pairs(config).replace(continuous="spline", knots=_TESTED_K, column=())
     cells = (
         Cell({"treatment": name, "knots": k}, base.replace(continuous=name, knots=max(k, 2)), draw)
         for draw in fold_draws(dataset, folds, 1, config.seed)
@@ -78,7 +79,7 @@ def analyse(grid: Grid) -> Analysis:
 
 def treatments(config: Config, column: str) -> dict[str, Config]:
     """`config` under the treatment that `column` has, then with every column treated otherwise."""
-    config = config.without_found_pairs()
+    config = without_found_pairs(config)
     own = next((s.continuous for s in config.column if s.name == column), None) or config.continuous
     knots_only = [replace(setting, continuous=None) for setting in config.column]
     others = (name for name in reversed(TREATMENTS) if name != own)

@@ -7,12 +7,13 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.config import Config
+from maxent_core.config.choosing import without_prior
 from maxent_core.data.dataset import Dataset
-from maxent_core.store.runs import Draw
-from maxent_core.training import train
-from maxent_core.training.solving import Watch
+from maxent_core.evaluation.folds import USUAL_FOLDS, Fold, make_folds, out_of_fold
+from maxent_core.evaluation.scored import Scored
+from maxent_core.priors import with_seen_rows
+from maxent_core.training import Watch, train
 
-_FOLDS = 5
 # A freer model learns the other folds' wrong labels by heart, and then vouches for their like.
 _LOOSEST_PRIOR = 10.0
 
@@ -38,7 +39,7 @@ def suspect_rows(
     """Find the rows whose label is probably wrong.
 
     Each row is predicted by a model that has not seen it. It is suspect if that model prefers
-    another class.
+    another class. An earlier model that has seen some of the rows is left out of the settings.
 
     Parameters
     ----------
@@ -72,22 +73,32 @@ def suspect_rows(
 
 def doubted_labels(dataset: Dataset, config: Config, watch: Watch | None = None) -> Doubts:
     """A training row is judged by the fold that lacks it, and any other by all folds' mean."""
-    config = config.replace(calibrate=False, sigma2=min(config.sigma2, _LOOSEST_PRIOR))
-    others, judged = np.flatnonzero(dataset.split != "train"), []
-    for fold in range(_FOLDS):
-        draw = Draw(config.seed, fold=fold, folds=_FOLDS)
-        rows, rest = draw.held_out(dataset), draw.of(dataset)
-        if not len(rows) or len(set(rest.labels[rest.rows("train")])) < 2:
-            continue
-        model = train(
-            rest.subset(np.flatnonzero(rest.split != "test")), config, watch=watch, curves=False
-        ).model
-        rows = np.append(rows, others)
-        probabilities = model.predict(dataset.subset(rows).inputs).probabilities
-        judged.append(pd.DataFrame(probabilities, rows, pd.Index(model.classes, dtype=object)))
-    if not judged:
+    if not with_seen_rows(dataset, config).is_unseen.all():
+        # An earlier model vouches for the labels that it learned, and the flat prior for none.
+        config = without_prior(config)
+    config = config.replace(calibrate=False, keep=0, sigma2=min(config.sigma2, _LOOSEST_PRIOR))
+    others = np.flatnonzero(dataset.split != "train")
+    folds = [
+        Fold(fold.train, np.append(fold.held, others))
+        for fold in make_folds(dataset, USUAL_FOLDS, config.seed)
+        if len(set(dataset.labels[fold.train])) > 1
+    ]
+
+    def score(fold: Fold) -> Scored:
+        rest = dataset.subset(np.union1d(fold.train, dataset.rows("dev")))
+        model, rows = (
+            train(rest, config, watch=watch, curves=False).model,
+            dataset.subset(fold.held),
+        )
+        return Scored.of_predictions(rows, model.predict(rows.inputs))
+
+    if not folds:
         return Doubts(np.zeros(0, int), np.zeros(0, object), np.zeros(0))
-    return _doubts(dataset, pd.concat(judged).groupby(level=0).mean())
+    scored = out_of_fold(dataset, folds, score)
+    assert scored.scores is not None
+    probabilities = np.where(np.isfinite(scored.scores), np.exp(scored.scores), np.nan)
+    judged = pd.DataFrame(probabilities, scored.positions, pd.Index(scored.classes, dtype=object))
+    return _doubts(dataset, judged.groupby(level=0).mean())
 
 
 def _doubts(dataset: Dataset, judged: pd.DataFrame) -> Doubts:

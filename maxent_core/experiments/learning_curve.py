@@ -8,20 +8,21 @@ import pandas as pd
 from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.config import parsers
 from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.folds import Draw
 from maxent_core.experiments.analysis import (
     PENDING,
     Analysis,
     accuracies,
     figure_text,
     require_test_rows,
-    share_right,
+    row_gains,
     summarised,
 )
 from maxent_core.experiments.contenders import Contenders, titled
 from maxent_core.experiments.verdicts import verdict
 from maxent_core.stats.significance import Difference, compare_repeats, holm
 from maxent_core.store.plan import Cell, Grid, Plan
-from maxent_core.store.runs import Draw, Run
+from maxent_core.store.runs import Run
 
 USUAL_SHOTS = "2, 5, 10, 20"
 
@@ -54,8 +55,8 @@ def plan(
 
 def compare_on_draws(first: list[Run], second: list[Run]) -> Difference:
     """The draws of training rows add noise, and so does the one set of test rows they share."""
-    by_row = share_right(second) - share_right(first)
-    shared = float(by_row.var()) / len(by_row)
+    gains, sampling = row_gains(first, second)
+    shared = min(sampling.variance(gains), 1.0)
     return compare_repeats(accuracies(first), accuracies(second), shared_variance=shared)
 
 

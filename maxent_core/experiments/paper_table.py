@@ -19,10 +19,10 @@ from maxent_core.experiments.analysis import (
     figure_text,
     is_untrained,
     require_test_rows,
-    share_right,
+    row_gains,
     summarised,
 )
-from maxent_core.stats.significance import LEVEL, compare_rows, holm
+from maxent_core.stats.significance import LEVEL, holm
 from maxent_core.store.plan import Cell, Grid, Plan
 from maxent_core.store.runs import Run
 
@@ -65,11 +65,11 @@ def plan(dataset: Dataset, config: Config, oracle: str, seeds: int = 1) -> Plan:
 
 def analyse(grid: Grid) -> Analysis:
     cells: Cells = {}
-    right = {}
+    by_cell = {}
     so_far, settings = grid.whole_rounds(), grid.plan.values("setting")
     for sigma2, setting in product(SIGMA2S, settings):
         if runs := so_far.select(setting=setting, sigma2=sigma2):
-            right[setting, sigma2] = share_right(runs)
+            by_cell[setting, sigma2] = runs
             cells[setting, sigma2] = {
                 "setting": setting,
                 "sigma2": sigma2,
@@ -85,12 +85,15 @@ def analyse(grid: Grid) -> Analysis:
     tests: list[tuple[bool, float]] = []
 
     def test(key: tuple[str, Any], flat: tuple[str, Any], mark: str) -> float:
-        difference = compare_rows(right[flat], right[key])
-        is_marked = difference.wins > difference.losses and difference.p_value < LEVEL
+        gains, sampling = row_gains(by_cell[flat], by_cell[key])
+        difference = sampling.difference(gains)
+        # The sign test counts rows, so with several seeds it can point away from the mean.
+        lead = sampling.average(np.sign(gains.round(9)) if sampling.is_plain else gains)
+        is_marked = lead > 0 and difference.p_value < LEVEL
         if is_marked:
             cells[key]["marks"] += mark
         if mark == "*":
-            cells[key]["worse"] = difference.wins < difference.losses and difference.p_value < LEVEL
+            cells[key]["worse"] = lead < 0 and difference.p_value < LEVEL
         tests.append((is_marked, difference.p_value))
         return difference.p_value
 
@@ -108,7 +111,7 @@ def analyse(grid: Grid) -> Analysis:
         marked = [p for (is_marked, _), p in zip(tests, adjusted, strict=True) if is_marked]
         facts = {"marks": len(marked), "marks_after_holm": sum(p < LEVEL for p in marked)}
         facts["losses"] = sum(cell["worse"] for cell in cells.values())
-        rows = len(next(iter(right.values())))
+        rows = next(iter(grid.runs.values())).report.metrics["test"].rows
         sentences = [
             _averages(cells, rows),
             _significance(facts, len(tests)),

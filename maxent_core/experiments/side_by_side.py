@@ -8,11 +8,13 @@ import pandas as pd
 
 from maxent_core.base.errors import InputError, counted
 from maxent_core.config import SETTINGS
+from maxent_core.config.resolving import resolve
 from maxent_core.config.wording import shown
 from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.comparison import Comparison
 from maxent_core.experiments.analysis import Analysis, figure_text
 from maxent_core.experiments.verdicts import verdict
-from maxent_core.stats.significance import compare_rows, holm
+from maxent_core.stats.significance import holm
 from maxent_core.store.runs import Run
 
 DatasetOf = Callable[[Run], Dataset]
@@ -40,8 +42,11 @@ def _are_the_same_rows(first: Dataset, second: Dataset) -> bool:
 
 def why_not_comparable(first: Run, second: Run, dataset_of: DatasetOf) -> str | None:
     """A paired test needs the same test rows, and nothing else: the training rows may differ."""
-    if not all("test" in run.report.outcomes for run in (first, second)):
-        return "the data has no test rows"
+    if not all("test" in run.report.scored for run in (first, second)):
+        return "the data has no test rows that can judge both"
+    ours, theirs = (run.report.scored["test"].positions for run in (first, second))
+    if not np.isin(ours, theirs).any():
+        return "they were judged on different rows"
     if (first.data, first.draw) == (second.data, second.draw):
         return None
     if _are_the_same_rows(_test_rows(first, dataset_of), _test_rows(second, dataset_of)):
@@ -60,9 +65,7 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
     first, *others = runs
     reasons = {run.id: why_not_comparable(first, run, dataset_of) for run in others}
     differences = {
-        run.id: compare_rows(
-            first.report.outcomes["test"].correct, run.report.outcomes["test"].correct
-        )
+        run.id: Comparison.of(first.report.scored["test"], run.report.scored["test"])
         for run in others
         if not reasons[run.id]
     }
@@ -70,10 +73,11 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
     sentences = []
     for run in others:
         if difference := differences.get(run.id):
+            wins = counted(len(difference.mended), "test row")
             sentences.append(
                 f"{verdict(f'#{first.id}', f'#{run.id}', difference, adjusted[run.id])} #{run.id} "
-                f"gets {counted(difference.wins, 'test row')} right that #{first.id} gets wrong, "
-                f"and loses {difference.losses:,} that #{first.id} gets right."
+                f"gets {wins} right that #{first.id} gets wrong, "
+                f"and loses {len(difference.broke):,} that #{first.id} gets right."
             )
         else:
             sentences.append(f"#{first.id} and #{run.id} are not tested: {reasons[run.id]}.")
@@ -87,7 +91,7 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
             "run": run.id,
             "name": run.name,
             **(asdict(test) if (test := run.report.metrics.get("test")) else {"accuracy": None}),
-            "difference": asdict(differences[run.id]) if run.id in differences else None,
+            "difference": differences[run.id].to_dict() if run.id in differences else None,
             "p_value": adjusted.get(run.id),
         }
         for run in runs
@@ -99,7 +103,7 @@ def analyse(runs: Sequence[Run], dataset_of: DatasetOf) -> Analysis:
 
 
 def _table(runs: Sequence[Run], records: list[dict], dataset_of: DatasetOf) -> pd.DataFrame:
-    configs = [run.config.for_columns(dataset_of(run).roles.values()) for run in runs]
+    configs = [resolve(run.config, dataset_of(run).roles.values()) for run in runs]
     given = {
         "Data": [run.data_name for run in runs],
         "Training rows": [f"{run.report.metrics['train'].rows:,}" for run in runs],
@@ -122,12 +126,10 @@ def _table(runs: Sequence[Run], records: list[dict], dataset_of: DatasetOf) -> p
 
 def disagreements(dataset: Dataset, first: Run, second: Run) -> pd.DataFrame:
     """The test rows for which two comparable runs predict different labels."""
-    data = first.rows_of(dataset)
-    rows = data.rows("test")
-    ours, theirs = (
-        np.array(run.report.classes, dtype=object)[run.report.outcomes["test"].predicted]
-        for run in (first, second)
-    )
+    data, scored = first.drawn_from(dataset), [run.report.scored["test"] for run in (first, second)]
+    shared, *own = np.intersect1d(scored[0].positions, scored[1].positions, return_indices=True)
+    rows = data.rows("test")[shared]
+    ours, theirs = (each.answers[judged] for each, judged in zip(scored, own, strict=True))
     differ = ours != theirs
     rows, ours, theirs = rows[differ], ours[differ], theirs[differ]
     is_right = [said == data.labels[rows] for said in (ours, theirs)]

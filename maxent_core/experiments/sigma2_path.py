@@ -7,8 +7,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.splits import with_dev_rows
-from maxent_core.training import FeatureCache, train
-from maxent_core.training.solving import Watch
+from maxent_core.training import FeatureCache, Watch, train, training_data
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,10 @@ def dev_path(
     fit = None
     for sigma2 in sorted(sigma2s):
         try:
-            rows, own = with_dev_rows(dataset, config.seed), config.replace(sigma2=sigma2)
+            rows, own = (
+                with_dev_rows(training_data(dataset, config), config.seed),
+                config.replace(sigma2=sigma2),
+            )
             fit = train(rows, own, cache=cache, watch=watch, curves=False, after=fit)
         except InputError:
             continue

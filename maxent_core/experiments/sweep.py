@@ -10,13 +10,16 @@ import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
 from maxent_core.config import OWN_PRIOR_SETTINGS, SETTINGS, Config, as_text, parse_setting
-from maxent_core.config.effects import why_no_effect
+from maxent_core.config.choosing import with_choices, without_found_pairs
+from maxent_core.config.resolving import why_no_effect
 from maxent_core.config.wording import describe, short_name
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
+from maxent_core.evaluation.comparison import Comparison
+from maxent_core.evaluation.folds import Draw
 from maxent_core.experiments.analysis import Analysis, figure_text
-from maxent_core.stats.significance import LEVEL, compare_rows
+from maxent_core.stats.significance import LEVEL
 from maxent_core.store.plan import Cell, Grid, Plan
-from maxent_core.store.runs import Draw, Run
+from maxent_core.store.runs import Run
 
 _NOT_SWEEPABLE = (
     "column",
@@ -71,7 +74,7 @@ def sweepable(dataset: Dataset) -> list[str]:
 
 def usual_values(name: str, config: Config, dataset: Dataset) -> str:
     """Values to offer. They go with the other settings and with the data."""
-    if isinstance(getattr(Config(), name), bool):
+    if isinstance(getattr(Config, name), bool):
         usual = "false, true"
     else:
         usual = _USUAL_VALUES.get(name) or ", ".join(SETTINGS[name].choices)
@@ -92,7 +95,7 @@ def _goes_with(config: Config, name: str, value: str, dataset: Dataset) -> bool:
     )
     return not (
         (name in ("start", "prior_mean") and tried.brings_prior and not config.brings_prior)
-        or (tried.oracle == "ngram" and tried.weighting != "counts")
+        or (tried.prior == "ngram" and tried.weighting != "counts")
         or (tried.solver == "dual" and (tried.sigma2 == math.inf or starts_elsewhere))
         or (tried.solver == "gis" and has_signed_features)
     )
@@ -102,9 +105,10 @@ def plan(config: Config, axes: Mapping[str, str | Sequence[Any]]) -> Plan:
     """`axes` maps a setting to its values, as a list or with commas between them."""
     if not 1 <= len(axes) <= 2:
         raise InputError("A sweep takes one or two settings.", Cure("sweep", "sigma2=1,10,100"))
-    config = config.without_found_pairs() if "continuous" in axes else config
-    if "sigma2" in axes and "variances" not in axes:
-        config = config.choosing(sigma2=config.sigma2)
+    config = without_found_pairs(config) if "continuous" in axes else config
+    config = with_choices(
+        config, **{n: getattr(config, n) for n in axes.keys() & {"sigma2", "variances"}}
+    )
     texts = {}
     for name, values in axes.items():
         if name not in SWEEPABLE:
@@ -178,8 +182,8 @@ def _why_idle(grid: Grid, name: str) -> str | None:
 
 
 def _are_alike(first: Run, second: Run) -> bool:
-    ours, theirs = (run.report.outcomes["dev"] for run in (first, second))
-    return np.array_equal(ours.predicted, theirs.predicted) and math.isclose(
+    ours, theirs = (run.report.scored["dev"] for run in (first, second))
+    return np.array_equal(ours.decisions, theirs.decisions) and math.isclose(
         ours.log_loss or 0, theirs.log_loss or 0, rel_tol=_SAME_LOSS
     )
 
@@ -193,13 +197,13 @@ def _sentences(best: dict[str, Any], names: list[str], runs: list[Run]) -> list[
         else (f" It scores {test:.2%} on the test rows, which played no part in the choice.")
     )
     result = f"{place}, with {best['dev_accuracy']:.2%}.{reported}"
-    right = {run.id: run.report.outcomes["dev"].correct for run in runs}
+    right = {run.id: run.report.scored["dev"] for run in runs}
     top = right.pop(best["run"])
     if not right:
         return [f"Only one setting was tried: {result}"]
     # The best was picked from all, so in effect every pair was compared.
     pairs = len(runs) * (len(runs) - 1) / 2
-    worse = sum(compare_rows(other, top).p_value * pairs < LEVEL for other in right.values())
+    worse = sum(Comparison.of(other, top).p_value * pairs < LEVEL for other in right.values())
     rows = counted(len(top), "dev row")
     if not worse:
         return [f"On {rows}, no setting is clearly better than another. The highest is {result}"]

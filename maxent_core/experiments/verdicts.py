@@ -1,10 +1,6 @@
 """A tested difference, in words."""
 
-from maxent_core.stats.significance import LEVEL, Difference
-
-
-def p_text(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+from maxent_core.stats.significance import LEVEL, Difference, p_text
 
 
 def verdict(first: str, second: str, difference: Difference, adjusted: float | None = None) -> str:

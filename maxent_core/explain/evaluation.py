@@ -1,7 +1,7 @@
 """A model judged on labelled rows: overall, by group, and against another model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,18 +11,23 @@ from scipy.special import chdtrc
 
 from maxent_core.base.arrays import Ints, Mask
 from maxent_core.base.display import Displayed, Part
-from maxent_core.base.errors import (
-    Cure,
-    InputError,
-    counted,
-    quoted,
-    quoted_listing,
-    with_cures,
-)
+from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
+from maxent_core.base.notices import Notice, grave
+from maxent_core.config import Config
+from maxent_core.config.choosing import without_prior
 from maxent_core.data.dataset import SPLITS, Dataset
 from maxent_core.data.options import DataOptions
-from maxent_core.explain.figure_tables import group_table, overall_table
-from maxent_core.explain.figures import Estimate, Figures
+from maxent_core.evaluation.comparison import Comparison
+from maxent_core.evaluation.figures import (
+    Figures,
+    figures_json,
+    figures_of,
+    group_table,
+    overall_table,
+)
+from maxent_core.evaluation.scored import Scored
+from maxent_core.evaluation.two_classes import TwoClasses
+from maxent_core.explain.changes import compare_answers
 from maxent_core.explain.groups import groups_of
 from maxent_core.explain.new_rows import (
     for_model,
@@ -32,52 +37,14 @@ from maxent_core.explain.new_rows import (
     with_off_topic,
 )
 from maxent_core.explain.performance import Performance
-from maxent_core.explain.two_classes import TwoClasses
 from maxent_core.model import Model, Predictions
 from maxent_core.model.classifier import as_model
-from maxent_core.model.marks import marks_of, overlap_notice
-from maxent_core.stats.changes import Changes, changed_answers
+from maxent_core.stats.sampling import Sampling
 from maxent_core.stats.significance import LEVEL
-from maxent_core.training.evaluation import Outcomes
-from maxent_core.training.preparing import training_data
+from maxent_core.training import training_data
 
 # Smaller groups have no say in whether the groups differ.
 _FEWEST_TO_TEST = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """With the answers of another model, which is taken to be the earlier."""
-
-    before: Performance
-    after: Performance
-
-    @cached_property
-    def changes(self) -> Changes:
-        return changed_answers(self.before.correct, self.after.correct)
-
-    def table(self) -> pd.DataFrame:
-        """By row number: the answers that broke, then those that were mended."""
-        broke, mended = self.changes.broke, self.changes.mended
-        rows = np.concatenate([broke, mended])
-        ours = {
-            "change": np.repeat(["broke", "mended"], [len(broke), len(mended)]),
-            "label": np.concatenate([self.before.predicted[broke], self.after.predicted[mended]]),
-            "before": self.before.predicted[rows],
-            "after": self.after.predicted[rows],
-        }
-        theirs = self.after.shown(rows)
-        theirs = theirs.rename(columns=lambda c: f"{c} (input)" if c in (*ours, "row") else c)
-        return theirs.assign(**ours)[[*ours, *theirs.columns]].rename_axis("row")
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "broke": len(self.changes.broke),
-            "mended": len(self.changes.mended),
-            "p_value": self.changes.p_value,
-            "accuracy_before": float(self.before.correct.mean()),
-            "changes": self.table().iloc[:, :4].reset_index().to_dict("records"),
-        }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +64,7 @@ class Evaluation(Displayed):
     split : str
         The split that was judged, or "all".
     warnings : tuple of str
-        Why the figures may be too good, such as rows that the model was trained on.
+        What the figures can't be read without, such as rows that the model was trained on.
     notices : tuple of str
         The warnings, and what else you should know about the rows.
 
@@ -122,44 +89,58 @@ class Evaluation(Displayed):
     data: Dataset
     split: str
     performance: Performance
-    made: Predictions
-    overall: Figures
     # By column, and then by value or band.
-    groups: dict[str, dict[str, Figures]]
+    groups: dict[str, dict[str, Scored]]
+    # With another model, which is taken to be the earlier; and the rows that it counts as changed.
     comparison: Comparison | None
+    changes: pd.DataFrame | None
     # For each off-topic row, whether the model abstains.
     rejected: Mask | None
     # Whether the model is known to have been trained on some of the rows.
     is_flattered: bool
-    warnings: tuple[str, ...]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+    @property
+    def scored(self) -> Scored:
+        return self.performance.scored
+
+    @property
+    def made(self) -> Predictions:
+        return self.performance.made
 
     @property
     def accuracy(self) -> float:
-        return self.overall.accuracy
+        return self.scored.accuracy
+
+    @property
+    def warnings(self) -> tuple[Notice, ...]:
+        return tuple(grave(self.notices))
 
     @cached_property
     def two_classes(self) -> TwoClasses | None:
         """The figures that only a model of two classes has."""
-        return TwoClasses.of(self.model, self.performance.rows.labels, self.made)
+        return TwoClasses.of(self.scored, self.model.rule)
 
     @property
     def rows_title(self) -> str:
         """Such as "200 test rows"."""
-        is_all = self.overall.rows == len(self.data)
-        return counted(self.overall.rows, "row" if is_all else f"{self.split} row")
+        is_all = self.split == "all" or len(self.data.rows(self.split)) == len(self.data)
+        return counted(len(self.scored), "row" if is_all else f"{self.split} row")
 
-    def abstaining(self) -> dict[str, Estimate | None]:
-        """Empty if the model answers every row and was shown none that is off topic."""
-        if self.rejected is None and not self.made.abstain.any():
-            return {}
-        found = {
-            "answered": Estimate.share(~self.made.abstain),
-            "accuracy_if_answered": Estimate.share(self.performance.correct[~self.made.abstain]),
-        }
+    @cached_property
+    def figures(self) -> Figures:
+        """Those of abstaining are there if the model abstains or was shown off-topic rows."""
+        scored, found = self.scored, figures_of(self.scored, self.model.rule)
+        if self.rejected is not None or scored.abstains.any():
+            found["answered"] = scored.share(~scored.abstains)
+            found["accuracy_if_answered"] = scored.share(scored.correct, ~scored.abstains)
         if self.rejected is not None:
-            found["off_topic_rejected"] = Estimate.share(self.rejected)
+            found["off_topic_rejected"] = Sampling.plain(len(self.rejected)).share(self.rejected)
         return found
+
+    def group_json(self, scored: Scored) -> dict[str, Any]:
+        """The figures of one of its groups."""
+        return figures_json(scored, figures_of(scored, self.model.rule))
 
     def to_dict(self) -> dict[str, Any]:
         """Give all the numbers as JSON values.
@@ -170,16 +151,23 @@ class Evaluation(Displayed):
             What `maxent evaluate --json` prints. With several columns to group by, a group is named
             "column=value".
         """
-        values = self.overall.to_dict() | Figures(self.overall.rows, self.abstaining()).to_dict()
+        values = figures_json(self.scored, self.figures)
         if two := self.two_classes:
             values |= {"class": two.target, "threshold": two.threshold}
         values["groups"] = {
-            title if len(self.groups) == 1 else f"{column}={title}": figures.to_dict()
+            title if len(self.groups) == 1 else f"{column}={title}": self.group_json(scored)
             for column, groups in self.groups.items()
-            for title, figures in groups.items()
+            for title, scored in groups.items()
         }
-        compared = self.comparison.to_dict() if self.comparison else {}
-        return values | compared | {"split": self.split, "notices": list(self.notices)}
+        if self.comparison and self.changes is not None:
+            values |= {
+                "broke": len(self.comparison.broke),
+                "mended": len(self.comparison.mended),
+                "p_value": self.comparison.p_value,
+                "accuracy_before": self.comparison.accuracy_before,
+                "changes": self.changes.iloc[:, :4].reset_index().to_dict("records"),
+            }
+        return values | {"split": self.split, "notices": list(self.notices)}
 
     @property
     def sentences(self) -> list[str]:
@@ -188,34 +176,36 @@ class Evaluation(Displayed):
         if two := self.two_classes:
             found += [two.describe_ranking(), two.describe()]
         found += map(self.describe_groups, self.groups)
-        found += [self.describe_abstaining()] if self.abstaining() else []
-        return found + ([self.comparison.changes.describe()] if self.comparison else [])
+        found += [self.describe_abstaining()] if "answered" in self.figures else []
+        return found + ([self.comparison.describe()] if self.comparison else [])
 
     def describe_accuracy(self) -> str:
         """The accuracy with its interval, beside that of always giving one answer."""
-        right = f"The model gets {self.performance.correct.sum():,} of {self.rows_title} right"
+        scored, sampling = self.scored, self.scored.sampling
+        right = scored.describe(self.rows_title)
         if self.is_flattered:
             return f"{right}, but it was trained on them, so expect less on new rows."
-        low, high = self.overall.interval
-        commonest = pd.Series(self.performance.rows.labels).value_counts(normalize=True)
-        baseline = f" Always answering {quoted(commonest.index[0])} gets {commonest.iloc[0]:.1%}."
-        if self.model.config.decision_threshold is not None and (two := self.two_classes):
-            plain = np.mean(two.at(0.5).is_alarm == two.is_target)
+        right += "" if sampling.is_weighted else f" ({self.accuracy:.1%})"
+        totals = pd.Series(sampling.weights).groupby(self.performance.rows.labels).sum()
+        commonest = totals.max() / totals.sum()
+        baseline = f" Always answering {quoted(totals.idxmax())} gets {commonest:.1%}."
+        if self.model.rule.threshold is not None:
+            plain = sampling.average(self.made.probabilities.argmax(axis=1) == scored.labels)
             baseline = f" Without its decision threshold, the model would get {plain:.1%}."
-        return (
-            f"{right} ({self.accuracy:.1%}). On new rows like them, expect {low:.1%} to "
-            f"{high:.1%} (95% interval).{baseline if self.data.label_sets is None else ''}"
-        )
+        baseline = baseline if self.data.label_sets is None else ""
+        return f"{right}. {scored.describe_interval()}.{baseline}"
 
     def describe_groups(self, column: str) -> str:
         """By the chi-squared test that all the larger groups have one accuracy."""
-        groups = {t: f for t, f in self.groups[column].items() if f.rows >= _FEWEST_TO_TEST}
+        groups = {t: own for t, own in self.groups[column].items() if len(own) >= _FEWEST_TO_TEST}
         if len(groups) < 2:
             return (
                 f"By {column}, fewer than two groups have {_FEWEST_TO_TEST} or more of the rows "
                 "that are judged, which is too few to compare them."
             )
-        sizes, shares = np.array([(f.rows, f.accuracy) for f in groups.values()]).T
+        sizes, shares = np.array(
+            [(own.sampling.effective_rows(own.correct), own.accuracy) for own in groups.values()]
+        ).T
         mean = np.average(shares, weights=sizes)
         spread = sizes @ np.square(shares - mean) / max(mean * (1 - mean), 1e-12)
         verdict = "more than noise" if chdtrc(len(groups) - 1, spread) < LEVEL else "within noise"
@@ -230,10 +220,10 @@ class Evaluation(Displayed):
 
     def describe_abstaining(self) -> str:
         """How many rows the model answers, and how well."""
-        answered = ~self.made.abstain
-        sentence = f"The model answers {answered.mean():.1%} of the {self.rows_title}"
-        if answered.any():
-            sentence += f" and gets {self.performance.correct[answered].mean():.1%} of those right"
+        answered, right = self.figures["answered"], self.figures["accuracy_if_answered"]
+        assert answered
+        sentence = f"The model answers {answered.value:.1%} of the {self.rows_title}"
+        sentence += f" and gets {right.value:.1%} of those right" if right else ""
         if self.rejected is None:
             return f"{sentence}. It abstains on the rest."
         rows = counted(len(self.rejected), "off-topic row")
@@ -253,14 +243,12 @@ class Evaluation(Displayed):
             A row for each figure, or for each group.
         """
         if by is None:
-            return overall_table(
-                self.overall.estimates | self.abstaining(), self.model.target_class
-            )
+            return overall_table(self.scored, self.figures, self.model.rule)
         if by not in self.groups:
             raise InputError(
                 f"The results are not grouped by {quoted(by)}. Give it to evaluate as by."
             )
-        return group_table(self.groups[by], self.overall)
+        return group_table(self.groups[by], self.figures, self.model.rule)
 
     def _outline(self) -> str:
         return f"accuracy {self.accuracy:.1%} on {self.rows_title} of {quoted(self.data.name)}"
@@ -297,7 +285,8 @@ def evaluate(
         An earlier model, to find which answers this one breaks and which it mends.
     split : {"train", "dev", "test", "all"}, default=None
         The rows to judge. None means the test rows if the data has any, or if the model was trained
-        on this data. Otherwise it means all rows.
+        on this data. Otherwise it means all rows. Rows that either model was trained on are left
+        out, unless you ask for "train" or "all", or there are no others.
     off_topic : str, Path or DataFrame, default=None
         Rows that belong to no class, on which the model should abstain.
 
@@ -318,44 +307,62 @@ def evaluate(
     if not isinstance(data, Dataset):
         files = data if isinstance(data, list | tuple) and data else [data]
         data = labelled_rows(model, files, options or DataOptions())
-    if is_own := is_own_data(model, data):
-        data = training_data(data, model.config)
+    is_own, seen = is_own_data(model, data), _seen_rows(data, model, against)
+    data = training_data(replace(data, seen=None), _at_hand(model)) if is_own else data
     data = for_model(data, model)
     data = data if off_topic is None else with_off_topic(data, off_topic)
-    split, positions = _chosen_rows(data, split)
-    rows = data.subset(positions)
-    made = model.predict(rows.inputs)
-    performance = Performance.given(rows, made)
-    figures = _Measurer(model, performance.rows, made)
-    is_flattered = is_own and (model.is_refitted or bool((rows.split == "train").any()))
-    notices = [*(() if is_own else data.notices), *_notices(model, data, rows, is_own)]
-    warnings = [] if is_flattered else list(_if_seen("The model", model, rows))
-    if is_own and model.is_refitted:
-        warnings.append(
-            f"The model was refitted on every row of {quoted(data.name)}, so these figures flatter "
-            "it. Judge it on new rows, or by the figures and the report that its training gives."
-        )
-    comparison = Comparison(_performance_of_other(against, rows), performance) if against else None
-    if against:
-        warnings += _if_seen("The other model", against, rows)
-    has_off_topic = data.off_topic is not None and len(data.off_topic)
+    chosen, offered = _chosen_rows(data, split)
+    # A user who asks for the training rows gets them, and so does one who has no others.
+    is_seen = np.any(list(seen.values()), axis=0)[offered] & (split not in ("train", "all"))
+    rows = data.subset(offered if is_seen.all() else offered[~is_seen])
+    performance = Performance.given(rows, model.predict(rows.inputs))
+    is_whole = len(rows) == len(offered)
+    is_flattered = is_whole and bool(seen["The model"][offered].any())
+    notices = (
+        *(() if is_own else data.notices),
+        *_notices(model, data, offered, is_own),
+        *_seen_notices({title: own[offered] for title, own in seen.items()}, is_whole),
+        *_unrecorded(model, against, data),
+    )
+    groups = {
+        column: {t: performance.scored.subset(own) for t, own in groups_of(rows, column).items()}
+        for column in ([by] if isinstance(by, str) else by)
+    }
+    off_topic_rows = data.off_topic if data.off_topic is not None and len(data.off_topic) else None
+    rejected = None if off_topic_rows is None else model.predict(off_topic_rows).abstain
+    comparison, changes = compare_answers(model, against, performance) if against else (None, None)
     return Evaluation(
         model,
         data,
-        split,
+        chosen,
         performance,
-        made,
-        figures.of(np.arange(len(rows))),
-        {
-            column: {title: figures.of(own) for title, own in groups_of(rows, column).items()}
-            for column in ([by] if isinstance(by, str) else by)
-        },
+        groups,
         comparison,
-        model.predict(data.off_topic).abstain if has_off_topic else None,
+        changes,
+        rejected,
         is_flattered,
-        tuple(warnings),
-        (*notices, *warnings),
+        notices,
     )
+
+
+def _at_hand(model: Model) -> Config:
+    """Return the settings that split a model's own data. Its own hashes cover its prior's rows."""
+    config = model.config
+    carried = config.prior_model and config.abstain_below
+    return without_prior(config).replace(keep=0 if carried else config.keep)
+
+
+def _seen_rows(data: Dataset, model: Model, against: Model | None) -> dict[str, Mask]:
+    """Mark, by the model's title, the rows that each may have been trained on."""
+    seen = {"The model": model.has_seen(for_model(data, model))}
+    if against:
+        try:
+            seen["The other model"] = against.has_seen(for_model(data, against))
+        except InputError as error:
+            raise InputError(
+                f"The other model can't read these rows. {error.message}", Cure("against")
+            ) from error
+    return seen
 
 
 def _chosen_rows(data: Dataset, split: str | None) -> tuple[str, Ints]:
@@ -372,53 +379,45 @@ def _chosen_rows(data: Dataset, split: str | None) -> tuple[str, Ints]:
     return split, rows
 
 
-def _performance_of_other(other: Model, rows: Dataset) -> Performance:
-    try:
-        return Performance.given(rows, other.predict(for_model(rows, other).inputs))
-    except InputError as error:
-        raise InputError(
-            f"The other model can't read these rows. {error.message}", Cure("against")
-        ) from error
-
-
-class _Measurer:
-    def __init__(self, model: Model, rows: Dataset, made: Predictions) -> None:
-        self.model, self.rows, self.made = model, rows, made
-        codes = pd.Index(model.classes, dtype=object).get_indexer(rows.labels)
-        scores = np.log(np.maximum(made.probabilities, 1e-300))
-        self.outcomes = Outcomes.of_answers(
-            scores, codes, made.chosen, model.classes, rows.label_sets
-        )
-
-    def of(self, positions: Ints) -> Figures:
-        outcomes, labels = self.outcomes.subset(positions), self.rows.labels[positions]
-        weights = None if self.rows.weights is None else self.rows.weights[positions]
-        two = TwoClasses.of(self.model, labels, self.made.subset(positions))
-        return Figures.of(outcomes, len(set(labels[outcomes.labels < 0])), two, weights)
-
-
-def _notices(model: Model, data: Dataset, rows: Dataset, is_own: bool) -> Iterator[str]:
+def _notices(model: Model, data: Dataset, offered: Ints, is_own: bool) -> Iterator[Notice]:
+    rows = data.subset(offered)
     name, judged = quoted(data.name), counted(len(rows), f"{rows.split[0]} row")
-    is_part = len(rows) < len(data)
-    if is_own and is_part:
-        yield f"The model was trained on {name}. The figures are for its {judged}."
-    elif is_part:
-        yield with_cures(
-            f"The model is judged only on the {judged} of {name}.", Cure("split", "all")
+    if len(rows) < len(data) and is_own:
+        yield Notice(
+            "own-data", f"The model was trained on {name}. The figures are for its {judged}."
         )
+    elif len(rows) < len(data):
+        only = f"The model is judged only on the {judged} of {name}."
+        yield Notice("one-split", only, Cure("split", "all"))
     classes = set(model.classes)
     sets = zip(rows.labels, strict=True) if rows.label_sets is None else rows.label_sets
     if unknown := [own[0] for own in sets if classes.isdisjoint(own)]:
-        yield (
-            f"The model has no class {quoted_listing(dict.fromkeys(unknown))}. "
-            f"The rows with such a label count as errors: {len(unknown):,} of {len(rows):,}."
+        yield Notice(
+            "unknown-labels",
+            f"The model has no class {quoted_listing(dict.fromkeys(unknown))}. The rows with such "
+            f"a label count as errors, and have no log loss: {len(unknown):,} of {len(rows):,}. "
+            "If a label marks rows that belong to no class, name it.",
+            Cure("off_topic_label"),
+            is_grave=True,
         )
 
 
-def _if_seen(title: str, model: Model, rows: Dataset) -> Iterator[str]:
-    if len(model.row_marks):
-        marks = marks_of(for_model(rows, model).inputs, list(model.features.roles))
-        if notice := overlap_notice(title, model.row_marks, marks, "rows that are judged"):
-            yield notice
-    elif has_training_name(model, rows):  # a file of version 1 has no marks
-        yield f"{title} was trained on a file of this name. Any rows that it has seen flatter it."
+def _seen_notices(seen: dict[str, Mask], is_whole: bool) -> Iterator[Notice]:
+    for title, marked in seen.items():
+        rows = counted(len(marked), "row")
+        found = f"{title} may have been trained on {marked.sum():,} of the {rows}"
+        if marked.any() and is_whole:
+            message = f"{found} that are judged, so the figures flatter it. Judge it on new rows."
+            yield Notice("seen-rows-judged", message, is_grave=True)
+        elif marked.any():
+            yield Notice("seen-rows-left-out", f"{found}, so those are not judged.", is_grave=True)
+
+
+def _unrecorded(model: Model, against: Model | None, data: Dataset) -> Iterator[Notice]:
+    """A model file of version 1 doesn't record its rows."""
+    for title, own in (("The model", model), ("The other model", against)):
+        if own and not own.row_hashes and has_training_name(own, data):
+            message = (
+                f"{title} was trained on a file of this name. Any rows that it has seen flatter it."
+            )
+            yield Notice("seen-rows-unknown", message, is_grave=True)

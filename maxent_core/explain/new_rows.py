@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
+from maxent_core.base.notices import coded
 from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, typed
+from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
 from maxent_core.data.labels import SEVERAL, clean_labels, spelt_as
 from maxent_core.data.loading import Data, load_dataset, load_table
@@ -19,8 +22,9 @@ from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME
 from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.readings import doubtful_marks, for_prediction
 from maxent_core.data.roles import split_words
-from maxent_core.data.row_columns import row_weights
+from maxent_core.data.row_columns import require_amounts, row_amounts
 from maxent_core.data.selection import selected_rows
+from maxent_core.data.splits import group_numbers
 from maxent_core.data.table import Table, explained_by
 from maxent_core.data.unlabelled import read_unlabelled
 from maxent_core.explain.groups import all_columns
@@ -43,16 +47,21 @@ def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOption
         multi_label=options.multi_label or earlier.multi_label or "each",
         off_topic_label=options.off_topic_label or earlier.off_topic_label,
         weight=options.weight or earlier.weight,
+        frequency=options.frequency or earlier.frequency,
+        group=options.group or earlier.group,
         merge_labels=False,
     )
     parts = []
     for file in files:
         table = load_table(file, reading, "test")
-        if reading.weight is not None:
-            table.require(reading.weight, "of weights", Cure("weight"))
+        require_amounts(table, reading)
+        if reading.group is not None:
+            table.require(reading.group, "to group by", Cure("group"))
         with explained_by(table.doubts):
             parts.append(_rows_of(selected_rows(table, options), model, options))
-    return _without_off_topic(_joined(parts), options.off_topic_label)
+    rows = _with_groups(_joined(parts), options.group)
+    rows = rows.subset(np.flatnonzero(rows.row_weights > 0))
+    return _without_off_topic(expanded(rows, options.seed), options.off_topic_label)
 
 
 def for_model(dataset: Dataset, model: Model) -> Dataset:
@@ -141,15 +150,16 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
     if column and column not in (*names, label) and split_words(table.cells[column]).notna().all():
         split = split_words(table.cells[column]).to_numpy(dtype=object)
     others = [c for c in table.columns if c not in (label, *map(table.find, names))]
-    weights = row_weights(table, options, [])
+    weights, counts = (row_amounts(table, options, kind, []) for kind in ("weight", "frequency"))
     return Dataset(
         table.name,
         typed(cells, readings, table),
         np.array([spelling[one] for one in labels[rows]], dtype=object),
         split,
         roles | {label: "label"} | {name: "ignored" for name in others if name not in roles},
-        tuple(notices),
+        coded("data", notices),
         weights=None if weights is None else weights.loc[cells.index].to_numpy(),
+        counts=None if counts is None else counts.loc[cells.index].to_numpy(),
         readings=readings,
         label_sets=label_sets,
         ignored=table.cells[[name for name in others if name not in roles]],
@@ -194,7 +204,13 @@ def _joined(parts: list[Dataset]) -> Dataset:
     if len(parts) == 1:
         return parts[0]
     sets = (zip(p.labels, strict=True) if p.label_sets is None else p.label_sets for p in parts)
-    has_weights = any(part.weights is not None for part in parts)
+
+    def stacked(name: str) -> Floats | None:
+        found = [(getattr(part, name), len(part)) for part in parts]
+        if all(own is None for own, _ in found):
+            return None
+        return np.concatenate([np.ones(rows) if own is None else own for own, rows in found])
+
     return replace(
         parts[0],
         name=", ".join(part.name for part in parts),
@@ -202,10 +218,19 @@ def _joined(parts: list[Dataset]) -> Dataset:
         labels=np.concatenate([part.labels for part in parts]),
         split=np.concatenate([part.split for part in parts]),
         notices=tuple(notice for part in parts for notice in part.notices),
-        weights=np.concatenate([part.row_weights for part in parts]) if has_weights else None,
+        weights=stacked("weights"),
+        counts=stacked("counts"),
         label_sets=np.fromiter((own for part in sets for own in part), object),
         ignored=pd.concat([part.ignored for part in parts]).fillna(""),
     )
+
+
+def _with_groups(rows: Dataset, name: str | None) -> Dataset:
+    cells = all_columns(rows)
+    if name is None or (column := Table(rows.name, cells).find(name)) is None:
+        return rows
+    keys = cells[column].astype("str").fillna("").str.strip().to_numpy(object)
+    return replace(rows, groups=group_numbers(keys), is_grouped=True)
 
 
 def _without_off_topic(dataset: Dataset, label: str | None) -> Dataset:

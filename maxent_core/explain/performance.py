@@ -12,6 +12,7 @@ from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, counted
 from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.scored import Scored
 from maxent_core.model import Model, Predictions
 from maxent_core.model.classifier import as_model
 
@@ -59,10 +60,16 @@ class Performance(Displayed):
 
     # The rows of one split.
     rows: Dataset
-    predicted: Objects
-    confidence: Floats
-    # All that was predicted for them.
-    made: Predictions | None = None
+    made: Predictions
+    scored: Scored
+
+    @cached_property
+    def predicted(self) -> Objects:
+        return self.made.labels
+
+    @cached_property
+    def confidence(self) -> Floats:
+        return self.made.confidence
 
     @classmethod
     def of(cls, model: Model | Any, dataset: Dataset, split: str = "test") -> "Performance":
@@ -82,7 +89,7 @@ class Performance(Displayed):
         Performance
             How the model did on those rows.
         """
-        rows = dataset.subset(dataset.rows(split))
+        rows = dataset.part(split)
         if not len(rows):
             raise InputError(f"The data has no {split} rows.")
         return cls.given(rows, as_model(model).predict(rows.inputs))
@@ -90,16 +97,13 @@ class Performance(Displayed):
     @classmethod
     def given(cls, rows: Dataset, made: Predictions) -> "Performance":
         """Of a row's several labels, the one that was predicted becomes its label."""
-        predicted = made.labels
-        if rows.label_sets is not None:
-            is_among = [one in own for one, own in zip(predicted, rows.label_sets, strict=True)]
-            rows = replace(rows, labels=np.where(is_among, predicted, rows.labels))
-        return cls(rows, predicted, made.confidence, made)
+        scored = Scored.of_predictions(rows, made)
+        return cls(
+            replace(rows, labels=np.where(scored.correct, made.labels, rows.labels)), made, scored
+        )
 
     def answered(self, thresholds: float | Floats) -> Mask:
         """At an abstain threshold, or at each of a column of them."""
-        if self.made is None:
-            return self.confidence >= thresholds
         return (self.made.certainty >= thresholds) & ~self.made.is_unknown
 
     def shown(self, positions: Ints) -> pd.DataFrame:
@@ -133,7 +137,7 @@ class Performance(Displayed):
 
     @cached_property
     def correct(self) -> Mask:
-        return self.rows.labels == self.predicted
+        return self.scored.correct
 
     @cached_property
     def confusion(self) -> pd.DataFrame:
@@ -181,10 +185,17 @@ class Performance(Displayed):
             The rows, precision, recall and F1 of each class, the weakest first. Precision is blank
             for a class that is never predicted.
         """
-        counts = self.confusion
-        hits, true, said = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
+        weights, rows = pd.Series(self.scored.sampling.weights), self.confusion.sum(axis=1)
+        hits, true, said = (
+            own.groupby(by).sum().reindex(rows.index, fill_value=0.0)
+            for own, by in (
+                (weights * self.correct, self.predicted),
+                (weights, self.rows.labels),
+                (weights, self.predicted),
+            )
+        )
         table = {
-            "rows": true,
+            "rows": rows,
             "precision": hits / said,
             "recall": hits / true,
             "F1": 2 * hits / (true + said),
@@ -199,24 +210,24 @@ class Performance(Displayed):
     @cached_property
     def _likeliest(self) -> tuple[Floats, Mask]:
         """The top class's probability, and whether it is right: no threshold has a part in that."""
-        if (made := self.made) is None:
-            return self.confidence, self.correct
-        top = made.probabilities.argmax(axis=1)
-        return made.certainty, np.array(made.classes, object)[top] == self.rows.labels
+        probabilities = self.made.probabilities
+        return probabilities.max(axis=1), probabilities.argmax(axis=1) == self.scored.labels
 
     def reliability(self) -> pd.DataFrame:
-        """For each of 15 equal bins of confidence that holds rows: their number and two means."""
+        """For each of 15 bins of confidence that holds rows: two means, their number and weight."""
         confidence, correct = self._likeliest
         bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-        rows = pd.DataFrame({"confidence": confidence, "accuracy": correct})
-        grouped = rows.groupby(bins)
-        return grouped.mean().assign(rows=grouped.size())
+        weights = pd.Series(self.scored.sampling.weights)
+        totals = weights.groupby(bins).sum()
+        sums = pd.DataFrame({"confidence": confidence * weights, "accuracy": correct * weights})
+        means = sums.groupby(bins).sum().div(totals, axis=0)
+        return means.assign(rows=weights.groupby(bins).size(), weight=totals)
 
     @property
     def calibration_error(self) -> float:
         bins = self.reliability()
         return float(
-            np.average((bins["accuracy"] - bins["confidence"]).abs(), weights=bins["rows"])
+            np.average((bins["accuracy"] - bins["confidence"]).abs(), weights=bins["weight"])
         )
 
     def coverage(self) -> pd.DataFrame:
@@ -230,12 +241,12 @@ class Performance(Displayed):
         """
         thresholds = np.arange(100) / 100
         answered = self.answered(thresholds[:, None])
-        counts = answered.sum(axis=1)
-        right = (answered & self.correct).sum(axis=1)
+        weights = self.scored.sampling.weights
+        counts, right = answered @ weights, (answered & self.correct) @ weights
         table = {
             "threshold": thresholds,
-            "coverage": counts / len(self.rows),
-            "accuracy": right / counts.clip(1),
+            "coverage": counts / weights.sum(),
+            "accuracy": right / counts.clip(1e-300),
         }
         return pd.DataFrame(table)[counts > 0]
 
@@ -258,8 +269,11 @@ class Performance(Displayed):
     def describe_calibration(self) -> str:
         """Whether the model is as sure as it is accurate."""
         confidence, correct = self._likeliest
-        sure, right = confidence.mean(), correct.mean()
-        noise = np.sqrt((confidence * (1 - confidence)).sum()) / len(self.rows)
+        sampling = self.scored.sampling
+        sure, right = sampling.average(confidence), sampling.average(correct)
+        noise = np.sqrt(
+            sampling.average(confidence * (1 - confidence)) / sampling.effective_rows(correct)
+        )
         subject = "the model" if (confidence == self.confidence).all() else "its likeliest class"
         leaning = "too sure of itself" if sure > right else "too modest"
         judgement = "a gap within noise" if abs(sure - right) < 2 * noise else f"so it is {leaning}"
@@ -271,15 +285,15 @@ class Performance(Displayed):
     def describe_abstaining(self, threshold: float) -> str:
         """What the model does at this abstain threshold, as the end of a sentence."""
         answered = self.answered(threshold)
-        if not answered.any():
+        if not (right := self.scored.share(self.correct, answered)):
             return "it answers no row"
         return (
-            f"it answers {answered.mean():.1%} of the rows and gets "
-            f"{self.correct[answered].mean():.1%} of those right"
+            f"it answers {self.scored.sampling.average(answered):.1%} of the rows and gets "
+            f"{right.value:.1%} of those right"
         )
 
     def _outline(self) -> str:
-        return f"accuracy {self.correct.mean():.1%} on {counted(len(self.rows), 'row')}"
+        return f"accuracy {self.scored.accuracy:.1%} on {counted(len(self.rows), 'row')}"
 
     def _details(self) -> Iterator[Part]:
         yield f"{self.describe_errors()} {self.describe_calibration()}"

@@ -10,12 +10,12 @@ import pandas as pd
 from scipy.special import softmax
 
 from maxent_core.base.arrays import Floats
+from maxent_core.base.threads import one_blas_thread
 from maxent_core.features.block import Block
 from maxent_core.features.terms import Scaling, Term
 from maxent_core.model import Model
 from maxent_core.solvers.curvature import Curvature
 from maxent_core.stats.quadratic import tail_probability
-from maxent_core.training.threads import one_blas_thread
 
 # A term is beyond noise at this p-value. It is strict, since a table has many terms.
 NOISE_LEVEL = 0.01

@@ -50,8 +50,9 @@ def standalone_predictor(model: Model) -> str:
         "bias": model.features.bias,
         "temperature": model.temperature,
         "abstain_below": model.config.abstain_below,
-        "threshold": model.config.decision_threshold,
-        "target": model.classes.index(model.target_class),
+        "threshold": model.rule.threshold,
+        "doubt_at": model.rule.doubt_at,
+        "target": model.rule.target,
         "weight_type": weights.dtype.char,
         "readings": {
             name: model.readings.get(name, Reading()).to_dict() for name in model.features.numbers

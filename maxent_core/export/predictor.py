@@ -183,10 +183,14 @@ def _predict_typed(typed: Row) -> dict[str, Any]:
     chosen, target = scores.index(top), about["target"]
     if about["threshold"] is not None:
         chosen = target if powers[target] / total >= about["threshold"] else 1 - target
+    certainty = 1 / total
+    if (doubt_at := about["doubt_at"]) is not None:
+        sides = powers[target] * (1 - doubt_at), powers[1 - target] * doubt_at
+        certainty = max(sides) / max(sum(sides), 1e-300)
     return {
         "label": about["classes"][chosen],
         "probabilities": {label: powers[c] / total for c, label in enumerate(about["classes"])},
-        "abstain": not knows_something or 1 / total < about["abstain_below"],
+        "abstain": not knows_something or certainty < about["abstain_below"],
     }
 
 

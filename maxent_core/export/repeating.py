@@ -25,16 +25,8 @@ def _as_given(config: Config) -> Config:
     return config.replace(abstain_below=0) if config.keep else config
 
 
-def _changes(config: Config, preset: str) -> dict[str, Any]:
-    changes = config.changes_from(Config.preset(preset))
-    if config.brings_prior and config.start == config.prior_mean:  # which the prior implies
-        del changes["start"], changes["prior_mean"]
-    return changes
-
-
 def command(origin: Origin, config: Config, refit: bool = False) -> str:
-    config = _as_given(config)
-    preset = config.nearest_preset()
+    preset, changes = _as_given(config).as_typed()
     options = origin.options.changes()
     options.pop("seed", None)
     if config.keywords or config.prior_model:
@@ -45,7 +37,6 @@ def command(origin: Origin, config: Config, refit: bool = False) -> str:
     lists = tuple(name for name, value in options.items() if isinstance(value, tuple))
     data = [f"./{name}" if name.startswith("-") else name for name in (origin.data, *origin.more)]
     words = ["maxent", "train", *data, *_flags(files | options, lists)]
-    changes = _changes(config, preset)
     words += _flags({} if preset == default_preset(changes) else {"preset": preset})
     repeated = tuple(name for name in changes if getattr(Config, name) == ())
     return shlex.join(words + _flags(changes, repeated) + (["--refit"] if refit else []))
@@ -53,10 +44,9 @@ def command(origin: Origin, config: Config, refit: bool = False) -> str:
 
 def script(origin: Origin, config: Config, refit: bool = False) -> str:
     """Users' text enters only through `repr`, so it can't become code."""
-    config = _as_given(config)
-    preset, plain = config.nearest_preset(), config.to_dict()
+    (preset, changes), plain = _as_given(config).as_typed(), config.to_dict()
     plain |= {name: file.name for name, file in config.files.items()}
-    settings = "".join(f", {n}={plain[n]!r}" for n in _changes(config, preset))
+    settings = "".join(f", {n}={plain[n]!r}" for n in changes)
     options = ", ".join(f"{name}={value!r}" for name, value in origin.options.changes().items())
     files = "".join(f", {p}={f!r}" for p, f in (("dev", origin.dev), ("test", origin.test)) if f)
     data = [origin.data, *origin.more] if origin.more else origin.data

@@ -10,7 +10,8 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Mask
-from maxent_core.base.errors import Cure, quoted, with_cures
+from maxent_core.base.errors import Cure, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.config import ColumnSetting, Config
 from maxent_core.config.columns import MOST_KNOTS
 from maxent_core.data.cells.reading import Reading
@@ -207,13 +208,14 @@ class NumberBlock(Block):
             yield f"{self.column}: blank, which it never was in training", np.isnan(numbers)
 
 
-def knot_notices(train: Dataset, config: Config) -> Iterator[str]:
+def knot_notices(train: Dataset, config: Config) -> Iterator[Notice]:
     for own in config.column:
         numbers, _ = present_values(train, own.name)
         outside = np.mean((numbers < own.at[0]) | (numbers > own.at[-1])) if own.at else 0
         if outside > _MANY_OUTSIDE:
             show = train.readings.get(own.name, Reading()).show
-            yield with_cures(
+            yield Notice(
+                "outside-knots",
                 f"{outside:.0%} of the values of {quoted(own.name)} lie outside its typed knots, "
                 f"where its curve is flat. They run from {show(numbers.min())} "
                 f"to {show(numbers.max())}.",

@@ -54,6 +54,15 @@ class FeatureMap(Displayed):
     def numbers(self) -> dict[str, NumberBlock]:
         return {block.column: block for block in self.blocks if isinstance(block, NumberBlock)}
 
+    @property
+    def table_blocks(self) -> list[Block]:
+        """The blocks of number and category columns, and of their pairs."""
+        return [
+            block
+            for block in self.blocks
+            if all(self.roles.get(name) in ("number", "category") for name in block.inputs_used)
+        ]
+
     def names(self) -> list[str]:
         return [*(name for block in self.blocks for name in block.names()), "(bias)"]
 

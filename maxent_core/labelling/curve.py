@@ -9,7 +9,7 @@ from maxent_core.base.arrays import Ints, Mask, Objects
 from maxent_core.base.errors import counted, quoted_listing
 from maxent_core.labelling.labels import Labels
 from maxent_core.stats.intervals import wilson_interval
-from maxent_core.stats.significance import compare_rows
+from maxent_core.stats.sampling import Sampling
 
 _FIRST_SIZE, _GROWTH, _MOST_POINTS = 6, 1.5, 10
 # The latest labels are judged against a model that had at most this share of them.
@@ -102,7 +102,7 @@ def _verdict(labels: Labels, is_right: Mapping[int, Mask], rows: int) -> str:
     earlier = max((n for n in is_right if n <= _EARLIER_SHARE * size and n < size), default=None)
     if earlier is None:
         return "It is too early to say whether more labels pay. Label some more rows."
-    gain = compare_rows(is_right[earlier], is_right[size])
+    gain = Sampling.plain(rows).difference(is_right[size].astype(int) - is_right[earlier])
     change = (
         f"the last {counted(size - earlier, 'label')} changed the accuracy by "
         f"{100 * gain.value:+.1f} points (95% interval {100 * gain.low:+.1f} to "

@@ -10,6 +10,7 @@ import pandas as pd
 
 from maxent_core.base.arrays import Ints, Mask, Objects
 from maxent_core.base.errors import Cure, counted, quoted, with_cures
+from maxent_core.base.notices import coded
 from maxent_core.config import Config
 from maxent_core.config.given import NAMES, GivenFile
 from maxent_core.data.dataset import Dataset, Edited
@@ -18,7 +19,7 @@ from maxent_core.data.labels import spelt_as
 from maxent_core.data.splits import group_numbers
 from maxent_core.labelling.origin import origin_of_download
 from maxent_core.labelling.pool import Pool, Row
-from maxent_core.priors.keywords import Keywords, for_classes, from_names, read_keywords
+from maxent_core.priors.keyword_file import Keywords, for_classes, from_names, read_keywords
 from maxent_core.store.labels import ROW_EDITS, Edit
 
 
@@ -257,7 +258,7 @@ class Labels:
             *self.pool.loading_notices,
             *(finding.message for finding in check_health(dataset)),
         )
-        return replace(dataset, notices=notices)
+        return replace(dataset, notices=coded("data", notices))
 
     def _groups(self) -> Ints:
         """Numbered as loading the download numbers them, so that the two have one fingerprint."""

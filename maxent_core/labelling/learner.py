@@ -13,16 +13,17 @@ from maxent_core.base import progress
 from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.base.cache import LruCache
 from maxent_core.base.errors import InputError
+from maxent_core.base.threads import one_blas_thread
 from maxent_core.config import Config
+from maxent_core.config.choosing import without_thresholds
+from maxent_core.config.resolving import resolve
 from maxent_core.labelling import text_fits
 from maxent_core.labelling.curve import Curve, curve_of, measuring_rows, sizes_on_curve
 from maxent_core.labelling.guide import Guide, Parts, explained
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Pool
 from maxent_core.model import Model
-from maxent_core.training import Progress, train
-from maxent_core.training.solving import Watch
-from maxent_core.training.threads import one_blas_thread
+from maxent_core.training import Progress, Watch, train
 
 # Of a larger pool, this many blank rows are scored: a random draw, renewed as it is used up.
 MOST_SCORED = 30_000
@@ -47,7 +48,7 @@ class Learner:
         plain = ("solver", "early_stopping", "max_passes", "calibrate", "keep")
         config = config.replace(**{name: getattr(Config, name) for name in plain})
         self._pool = pool
-        self._config = config.without_thresholds().for_columns(pool.base.roles.values())
+        self._config = resolve(without_thresholds(config), pool.base.roles.values())
         self._rows = np.zeros(0, int)
         self._text_fits: text_fits.TextFits | None = None
         self._latest: tuple[object, _Fitted] | None = None

@@ -13,6 +13,7 @@ import pandas as pd
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.errors import Cure, counted, listing
 from maxent_core.data.building import gather_and_build
+from maxent_core.data.cells.spelling import text_key
 from maxent_core.data.dataset import SPLITS, Dataset, joined_text
 from maxent_core.data.health import check_health
 from maxent_core.data.labels import blank_label_notices
@@ -162,7 +163,7 @@ class Pool:
 
     @cached_property
     def _text_keys(self) -> Objects:
-        return np.array([" ".join(text.lower().split()) for text in self.texts], object)
+        return np.array([*map(text_key, self.texts)], object)
 
     @cached_property
     def group_keys(self) -> Objects:
@@ -200,7 +201,8 @@ class Pool:
         if self.options.weight is not None:
             read = quantities_of(self.selected, self.options.weight, self.options)
             weights = np.where(read >= 0, read, 1.0)
-        weights[labelled] = self.base.row_weights
+        if self.base.weights is not None:
+            weights[labelled] = self.base.weights
         return weights
 
     @cached_property

@@ -13,7 +13,7 @@ from maxent_core.data.samples import SAMPLES, sample_table
 from maxent_core.labelling.pool import Pool, Row
 from maxent_core.labelling.race import RacePoint, race
 from maxent_core.store.bookmarks import Upload
-from maxent_core.training.solving import Watch
+from maxent_core.training import Watch
 
 _ENDING = "-practice.csv"
 # The race ends at so many labels a class, within these bounds and at most half of the rows.

@@ -10,6 +10,7 @@ import numpy as np
 
 from maxent_core.base.arrays import Ints, Mask
 from maxent_core.base.errors import quoted
+from maxent_core.data.cells.spelling import text_key
 from maxent_core.labelling.guide import Guess, Guide
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Pool, Row
@@ -218,5 +219,5 @@ def _traits(pool: Pool, place: int) -> frozenset[object]:
 
 @lru_cache(maxsize=2000)
 def _triples(text: str) -> frozenset[object]:
-    padded = f" {' '.join(text.casefold().split())} "
+    padded = f" {text_key(text)} "
     return frozenset(padded[n : n + 3] for n in range(len(padded) - 2))

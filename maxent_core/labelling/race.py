@@ -13,7 +13,7 @@ from maxent_core.labelling.pool import Pool
 from maxent_core.labelling.queue import next_rows
 from maxent_core.stats.significance import Difference, compare_repeats
 from maxent_core.store.labels import Edit
-from maxent_core.training.solving import Watch
+from maxent_core.training import Watch
 
 
 @dataclass(frozen=True)

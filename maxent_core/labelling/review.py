@@ -6,7 +6,7 @@ from maxent_core.config import Config
 from maxent_core.experiments.label_check import doubted_labels
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Row
-from maxent_core.training.solving import Watch
+from maxent_core.training import Watch
 
 
 @dataclass(frozen=True)

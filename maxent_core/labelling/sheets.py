@@ -17,7 +17,7 @@ from maxent_core.labelling.learner import Learner
 from maxent_core.labelling.pool import Pool, Row
 from maxent_core.labelling.queue import next_rows
 from maxent_core.labelling.review import find_suspects
-from maxent_core.training.solving import Watch
+from maxent_core.training import Watch
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.base.cache import LruCache
 from maxent_core.config import Config
+from maxent_core.data.cells.spelling import text_key
 from maxent_core.data.source import Source
 from maxent_core.data.unlabelled import read_texts
 from maxent_core.explain.contributions import shares_of_words
@@ -26,14 +27,14 @@ from maxent_core.features.text import TextBlock
 from maxent_core.labelling.guide import Parts
 from maxent_core.labelling.pool import Pool
 from maxent_core.model import Model
+from maxent_core.priors import self_training
 from maxent_core.priors.centroids import TextSpace
-from maxent_core.priors.keywords import Keywords
+from maxent_core.priors.keyword_file import Keywords
+from maxent_core.priors.keywords import TYPICAL_ROWS, USUAL_STRENGTH, keyword_oracle
 from maxent_core.solvers.objective import Problem
-from maxent_core.training import self_training
-from maxent_core.training.given_priors import DECLINED, USUAL_FOR_KEYWORDS, WORD_SHARE
-from maxent_core.training.trials import LOOSEST, quick_step
+from maxent_core.solvers.quick import LOOSEST, quick_step
 
-_TYPICAL_ROWS, _ROWS_EXPLAINED = 5000, 1000
+_ROWS_EXPLAINED = 1000
 # The guesses for the unlabelled rows are made anew when the labels have grown by this factor.
 _GROWTH = 1.25
 # What the keywords' strength has on top while there is no label. One label a class halves it.
@@ -44,7 +45,7 @@ def takes(pool: Pool, config: Config) -> bool:
     """Whether these fits are sound for the data and the settings."""
     is_text = set(pool.base.columns("text")) == set(pool.inputs)
     is_plain = not config.contrast and config.class_weight == "none"
-    return is_text and is_plain and config.oracle in (None, "keywords", "unlabelled")
+    return is_text and is_plain and config.prior in (None, "keywords", "unlabelled")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,13 +143,10 @@ class TextFits:
         """
 
         def build() -> Floats:
-            owners = np.array([classes.index(name) for name, own in keywords.items() for _ in own])
-            phrases = self._space.design([phrase for own in keywords.values() for phrase in own])
-            # In a tiny file, every row may be kept for measuring.
-            typical = self.design(rows) if len(rows := self._trainable[:_TYPICAL_ROWS]) else phrases
-            return self._space.centroids(phrases, owners, len(classes), typical, WORD_SHARE)
+            typical = self.design(self._trainable[:TYPICAL_ROWS])
+            return keyword_oracle(self._space, keywords, classes, typical)
 
-        strength = USUAL_FOR_KEYWORDS + _HEAD_START / (1 + size / len(classes))
+        strength = USUAL_STRENGTH + _HEAD_START / (1 + size / len(classes))
         strength = strength if self._config.self_train else self._unless_typed(strength)
         return strength * self._priors.get((classes, *keywords.items()), build)
 
@@ -174,8 +172,8 @@ class TextFits:
             if not len(others):
                 return mean, ()
             if reason := self_training.why_other_shares(problem, others, classes):
-                return mean, (f"{DECLINED}: among the unlabelled rows, {reason}.",)
-            oracle = self_training.pool_oracle(self._space, problem, others)
+                return mean, (self_training.declined(f"among the unlabelled rows, {reason}."),)
+            oracle = self_training.guess_labels(self._space, problem, others).oracle(problem)
             pulled = self._unless_typed(self_training.USUAL_STRENGTH) * oracle
             return pulled if mean is None else mean + pulled, ()
 
@@ -183,8 +181,8 @@ class TextFits:
 
     def _unseen(self, texts: list[str]) -> list[str]:
         """Without the copies of dev and test rows."""
-        held_out = {text.casefold() for text in self._pool.texts[self._pool.split != "train"]}
-        return [text for text in texts if text.casefold() not in held_out]
+        held_out = set(map(text_key, self._pool.texts[self._pool.split != "train"]))
+        return [text for text in texts if text_key(text) not in held_out]
 
 
 def _narrowed(design: Design) -> tuple[Ints, Design]:

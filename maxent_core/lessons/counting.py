@@ -7,8 +7,10 @@ import pandas as pd
 
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
-from maxent_core.priors.scale import ScaleProblem
-from maxent_core.training import Prepared
+from maxent_core.priors import prior_class
+from maxent_core.priors.counted import CountedPrior
+from maxent_core.problem.prepared import Prepared
+from maxent_core.stats.scale import ScaleProblem
 
 SENTENCES = (
     ("pay my bill", "billing", "train"),
@@ -79,7 +81,11 @@ def count(oracle: str, k: float) -> Counted:
     classes, names = list(prepared.classes), prepared.features.names()
     members = np.eye(len(classes))[prepared.labels["train"]]
     counts = pd.DataFrame(prepared.designs["train"].totals(members), names, classes).astype(int)
-    weights = pd.DataFrame(prepared.oracle(config).matrix(1.0), names, classes)
+    prior = prior_class(config)(dataset(), config)
+    assert isinstance(prior, CountedPrior)
+    weights = pd.DataFrame(
+        prior.oracle(prepared).weights.matrix(prepared.features, 1.0), names, classes
+    )
     columns = [counts.add_prefix("in "), weights.add_prefix("for ")]
     if oracle == "tfidf":
         columns.insert(1, np.log(len(classes) / (counts > 0).sum(axis=1)).rename("IDF"))

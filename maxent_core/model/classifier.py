@@ -1,7 +1,8 @@
 """A trained classifier, from raw columns to probabilities."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,14 @@ from maxent_core.base.errors import InputError, counted, listing, quoted, quoted
 from maxent_core.config import Config
 from maxent_core.config.wording import describe
 from maxent_core.data.cells.reading import Reading
-from maxent_core.data.dataset import Inputs, roles_table
+from maxent_core.data.dataset import SPLITS, Dataset, Inputs, roles_table, take
 from maxent_core.data.options import Origin
 from maxent_core.data.python_inputs import batches, conform, conformed_batches
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scale
+from maxent_core.model.decision import DecisionRule
+from maxent_core.model.row_hashes import RowHashes, seen_rows
 
 _BATCH_ROWS = 5000
 
@@ -63,10 +66,12 @@ class Predictions(Displayed):
     probabilities: Floats
     abstain: Mask
     flags: list[list[str]]
-    # Each row's answer, as a place in `classes`: the likeliest, unless a threshold decides.
+    # Each row's answer, as an index into `classes`: the likeliest, unless a threshold decides.
     chosen: Ints
     # The model knows nothing about the row.
     is_unknown: Mask
+    # How sure each decision is; see `DecisionRule`.
+    certainty: Floats
 
     @property
     def labels(self) -> Objects:
@@ -77,11 +82,6 @@ class Predictions(Displayed):
     def confidence(self) -> Floats:
         """The probability of the answer."""
         return self.probabilities[np.arange(len(self.chosen)), self.chosen]
-
-    @property
-    def certainty(self) -> Floats:
-        """The probability of the likeliest class, on which abstaining depends."""
-        return self.probabilities.max(axis=1)
 
     @property
     def runner_up(self) -> Objects:
@@ -121,6 +121,7 @@ class Predictions(Displayed):
             [self.flags[row] for row in rows],
             self.chosen[rows],
             self.is_unknown[rows],
+            self.certainty[rows],
         )
 
     def _others(self) -> Floats:
@@ -196,26 +197,40 @@ class Model(Displayed):
     # How many rows it was trained on, each counted by its weight; None if that is not known.
     training_rows: float | None = None
     trained_on: TrainedOn | None = None
-    # Of the rows that it, and any model that was its prior, was trained on; see `marks`.
-    row_marks: Floats = field(default_factory=lambda: np.zeros(0))
+    # Of the rows that it was trained on, after those of any model that was its prior.
+    row_hashes: tuple[RowHashes, ...] = ()
+    # Files of the first two versions abstain near even chances, wherever their threshold lies.
+    doubts_even_chances: bool = False
+
+    @cached_property
+    def rule(self) -> DecisionRule:
+        """How its probabilities become answers."""
+        rule = DecisionRule.of(self.classes, self.config)
+        return replace(rule, doubt_at=None) if self.doubts_even_chances else rule
 
     @property
     def target_class(self) -> str:
         """The positive class."""
-        named = self.config.target_class
-        return named if named in self.classes else self.classes[-1]
+        return self.classes[self.rule.target]
 
     @property
     def is_refitted(self) -> bool:
         """Whether it was trained again on the rows of all splits."""
         return bool(self.trained_on and self.trained_on.is_refitted)
 
-    def decide(self, probabilities: Floats) -> Ints:
-        """Each row's answer, as a place in `classes`."""
-        if (threshold := self.config.decision_threshold) is None:
-            return probabilities.argmax(axis=1)
-        target = self.classes.index(self.target_class)
-        return np.where(probabilities[:, target] >= threshold, target, 1 - target)
+    def has_seen(self, dataset: Dataset, roles: dict[str, str] | None = None) -> Mask:
+        """Mark the rows that it may have been trained on. `roles` may rename its columns."""
+        seen, roles = np.zeros(len(dataset), bool), roles or self.features.roles
+        tables, own = self.row_hashes, self.trained_on
+        if own and own.fingerprint == dataset.fingerprint:  # which tells exactly
+            seen = (dataset.split == "train") | own.is_refitted
+            tables = tables[:-1] if seen.any() else tables
+        for rows in map(dataset.rows, SPLITS):
+            seen[rows] |= seen_rows(tables, take(dataset.inputs, rows), roles)
+        if seen.any() and dataset.is_grouped:
+            # A group goes with most of its rows, since a few match by chance in any group.
+            seen |= pd.Series(seen).groupby(dataset.groups).transform("mean").to_numpy() > 0.5
+        return seen
 
     def inputs(self, rows: Any) -> Inputs:
         """The model's columns of `rows`, read as those of its training rows were."""
@@ -237,18 +252,18 @@ class Model(Displayed):
         """
         size, parts = conformed_batches(rows, self.features.roles, self.readings, _BATCH_ROWS)
         probabilities, unknown = np.empty((size, len(self.classes))), np.empty(size, dtype=bool)
+        certainty = np.empty(size)
         flags: list[list[str]] = []
         for n, inputs in enumerate(parts):
             batch = slice(n * _BATCH_ROWS, (n + 1) * _BATCH_ROWS)
             design = self.features.transform(inputs)
             probabilities[batch] = self.probabilities(design)
             unknown[batch] = self.features.knows_nothing(design)
-            flags += self._flags(inputs, unknown[batch], self._is_unsure(probabilities[batch]))
-        abstain, chosen = unknown | self._is_unsure(probabilities), self.decide(probabilities)
-        return Predictions(self.classes, probabilities, abstain, flags, chosen, unknown)
-
-    def _is_unsure(self, probabilities: Floats) -> Mask:
-        return probabilities.max(axis=1) < self.config.abstain_below
+            certainty[batch] = self.rule.certainty(probabilities[batch])
+            flags += self._flags(inputs, unknown[batch], certainty[batch] < self.rule.abstain_below)
+        abstain = unknown | (certainty < self.rule.abstain_below)
+        chosen = self.rule.decide(probabilities)
+        return Predictions(self.classes, probabilities, abstain, flags, chosen, unknown, certainty)
 
     def designs(self, inputs: Inputs) -> Iterator[Design]:
         """X, some rows at a time, so that a long table never takes much memory."""

@@ -23,6 +23,7 @@ from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.surface import CategoryShapes, NumberShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model.classifier import Model, TrainedOn
+from maxent_core.model.row_hashes import RowHashes, bits_of
 
 # JSON values, with arrays among them at any depth.
 Fields = dict[str, Any]
@@ -115,7 +116,8 @@ def model_fields(model: Model) -> Fields:
         "scales": model.scales,
         "training_rows": model.training_rows,
         "trained_on": model.trained_on and asdict(model.trained_on),
-        "row_marks": model.row_marks,
+        "row_hashes": [table.to_dict() for table in model.row_hashes],
+        "doubts_even_chances": model.doubts_even_chances,
         "blocks": [block_fields(block) for block in model.features.blocks],
     }
 
@@ -134,7 +136,8 @@ def model_from(fields: Fields) -> Model:
         scales=fields["scales"] and tuple(fields["scales"]),
         training_rows=fields["training_rows"],
         trained_on=fields["trained_on"] and TrainedOn(**fields["trained_on"]),
-        row_marks=fields["row_marks"],
+        row_hashes=tuple(map(RowHashes.from_dict, fields["row_hashes"])),
+        doubts_even_chances=bool(fields["doubts_even_chances"]),
     )
 
 
@@ -156,6 +159,16 @@ def _version_1_to_2(fields: Fields) -> None:
             block["is_quantised"], fields["config"]["encoder_weights"] = False, "full"
 
 
+def _version_2_to_3(fields: Fields) -> None:
+    """Version 2 held the lowest 5,000 of the rows' exact hashes, which could give a row away."""
+    hashes = fields.pop("row_marks")
+    coverage = float(np.nextafter(hashes.max(), 1)) if len(hashes) == 5000 else 1.0
+    # How often its rows repeat is not known. Separate samples of short texts share about a tenth.
+    table = RowHashes(bits_of(hashes / coverage), 0.1, coverage, folds_text=False)
+    fields["row_hashes"] = [table.to_dict()] if len(hashes) else []
+    fields["doubts_even_chances"] = True
+
+
 # By the version that each starts from. A step changes the fields in place.
-MIGRATIONS: Mapping[int, Callable[[Fields], None]] = {1: _version_1_to_2}
+MIGRATIONS: Mapping[int, Callable[[Fields], None]] = {1: _version_1_to_2, 2: _version_2_to_3}
 VERSION = len(MIGRATIONS) + 1

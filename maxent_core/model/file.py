@@ -148,7 +148,7 @@ def _checked(model: Model) -> Model:
         and all(isinstance(label, str) for label in model.classes)
         and set(features.roles.values()) <= set(FEATURE_ROLES)
         and model.temperature > 0
-        and (model.config.decision_threshold is None or len(model.classes) == 2)
+        and model.rule  # which refuses a threshold beside more than two classes
         and (model.scales is None or Scaling(features, model.scales).width > 0)
     ):
         raise ValueError("parts that don't fit together")

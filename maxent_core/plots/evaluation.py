@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.errors import counted
-from maxent_core.explain.figures import Figures
-from maxent_core.explain.two_classes import TwoClasses
+from maxent_core.evaluation.scored import Scored
+from maxent_core.evaluation.two_classes import TwoClasses
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, PALETTE, PERCENT, Figure, Spec, axis, line, literal
 
@@ -37,8 +37,8 @@ def _chance(x: list[float], y: list[float]) -> Spec:
 def roc_curve(two: TwoClasses) -> Figure:
     """Of rows that have both classes, as for the next."""
     area = two.auc
-    assert area
-    now = two.is_alarm[~two.is_target].mean(), two.is_alarm[two.is_target].mean()
+    assert area and two.false_alarm_rate and two.recall
+    now = two.false_alarm_rate.value, two.recall.value
     traces = [
         _chance([0, 1], [0, 1]),
         _by_threshold(two.roc(), "false_alarms", "recall"),
@@ -49,14 +49,13 @@ def roc_curve(two: TwoClasses) -> Figure:
 
 
 def precision_recall_curve(two: TwoClasses) -> Figure:
-    share = float(two.is_target.mean())
+    share = two.target_share
     traces = [
         _chance([0, 1], [share, share]),
         _by_threshold(two.precision_recall(), "recall", "precision"),
     ]
-    if two.is_alarm.any():
-        now = two.is_alarm[two.is_target].mean(), two.is_target[two.is_alarm].mean()
-        traces.append(_mark(*now, two.threshold))
+    if two.precision and two.recall:
+        traces.append(_mark(two.recall.value, two.precision.value, two.threshold))
     axes = {"xaxis": axis("recall", **_SHARE), "yaxis": axis("precision", **_SHARE)}
     return style.figure(traces, f"Average precision {two.average_precision:.3f}", _HEIGHT, **axes)
 
@@ -64,7 +63,7 @@ def precision_recall_curve(two: TwoClasses) -> Figure:
 def cost_curve(two: TwoClasses, of_which_rows: str = "") -> Figure:
     traces = [
         _by_threshold(two.cost_curve(), "threshold", "cost"),
-        _mark(two.threshold, two.row_costs.mean(), two.threshold),
+        _mark(two.threshold, two.cost.value, two.threshold),
     ]
     title = "Cost at {:g}:{:g}".format(*two.costs) if two.costs else "Errors"
     y = axis("cost per row") if two.costs else axis("rows wrong", **PERCENT)
@@ -72,9 +71,9 @@ def cost_curve(two: TwoClasses, of_which_rows: str = "") -> Figure:
     return style.figure(traces, title + of_which_rows, _HEIGHT, **axes)
 
 
-def group_intervals(column: str, groups: Mapping[str, Figures], overall: float) -> Figure:
-    shares = np.array([figures.accuracy for figures in groups.values()])
-    low, high = np.array([figures.interval for figures in groups.values()]).T
+def group_intervals(column: str, groups: Mapping[str, Scored], overall: float) -> Figure:
+    shares = np.array([scored.accuracy for scored in groups.values()])
+    low, high = np.array([scored.metrics.interval for scored in groups.values()]).T
     bars = {"array": high - shares, "arrayminus": shares - low, "symmetric": False}
     dots = {
         "type": "scatter",
@@ -85,7 +84,7 @@ def group_intervals(column: str, groups: Mapping[str, Figures], overall: float) 
         "marker": {"color": PALETTE[0], "size": 9},
         "error_x": bars | {"color": PALETTE[0], "width": 0, "thickness": 2},
         "hovertext": [
-            (f"{literal(title)}: {counted(own.rows, 'row')}") for title, own in groups.items()
+            (f"{literal(title)}: {counted(len(own), 'row')}") for title, own in groups.items()
         ],
         "hoverinfo": "text+x",
     }

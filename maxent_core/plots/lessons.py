@@ -8,7 +8,7 @@ from maxent_core.lessons import contours, counting
 from maxent_core.lessons.constraints import Constrained
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, PALETTE, Figure, Spec, axis, line, on_panel
-from maxent_core.stats.significance import LEVEL, RowDifference
+from maxent_core.stats.significance import LEVEL, Difference
 
 
 def constrained(found: Constrained) -> Figure:
@@ -129,7 +129,7 @@ def scaling(found: counting.Counted) -> Figure:
     )
 
 
-def by_split(differences: Sequence[RowDifference], chosen: int, rival: str) -> Figure:
+def by_split(differences: Sequence[Difference], chosen: int, rival: str) -> Figure:
     traces = []
     for is_real, name, colour in (
         (False, "within noise", GREY),

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, Spec, axis, line, on_panel
-from maxent_core.training import OracleReport, Point, Report
+from maxent_core.priors.base import OracleReport
+from maxent_core.training import Point, Report
 
 _MOST_POINTS = 300
 _MOST_TERMS = 60

@@ -1,16 +1,24 @@
-"""Where the start and the prior mean come from: the sources, and their scale."""
+"""Where the start and the prior mean come from. Each prior is a file, named in `config.priors`."""
 
-from collections.abc import Callable
+import pkgutil
+from dataclasses import replace
 
-from maxent_core.config import Config
-from maxent_core.priors.ngram import NgramSource
-from maxent_core.priors.oracle import Oracle, Scale
-from maxent_core.priors.source import PriorSource, TrainingRows
-from maxent_core.priors.tfidf import TfidfSource
+from maxent_core.config import PRIORS, Config
+from maxent_core.data.dataset import Dataset
+from maxent_core.priors.base import Prior
 
-SOURCES: dict[str, Callable[[Config], PriorSource]] = {
-    "tfidf": lambda config: TfidfSource(config.idf_over),
-    "ngram": lambda config: NgramSource(config.delta, config.alpha),
-}
 
-__all__ = ["SOURCES", "Oracle", "PriorSource", "Scale", "TrainingRows"]
+def prior_class(config: Config) -> type[Prior]:
+    return (
+        pkgutil.resolve_name(f"{__name__}.{PRIORS[config.prior].code}") if config.prior else Prior
+    )
+
+
+def with_seen_rows(dataset: Dataset, *configs: Config) -> Dataset:
+    """Mark the rows that the prior of any of these settings has seen, unless that is done."""
+    if dataset.seen is not None:
+        return dataset
+    by_prior = {(config.prior, *config.files.values()): config for config in configs}
+    marks = [prior_class(config).seen_rows(dataset, config) for config in by_prior.values()]
+    found = [seen for seen in marks if seen is not None]
+    return replace(dataset, seen=sum(found, start=0 * found[0]) > 0) if found else dataset

@@ -2,26 +2,45 @@
 
 import io
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.arrays import Floats, Mask
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
+from maxent_core.config.carried import RULE_SETTINGS
 from maxent_core.config.given import GivenFile
+from maxent_core.config.wording import short_name, shown
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
+from maxent_core.evaluation.scored import Scored
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
-from maxent_core.features.terms import Scale, Scaling, spans
+from maxent_core.features.terms import Scaling, spans
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
 from maxent_core.model.file import read_model, write_model
+from maxent_core.priors.base import Prior, Pull
+from maxent_core.priors.rehearsal import with_rehearsal
+from maxent_core.priors.strength import CHOOSING, Strength, best_of, brought, judging_folds
+from maxent_core.problem.posed import Posed, evidence_rows, pose, pose_scaled
+from maxent_core.problem.prepared import Additions, Prepared
+from maxent_core.problem.trials import tried
+from maxent_core.smoothing.evidence import BIAS_SCALE
+from maxent_core.smoothing.updating import Scales, update_scales
+from maxent_core.solvers.quick import LOOSEST
+
+# Shares of σ² with which the words may move.
+_FREEDOMS, _USUAL_FREEDOM = (0.001, 0.01, 0.1, 1.0, 10.0), 0.1
+# How far a table's bias may move, unless there is a new class.
+_BIAS_CHANGE = 0.5
 
 
 def model_as_file(model: Model, name: str = "earlier.maxent") -> GivenFile:
@@ -36,57 +55,128 @@ def earlier_model(file: GivenFile) -> Model:
     return read_model(io.BytesIO(file.read()), file.title)
 
 
-@dataclass(frozen=True, eq=False)
-class Inherited:
+class EarlierModelPrior(Prior):
     """On a row without new words or categories, its weights give the earlier model's scores."""
 
-    model: Model
-    features: FeatureMap
-    # The earlier model's block behind each of `features`.
-    parents: dict[Block, Block]
-    notices: tuple[str, ...]
+    def __init__(self, dataset: Dataset, config: Config) -> None:
+        super().__init__(dataset, config)
+        assert config.prior_model
+        self.model = model = earlier_model(config.prior_model)
+        self.roles = _roles(model, dataset, quoted(config.prior_model.title))
+        self.temperature, self.row_hashes = model.temperature, model.row_hashes
+        if not len(dataset.rows("train")):  # no new row shows how numbers are written
+            self.readings = model.readings
+        key = config.prior_model, config.min_count
+        self.additions = Additions(key, model.classes, features=self._features)
+        self.notices = tuple(self._notices(dataset))
 
     @classmethod
-    def of(cls, file: GivenFile, train: Dataset, min_count: int) -> "Inherited":
-        model = earlier_model(file)
-        roles = _roles(model, train, quoted(file.title))
-        texts = [column for column, role in roles.items() if role == "text"]
-        parents = {_grown(old, train, texts, min_count): old for old in model.features.blocks}
-        features = FeatureMap(roles, (), model.features.bias).with_blocks(parents)
-        unused = [c for c, role in train.roles.items() if role in FEATURE_ROLES and c not in roles]
-        notice = f"The earlier model has no column {quoted_listing(unused)}, so none is used now."
-        return cls(model, features, parents, (notice,) if unused else ())
+    def seen_rows(cls, dataset: Dataset, config: Config) -> Mask:
+        prior = cls(dataset, config)
+        return prior.model.has_seen(dataset, prior.roles)
 
-    @property
-    def names(self) -> dict[str, str]:
-        """What this data calls each of the earlier model's columns."""
-        return dict(zip(self.model.features.roles, self.features.roles, strict=True))
+    def _notices(self, dataset: Dataset) -> Iterator[Notice]:
+        def named(classes: set[str]) -> str:
+            return (
+                f"{counted(len(classes), 'class', 'classes')} ({quoted_listing(sorted(classes))})"
+            )
 
-    def weights(self, classes: tuple[str, ...]) -> Floats:
-        """New features and classes get zeros. A temperature is taken into the weights."""
-        model, old = self.model, self.model.weights / self.model.temperature
-        rows = np.full(model.features.width, self.features.width - 1)
-        for block, parent in self.parents.items():
-            places = np.arange(parent.width)
+        columns = (name for name, role in dataset.roles.items() if role in FEATURE_ROLES)
+        if unused := [name for name in columns if name not in self.roles]:
+            lacks = f"The earlier model has no column {quoted_listing(unused)}"
+            yield Notice("columns-unused", f"{lacks}, so none is used now.")
+        old, new = set(self.model.classes), set(dataset.labels[dataset.rows("train")])
+        if new - old:
+            yield Notice("classes-added", f"New since the earlier model: {named(new - old)}.")
+        if not new:
+            stays = "There are no labelled training rows, so the earlier model stays as it is."
+            yield Notice("no-rows", stays)
+        elif old - new:
+            kept = f"Kept from the earlier model, with no new rows: {named(old - new)}."
+            yield Notice("classes-kept", kept)
+        rules = (
+            self.model.config.changes_from(Config()).items()
+            - self.model.config.changes_from(self.config).items()
+        )
+        if carried := [
+            f"{short_name(n)} {shown(v)}" for n, v in sorted(rules) if n in RULE_SETTINGS
+        ]:
+            yield Notice("rules-carried", f"As in the earlier model: {listing(carried, 9)}.")
+        if not self.row_hashes and self.model.features.roles:
+            yield Notice(
+                "seen-rows-unknown",
+                "The earlier model doesn't record its training rows. If any of them are here, "
+                "the figures are too good.",
+                is_grave=True,
+            )
+
+    def _features(self, train: Dataset) -> FeatureMap:
+        old, texts = self.model.features, [c for c, role in self.roles.items() if role == "text"]
+        blocks = (_grown(block, train, texts, self.config.min_count) for block in old.blocks)
+        return FeatureMap(self.roles, tuple(blocks), old.bias)
+
+    def _weights(self, prepared: Prepared) -> Floats:
+        """New features and classes get zeros."""
+        old, new = self.model.features, prepared.features
+        rows = np.full(old.width, new.width - 1)
+        for parent, block in zip(old.blocks, new.blocks, strict=True):
+            own = np.arange(parent.width)
             if isinstance(block, TextBlock) and isinstance(parent, TextBlock):
-                places[len(parent.word_terms) :] += len(block.word_terms) - len(parent.word_terms)
-            rows[model.features.spans[parent]] = self.features.spans[block].start + places
-        weights = np.zeros((self.features.width, len(classes)), old.dtype)
-        weights[rows[:, None], [classes.index(label) for label in model.classes]] = old
+                own[len(parent.word_terms) :] += len(block.word_terms) - len(parent.word_terms)
+            rows[old.spans[parent]] = new.spans[block].start + own
+        weights = np.zeros((new.width, len(prepared.classes)), self.model.weights.dtype)
+        columns = [prepared.classes.index(label) for label in self.model.classes]
+        weights[rows[:, None], columns] = self.model.weights
         return weights
 
-    def scaling(self, share: float) -> Scaling:
-        """The earlier model's own prior variances, times `share`."""
-        model = self.model
-        sigma2 = model.config.sigma2 if math.isfinite(model.config.sigma2) else Config.sigma2
-        old = (
-            Scaling(model.features, model.scales)
-            if model.scales
-            else Scaling.uniform(model.features, math.sqrt(sigma2))
-        )
-        by_block: dict[Block | None, Scale] = {term.block: term.scale for term in old.terms}
-        parents = (block and self.parents[block] for _, block, _ in spans(self.features))
-        return Scaling(self.features, [math.sqrt(share) * by_block[block] for block in parents])
+    def pose(self, prepared: Prepared) -> Posed:
+        config = self.config
+        if not len(prepared.train):
+            return replace(pose(prepared, config), scales=self.model.scales)
+        if not config.learns_variances:
+            return with_rehearsal(pose(prepared, config), self.model, prepared, config.seed)
+        weights, sigma = self._weights(prepared), math.sqrt(min(config.sigma2, LOOSEST))
+        own, change = prepared.derived.get("update", lambda: self._table_scales(prepared, weights))
+        blocks = [block for _, block, _ in spans(prepared.features)]
+        has_words = len(own) < len(prepared.features.blocks)
+        bias = _BIAS_CHANGE if prepared.classes == self.model.classes else BIAS_SCALE
+
+        def posed_with(freedom: float, factor: float = 1.0) -> Posed:
+            rest = sigma * math.sqrt(freedom) if has_words else bias
+            scales = [math.sqrt(factor) * change.get(block, rest) for block in blocks]
+            posed = pose_scaled(prepared, config, Scaling(prepared.features, scales))
+            return with_rehearsal(posed, self.model, prepared, config.seed)
+
+        freedom = _USUAL_FREEDOM
+        if has_words and (folds := judging_folds(prepared, config.seed)):
+
+            def trial(freedom: float) -> Scored:
+                return tried(prepared, posed_with(freedom), folds, lambda fold: weights, CHOOSING)
+
+            # Held-out rows can't tell what is forgotten of a class that has none.
+            values = [f for f in _FREEDOMS if prepared.has_every_class or f <= _USUAL_FREEDOM]
+            freedom = best_of(values, _USUAL_FREEDOM, trial)
+        # The bands are those of the new rows alone, since the earlier rows are not at hand.
+        scales = tuple(own.get(block, sigma if has_words else BIAS_SCALE) for block in blocks)
+        return replace(posed_with(freedom, config.variance_factor), scales=scales)
+
+    def _table_scales(self, prepared: Prepared, weights: Floats) -> tuple[Scales, Scales]:
+        if not (blocks := prepared.features.table_blocks):
+            return {}, {}
+        scores = prepared.designs["train"].scores(weights) / self.temperature
+        earlier_rows = self.model.training_rows or len(prepared.train)
+        return update_scales(blocks, evidence_rows(prepared), scores, earlier_rows)
+
+    def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
+        scale = self.config.scale
+        strength = Strength(scale, "typed") if isinstance(scale, float) else Strength(1.0, "none")
+        return brought(prepared, posed, strength.k * self._weights(prepared), strength)
+
+    def baselines(self, rows: Dataset) -> dict[str, tuple[Model, Dataset]]:
+        if self.roles:
+            names = list(self.model.features.roles)
+            rows = replace(rows, inputs=rows.inputs[list(self.roles)].set_axis(names, axis=1))
+        return {"earlier": (self.model, rows)}
 
 
 def _roles(model: Model, data: Dataset, title: str) -> dict[str, str]:

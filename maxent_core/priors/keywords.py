@@ -1,102 +1,127 @@
-"""Keywords: a few words or phrases for each class, from a file or from the classes' names."""
+"""Keywords as the prior mean: a text scores its cosine with each class's keywords."""
 
-import csv
-from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Sequence
 
-import regex
+import numpy as np
 
-from maxent_core.base import limits
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
-from maxent_core.base.spreadsheet import as_typed
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
+from maxent_core.base.notices import Notice
+from maxent_core.config import Config
 from maxent_core.config.given import GivenFile
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.labels import SEVERAL, spelt_as
-from maxent_core.data.names import LABEL_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import format_of, read_table
-from maxent_core.data.source import Source
+from maxent_core.data.dataset import Dataset
+from maxent_core.features.design import Design
+from maxent_core.model import Model
+from maxent_core.priors import keyword_review
+from maxent_core.priors.base import KeywordNote, Prior, Pull
+from maxent_core.priors.centroids import TextSpace
+from maxent_core.priors.keyword_file import Keywords, for_classes, from_names, read_keywords
+from maxent_core.priors.self_training import unlabelled_texts
+from maxent_core.priors.strength import Strength, brought, chosen_strength, judging_folds
+from maxent_core.problem.posed import Posed
+from maxent_core.problem.prepared import Additions, Prepared
+from maxent_core.stats.scale import ScaleProblem
 
-# By class.
-Keywords = Mapping[str, tuple[str, ...]]
-_COLUMN_NAMES = ("keywords", "keyword", "words", "word", "terms", "term", "phrases", "phrase")
-_COMMAS = regex.compile(rf"[,;\n，、；،{SEVERAL}]")
-# Marks between words, a capital after a small letter, or the last of several capitals.
-_BREAKS = regex.compile(
-    r"[^\p{L}\p{M}\p{N}'’]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})"
-)
-
-
-def split_keywords(cell: str) -> list[str]:
-    return [words for part in _COMMAS.split(cell) if (words := " ".join(part.split()))]
-
-
-def from_names(classes: Iterable[str]) -> Keywords:
-    """Such as "card arrival", for card_arrival or CardArrival."""
-    return {name: (" ".join(_BREAKS.sub(" ", name).lower().split()) or name,) for name in classes}
+# Scores for a cosine of 1 with a class's keywords, and the one for when no row can choose.
+_STRENGTHS, USUAL_STRENGTH = (0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0), 8.0
+# A keyword's letters find its other forms too, and a match of a whole word like "my" says little.
+_WORD_SHARE = 0.25
+# A cosine that chance letters reach.
+_FAINT = 0.1
+TYPICAL_ROWS = 5000
 
 
-@lru_cache(maxsize=8)
-def read_keywords(file: GivenFile) -> Keywords:
-    rows = _rows(Source(file.title, file.read()))
-    header = [name_key(cell) for cell in next(iter(rows.values()), [])]
-    is_words = [key.rstrip("0123456789") in _COLUMN_NAMES for key in header]
-    label = next((header.index(name) for name in LABEL_NAMES if name in header), None)
-    others: set[int] = set()
-    if any(is_words) or label is not None:
-        first = rows.pop(min(rows))
-        named = [place for place, key in enumerate(header) if key and not is_words[place]]
-        label = named[0] if label is None and len(named) == 1 else label
-        if label is None or not any(is_words):
-            raise _refusal(f"{quoted(file.title)} has the columns {quoted_listing(first)}.")
-        others = set(named)
-    found: dict[str, dict[str, None]] = {}
-    for row, cells in rows.items():
-        name = as_typed("".join(cells[label or 0 :][:1]))
-        # Commas that are not quoted spill into columns without a name.
-        own = (as_typed(cell) for place, cell in enumerate(cells) if place not in (others or {0}))
-        words = split_keywords(",".join(own))
-        if words and not name.strip():
-            raise _refusal(f"Row {row} of {quoted(file.title)} has keywords, but no label.")
-        if words:
-            found.setdefault(name.strip(), {}).update(dict.fromkeys(words))
-    if not found:
-        raise _refusal(f"{quoted(file.title)} has no keywords.")
-    limits.CLASSES.check(len(found), f"The keyword file {quoted(file.title)}")
-    return {name: tuple(words) for name, words in found.items()}
+def keyword_oracle(
+    space: TextSpace, keywords: Keywords, classes: Sequence[str], typical: Design
+) -> Floats:
+    """Return weights in `space`, scaled for texts like the `typical` ones if there are any."""
+    owners = np.array([classes.index(label) for label, own in keywords.items() for _ in own])
+    phrases = space.design([phrase for own in keywords.values() for phrase in own])
+    typical = typical if len(typical) else phrases
+    return space.centroids(phrases, owners, len(classes), typical, _WORD_SHARE)
 
 
-def _rows(source: Source) -> dict[int, list[str]]:
-    """By number, with the header. A list of keywords is ragged, as no table of data may be."""
-    try:
-        if format_of(source, DataOptions()) != "csv":
-            table = read_table(source, DataOptions())
-            # The reader of JSON calls the members of a class's list its texts.
-            names = ["keywords" if name == "text" else name for name in table.columns]
-            header = {0: names} if table.has_header else {}
-            return header | {row: cells for row, *cells in table.cells.itertuples()}
-        lines = list(source.lines())
-        separator = regex.search(r"[,;\t|]", "".join(lines[:20]))
-        rows = csv.reader(
-            lines, delimiter=separator[0] if separator else ",", skipinitialspace=True
+class KeywordPrior(Prior):
+    def __init__(self, dataset: Dataset, config: Config) -> None:
+        super().__init__(dataset, config)
+        self.keywords, self.notices = _keywords(dataset, config.keywords)
+        pool: list[str] = []
+        # With hardly any labelled row, the pool is all that can tell a common word from a rare one.
+        if dataset.lacks_labels:
+            pool, notices = unlabelled_texts(dataset, config.unlabelled)
+            self.notices += notices
+        phrases = [phrase for own in self.keywords.values() for phrase in own]
+        self.additions = Additions((config.keywords, len(pool)), [*self.keywords], pool, phrases)
+
+    def oracle(self, prepared: Prepared) -> Floats:
+        """Return the keywords' weights at strength 1, in the features of the text alone."""
+        space = TextSpace.within(prepared.features)
+        texts = [*prepared.train_texts, *prepared.additions.texts][:TYPICAL_ROWS]
+        return keyword_oracle(space, self.keywords, prepared.classes, space.design(texts))
+
+    def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
+        oracle = TextSpace.within(prepared.features).lifted(self.oracle(prepared), posed.features)
+        # A class without rows has only its keywords, of which held-out rows may say nothing.
+        has_rows = prepared.has_every_class
+        values = [k for k in _STRENGTHS if has_rows or k >= USUAL_STRENGTH]
+        # With no training rows, every strength gives the same answers.
+        folds = judging_folds(prepared, self.config.seed) if len(prepared.train) else []
+        strength = chosen_strength(
+            self.config.scale,
+            values,
+            USUAL_STRENGTH,
+            lambda k: k * oracle,
+            (prepared, posed, folds),
         )
-        return {row: cells for row, cells in enumerate(rows, 1) if "".join(cells).strip()}
-    except InputError as error:  # the options for reading data don't reach this file
-        raise _refusal(error.message) from error
-    except csv.Error as error:
-        raise _refusal(f"{quoted(source.name)} can't be read as a table.") from error
+        if strength.source == "usual" and has_rows and not _point_the_right_way(oracle, posed):
+            strength = Strength(0.0, "heldout")
+        unused = "The keywords did not help on held-out rows, so their strength is 0."
+        notices = [Notice("prior-unused", unused)] if strength.is_refused else []
+        return brought(prepared, posed, strength.k * oracle, strength, *notices)
+
+    def review(self, prepared: Prepared, model: Model) -> tuple[KeywordNote, ...]:
+        return keyword_review.review(self.keywords, prepared, model)
 
 
-def _refusal(fault: str) -> InputError:
-    return InputError(
-        f"{fault} A keyword file needs the columns label and keywords, with one keyword a row or "
-        "several with commas between them.",
-        Cure("keywords"),
-    )
+def _keywords(
+    dataset: Dataset, given: GivenFile | str | None
+) -> tuple[Keywords, tuple[Notice, ...]]:
+    if not dataset.columns("text"):
+        raise InputError(
+            "Keywords are looked for in text, and this data has no text column. "
+            "Give a column the role of text, or leave the keywords out.",
+            Cure("text"),
+        )
+    classes, notices = set(dataset.labels[dataset.rows("train")]), []
+    if isinstance(given, GivenFile):
+        keywords = for_classes(read_keywords(given), classes if classes else set(dataset.labels))
+        if len(classes) > 1 and not classes & keywords.keys():
+            raise InputError(
+                f"No label in {quoted(given.title)} is a class of this data: it has "
+                f"{quoted_listing(keywords, 3)}, and the classes are "
+                f"{quoted_listing(sorted(classes), 8)}. Spell them alike.",
+                Cure("keywords"),
+            )
+        if classes and (added := sorted(keywords.keys() - classes)):
+            named = f"{counted(len(added), 'class', 'classes')} ({quoted_listing(added)})"
+            notices.append(Notice("classes-added", f"With keywords and no training rows: {named}."))
+    else:
+        # The list of classes is the task itself. No held-out row's text or label is looked at.
+        keywords = from_names(sorted(classes if len(classes) > 1 else set(dataset.labels)))
+    if len(classes := classes | keywords.keys()) < 2:
+        raise InputError(
+            "A classifier needs at least two classes, and the labels and keywords name "
+            f"{quoted_listing(classes) or 'none'}. Give keywords for each class.",
+            Cure("keywords"),
+        )
+    return keywords, tuple(notices)
 
 
-def for_classes(keywords: Keywords, classes: Collection[str]) -> Keywords:
-    merged: dict[str, tuple[str, ...]] = {}
-    for name, label in spelt_as(keywords, classes).items():
-        merged[label] = tuple(dict.fromkeys((*merged.get(label, ()), *keywords[name])))
-    return merged
+def _point_the_right_way(oracle: Floats, posed: Posed) -> bool:
+    """No row can be spared, but keywords never saw the training rows, which so can judge them."""
+    problem, scaled = posed.problem, posed.for_solver(oracle)
+    assert scaled is not None
+    scores = problem.design.scores(scaled).astype(float)
+    alone = ScaleProblem(scores, problem.labels, problem.row_weights).best()
+    # Rows in which no keyword shows say nothing against them.
+    return alone is None or alone >= USUAL_STRENGTH / 2 or np.ptp(scores) < _FAINT

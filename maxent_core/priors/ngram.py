@@ -5,26 +5,21 @@ word t    log(δ · P(t|c))
 pair h t  log(1 + (1 − δ)·P(t|h,c) / (δ·P(t|c)))
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from maxent_core.base.errors import Cure, InputError
-from maxent_core.priors.source import PriorSource, SourceWeights, TrainingRows
+from maxent_core.priors.counted import CountedPrior
+from maxent_core.priors.oracle_weights import OracleWeights, TrainingRows
 
 
-@dataclass(frozen=True)
-class NgramSource(PriorSource):
-    delta: float
-    alpha: float
-
+class NgramPrior(CountedPrior):
     @property
-    def digest(self) -> str:
-        return f"ngram {self.delta!r} {self.alpha!r}"
+    def key(self) -> tuple[float, float]:
+        return self.config.delta, self.config.alpha
 
-    def weights(self, rows: TrainingRows) -> SourceWeights:
-        block, delta = rows.text, self.delta
+    def count(self, rows: TrainingRows) -> OracleWeights:
+        block, delta = rows.text, self.config.delta
         if block.idf is not None:
             raise InputError(
                 "The n-gram oracle is defined for counts only. Take the TF*IDF oracle, "
@@ -40,7 +35,7 @@ class NgramSource(PriorSource):
                 Cure("word_ngrams", "1-2"),
             )
         totals = rows.ngram_totals()
-        smoothed = totals[words].toarray() + self.alpha
+        smoothed = totals[words].toarray() + self.config.alpha
         word_probability = smoothed / smoothed.sum(axis=0)
 
         # A pair occurs no more often than its words, so the minimum count has kept them too.
@@ -63,4 +58,4 @@ class NgramSource(PriorSource):
         sizes = np.bincount(rows.labels, rows.weights, len(rows.classes))
         # A fold may lack a class altogether.
         prior = np.maximum(sizes / sizes.sum(), 1e-12)
-        return SourceWeights(csr_array((values, (places, columns)), totals.shape), np.log(prior))
+        return OracleWeights(csr_array((values, (places, columns)), totals.shape), np.log(prior))

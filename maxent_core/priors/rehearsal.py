@@ -4,6 +4,8 @@ Without them, the new rows would say that those classes never occur, and the new
 claim every common word. A made-up row is kept only if the earlier model gives it such a class.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,8 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
+from maxent_core.problem.posed import Posed
+from maxent_core.problem.prepared import Prepared
 
 _FEWEST_A_CLASS, _MOST_A_CLASS, _MOST_ROWS = 10, 100, 10_000
 # So many times as many rows are drawn as are wanted.
@@ -19,8 +23,28 @@ _DRAWS = 4
 _TELLING_WORDS, _COMMON_WORDS = 2, 7
 
 
-def rehearsal(model: Model, absent: Ints, seed: int) -> tuple[pd.DataFrame, Ints] | None:
-    """Inputs, and their classes among `absent`. None for columns that can't be made up."""
+def with_rehearsal(posed: Posed, earlier: Model, prepared: Prepared, seed: int) -> Posed:
+    """Add the made-up rows to the problem, after the training rows."""
+    problem = posed.problem
+    codes = np.array([prepared.classes.index(label) for label in earlier.classes])
+    absent = np.flatnonzero(~np.isin(codes, problem.labels))
+    if not len(absent) or not (made := _made_up_rows(earlier, absent, seed)):
+        return posed
+    inputs = made[0].rename(
+        columns=dict(zip(earlier.features.roles, posed.features.roles, strict=True))
+    )
+    design = posed.scaling.design(inputs) if posed.scaling else posed.features.transform(inputs)
+    problem = replace(
+        problem,
+        design=problem.design.above(design),
+        labels=np.append(problem.labels, codes[made[1]]),
+        row_weights=np.append(problem.row_weights, np.ones(len(design))),
+    )
+    return replace(posed, problem=problem)
+
+
+def _made_up_rows(model: Model, absent: Ints, seed: int) -> tuple[pd.DataFrame, Ints] | None:
+    """Return inputs, and their classes among `absent`. None for columns that can't be made up."""
     features, rng = model.features, np.random.default_rng(seed)
     usual = (model.training_rows or 0) / len(model.classes)
     each = int(min(np.clip(usual, _FEWEST_A_CLASS, _MOST_A_CLASS), _MOST_ROWS // len(absent)))

@@ -3,29 +3,25 @@
 O[t, c] = tf_t(c) · idf_t² / ‖tf(c) · idf‖
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import diags_array
 
 from maxent_core.base.arrays import Floats
-from maxent_core.priors.source import PriorSource, SourceWeights, TrainingRows
+from maxent_core.priors.counted import CountedPrior
+from maxent_core.priors.oracle_weights import OracleWeights, TrainingRows
 
 
-@dataclass(frozen=True)
-class TfidfSource(PriorSource):
-    idf_over: str
-
+class TfidfPrior(CountedPrior):
     @property
-    def digest(self) -> str:
-        return f"tfidf {self.idf_over}"
+    def key(self) -> str:
+        return self.config.idf_over
 
-    def weights(self, rows: TrainingRows) -> SourceWeights:
+    def count(self, rows: TrainingRows) -> OracleWeights:
         totals = rows.ngram_totals()
         if rows.text.idf is not None:
             # Weighted features carry their IDF already.
             idf = np.ones(totals.shape[0])
-        elif self.idf_over == "classes":
+        elif self.config.idf_over == "classes":
             idf = _idf(len(rows.classes), np.diff(totals.indptr))
         else:
             idf = _idf(rows.weights.sum(), (rows.ngrams > 0).T @ rows.weights)
@@ -33,7 +29,7 @@ class TfidfSource(PriorSource):
         vectors = diags_array(idf) @ totals
         lengths = np.sqrt(vectors.power(2).sum(axis=0))
         inverse = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
-        return SourceWeights(
+        return OracleWeights(
             diags_array(idf) @ vectors @ diags_array(inverse), np.zeros(len(rows.classes))
         )
 

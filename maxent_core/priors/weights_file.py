@@ -8,6 +8,7 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.base.spreadsheet import as_typed
 from maxent_core.config.given import GivenFile
 from maxent_core.data.cells.spelling import normalise
@@ -16,8 +17,25 @@ from maxent_core.data.options import DataOptions
 from maxent_core.data.readers import read_table
 from maxent_core.data.source import Source
 from maxent_core.features.feature_map import FeatureMap
+from maxent_core.priors.base import Prior, Pull
+from maxent_core.priors.strength import brought, chosen_strength, judging_folds
+from maxent_core.problem.posed import Posed
+from maxent_core.problem.prepared import Prepared
 
 _LARGEST = 1e6
+_STRENGTHS = (0.0, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+
+
+class WeightsPrior(Prior):
+    def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
+        config = self.config
+        assert config.prior_weights
+        weights, notices = _given_weights(config.prior_weights, posed.features, prepared.classes)
+        if posed.scaling:  # a learned curve can't take every shape
+            weights = posed.scaling.weights(posed.scaling.scaled(weights))
+        judges = prepared, posed, judging_folds(prepared, config.seed)
+        strength = chosen_strength(config.scale, _STRENGTHS, 1.0, lambda k: k * weights, judges)
+        return brought(prepared, posed, strength.k * weights, strength, *notices)
 
 
 def _refusal(fault: str) -> InputError:
@@ -61,10 +79,10 @@ def _places(names: list[str], features: FeatureMap) -> list[int]:
     return [free[name].popleft() if free.get(name) else -1 for name in spelled]
 
 
-def given_weights(
+def _given_weights(
     file: GivenFile, features: FeatureMap, classes: tuple[str, ...]
-) -> tuple[Floats, list[str]]:
-    """In the shape of W, with notices of what matched nothing."""
+) -> tuple[Floats, list[Notice]]:
+    """Return them in the shape of W, with notices of what matched nothing."""
     table, title = _read(file), quoted(file.title)
     spelled = spelt_as(table.columns, classes)
     known = [name for name in table.columns if spelled[name] in classes]
@@ -87,4 +105,4 @@ def given_weights(
         notices.append(
             f"Left out the columns of {title} that name no class: {quoted_listing(strays)}."
         )
-    return weights, notices
+    return weights, [Notice("weights-left-out", notice) for notice in notices]

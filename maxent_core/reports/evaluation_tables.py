@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from maxent_core.data.table import cell_text
+from maxent_core.evaluation.figures import figures_json
+from maxent_core.evaluation.scored import Scored
 from maxent_core.experiments.analysis import Analysis
 from maxent_core.explain.evaluation import Evaluation
-from maxent_core.explain.figures import Figures
 
 MOST_GROUPS = 30
 
@@ -16,11 +17,11 @@ def overall_table(evaluation: Evaluation) -> pd.DataFrame:
     return evaluation.table()
 
 
-def groups_in_sight(groups: Mapping[str, Figures]) -> dict[str, Figures]:
+def groups_in_sight(groups: Mapping[str, Scored]) -> dict[str, Scored]:
     return dict(list(groups.items())[:MOST_GROUPS])
 
 
-def group_caption(column: str, groups: Mapping[str, Figures]) -> str:
+def group_caption(column: str, groups: Mapping[str, Scored]) -> str:
     cut = f" (the largest {MOST_GROUPS} of {len(groups):,} groups)"
     return f"By {column}{cut if len(groups) > MOST_GROUPS else ''}"
 
@@ -31,8 +32,8 @@ def group_table(evaluation: Evaluation, column: str) -> pd.DataFrame:
 
 def changes_table(evaluation: Evaluation, most: int) -> tuple[str, pd.DataFrame]:
     """A caption, and so many of each kind of change, with the start of the rows' first columns."""
-    assert evaluation.comparison
-    whole = evaluation.comparison.table()
+    whole = evaluation.changes
+    assert whole is not None
     table = whole.groupby("change").head(most)
     texts = evaluation.data.columns("text")
     table = table.iloc[:, : 4 + (len(texts) or 3)].reset_index()
@@ -47,11 +48,16 @@ def shortened(cell: object, longest: int = 100) -> str:
 
 def analyse(evaluation: Evaluation, most_changes: int = 20) -> Analysis:
     tables = {"Overall": overall_table(evaluation)}
-    records = [{"column": None, "group": None, **evaluation.overall.to_dict()}]
+    records = [
+        {"column": None, "group": None, **figures_json(evaluation.scored, evaluation.figures)}
+    ]
     for column, groups in evaluation.groups.items():
         tables[group_caption(column, groups)] = group_table(evaluation, column)
-        records += [{"column": column, "group": t, **own.to_dict()} for t, own in groups.items()]
-    if evaluation.comparison and len(evaluation.comparison.table()):
+        records += [
+            {"column": column, "group": t, **evaluation.group_json(own)}
+            for t, own in groups.items()
+        ]
+    if evaluation.changes is not None and len(evaluation.changes):
         caption, table = changes_table(evaluation, most_changes)
         tables[caption] = table
     title = f"On {evaluation.rows_title} of {evaluation.data.name}"

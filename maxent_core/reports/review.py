@@ -8,9 +8,10 @@ import pandas as pd
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
 from maxent_core.base.writing import atomic_write
 from maxent_core.config import SETTINGS, Config
-from maxent_core.config.effects import why_no_effect
+from maxent_core.config.resolving import why_no_effect
 from maxent_core.config.wording import shown
 from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.thresholds import describe_threshold
 from maxent_core.explain.effects import CategoryEffect, Effect, describe_effect
 from maxent_core.explain.evaluation import Evaluation
 from maxent_core.explain.importance import column_importances
@@ -24,7 +25,6 @@ from maxent_core.reports import documents, markup
 from maxent_core.reports import evaluation_tables as tables
 from maxent_core.reports.formats import FORMATS
 from maxent_core.reports.markup import tag
-from maxent_core.training.deciding import describe_threshold
 
 # What fits between the margins of A4 and of Letter, so that printing need redraw no figure.
 _WIDTH = "690px"
@@ -164,7 +164,7 @@ def _settings(evaluation: Evaluation) -> Iterator[str]:
 def _two_classes(evaluation: Evaluation) -> Iterator[str]:
     if not (two := evaluation.two_classes) or not two.auc:
         return
-    has_threshold = evaluation.model.config.decision_threshold is not None
+    has_threshold = evaluation.model.rule.threshold is not None
     rule = describe_threshold(evaluation.model) if has_threshold else ""
     yield tag("p", f"The positive class is {quoted(two.target)}. {rule}")
     curves = [plots.roc_curve(two), plots.precision_recall_curve(two)]
@@ -184,8 +184,8 @@ def _groups(evaluation: Evaluation) -> Iterator[str]:
 
 def _comparison(evaluation: Evaluation) -> Iterator[str]:
     if comparison := evaluation.comparison:
-        before = f"The other model gets {comparison.before.correct.mean():.1%} of the rows right."
-        yield tag("p", f"{before} {comparison.changes.describe('it')}")
+        before = f"The other model gets {comparison.accuracy_before:.1%} of the rows right."
+        yield tag("p", f"{before} {comparison.describe('it')}")
         caption, table = tables.changes_table(evaluation, _MOST_CHANGES)
         yield markup.table(table, caption) if len(table) else ""
 
@@ -194,7 +194,9 @@ def _calibration(evaluation: Evaluation) -> Iterator[str]:
     performance, model = evaluation.performance, evaluation.model
     sentence = performance.describe_calibration()
     if model.temperature != 1:
-        sentence += f" It was calibrated on dev rows, to the temperature {model.temperature:.2f}."
+        sentence += (
+            f" It was calibrated on held-out rows, to the temperature {model.temperature:.2f}."
+        )
     yield tag("p", sentence)
     threshold = model.config.abstain_below
     yield markup.side_by_side(
@@ -238,7 +240,7 @@ def _effects(evaluation: Evaluation) -> Iterator[str]:
     if not table_blocks(model):
         return
     rows, label = _typical_rows(evaluation), model.target_class
-    overview = Overview(model, rows.inputs, rows.weights)
+    overview = Overview(model, rows.inputs, rows.row_weights)
     limited = {*model.config.rising, *model.config.falling}
     leading = [term for term in overview.terms if term.beyond_noise][:_MOST_TERMS]
     leading = leading or overview.terms[:2]

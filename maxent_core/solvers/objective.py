@@ -8,7 +8,7 @@ Y are rows × classes, and s holds the rows' weights. With σ² = ∞ the second
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,6 +54,13 @@ class Problem:
     @property
     def has_prior(self) -> bool:
         return math.isfinite(self.sigma2)
+
+    def rows(self, rows: Ints) -> "Problem":
+        """Return the problem on some of its rows, without what was worked out for all of them."""
+        design, labels, weights = self.design.rows(rows), self.labels[rows], self.row_weights[rows]
+        return replace(
+            self, design=design, labels=labels, row_weights=weights, warm=None, curvature=None
+        )
 
     def scores(self, weights: Floats) -> Floats:
         scores = self.design.scores(weights)

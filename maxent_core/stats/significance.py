@@ -5,49 +5,45 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
-from maxent_core.base.arrays import Floats, Mask
-from maxent_core.stats.intervals import Z_95
+from maxent_core.base.arrays import Floats
+from maxent_core.stats.intervals import Estimate
 
 LEVEL = 0.05
+# Up to so many groups, their signs are flipped exactly, with their totals rounded to so many steps.
+_MOST_FLIPPED, _STEPS = 200, 50_000
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(Estimate):
     """Second minus first, with its 95% interval."""
 
-    value: float
-    low: float
-    high: float
     p_value: float
-
-
-@dataclass(frozen=True)
-class RowDifference(Difference):
-    # Rows on which the second did better, and worse.
-    wins: int
-    losses: int
 
 
 def sign_test(wins: int, losses: int) -> float:
     """Exact: how often a fair coin would split the disagreements at least this unevenly."""
-    return min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5)))
+    return min(1.0, 2 * float(scipy.special.bdtr(min(wins, losses), wins + losses, 0.5)))
 
 
-def compare_rows(first: Mask | Floats, second: Mask | Floats) -> RowDifference:
-    """Each says, for the same rows, whether (or over several seeds, how often) it was right."""
-    gains = np.asarray(second, float) - np.asarray(first, float)
-    rows, wins, losses = len(gains), int((gains > 1e-9).sum()), int((gains < -1e-9).sum())
-    # Bonett and Price's interval: the normal one, with one made-up win and one made-up loss.
-    padded = np.append(gains, [1, -1])
-    half = Z_95 * padded.std() / math.sqrt(rows + 2)
-    low, high = padded.mean() - half, padded.mean() + half
-    p_value = sign_test(wins, losses)
-    if p_value >= LEVEL:
-        # Near the edge the exact test is the stricter, and the interval must not contradict it.
-        low, high = min(low, 0.0), max(high, 0.0)
-    return RowDifference(float(gains.mean()), max(low, -1.0), min(high, 1.0), p_value, wins, losses)
+def sign_flip_test(totals: Floats) -> float:
+    """How often the groups' totals would sum to this much, if fair coins gave them their signs."""
+    totals = totals[np.abs(totals) > 1e-12]
+    if len(totals) > _MOST_FLIPPED:
+        return float(2 * scipy.special.ndtr(-abs(totals.sum()) / np.linalg.norm(totals)))
+    sizes = np.rint(np.abs(totals) / np.abs(totals).sum() * _STEPS).astype(int)
+    # The chance of each sum of the sizes that come out negative.
+    chances = np.ones(1)
+    for size in sizes:
+        chances = (np.pad(chances, (0, size)) + np.pad(chances, (size, 0))) / 2
+    smaller_side = min(sizes[totals > 0].sum(), sizes[totals < 0].sum())
+    # Rounding must not part the sums that tie.
+    return min(1.0, 2 * float(chances[: smaller_side + math.isqrt(len(sizes)) + 1].sum()))
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
 
 
 def compare_repeats(
@@ -68,8 +64,8 @@ def compare_repeats(
         return Difference(mean, *((0.0, 0.0) if mean == 0 else (-1.0, 1.0)), 1.0)
     # Satterthwaite's rule, for a shared variance that is known well.
     freedom *= min(error**2 / max(own_variance, 1e-300), 100) ** 2
-    half = float(special.stdtrit(freedom, 1 - LEVEL / 2)) * error
-    p_value = 2 * float(special.stdtr(freedom, -abs(mean) / error))
+    half = float(scipy.special.stdtrit(freedom, 1 - LEVEL / 2)) * error
+    p_value = 2 * float(scipy.special.stdtr(freedom, -abs(mean) / error))
     return Difference(mean, mean - half, mean + half, p_value)
 
 

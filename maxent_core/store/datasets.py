@@ -15,7 +15,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.store import encoding
 
 _LONGEST_CHAIN = 300
-_PER_ROW = ("row_numbers", "labels", "split", "weights", "label_sets")
+_PER_ROW = ("row_numbers", "labels", "split", "weights", "label_sets", "relative_weights")
 _Difference = list[str | list[int]]
 
 

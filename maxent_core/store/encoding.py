@@ -16,17 +16,19 @@ import pandas as pd
 from maxent_core.base import limits
 from maxent_core.base.array_file import read_array
 from maxent_core.base.errors import InputError
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset, Edited
 from maxent_core.data.options import Origin
 from maxent_core.data.readings import recalled_readings
-from maxent_core.store.runs import Draw, Run, key_parts
-from maxent_core.training import OracleReport, Point, Report
-from maxent_core.training.evaluation import Metrics, Outcomes
-from maxent_core.training.results import KeywordNote, Rival
-
-_OUTCOMES = ("labels", "predicted", "losses")
+from maxent_core.evaluation.comparison import Comparison
+from maxent_core.evaluation.folds import Draw
+from maxent_core.evaluation.scored import Metrics, Scored
+from maxent_core.priors.base import KeywordNote, OracleReport
+from maxent_core.stats.sampling import Sampling
+from maxent_core.store.runs import Run, key_parts
+from maxent_core.training import Point, Report
 
 
 @contextmanager
@@ -56,18 +58,18 @@ def encode_report(report: Report) -> tuple[str, bytes]:
         "history": [asdict(point) for point in report.history],
         "oracle": report.oracle and asdict(report.oracle),
         "metrics": {split: asdict(metrics) for split, metrics in report.metrics.items()},
-        "outcomes": list(report.outcomes),
+        "scored": list(report.scored),
         "seconds": report.seconds,
-        "notices": report.notices,
+        "notices": [notice.to_dict() for notice in report.notices],
         "variances": report.variances,
-        "rivals": [asdict(rival) for rival in report.rivals],
+        "against": {name: asdict(own) for name, own in report.against.items()},
         "keywords": [asdict(note) for note in report.keywords],
         "readings": _encode_readings(report.readings),
     }
-    arrays: dict[str, Any] = {
-        f"{split}_{part}": getattr(outcomes, part)
-        for split, outcomes in report.outcomes.items()
-        for part in _OUTCOMES
+    arrays = {
+        f"{split}_{part}": array
+        for split, scored in report.scored.items()
+        for part, array in _scored_arrays(scored).items()
     }
     packed = io.BytesIO()
     np.savez_compressed(packed, **arrays)
@@ -84,26 +86,51 @@ def decode_run(row: sqlite3.Row) -> Run:
 def decode_report(text: str, packed: bytes) -> Report:
     plain = json.loads(text)
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-        outcomes = {
-            split: Outcomes(*(read_array(archive, f"{split}_{part}.npy") for part in _OUTCOMES))
-            for split in plain["outcomes"]
-        }
+        classes = tuple(plain["classes"])
+        scored = {split: read_scored(archive, split, classes) for split in plain["scored"]}
     return Report(
         **plain
         | {
             "config": Config.from_dict(plain["config"]),
-            "classes": tuple(plain["classes"]),
+            "classes": classes,
             "history": tuple(Point(**point) for point in plain["history"]),
             "oracle": plain["oracle"] and OracleReport(**plain["oracle"]),
-            "metrics": {split: Metrics(**metrics) for split, metrics in plain["metrics"].items()},
-            "outcomes": outcomes,
-            "notices": tuple(plain["notices"]),
+            "metrics": {
+                split: Metrics(**own | {"interval": tuple(own["interval"])})
+                for split, own in plain["metrics"].items()
+            },
+            "scored": scored,
+            "notices": tuple(map(Notice.from_dict, plain["notices"])),
             "variances": tuple(plain.get("variances", ())),
-            "rivals": tuple(Rival(**rival) for rival in plain.get("rivals", ())),
+            "against": {name: Comparison(**own) for name, own in plain["against"].items()},
             "keywords": tuple(KeywordNote(**note) for note in plain.get("keywords", ())),
             "readings": _decode_readings(plain),
         }
     )
+
+
+def _scored_arrays(scored: Scored) -> dict[str, Any]:
+    arrays: dict[str, Any] = {
+        "labels": scored.labels,
+        "predicted": scored.decisions,
+        "losses": scored.losses,
+    }
+    arrays |= {"positions": scored.positions, "abstains": scored.abstains}
+    groups = {} if scored.sampling.groups is None else {"groups": scored.sampling.groups}
+    return arrays | groups | {"weights": scored.sampling.weights}
+
+
+def read_scored(archive: zipfile.ZipFile, split: str, classes: tuple[str, ...]) -> Scored:
+    """Runs of the first two versions have only the first three arrays."""
+
+    def read(part: str, absent: Any = None) -> Any:
+        name = f"{split}_{part}.npy"
+        return read_array(archive, name) if name in archive.namelist() else absent
+
+    rows = len(labels := read("labels"))
+    sampling = Sampling(read("weights", np.ones(rows)), read("groups"))
+    positions, abstains = read("positions", np.arange(rows)), read("abstains", np.zeros(rows, bool))
+    return Scored(classes, labels, read("predicted"), read("losses"), sampling, positions, abstains)
 
 
 def _encode_readings(readings: dict[str, Reading]) -> dict[str, Any]:
@@ -136,7 +163,7 @@ def plain_dataset(dataset: Dataset) -> dict[str, Any]:
     return {
         "name": dataset.name,
         "roles": dataset.roles,
-        "notices": dataset.notices,
+        "notices": [notice.to_dict() for notice in dataset.notices],
         "origin": dataset.origin and asdict(dataset.origin),
         "readings": _encode_readings(dataset.readings),
         "row_numbers": dataset.inputs.index.tolist(),
@@ -145,7 +172,10 @@ def plain_dataset(dataset: Dataset) -> dict[str, Any]:
         "labels": dataset.labels.tolist(),
         "split": dataset.split.tolist(),
         "groups": None if dataset.groups is None else dataset.groups.tolist(),
-        "weights": None if dataset.weights is None else dataset.weights.tolist(),
+        # The first two versions had only this kind of weight.
+        "weights": None if dataset.counts is None else dataset.counts.tolist(),
+        "relative_weights": None if dataset.weights is None else dataset.weights.tolist(),
+        "is_grouped": dataset.is_grouped,
         "label_sets": None if dataset.label_sets is None else dataset.label_sets.tolist(),
         "edited": dataset.edited and asdict(dataset.edited),
     }
@@ -164,11 +194,13 @@ def dataset_of(plain: dict[str, Any]) -> Dataset:
         np.array(plain["labels"], dtype=object),
         np.array(plain["split"], dtype=object),
         plain["roles"],
-        tuple(plain["notices"]),
+        tuple(map(Notice.from_dict, plain["notices"])),
         None if plain["groups"] is None else np.array(plain["groups"], int),
+        None if plain.get("relative_weights") is None else np.array(plain["relative_weights"]),
         None if plain["weights"] is None else np.array(plain["weights"]),
-        origin,
-        _decode_readings(plain) or recalled_readings(plain["roles"], origin),
+        is_grouped=plain.get("is_grouped", bool(origin and origin.options.group)),
+        origin=origin,
+        readings=_decode_readings(plain) or recalled_readings(plain["roles"], origin),
         label_sets=plain.get("label_sets") and np.fromiter(map(tuple, plain["label_sets"]), object),
         unlabelled=tuple(plain.get("unlabelled", ())),
         edited=plain.get("edited") and Edited(**plain["edited"]),

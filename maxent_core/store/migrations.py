@@ -1,12 +1,23 @@
 """Bring a run store from an older version to the current one."""
 
+import io
 import json
 import sqlite3
+import zipfile
 import zlib
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from functools import lru_cache, partial
 from typing import Any
 
-from maxent_core.store.encoding import decode_run, decoding
+import numpy as np
+
+from maxent_core.config import Config
+from maxent_core.evaluation.folds import Draw
+from maxent_core.stats.intervals import wilson_interval
+from maxent_core.stats.sampling import Sampling
+from maxent_core.store.datasets import select_dataset
+from maxent_core.store.encoding import decoding, read_scored
 from maxent_core.store.runs import digest, key_by_fingerprint
 
 
@@ -74,16 +85,66 @@ def _add_bookmarks(connection: sqlite3.Connection) -> None:
 
 def _shorten_keys(connection: sqlite3.Connection) -> None:
     """Keys held every setting, so a new setting changed them all."""
-    query = "SELECT *, '' AS data_name FROM runs WHERE grid IS NULL ORDER BY id"
-    runs = [decode_run(row) for row in connection.execute(query).fetchall()]
+    query = "SELECT id, data, draw, report FROM runs WHERE grid IS NULL ORDER BY id"
+    keys = []
+    for number, data, draw, text in connection.execute(query).fetchall():
+        with decoding():
+            report = json.loads(text)
+            passes = {"max_passes": report["passes"]} if report["stop"] == "stopped" else {}
+            config = Config.from_dict(report["config"] | passes)
+            keys.append((key_by_fingerprint(data, config, Draw(**json.loads(draw))), number))
     connection.execute("UPDATE runs SET key = NULL")
     # Of runs that turn out to be the same, all are kept, and the first is found again.
-    keys = [(key_by_fingerprint(run.data, run.config, run.draw), run.id) for run in runs]
     connection.executemany("UPDATE OR IGNORE runs SET key = ? WHERE id = ?", keys)
 
 
+def _version_2_to_3(connection: sqlite3.Connection) -> None:
+    """Reports gain their intervals, and the test rows their groups, which the intervals need."""
+    dataset_of = lru_cache(1)(partial(select_dataset, connection))
+    query = "SELECT data, draw, report, outcomes FROM runs WHERE id = ?"
+    for (number,) in connection.execute("SELECT id FROM runs ORDER BY data").fetchall():
+        data, draw, text, packed = connection.execute(query, (number,)).fetchone()
+        with decoding():
+            report, packed, dataset = json.loads(text), io.BytesIO(packed), dataset_of(data)
+            report["scored"] = report.pop("outcomes")
+            if dataset and dataset.is_grouped and "test" in report["scored"]:
+                groups = Draw(**json.loads(draw)).of(dataset).part("test").groups
+                with (
+                    zipfile.ZipFile(packed, "a") as archive,
+                    archive.open("test_groups.npy", "w") as file,
+                ):
+                    np.save(file, np.asarray(groups))
+            _add_intervals(report, packed)
+        row = json.dumps(report), packed.getvalue(), number
+        connection.execute("UPDATE runs SET report = ?, outcomes = ? WHERE id = ?", row)
+
+
+def _add_intervals(report: dict[str, Any], packed: io.BytesIO) -> None:
+    with zipfile.ZipFile(packed) as archive:
+        scored = {split: read_scored(archive, split, ()) for split in report["scored"]}
+    for split, metrics in report["metrics"].items():
+        metrics["log_loss_rows"] = len(scored[split].known) if split in scored else metrics["rows"]
+        plain = wilson_interval(metrics["accuracy"], metrics["rows"])
+        metrics["interval"] = scored[split].metrics.interval if split in scored else plain
+    report["against"] = {}
+    for rival in report.pop("rivals", ()):
+        broke, mended = rival["broke"], rival["mended"]
+        rows = len(scored.get("test") or scored["dev"])
+        gains = np.repeat([-1, 1, 0], [len(broke), len(mended), rows - len(broke) - len(mended)])
+        gain = Sampling.plain(rows).difference(gains)
+        report["against"][rival["name"]] = asdict(gain) | {
+            "accuracy_before": rival["accuracy"],
+            "broke": broke,
+            "mended": mended,
+            "is_better": gain.value > 0,
+        }
+
+
 # By the version that each starts from.
-MIGRATIONS: Mapping[int, Callable[[sqlite3.Connection], None]] = {1: _version_1_to_2}
+MIGRATIONS: Mapping[int, Callable[[sqlite3.Connection], None]] = {
+    1: _version_1_to_2,
+    2: _version_2_to_3,
+}
 VERSION = len(MIGRATIONS) + 1
 
 

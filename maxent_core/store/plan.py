@@ -9,8 +9,9 @@ from typing import Any
 from maxent_core.base import limits
 from maxent_core.base.errors import counted
 from maxent_core.config import Config
+from maxent_core.evaluation.folds import Draw
 from maxent_core.store.encoding import decoding
-from maxent_core.store.runs import Draw, Run
+from maxent_core.store.runs import Run
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from maxent_core.base.errors import InputError, quoted
 from maxent_core.config import Config
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.folds import Draw
 from maxent_core.store import encoding
 from maxent_core.store.database import Database
 from maxent_core.store.datasets import drop_unused, insert_dataset, select_dataset
 from maxent_core.store.given_files import drop_unused_files, insert_files, with_stored_files
 from maxent_core.store.kept_models import KeptModels
-from maxent_core.store.runs import Draw, Run, RunEntry, key_parts, pool_key, run_key, run_name
+from maxent_core.store.runs import Run, RunEntry, key_parts, pool_key, run_key, run_name
 from maxent_core.training import Report
 
 _RUNS = """SELECT runs.*, datasets.name AS data_name

@@ -4,43 +4,13 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, replace
 
-import numpy as np
-
-from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import counted, listing
 from maxent_core.config import Config
+from maxent_core.config.resolving import resolve
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.splits import make_folds, with_dev_rows, with_shots
-from maxent_core.training import Report
-from maxent_core.training.preparing import training_data
-
-
-@dataclass(frozen=True)
-class Draw:
-    """Which of a data set's rows a run uses: all, a few per class, or one fold held out."""
-
-    seed: int = 0
-    shots: int | None = None
-    fold: int | None = None
-    folds: int | None = None
-    needs_dev: bool = False
-
-    def held_out(self, dataset: Dataset) -> Ints:
-        rows = dataset.rows("train")
-        groups = None if dataset.groups is None else dataset.groups[rows]
-        folds = make_folds(dataset.labels[rows], groups, self.folds or 1, self.seed)
-        return rows[folds == self.fold]
-
-    def of(self, dataset: Dataset) -> Dataset:
-        if self.folds:
-            # The folds are cut from the training rows, and the held-out one plays the test rows.
-            split = dataset.split.copy()
-            split[self.held_out(dataset)] = "test"
-            dataset = replace(dataset, split=split).subset(np.flatnonzero(dataset.split != "test"))
-        if self.shots:
-            dataset = with_shots(dataset, self.shots, self.seed)
-        return with_dev_rows(dataset, self.seed) if self.needs_dev else dataset
+from maxent_core.evaluation.folds import Draw
+from maxent_core.training import Report, training_data
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +92,7 @@ def run_name(report: Report, dataset: Dataset) -> str:
 def run_key(dataset: Dataset, config: Config, draw: Draw | None = None) -> str:
     """Equal for runs that are bound to give the same result."""
     data = dataset.fingerprint + pool_key(dataset, config)
-    return key_by_fingerprint(data, config.for_columns(dataset.roles.values()), draw)
+    return key_by_fingerprint(data, resolve(config, dataset.roles.values()), draw)
 
 
 def pool_key(dataset: Dataset, *configs: Config) -> str:
@@ -137,9 +107,9 @@ def key_parts(key: str) -> tuple[str, str]:
 
 
 def key_by_fingerprint(data: str, config: Config, draw: Draw | None = None) -> str:
-    """Only what differs from the defaults counts, so that a new setting changes no stored key."""
+    """Only what differs from the preset accurate counts, so a new setting changes no key."""
     settings, drawn, whole = config.to_dict(), asdict(draw or Draw()), asdict(Draw())
-    changed = {name: settings[name] for name in config.changes_from(Config())}
+    changed = {name: settings[name] for name in config.changes_from(Config.preset("accurate"))}
     changed |= {name: file.digest for name, file in config.files.items()}
     return digest([data, changed, {n: value for n, value in drawn.items() if value != whole[n]}])
 

@@ -1,26 +1,65 @@
-"""Temperature scaling: one number, fitted on dev, that makes the probabilities honest."""
+"""Temperature scaling: one number, fitted on held-out scores, that makes the probabilities true."""
 
 from dataclasses import replace
 
-from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import counted
+from maxent_core.base.notices import Notice
+from maxent_core.config import Config
+from maxent_core.evaluation.folds import USUAL_FOLDS, Fold, first_folds, make_folds
+from maxent_core.evaluation.scored import Scored
 from maxent_core.model import Model
-from maxent_core.priors.scale import SMOOTHING, ScaleProblem
+from maxent_core.priors.base import Pull
+from maxent_core.problem.prepared import Prepared
+from maxent_core.problem.trials import ENOUGH_ROWS, tried
+from maxent_core.solvers.quick import LOOSEST
+from maxent_core.stats.scale import SMOOTHING, ScaleProblem
+from maxent_core.training.solving import Solution
 
 _LEAST_SCALE = 0.01
 
 
-def calibrated(model: Model, scores: Floats, labels: Ints, weights: Floats) -> tuple[Model, str]:
+def calibrated(
+    model: Model, prepared: Prepared, pull: Pull, solution: Solution, config: Config
+) -> tuple[Model, list[Notice]]:
     """It is the oracle's scale problem again, with k = 1 / temperature."""
-    known = labels >= 0
-    problem = ScaleProblem(scores[known], labels[known], weights[known])
-    smoothed = ""
+    if config.calibrate is True or (config.calibrate and config.early_stopping):
+        scores = pull.posed.designs["dev"].scores(solution.weights).astype(float)
+        return _on_dev_rows(model, prepared.scored("dev", scores).known)
+    # The folds' fits go to their optimum, so they can stand only for a fit that did.
+    if not (config.calibrate and solution.stop.is_optimum and config.sigma2 <= LOOSEST):
+        return model, []
+    folds = make_folds(prepared.dataset, USUAL_FOLDS, config.seed, strict=True)
+    if not folds:
+        return model, []
+
+    def mean_in(fold: Fold) -> Floats | None:
+        has_own = pull.weights_in and model.prior_mean is not None
+        return pull.weights_in(fold) if pull.weights_in and has_own else model.prior_mean
+
+    held = tried(prepared, pull.posed, first_folds(folds, ENOUGH_ROWS), mean_in, "Calibrating")
+    k = _scale_problem(held).best(expected=1 / model.temperature)
+    assert k
+    message = (
+        f"Calibrated on {counted(len(held), 'training row')}, each scored by a fit without it: "
+        f"the temperature is {1 / k:.3g}."
+    )
+    return replace(model, temperature=1 / k), [Notice("calibrated", message)]
+
+
+def _on_dev_rows(model: Model, dev: Scored) -> tuple[Model, list[Notice]]:
+    problem, smoothed = _scale_problem(dev), ""
     if (k := problem.best()) is None:
         k = replace(problem, smoothing=SMOOTHING).best()
         smoothed = " The model makes no error on them, so the targets were smoothed."
     temperature = 1 / max(k or 0.0, _LEAST_SCALE)
-    notice = (
-        f"Calibrated on {counted(known.sum(), 'dev row')}: the temperature is "
+    message = (
+        f"Calibrated on {counted(len(dev), 'dev row')}: the temperature is "
         f"{temperature:.3g}.{smoothed}"
     )
-    return replace(model, temperature=temperature), notice
+    return replace(model, temperature=temperature), [Notice("calibrated", message)]
+
+
+def _scale_problem(held: Scored) -> ScaleProblem:
+    assert held.scores is not None
+    return ScaleProblem(held.scores, held.labels, held.sampling.weights)

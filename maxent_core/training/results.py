@@ -8,12 +8,15 @@ import pandas as pd
 from maxent_core.base.arrays import Floats
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import counted
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.config.wording import describe
 from maxent_core.data.cells.reading import Reading
+from maxent_core.evaluation.comparison import Comparison
+from maxent_core.evaluation.scored import Metrics, Scored
 from maxent_core.model import Model
-from maxent_core.stats.ranking import Auc
-from maxent_core.training.evaluation import Metrics, Outcomes
+from maxent_core.priors.base import KeywordNote, OracleReport
+from maxent_core.stats.intervals import Estimate
 
 _STAGES = {
     "features": "Computing the features",
@@ -34,48 +37,6 @@ class Point:
     train_accuracy: float
     dev_loss: float | None = None
     dev_accuracy: float | None = None
-
-
-@dataclass(frozen=True)
-class OracleReport:
-    k: float
-    # "none", "typed", "usual" where no row could choose, or how k was fitted: "train", "heldout"
-    # or "joint".
-    source: str
-    # Of the oracle alone, by split.
-    accuracy: dict[str, float]
-    # The mean log likelihood at each of `ks`, of the "train", "heldout" or "dev" rows.
-    ks: list[float] = field(default_factory=list)
-    likelihoods: dict[str, list[float]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Rival:
-    """Another model on the same held-out rows: "flat", without the prior, or the "earlier" one."""
-
-    name: str
-    accuracy: float
-    # The numbers of the rows that only it gets right, and of those that only it gets wrong.
-    broke: list[int]
-    mended: list[int]
-    p_value: float
-
-    @property
-    def title(self) -> str:
-        return "a flat prior" if self.name == "flat" else "the earlier model"
-
-
-@dataclass(frozen=True)
-class KeywordNote:
-    label: str
-    keyword: str
-    # "confirmed", "overruled", "unseen" in the training rows, or "suggested".
-    verdict: str
-    # The rows that have it: those of its class, and all.
-    rows: int
-    total: int
-    # If it is overruled, the class with most of those rows.
-    rival: str | None = None
 
 
 @dataclass(frozen=True)
@@ -119,7 +80,8 @@ class Report(Displayed):
     seconds : dict
         The time that each stage took.
     notices : tuple of str
-        What you should know about the data and the fit.
+        What you should know about the data and the fit. Each also has a `code`, and `is_grave`
+        says whether the figures can't be read without it.
     classes : tuple of str
         The labels, sorted.
     config : Config
@@ -154,13 +116,15 @@ class Report(Displayed):
     history: tuple[Point, ...]
     oracle: OracleReport | None
     metrics: dict[str, Metrics]
-    outcomes: dict[str, Outcomes]
+    # Of the dev and test rows.
+    scored: dict[str, Scored]
     seconds: dict[str, float]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
     # Where they are learned: after each round, the prior variance of each term's score.
     variances: tuple[dict[str, float], ...] = ()
-    # For a prior that the user brought, or a joint scale: what it was worth.
-    rivals: tuple[Rival, ...] = ()
+    # For a prior that the user brought, or a joint scale: the model against the "flat" one, and
+    # against any "earlier" one. The rows are named by their numbers.
+    against: dict[str, Comparison] = field(default_factory=dict)
     keywords: tuple[KeywordNote, ...] = ()
     # How the number columns were read. Files that differ only in this have one fingerprint.
     readings: dict[str, Reading] = field(default_factory=dict)
@@ -176,15 +140,9 @@ class Report(Displayed):
         return self.metrics["test"].accuracy if "test" in self.metrics else None
 
     @property
-    def auc(self) -> Auc | None:
+    def auc(self) -> Estimate | None:
         """On the test rows, if there are two classes and both occur there."""
-        is_defined = len(self.classes) == 2 and "test" in self.outcomes
-        return self.outcomes["test"].auc() if is_defined else None
-
-    @property
-    def rows_left_out(self) -> int:
-        """The labelled rows that were not trained on."""
-        return sum(metrics.rows for split, metrics in self.metrics.items() if split != "train")
+        return self.scored["test"].auc if "test" in self.scored else None
 
     def describe(self) -> str:
         """Say what the result shows.
@@ -195,16 +153,15 @@ class Report(Displayed):
             The accuracy, and what to expect on new rows.
         """
         metrics, split = self.metrics, self.headline_split
-        result, (low, high) = metrics[split], metrics[split].interval
-        if not result.rows:
+        if not (result := metrics[split]).rows:
             return "No row has a label, so the accuracy is unknown. Label some to measure it."
-        right = (
-            f"The model gets {round(result.accuracy * result.rows):,} of "
-            f"{counted(result.rows, split + ' row')} right"
-        )
+        rows = counted(result.rows, f"{split} row")
         if split == "train":
-            return f"{right}. It was trained on them, so that says nothing about new rows."
-        sentence = f"{right}. On new rows like them, expect {low:.1%} to {high:.1%} (95% interval)"
+            return (
+                f"The model gets {result.accuracy:.1%} of the {rows} right. It was trained on "
+                "them, so that says nothing about new rows."
+            )
+        sentence = f"{self.scored[split].describe(rows)}. {self.scored[split].describe_interval()}"
         is_dropped = self.config.brings_prior and self.oracle and not self.oracle.k
         if self.oracle and metrics["train"].rows and not (self.config.prior_model or is_dropped):
             alone = "prior" if self.config.brings_prior else "oracle"
@@ -223,7 +180,7 @@ class Report(Displayed):
     def _details(self) -> Iterator[Part]:
         yield self.describe()
         figures = [
-            (split, own.rows, f"{own.accuracy:.1%}", f"{own.macro_f1:.1%}", own.log_loss)
+            (split, own.rows, f"{own.accuracy:.1%}", f"{own.macro_f1:.1%}", own.log_loss_text())
             for split, own in self.metrics.items()
             if own.rows
         ]

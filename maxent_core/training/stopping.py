@@ -1,10 +1,12 @@
 """When to stop, which weights to keep, and why."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, counted, with_cures
+from maxent_core.base.errors import Cure, counted
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.solvers.base import Solver
 from maxent_core.solvers.objective import Problem
@@ -22,6 +24,10 @@ _SEPARATED_LOSS = 1e-4
 class Stop:
     code: str
     reason: str
+
+    @property
+    def is_optimum(self) -> bool:
+        return self.code in ("converged", "still")
 
 
 EXHAUSTED = Stop("converged", "Converged: no step improves the objective any further.")
@@ -98,18 +104,30 @@ class Stopper:
         return None
 
 
-def untrained_notice(config: Config) -> str:
-    """For a run whose early stopping kept pass 0."""
-    if config.oracle and (config.start != "flat" or config.solver == "dual"):
+def notices(config: Config, stop: Stop, passes: int, kept_step: int) -> Iterator[Notice]:
+    if config.solver == "dual" and config.start.replace("flat", "zero") != config.prior_mean:
+        message = "The dual solver always starts at the prior mean, so the start has no effect."
+        yield Notice("ignored-start", message)
+    if stop == WORSE:
+        message = "The model's weights are the untrained start. Use lbfgs, or a smaller step or σ²."
+        yield Notice("untrained", message, Cure("solver", "lbfgs"), is_grave=True)
+    if config.early_stopping and passes and not kept_step:
+        yield _kept_the_start(config)
+
+
+def _kept_the_start(config: Config) -> Notice:
+    if config.prior and (config.start != "flat" or config.solver == "dual"):
         kept, advice = (
             "the untrained oracle's",
             "choose a smaller scale k, such as the held-out one",
         )
     else:
         kept = "all zero"
-        advice = "start from the oracle too" if config.oracle else "lower the step size or σ²"
-    return with_cures(
+        advice = "start from the oracle too" if config.prior else "lower the step size or σ²"
+    return Notice(
+        "untrained",
         f"No pass improved on the start for the dev rows, so the model's weights are {kept}. "
         f"Turn early stopping off, or {advice}.",
         Cure("no_early_stopping"),
+        is_grave=not config.brings_prior,
     )

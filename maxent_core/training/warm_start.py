@@ -6,7 +6,7 @@ import numpy as np
 
 from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
-from maxent_core.training.preparing import Prepared
+from maxent_core.problem.prepared import Prepared
 from maxent_core.training.results import Fit
 
 

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from statistics import median
 
-import numpy as np
-
 from maxent_core.base.errors import counted, listing, quoted
-from maxent_core.stats.changes import Changes
-from maxent_core.training.results import KeywordNote, OracleReport, Report
+from maxent_core.priors.base import KeywordNote, OracleReport
+from maxent_core.training.results import Report
 
 
-def rival_summaries(report: Report) -> list[str]:
-    """What the prior was worth."""
+def baseline_title(name: str) -> str:
+    return "a flat prior" if name == "flat" else f"the {name} model"
+
+
+def baseline_summaries(report: Report) -> list[str]:
+    """Say what the prior was worth."""
     return [
-        Changes(np.array(rival.broke), np.array(rival.mended)).describe(
-            f"{rival.title}, which gets {rival.accuracy:.1%}"
-        )
-        for rival in report.rivals
+        own.describe(f"{baseline_title(name)}, which gets {own.accuracy_before:.1%}")
+        for name, own in report.against.items()
     ]
 
 

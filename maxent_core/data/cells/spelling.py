@@ -38,6 +38,11 @@ def normalise(text: str, case: Case) -> str:
     return text.lower() if case == "lower" else fold_case(text)
 
 
+def text_key(text: str) -> str:
+    """Equal for copies of a text: those that a model which ignores case can't tell apart."""
+    return " ".join(normalise(text, "fold").split())
+
+
 def value_text(value: object) -> str:
     """A value from Python as a cell. A float that is a whole number is written as one."""
     if isinstance(value, str):

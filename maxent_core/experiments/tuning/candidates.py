@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from maxent_core.config import Config
-from maxent_core.config.effects import why_no_effect
+from maxent_core.config.resolving import resolve, why_no_effect
 from maxent_core.data.dataset import Dataset, joined_text, take
 from maxent_core.experiments.tuning.judging import Judge
 from maxent_core.features.interaction import centred_ranks, ranks_of
@@ -131,7 +131,7 @@ def choices(dataset: Dataset, config: Config, judge: Judge, metric: str) -> Iter
     """Those that usually matter most come first, in case the time runs out."""
     numbers, has_text = len(dataset.columns("number")), bool(dataset.columns("text"))
     pairs = _each("interactions", "interaction", lambda config: _strongest_pairs(judge, config))
-    is_learned = config.for_columns(dataset.roles.values()).learns_variances
+    is_learned = resolve(config, dataset.roles.values()).learns_variances
     uses_sigma2 = has_text or not is_learned or bool(dataset.columns("sparse"))
     # On text, small steps of σ² change how sure the answers are, and hardly which they are.
     is_rough = has_text and metric != "log_loss"

@@ -32,7 +32,7 @@ def analyse(tuning: Tuning) -> Analysis:
         {
             "choice": trial.choice,
             "change": changed(trial),
-            "score": abs(score(trial.outcomes, metric)),
+            "score": abs(score(trial.scored, metric)),
             "gain": trial.gain,
             "standard_error": trial.error,
             "rows": trial.rows,
@@ -45,7 +45,7 @@ def analyse(tuning: Tuning) -> Analysis:
         [
             t.choice,
             changed(t),
-            f"{abs(score(t.outcomes, metric)) * factor:.{digits}f}",
+            f"{abs(score(t.scored, metric)) * factor:.{digits}f}",
             gained(t),
             f"{t.rows:,}",
             "yes" if t.is_kept else "",

@@ -2,49 +2,60 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.config import Config
-from maxent_core.data.dataset import SPLITS, Dataset
+from maxent_core.config.choosing import without_thresholds
+from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.folds import (
+    USUAL_FOLDS,
+    Fold,
+    dev_fold,
+    first_folds,
+    make_folds,
+    out_of_fold,
+)
+from maxent_core.evaluation.scored import Scored
 from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.feature_map import require_columns
-from maxent_core.store.runs import Draw
+from maxent_core.priors import with_seen_rows
 from maxent_core.training import FeatureCache, Fit, train
-from maxent_core.training.evaluation import Outcomes
+from maxent_core.training.rows import NoUnseenRowsError
 
 METRICS = ("accuracy", "macro_f1", "log_loss", "auc")
 # Every setting is tried on at least so many held-out rows, and a close call on the larger number.
 _FIRST_ROWS = 4000
 _ALL_ROWS = 6000
-_FOLDS = 5
 _RESAMPLES = 200
 # This near the optimum, a text's last passes change a few answers in a thousand, either way.
 _TEXT_TOLERANCE = 0.03
 
 
-def score(outcomes: Outcomes, metric: str, rows: Ints | slice = slice(None)) -> float:
+def score(scored: Scored, metric: str) -> float:
     """Higher is better, so the log loss is negated."""
-    own = outcomes.subset(rows)
     if metric == "auc":
-        return area.value if (area := own.auc()) else 0.5
-    return -(own.log_loss or 0.0) if metric == "log_loss" else getattr(own.metrics(), metric)
+        return area.value if (area := scored.auc) else 0.5
+    return -(scored.log_loss or 0.0) if metric == "log_loss" else getattr(scored, metric)
 
 
-def gain(old: Outcomes, new: Outcomes, metric: str) -> tuple[float, float]:
-    """The gain, and its standard error with the rows taken in pairs."""
-    rng, size = np.random.default_rng(0), len(old.labels)
+def gain(old: Scored, new: Scored, metric: str) -> tuple[float, float]:
+    """Return the gain, and its standard error with the rows taken in pairs."""
+    gained, sampling = score(new, metric) - score(old, metric), new.sampling
     if metric == "accuracy":
-        changes = new.correct.astype(int) - old.correct
-        return float(changes.mean()), float(changes.std() / math.sqrt(size))
-    samples = (rng.integers(0, size, size) for _ in range(_RESAMPLES))
-    spread = np.std([score(new, metric, rows) - score(old, metric, rows) for rows in samples])
-    return score(new, metric) - score(old, metric), float(spread)
+        return gained, math.sqrt(min(sampling.variance(new.correct.astype(float) - old.correct), 1))
+    rng, units = np.random.default_rng(0), sampling.units.max() + 1
+
+    def resampled() -> float:
+        times = np.bincount(rng.integers(0, units, units), minlength=units)[sampling.units]
+        rows = np.repeat(np.arange(len(new)), times)
+        return score(new.subset(rows), metric) - score(old.subset(rows), metric)
+
+    return gained, float(np.std([resampled() for _ in range(_RESAMPLES)]))
 
 
 @dataclass(eq=False)
@@ -55,56 +66,47 @@ class _Part:
     cache: FeatureCache = field(default_factory=lambda: FeatureCache(2))
     latest: Fit | None = None
 
-    @property
-    def size(self) -> int:
-        return len(self.data.rows(self.split))
-
-
-def _parts(data: Dataset, seed: int, folds: int) -> Iterator[_Part]:
-    if len(data.rows("dev")):
-        yield _Part(data, "dev")
-    for fold in range(folds):
-        drawn = Draw(seed, fold=fold, folds=folds).of(data)
-        if len(drawn.rows("test")) and len(set(drawn.labels[drawn.rows("train")])) > 1:
-            yield _Part(drawn, "test")
-
 
 class Judge:
     """Dev rows are used if there are any, and folds of the training rows until there are enough."""
 
-    def __init__(self, dataset: Dataset, seed: int, folds: int | None, workers: int | None) -> None:
-        data = dataset.subset(np.flatnonzero(dataset.split != "test"))
-        self._first: list[_Part] = []
-        self._further: list[_Part] = []
-        rows = 0
-        for part in _parts(data, seed, folds or _FOLDS):
-            (self._first if folds or rows < _FIRST_ROWS else self._further).append(part)
-            rows += part.size
-            # Further folds come in pairs, which on two cores take as long as one.
-            if rows >= _ALL_ROWS and len(self._further) % 2 == 0 and not folds:
-                break
-        if not self._first:
+    def __init__(
+        self, dataset: Dataset, config: Config, metric: str, folds: int | None, workers: int | None
+    ) -> None:
+        data = with_seen_rows(dataset, config).subset(np.flatnonzero(dataset.split != "test"))
+        if len(data) and not data.is_unseen.any():
+            raise NoUnseenRowsError(len(data), "row")
+        dev, parts = dev_fold(data), make_folds(data, folds or USUAL_FOLDS, config.seed)
+        every = [*dev, *(fold for fold in parts if len(set(data.labels[fold.train])) > 1)]
+        if not every:
             raise InputError(
                 "There are too few rows to tune on. Add rows, or give dev rows.", Cure("dev")
             )
-        self._classes = sorted(set(data.a_row_per_label(SPLITS).labels))
-        self._data = data
+        self._first = first_folds(every, math.inf if folds else _FIRST_ROWS)
+        further = max(len(first_folds(every, _ALL_ROWS)) - len(self._first), 0)
+        # Further folds come in pairs, which on two cores take as long as one.
+        self._further = every[len(self._first) :][: further + further % 2]
+        self._parts = {
+            fold: _Part(data, "dev") if fold in dev else _Part(fold.of(data), "test")
+            for fold in (*self._first, *self._further)
+        }
+        self._data, self._metric = data, metric
         self._tolerance = _TEXT_TOLERANCE if data.columns("text") else 0.0
         self._workers = workers or os.cpu_count() or 1
 
     @property
     def description(self) -> str:
-        dev, held_out, further = (
-            sum(part.size for part in parts if part.split == split)
-            for parts, split in (
-                (self._first, "dev"),
-                (self._first, "test"),
-                (self._further, "test"),
-            )
-        )
-        counts = {"dev row": dev, "held-out training row": held_out}
+        def rows(folds: list[Fold], split: str) -> int:
+            return sum(len(fold.held) for fold in folds if self._parts[fold].split == split)
+
+        counts = {
+            "dev row": rows(self._first, "dev"),
+            "held-out training row": rows(self._first, "test"),
+        }
         sources = " and ".join(counted(count, name) for name, count in counts.items() if count)
-        return f"{sources} (close calls on {further:,} more)" if further else sources
+        further = rows(self._further, "test")
+        sources += f" (close calls on {further:,} more)" if further else ""
+        return sources + ("" if self._data.is_unseen.all() else " that the earlier model never saw")
 
     @property
     def further_cost(self) -> float:
@@ -121,34 +123,33 @@ class Judge:
             )
             block.transform(self._data.inputs)
 
-    def outcomes(
+    def scored(
         self, config: Config, look_up: Callable[[], object], further: bool = False
-    ) -> Outcomes:
-        """Of the first rows, or the further. Each fit starts from the one before, where it can."""
-        # Calibrating would fit to the very rows that judge. A threshold trades accuracy away on
-        # purpose, and the search must not win it back.
-        config = config.without_thresholds().replace(calibrate=False, keep=0)
-        config = config.replace(tol=max(config.tol, self._tolerance))
+    ) -> Scored:
+        """Score the first rows, or the further. Each fit starts from the one before, if it can."""
+        # Calibrating on dev rows would fit to the very rows that judge, and only the log loss
+        # feels it. A threshold trades accuracy away on purpose: the search must not win it back.
+        calibrate = "auto" if config.calibrate == "auto" and self._metric == "log_loss" else False
+        config = without_thresholds(config).replace(
+            calibrate=calibrate, keep=0, tol=max(config.tol, self._tolerance)
+        )
 
         def watch(progress: object) -> None:
             look_up()
 
-        def judged(part: _Part) -> Outcomes:
+        def judged(fold: Fold) -> Scored:
+            part = self._parts[fold]
             part.latest = train(
                 part.data, config, cache=part.cache, watch=watch, curves=False, after=part.latest
             )
-            report = part.latest.report
-            # A fold may lack a class, so its codes are put on one footing.
-            return report.outcomes[part.split].recoded(report.classes, self._classes)
+            return part.latest.report.scored[part.split]
 
-        with ThreadPoolExecutor(self._workers) as pool:
-            return Outcomes.joined(
-                list(pool.map(judged, self._further if further else self._first))
-            )
+        folds = self._further if further else self._first
+        return out_of_fold(self._data, folds, judged, self._workers)
 
     def residuals(self, config: Config) -> tuple[Dataset, Floats]:
         """Training rows, and onehot(y) − p for each: what these settings leave unexplained."""
-        part = self._first[0]
+        part = self._parts[self._first[0]]
         model = train(part.data, config, cache=part.cache, curves=False).model
         rows = part.data.subset(part.data.rows("train")[:20_000])
         is_label = rows.labels[:, None] == np.array(model.classes, dtype=object)

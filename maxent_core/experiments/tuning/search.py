@@ -10,13 +10,14 @@ import pandas as pd
 
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.base.progress import listening
 from maxent_core.config import SETTINGS, Config
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.scored import Scored
 from maxent_core.experiments.tuning.candidates import Changes, Choice, choices
 from maxent_core.experiments.tuning.judging import METRICS, Judge, gain
-from maxent_core.training.evaluation import Outcomes
 
 # A change must gain more than this many standard errors.
 _NOISE = 1.0
@@ -72,14 +73,14 @@ ONLY_SIGMA2 = Goal(seconds=math.inf, fixed=tuple(set(SETTINGS) - {"sigma2"}))
 class Trial:
     choice: str
     config: Config
-    outcomes: Outcomes = field(repr=False)
+    scored: Scored = field(repr=False)
     seconds: float
     # Over the settings that were the best when its choice came up.
     gain: float = 0.0
     error: float = 0.0
     is_kept: bool = False
     # Of the first rows and the further ones, if it was in a close call.
-    all_outcomes: Outcomes | None = field(default=None, repr=False)
+    all_scored: Scored | None = field(default=None, repr=False)
     # How many rows its gain was measured on.
     rows: int = 0
 
@@ -129,9 +130,10 @@ class Tuning(Displayed):
         return self.best.config
 
     @property
-    def notice(self) -> str:
+    def notice(self) -> Notice:
         """Which rows chose the settings."""
-        return f"The settings were chosen on {self.judged_on}, then fitted to all training rows."
+        chosen = f"The settings were chosen on {self.judged_on}, then fitted to all training rows."
+        return Notice("tuned", chosen)
 
     def describe(self) -> str:
         """How far the search has got."""
@@ -197,7 +199,7 @@ def tune(
             f"The AUC is for two classes, and this data has {classes:,}. Choose another metric.",
             Cure("metric"),
         )
-    search = _Search(Judge(dataset, config.seed, goal.folds, workers), goal, watch)
+    search = _Search(Judge(dataset, config, goal.metric, goal.folds, workers), goal, watch)
     return search.run(dataset, config)
 
 
@@ -249,22 +251,22 @@ class _Search:
     def _attempt(self, title: str, config: Config) -> Trial:
         self._check_time(1)
         started, trials = perf_counter(), self.tuning.trials
-        outcomes = self.judge.outcomes(config, self._check_time)
-        trial = Trial(title, config, outcomes, perf_counter() - started, is_kept=not trials)
-        self._measure(trial, self.tuning.best.outcomes if trials else outcomes, outcomes)
+        scored = self.judge.scored(config, self._check_time)
+        trial = Trial(title, config, scored, perf_counter() - started, is_kept=not trials)
+        self._measure(trial, self.tuning.best.scored if trials else scored, scored)
         trials.append(trial)
         return trial
 
-    def _measure(self, trial: Trial, old: Outcomes, new: Outcomes) -> None:
+    def _measure(self, trial: Trial, old: Scored, new: Scored) -> None:
         trial.gain, trial.error = gain(old, new, self.goal.metric)
         trial.rows = len(new.labels)
 
-    def _on_all_rows(self, trial: Trial) -> Outcomes:
-        if trial.all_outcomes is None:
+    def _on_all_rows(self, trial: Trial) -> Scored:
+        if trial.all_scored is None:
             self._check_time(self.judge.further_cost)
-            further = self.judge.outcomes(trial.config, self._check_time, further=True)
-            trial.all_outcomes = Outcomes.joined([trial.outcomes, further])
-        return trial.all_outcomes
+            further = self.judge.scored(trial.config, self._check_time, further=True)
+            trial.all_scored = Scored.joined([trial.scored, further])
+        return trial.all_scored
 
     def _decide(self, choice: Choice) -> Trial | None:
         incumbent, tried = self.tuning.best, {}
@@ -275,7 +277,7 @@ class _Search:
             if any(config == trial.config for trial in self.tuning.trials):
                 return 0.0
             trial = self._attempt(choice.title, config)
-            tried[trial] = trial.outcomes
+            tried[trial] = trial.scored
             return trial.gain
 
         with self._while_time_lasts(choice):
@@ -293,13 +295,11 @@ class _Search:
                 self._measure(trial, old, close[trial])
         return self._winner(choice, close, _NOISE)
 
-    def _winner(
-        self, choice: Choice, outcomes: dict[Trial, Outcomes], errors: float
-    ) -> Trial | None:
-        """Among those that gain by so many errors."""
-        gaining = [trial for trial in outcomes if trial.gain > errors * trial.error]
+    def _winner(self, choice: Choice, scored: dict[Trial, Scored], errors: float) -> Trial | None:
+        """Return the best trial among those that gain by so many standard errors."""
+        gaining = [trial for trial in scored if trial.gain > errors * trial.error]
         best = max(gaining, key=lambda trial: trial.gain, default=None)
         if best is None or not choice.prefers_simple:
             return best
-        leads = ((t, *gain(outcomes[t], outcomes[best], self.goal.metric)) for t in gaining)
+        leads = ((t, *gain(scored[t], scored[best], self.goal.metric)) for t in gaining)
         return next(trial for trial, lead, error in leads if lead <= _NOISE * error)

@@ -197,7 +197,7 @@ class Settings:
         aside = {name: text for name, text in self.aside.items() if name in OWN_PRIOR_SETTINGS}
         for name, applies in _APPLIES.items():
             texts = [own[name] for own in (self.aside, self.typed) if name in own]
-            is_a_list = isinstance(getattr(Config(), name), tuple)
+            is_a_list = isinstance(getattr(Config, name), tuple)
             lines = dict.fromkeys("\n".join(texts if is_a_list else texts[-1:]).splitlines())
             if usable := [line for line in lines if applies(line, dataset)]:
                 typed[name] = "\n".join(usable)

@@ -15,6 +15,7 @@ from maxent_core.config import (
     OWN_PRIORS,
     PAPER_SETTINGS,
     PRESETS,
+    PRIORS,
     SETTINGS,
     Config,
     paper_setting_of,
@@ -22,7 +23,8 @@ from maxent_core.config import (
     with_paper_setting,
 )
 from maxent_core.config.columns import MOST_KNOTS
-from maxent_core.config.effects import why_no_effect
+from maxent_core.config.paper import paper_oracle
+from maxent_core.config.resolving import resolve, why_no_effect
 from maxent_core.config.wording import short_name, shown
 from maxent_core.features import onnx_encoder
 from pages.ui.runtime import hosting
@@ -35,13 +37,7 @@ from pages.ui.widgets.text import code_span
 
 SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out", "single": "one σ²"}
-_PRIOR_TITLES = {
-    **ORACLE_TITLES,
-    "keywords": "your keywords",
-    "unlabelled": "your unlabelled rows",
-    "model": "an earlier model",
-    "weights": "a file of weights",
-}
+_PRIOR_TITLES = {name: kind.title for name, kind in PRIORS.items()}
 _NO_PRIOR = {"start": "flat", "prior_mean": "zero"}
 _SLIDERS: dict[str, tuple[Any, Any, Any]] = {"abstain_below": (0.0, 1.0, 0.01)}
 _NEEDED_ROLE = {"Oracle": "text", "Text": "text", "Numbers": "number"}
@@ -219,8 +215,8 @@ def _scale_control(session: Session) -> None:
 def _paper_buttons(session: Session, config: Config | None) -> None:
     def choose(setting: str) -> None:
         base = config or Config.preset(session.settings.preset)
-        is_counted = base.oracle in ORACLE_TITLES
-        oracle = base.counted_oracle if is_counted else session.choices.get("oracle", "tfidf")
+        is_counted = base.prior in ORACLE_TITLES
+        oracle = paper_oracle(base) if is_counted else session.choices.get("oracle", "tfidf")
         chosen = with_paper_setting(base, setting, oracle)
         session.choose_prior(start=chosen.start, prior_mean=chosen.prior_mean)
         session.change(scale=chosen.scale)
@@ -266,7 +262,7 @@ def sidebar(session: Session, under_sigma2: Callable[[], object] = lambda: None)
         )
         if dataset.columns("text"):
             _paper_buttons(session, config)
-        if has_prior := dataset.columns("text") or config is None or config.oracle:
+        if has_prior := dataset.columns("text") or config is None or config.prior:
             _prior_control(session, "start")
             explain("start")
         _prior_control(session, "prior_mean")
@@ -280,7 +276,7 @@ def sidebar(session: Session, under_sigma2: Callable[[], object] = lambda: None)
         sigma2_control(session)
         with st.container():
             under_sigma2()
-        if config and config.for_columns(dataset.roles.values()).learns_variances:
+        if config and resolve(config, dataset.roles.values()).learns_variances:
             serves = (
                 "σ² applies only to the text now"
                 if dataset.columns("text") and not config.prior_model
@@ -294,7 +290,10 @@ def sidebar(session: Session, under_sigma2: Callable[[], object] = lambda: None)
             if (
                 is_unused
                 and config
-                and config.group(group) == Config.preset(session.settings.preset).group(group)
+                and not any(
+                    SETTINGS[name].group == group
+                    for name in config.changes_from(Config.preset(session.settings.preset))
+                )
             ):
                 continue
             names = [n for n, own in SETTINGS.items() if own.group == group and n not in in_sight]

@@ -5,11 +5,12 @@ code span is safe; style.css makes it look like prose again.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
 from maxent_core.base.errors import InputError, counted
+from maxent_core.base.notices import Notice, grave
 from pages.ui.widgets.labels import worded
 
 
@@ -33,6 +34,12 @@ def info(message: str) -> None:
 
 def success(message: str) -> None:
     st.success(code_span(message), icon=":material/check_circle:")
+
+
+def grave_notices(notices: Iterable[Notice]) -> None:
+    """Show those that the result can't be read without. The others fold away, in `notices`."""
+    for notice in grave(notices):
+        warning(notice)
 
 
 def notices(messages: Sequence[str]) -> None:

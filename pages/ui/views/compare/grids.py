@@ -3,7 +3,7 @@
 import streamlit as st
 
 from maxent_core.config import SETTINGS, Config
-from maxent_core.config.effects import why_no_effect
+from maxent_core.config.resolving import resolve, why_no_effect
 from maxent_core.experiments import contenders, cross_validation, learning_curve, paper_table, sweep
 from maxent_core.store.plan import Plan
 from pages.ui.session.tab import Session
@@ -116,7 +116,7 @@ def sweep_tab(session: Session) -> None:
     with st.container():
         for name in axes if len(axes) == 1 else ():
             roles = set(dataset.roles.values())
-            if name == "sigma2" and config.for_columns(roles).learns_variances:
+            if name == "sigma2" and resolve(config, roles).learns_variances:
                 st.caption("The sweep gives all weights one σ², in place of the learned variances.")
             elif reason := why_no_effect(name, config, roles):
                 st.caption(f"This setting has no effect now: {reason}")

@@ -6,8 +6,7 @@ from maxent_core.base.errors import counted
 from maxent_core.experiments.label_check import suspect_rows
 from maxent_core.explain.performance import Performance
 from maxent_core.plots import inspection
-from maxent_core.training import Fit
-from maxent_core.training.preparing import training_data
+from maxent_core.training import Fit, training_data
 from pages.ui.session.tab import Session
 from pages.ui.views.inspect import relabel
 from pages.ui.views.inspect.rows import show_explanation

@@ -180,7 +180,7 @@ def _show(evaluation: Evaluation) -> None:
         st.dataframe(evaluation_tables.group_table(evaluation, column), hide_index=True)
         if len(in_sight) < len(groups):
             st.caption(f"The largest {len(in_sight)} of {len(groups):,} groups. The CSV has all.")
-    if evaluation.comparison and len(changed := evaluation.comparison.table()):
+    if (changed := evaluation.changes) is not None and len(changed):
         st.markdown("**Answers that broke, and answers that were mended**")
         show_rows(changed, 380)
         download_rows(changed, "changes.csv", "download_changes")

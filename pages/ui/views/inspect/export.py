@@ -12,8 +12,8 @@ from maxent_core import export
 from maxent_core.export.packing import why_not_exportable
 from maxent_core.model import Model
 from maxent_core.model.file import write_model
-from maxent_core.training import Fit
-from maxent_core.training.every_row import refit
+from maxent_core.training import Fit, training_data
+from maxent_core.training.refit import refit
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.views.inspect import predictions
@@ -46,7 +46,8 @@ _DOWNLOADS: tuple[tuple[str, Callable[[Model], Any], str, str], ...] = (
 
 
 def _model_to_take(session: Session, fit: Fit) -> Model | None:
-    dataset, left_out = session.dataset, fit.report.rows_left_out
+    dataset = session.dataset
+    left_out = len(dataset) - len(training_data(dataset, fit.report.config).rows("train"))
     if not left_out:
         return fit.model
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -5,12 +5,13 @@ from functools import partial
 import streamlit as st
 
 from maxent_core.base.errors import InputError, counted
-from maxent_core.explain.figures import Estimate
+from maxent_core.evaluation.two_classes import TwoClasses
 from maxent_core.explain.new_rows import with_off_topic
 from maxent_core.explain.performance import Performance
-from maxent_core.explain.two_classes import TwoClasses
 from maxent_core.model import Model
 from maxent_core.plots import evaluation, inspection
+from maxent_core.stats.intervals import Estimate
+from maxent_core.stats.sampling import Sampling
 from maxent_core.training import Fit
 from pages.ui.session.tab import Session
 from pages.ui.views.inspect.attached import OFF_TOPIC
@@ -41,13 +42,11 @@ def _two_classes(session: Session, model: Model, performances: dict[str, Perform
         with column:
             controls.control(session, name, "trust")
             if name == "threshold" and model.config.costs:
-                st.caption(
-                    f"Not in use: the costs set it to {model.config.decision_threshold:.3g}."
-                )
+                st.caption(f"Not in use: the costs set it to {model.rule.threshold:.3g}.")
     by_split = {
         split: two
         for split, own in performances.items()
-        if own.made and (two := TwoClasses.of(model, own.rows.labels, own.made)) and two.auc
+        if (two := TwoClasses.of(own.scored, model.rule)) and two.auc
     }
     if not by_split:
         st.caption("The curves need dev or test rows of both classes.")
@@ -125,7 +124,7 @@ def _off_topic(session: Session, fit: Fit) -> None:
     def work(job: object) -> tuple[int, Estimate | None]:
         rows = (with_off_topic(dataset, file) if file else dataset).off_topic
         assert rows is not None
-        return len(rows), Estimate.share(model.predict(rows).abstain)
+        return len(rows), Sampling.plain(len(rows)).share(model.predict(rows).abstain)
 
     job = session.jobs.get("off topic", (dataset, file, fit.report, model.config), work)
     try:

@@ -83,7 +83,7 @@ def _categories(session: Session, column: str, labels: list[str]) -> None:
             b for b in model.features.blocks if isinstance(b, CategoryBlock) and b.column == column
         )
         return category_effect(
-            model, block, rows.inputs, Posterior(model, rows.inputs, rows.weights)
+            model, block, rows.inputs, Posterior(model, rows.inputs, rows.row_weights)
         )
 
     job = session.jobs.get("categories", (dataset.fingerprint, config, column), work)
@@ -120,7 +120,7 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
     def fully(job: Job[_Curves]) -> _Curves:
         job.checkpoint(rest=0 if is_small else _HEAD_START_SECONDS)
         model = session.space.fit(dataset, config, job).model
-        posterior = Posterior(model, rows.inputs, rows.weights)
+        posterior = Posterior(model, rows.inputs, rows.row_weights)
         fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
         curves = {name: curve_effect(fit.model, column, rows.inputs) for name, fit in fits.items()}
         curves[own] = curve_effect(model, column, rows.inputs, posterior)

@@ -9,6 +9,7 @@ import streamlit as st
 from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, ColumnSetting
 from maxent_core.config.columns import PLACEMENTS
+from maxent_core.config.resolving import resolve
 from maxent_core.data.cells.reading import Reading
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots.splines import MOST_MARKED_KNOTS
@@ -33,7 +34,7 @@ class KnotEditor:
         # Typed knots shape the column's scale under every treatment, so they always show.
         knots = self._own.at or fitted
         if not self._own.at and (not fitted or self._is_crowded):
-            plain = config.for_columns(dataset.roles.values())
+            plain = resolve(config, dataset.roles.values())
             few = (
                 plain.replace(knots=_FIRST_KNOTS, column=())
                 if self._is_crowded or plain.knots == "auto"

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from maxent_core.base.notices import Notice
+from maxent_core.config.resolving import resolve
 from maxent_core.explain.effects import CategoryEffect, Effect
 from maxent_core.explain.overview import Overview, TermEffect
 from maxent_core.explain.pair_effects import PairEffect
@@ -19,9 +21,9 @@ from maxent_core.store.runs import digest, run_key
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.views.splines.tabs import classes_of, training_rows
+from pages.ui.widgets import text
 from pages.ui.widgets.binding import bound, remembered
 from pages.ui.widgets.chart import chart
-from pages.ui.widgets.fitting import warn_if_contradicted
 from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.text import code_span
 from pages.ui.widgets.waiting import result_of
@@ -42,14 +44,14 @@ _HOW_TO_READ = """
 class _Found:
     overview: Overview
     effect: Callable[[TermEffect], Effect | CategoryEffect | PairEffect]
-    notices: Sequence[str]
+    notices: Sequence[Notice]
 
 
 class _Sheet(TypedDict):
     """All that the Overview tab shows for one class, as JSON can hold it."""
 
     sentence: str
-    notices: Sequence[str]
+    notices: list[dict[str, Any]]
     terms: list[dict[str, Any]]
     figures: list[Spec]
 
@@ -60,7 +62,7 @@ def _overview(session: Session) -> _Found | None:
     def work(job: Job[_Found]) -> _Found:
         rows = training_rows(dataset, config)
         fit = session.space.fit(dataset, config, job)
-        overview = Overview(fit.model, rows.inputs, rows.weights)
+        overview = Overview(fit.model, rows.inputs, rows.row_weights)
         effect = cache(overview.effect)
         for term in overview.terms[:_PLOTTED]:
             job.checkpoint()
@@ -91,7 +93,7 @@ def _sheet(found: _Found, label: str) -> _Sheet:
     figures = (plots.thumbnail(e, label, term.beyond_noise, reach) for term, e in effects.items())
     return {
         "sentence": found.overview.describe(),
-        "notices": found.notices,
+        "notices": [notice.to_dict() for notice in found.notices],
         "terms": [
             {name: getattr(term, name) for name in _TABULATED}
             | {"is_real": bool(term.beyond_noise)}
@@ -126,7 +128,7 @@ def overview_tab(session: Session) -> None:
     with st.container():
         if not (sheet := _kept_sheet(session, label)):
             return
-        warn_if_contradicted(sheet["notices"])
+        text.grave_notices(map(Notice.from_dict, sheet["notices"]))
     terms = sheet["terms"]
     summary.text(sheet["sentence"], width="stretch")
     st.caption(
@@ -160,7 +162,7 @@ def _table(terms: Sequence[dict[str, Any]]) -> None:
 
 
 def interactions_tab(session: Session) -> None:
-    config = session.config().for_columns(session.dataset.roles.values())
+    config = resolve(session.config(), session.dataset.roles.values())
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = _class_box(session)
         chooser = st.container(width=300)

@@ -9,11 +9,10 @@ from maxent_core.data.samples import SAMPLES
 from maxent_core.experiments import knot_study
 from maxent_core.explain import effects
 from maxent_core.explain.regions import decision_regions, leading_columns
+from maxent_core.model.decision import target_class
 from maxent_core.plots import splines
 from maxent_core.store.plan import Plan
-from maxent_core.training import Fit
-from maxent_core.training.monotone import target_class
-from maxent_core.training.preparing import training_data
+from maxent_core.training import Fit, training_data
 from pages.ui.session.tab import Session
 from pages.ui.widgets import grid_panel
 from pages.ui.widgets.binding import remembered

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from maxent_core.base.errors import InputError, counted
+from maxent_core.experiments.all_rows import Folds, cross_validate
 from maxent_core.store.runs import Run
-from maxent_core.training.every_row import Folds, cross_validate
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import bound

@@ -14,7 +14,7 @@ from maxent_core.config.given import NAMES, SAMPLE, GivenFile
 from maxent_core.data.source import Source
 from maxent_core.data.unlabelled import read_texts
 from maxent_core.priors.earlier import earlier_model, model_as_file
-from maxent_core.priors.keywords import for_classes, from_names, read_keywords, split_keywords
+from maxent_core.priors.keyword_file import for_classes, from_names, read_keywords, split_keywords
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.runs import Run
 from maxent_core.training import wording
@@ -261,13 +261,15 @@ def outcome(session: Session, run: Run) -> None:
     if report.keywords:
         _keyword_review(session, run)
     dataset = session.dataset
-    for rival in report.rivals:
+    for name, rival in report.against.items():
         changed = dict.fromkeys(rival.broke, "broke") | dict.fromkeys(rival.mended, "mended")
         is_changed = dataset.inputs.index.isin(list(changed)) & (
             dataset.split == report.headline_split
         )
         if len(rows := is_changed.nonzero()[0][:_ROWS_SHOWN]):
-            with st.expander(f"The answers that changed against {rival.title}", type="compact"):
+            with st.expander(
+                f"The answers that changed against {wording.baseline_title(name)}", type="compact"
+            ):
                 answers = [changed[number] for number in dataset.inputs.index[rows]]
                 show_rows(dataset.frame(rows, answer=answers), 250, total=len(changed))
 

@@ -7,19 +7,16 @@ from functools import partial
 import streamlit as st
 
 from maxent_core.base.errors import counted
-from maxent_core.data.dataset import Dataset
 from maxent_core.data.options import Origin
 from maxent_core.export import repeating
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve, variance_rounds
+from maxent_core.priors.base import OracleReport
 from maxent_core.store.runs import Run
-from maxent_core.training import OracleReport, Report, wording
-from maxent_core.training.given_priors import DECLINED
+from maxent_core.training import Report, wording
 from pages.ui.session.tab import Session
 from pages.ui.views.train import own_prior
-from pages.ui.widgets import text
 from pages.ui.widgets.chart import chart
-from pages.ui.widgets.fitting import warn_if_contradicted
 from pages.ui.widgets.tables import run_table
 from pages.ui.widgets.tabs import fold
 
@@ -39,28 +36,19 @@ def headline(run: Run) -> None:
         f"{split.capitalize()} accuracy": f"{metrics.accuracy:.2%}",
         "95% interval": f"{low * 100:.1f}–{high:.1%}",
         "Macro F1": f"{metrics.macro_f1:.2%}",
-        "Log loss": "–" if metrics.log_loss is None else f"{metrics.log_loss:.3f}",
+        "Log loss": metrics.log_loss_text(),
         f"{passes} of {report.solver}": f"{seconds:.2f} s" if seconds >= 0.01 else "under 0.01 s",
     }
     # Not st.metric, whose script brings a whole charting library and shows seconds later.
     with st.container(horizontal=True, key="headline", gap="large"):
         for label, value in figures.items():
             st.markdown(f":small[{label}]  \n**{value}**")
-    st.text(" ".join([report.describe(), *wording.rival_summaries(report)]), width="stretch")
+    st.text(" ".join([report.describe(), *wording.baseline_summaries(report)]), width="stretch")
 
 
 def _began_warm(report: Report) -> bool:
     is_flat = report.variances and report.history and report.config.start == "flat"
     return bool(is_flat and report.history[0].train_loss < 0.999 * math.log(len(report.classes)))
-
-
-def warnings(run: Run, dataset: Dataset) -> None:
-    """The fit's own notices fold away, except those that say it is not what was asked for."""
-    warn_if_contradicted(run.report.notices)
-    is_untrained = run.report.kept_step == 0 and not run.config.brings_prior
-    for notice in run.report.notices:
-        if notice.startswith(DECLINED) or (is_untrained and notice not in dataset.notices):
-            text.warning(notice)
 
 
 def folded(session: Session, run: Run, earlier: Sequence[Run]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from maxent_core.config import Config
+from maxent_core.config.resolving import resolve
 from maxent_core.config.wording import shown
 from maxent_core.experiments.sigma2_path import dev_path
 from maxent_core.store.runs import run_key
@@ -33,7 +34,7 @@ def draw(session: Session, config: Config | None) -> None:
 
 def _has_one_sigma2(session: Session, config: Config) -> bool:
     dataset = session.dataset
-    is_learned = config.for_columns(dataset.roles.values()).learns_variances
+    is_learned = resolve(config, dataset.roles.values()).learns_variances
     return len(dataset.rows("train")) > 0 and not is_learned
 
 

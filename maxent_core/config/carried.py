@@ -1,0 +1,48 @@
+"""The rules that an update takes over from its earlier model, unless they are overruled."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from maxent_core.base import limits
+from maxent_core.config import parsers
+from maxent_core.config.given import GivenFile
+
+# Giving any setting of a rule overrules the whole rule.
+_RULES = (
+    ("target_class",),
+    ("costs", "threshold"),
+    ("keep", "abstain_below"),
+    ("rising",),
+    ("falling",),
+)
+RULE_SETTINGS = tuple(name for rule in _RULES for name in rule)
+
+
+def carried_rules(earlier: GivenFile | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the earlier model's values of the rules that `given` says nothing about."""
+    names = [name for rule in _RULES if given.keys().isdisjoint(rule) for name in rule]
+    if not (names and earlier and earlier.at_hand()):
+        return {}
+    settings = _settings_of(earlier)
+    carried = {name: settings[name] for name in names if name in settings}
+    for way, opposite in (("rising", "falling"), ("falling", "rising")):
+        if way in carried:
+            turned = parsers.column_names(given.get(opposite))
+            carried[way] = [column for column in carried[way] if column not in turned]
+    return carried
+
+
+@lru_cache(maxsize=4)
+def _settings_of(earlier: GivenFile) -> dict[str, Any]:
+    """A damaged file has none. Training refuses it, and says why."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(earlier.read())) as archive:
+            limits.UNPACKED_BYTES.check(archive.getinfo("model.json").file_size, earlier.title)
+            return dict(json.loads(archive.read("model.json"))["config"])
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, LookupError, TypeError):
+        return {}

@@ -1,0 +1,1 @@
+"""How good a model is. Every figure derives from a `Scored`, and every fold from `folds`."""

@@ -1,0 +1,1 @@
+"""From rows and settings to the problem that a solver is given, and quick trials of it."""

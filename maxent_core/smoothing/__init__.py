@@ -1,0 +1,1 @@
+"""The prior of a table's terms: their shapes and variances, the choice of pairs, and monotony."""

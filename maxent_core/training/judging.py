@@ -1,0 +1,45 @@
+"""Score a trained model on each split, and against the models that it should beat."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.comparison import Comparison
+from maxent_core.evaluation.scored import Scored
+from maxent_core.model import Model
+from maxent_core.problem.posed import Posed
+from maxent_core.problem.prepared import Prepared
+from maxent_core.training.rows import judged_positions
+from maxent_core.training.solving import Solution
+
+
+def scored_splits(
+    model: Model, prepared: Prepared, posed: Posed, solution: Solution
+) -> dict[str, Scored]:
+    """With one σ², dev and test rows are scored exactly as a saved model scores them."""
+    found = {}
+    for split, design in posed.designs.items():
+        rows = prepared.train if split == "train" else prepared.dataset.part(split)
+        if split == "train":
+            scores = solution.scores[: len(rows)]  # without any made-up rows
+        elif posed.scaling:
+            scores = design.scores(solution.weights).astype(float)
+        else:
+            scores = model.scores(prepared.designs[split])
+        scored = Scored.of_rows(rows, scores / model.temperature, model.classes, model.rule)
+        if split != "train" and model.rule.abstain_below:
+            scored = replace(scored, abstains=model.predict(rows.inputs).abstain)
+        found[split] = replace(scored, positions=judged_positions(prepared.dataset, split))
+    return found
+
+
+def compared(model: Model, other: Model, rows: Dataset, others_rows: Dataset) -> Comparison:
+    """Compare the two models' answers on `rows`, which the other reads as `others_rows`."""
+    before, after = (
+        Scored.of_predictions(own, each.predict(own.inputs))
+        for each, own in ((other, others_rows), (model, rows))
+    )
+    abstains = bool(other.rule.abstain_below or model.rule.abstain_below)
+    numbers = np.asarray(getattr(rows.inputs, "index", range(len(rows))))
+    return Comparison.of(before, after, abstains).renumbered(numbers)

@@ -1,0 +1,60 @@
+"""Train a judged model again, on all the labelled rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from maxent_core.data.dataset import Dataset
+from maxent_core.model import Model
+from maxent_core.training.driver import train
+from maxent_core.training.results import Fit
+from maxent_core.training.rows import training_data
+from maxent_core.training.solving import Watch
+
+
+def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
+    """Train a fit's model again, on the training, dev and test rows together.
+
+    What held-out rows decided stays: the temperature, the thresholds, and the number of passes if
+    training stopped early. No rows are left to judge the new model on, so `fit.report` remains the
+    estimate of how good it is.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The rows that `fit` was made from.
+    fit : Fit
+        What `train` returned.
+    watch : callable, default=None
+        As for `train`.
+
+    Returns
+    -------
+    Model
+        The model to put to use.
+
+    Examples
+    --------
+    >>> from maxent_core import load_dataset, refit, train
+    >>> data = load_dataset("moons")
+    >>> model = refit(data, train(data))
+    """
+    judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
+    used = training_data(dataset, fit.report.config)
+    if (used.split == "train").all():
+        return judged
+    rows, split = np.arange(len(dataset)), np.full(len(dataset), "train", object)
+    if config.early_stopping:
+        # Turning it off would change the solver's steps. So it stays on, with copies of the dev
+        # rows to watch, and may take no more passes than it kept before.
+        dev = used.rows("dev")
+        rows, split = np.append(rows, dev), np.append(split, np.full(len(dev), "dev", object))
+        config = config.replace(max_passes=fit.report.kept_step, solver=fit.report.solver)
+    whole = replace(used.subset(rows), split=split)
+    model = train(whole, config, watch=watch, curves=False).model
+    return replace(
+        model,
+        config=judged.config,
+        temperature=judged.temperature,
+        trained_on=judged.trained_on and replace(judged.trained_on, is_refitted=True),
+    )

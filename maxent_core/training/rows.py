@@ -1,0 +1,65 @@
+"""Which rows a fit trains on, and which judge it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from maxent_core.base.arrays import Ints
+from maxent_core.base.errors import InputError, counted
+from maxent_core.base.notices import Notice
+from maxent_core.config import Config
+from maxent_core.data.dataset import Dataset
+from maxent_core.data.splits import with_dev_rows
+from maxent_core.priors import with_seen_rows
+
+
+class NoUnseenRowsError(InputError):
+    """No figure can be given, since the prior has seen every row that could judge."""
+
+    def __init__(self, rows: int, kind: str) -> None:
+        self.notice = describe_seen(rows, rows, kind)
+        super().__init__(self.notice.message)
+
+
+def training_data(dataset: Dataset, config: Config) -> Dataset:
+    """Return the data set as these settings split it.
+
+    Dev and test rows that the prior has seen leave their split, and dev rows are set aside if the
+    settings need some.
+    """
+    dataset = with_seen_rows(dataset, config)
+    for split in ("dev", "test"):
+        dataset = _without_seen(dataset, split)
+    has_threshold = config.prior_model and config.abstain_below
+    needs_dev = config.calibrate is True or (config.keep > 0 and not has_threshold)
+    return with_dev_rows(dataset, config.seed) if needs_dev or config.early_stopping else dataset
+
+
+def judged_positions(dataset: Dataset, split: str) -> Ints:
+    """Say where the rows of a split stood among those that it had before `training_data`."""
+    offered = dataset.split[(dataset.split == split) | (dataset.split == f"seen {split}")]
+    return np.flatnonzero(offered == split)
+
+
+def describe_seen(seen: int, rows: int, kind: str) -> Notice:
+    """`kind` is such as "test row"."""
+    if seen == rows:
+        message = (
+            f"The earlier model was trained on the {counted(rows, kind)}, so they can't judge this "
+            "one, and they give no figure. Add rows that are new since."
+        )
+        return Notice("all-rows-seen", message, is_grave=True)
+    message = (
+        f"The earlier model may have been trained on {seen:,} of the {counted(rows, kind)}. Only "
+        f"the other {rows - seen:,} are judged."
+    )
+    return Notice("seen-rows-left-out", message, is_grave=kind != "dev row")
+
+
+def _without_seen(dataset: Dataset, split: str) -> Dataset:
+    is_own = dataset.split == split
+    if not (is_seen := is_own & ~dataset.is_unseen).any():
+        return dataset
+    notice = describe_seen(is_seen.sum(), is_own.sum(), f"{split} row")
+    moved = np.where(is_seen, f"seen {split}", dataset.split)
+    return replace(dataset, split=moved, notices=(*dataset.notices, notice))
