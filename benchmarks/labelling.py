@@ -10,10 +10,10 @@ import pandas as pd
 from benchmarks.common import arguments, load, publish
 from maxent_core import Config, DataOptions, Dataset, train
 from maxent_core.base.arrays import Ints
-from maxent_core.data.readers.frames import frame_table
 from maxent_core.labelling import Labels, Learner, Pool
 from maxent_core.labelling.curve import curve_of, measuring_rows
 from maxent_core.labelling.race import Labeller
+from maxent_core.reading.readers.frames import frame_table
 
 SETS = ("banking77", "clinc150", "atis")
 DRAWS = range(3)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from benchmarks.common import arguments, load, publish
 from maxent_core import Config, evaluate, train
 from maxent_core.data.loading import load_table
-from maxent_core.data.options import DataOptions
 from maxent_core.features.onnx_encoder import USUAL_ENCODER
+from maxent_core.reading.options import DataOptions
 
 KEEP = 0.95
 FEATURES = {"n-grams": None, "n-grams and the encoder": USUAL_ENCODER}

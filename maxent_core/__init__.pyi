@@ -4,7 +4,6 @@ from .base.errors import InputError as InputError
 from .config import Config as Config
 from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
-from .data.options import DataOptions as DataOptions
 from .estimator import MaxEntClassifier as MaxEntClassifier
 from .experiments.all_rows import Folds as Folds
 from .experiments.all_rows import cross_validate as cross_validate
@@ -19,6 +18,7 @@ from .model import Model as Model
 from .model import Predictions as Predictions
 from .model.file import load_model as load_model
 from .model.file import save_model as save_model
+from .reading.options import DataOptions as DataOptions
 from .reports.review import write_report as write_report
 from .training import FeatureCache as FeatureCache
 from .training import Fit as Fit

@@ -25,13 +25,13 @@ from maxent_core.config.settings import python_type
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import Dataset, joined_text, take, text_keys
 from maxent_core.data.python_inputs import conform, infer_columns, is_flat, is_texts
-from maxent_core.data.readers.frames import in_pandas
 from maxent_core.data.splits import group_numbers
 from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
 from maxent_core.explain.importance import column_importances
 from maxent_core.model import Model
 from maxent_core.model.file import save_model
 from maxent_core.priors.earlier import model_as_file
+from maxent_core.reading.readers.frames import in_pandas
 from maxent_core.training import train
 
 

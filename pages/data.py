@@ -5,9 +5,9 @@ from contextlib import suppress
 import streamlit as st
 
 from maxent_core.base.errors import Cure, InputError
-from maxent_core.data.options import READING
 from maxent_core.data.roles import NoLabelsError
 from maxent_core.plots.data import class_balance
+from maxent_core.reading.options import READING
 from pages.ui.session.current import current_session
 from pages.ui.views.data import options, report, sources
 from pages.ui.widgets import feedback, text

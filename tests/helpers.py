@@ -11,8 +11,8 @@ from scipy import sparse
 
 from maxent_core import DataOptions, Dataset, load_dataset
 from maxent_core.cli import run
-from maxent_core.data.source import Source
 from maxent_core.features.design import Design
+from maxent_core.reading.source import Source
 from maxent_core.solvers.objective import Problem
 
 MAXENT = [sys.executable, "-m", "maxent_core.cli"]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from maxent_core import DataOptions
-from maxent_core.data.readers import read_table
 from maxent_core.labelling import LabelBook, Pool, next_rows
+from maxent_core.reading.readers import read_table
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.run_store import RunStore
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from maxent_core import InputError, MaxEntClassifier, train
-from maxent_core.data.cells.reading import Reading
+from maxent_core.reading.cells.reading import Reading
 from tests import formats
 from tests.helpers import read
 from tests.test_export import assert_same_predictions

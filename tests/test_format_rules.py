@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from maxent_core import DataOptions, InputError, load_dataset
-from maxent_core.data.source import Source
+from maxent_core.reading.source import Source
 from tests.formats import zipped
 from tests.helpers import read
 from tests.test_numbers import noticed

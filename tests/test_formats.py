@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 
 from maxent_core import DataOptions, InputError, load_dataset
-from maxent_core.data.readers import read_table
-from maxent_core.data.source import Source
+from maxent_core.reading.readers import read_table
+from maxent_core.reading.source import Source
 from tests import formats
 from tests.helpers import maxent, read
 

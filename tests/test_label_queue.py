@@ -9,7 +9,6 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from maxent_core import Config, DataOptions, load_dataset, suggest_rows, suspect_rows
-from maxent_core.data.readers.frames import frame_table
 from maxent_core.explain.contributions import explain
 from maxent_core.labelling import (
     Learner,
@@ -21,6 +20,7 @@ from maxent_core.labelling import (
 )
 from maxent_core.labelling.curve import curve_of, interval, measuring_rows
 from maxent_core.labelling.race import Labeller, race
+from maxent_core.reading.readers.frames import frame_table
 from tests.helpers import maxent
 from tests.labelling import TOPICS, book_for, calls, follow, key, pool_of, upload
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from maxent_core import DataOptions, InputError, load_dataset
-from maxent_core.data.readers import preview_rows
-from maxent_core.data.source import Source
+from maxent_core.reading.readers import preview_rows
+from maxent_core.reading.source import Source
 from tests.helpers import maxent, read
 from tests.test_numbers import noticed
 

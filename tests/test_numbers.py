@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maxent_core import InputError
-from maxent_core.data.cells.reading import Reading, UnreadableCellError
 from maxent_core.data.columns import parse_numbers
+from maxent_core.reading.cells.reading import Reading, UnreadableCellError
 from tests import formats
 from tests.helpers import read
 

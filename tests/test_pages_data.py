@@ -4,7 +4,7 @@ from unittest import mock
 import pandas as pd
 import pytest
 
-from maxent_core.data.options import READING
+from maxent_core.reading.options import READING
 from tests.dashboard import restart
 from tests.sessions import table
 

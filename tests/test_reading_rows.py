@@ -16,9 +16,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maxent_core import Config, DataOptions, InputError, load_dataset, load_model, save_model, train
-from maxent_core.data.source import Source
 from maxent_core.export.packing import standalone_predictor
 from maxent_core.model.streaming import predict_file
+from maxent_core.reading.source import Source
 from maxent_core.store.encoding import decode_dataset, encode_dataset
 from tests import formats
 from tests.helpers import maxent, read, training_only

@@ -15,8 +15,8 @@ from maxent_core import (
     load_dataset,
     train,
 )
-from maxent_core.data.source import Source
 from maxent_core.export.repeating import command
+from maxent_core.reading.source import Source
 from maxent_core.store.encoding import decode_dataset, encode_dataset
 from tests.helpers import maxent, read
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maxent_core import DataOptions, InputError, load_dataset
-from maxent_core.data.source import Source
 from maxent_core.data.splits import make_folds, make_split
+from maxent_core.reading.source import Source
 from tests.helpers import read
 
 

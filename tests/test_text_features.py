@@ -11,10 +11,10 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
 from maxent_core import Config
-from maxent_core.data.cells.spelling import normalise
 from maxent_core.features import counting, tokens
 from maxent_core.features import text as text_features
 from maxent_core.features.text import TextBlock
+from maxent_core.reading.cells.spelling import normalise
 
 
 def fit(texts, config, labels=None):

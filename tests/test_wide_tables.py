@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maxent_core import InputError
-from maxent_core.data import stacking
-from maxent_core.data.cells.numbers import written_number
-from maxent_core.data.kinds import bare_number_columns, survey
 from maxent_core.data.readings import _shown_marks
+from maxent_core.reading import stacking
+from maxent_core.reading.cells.numbers import written_number
+from maxent_core.reading.kinds import bare_number_columns, survey
 from tests.helpers import read
 
 CELLS = st.sampled_from(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from maxent_core.base.errors import InputError
 from maxent_core.config import parse_setting
 from maxent_core.config.given import GivenFile
-from maxent_core.data.options import DataOptions
+from maxent_core.reading.options import DataOptions
 
 if TYPE_CHECKING:
     from maxent_core.data.dataset import Dataset

@@ -15,7 +15,7 @@ from maxent_core.cli.flags import DataFiles, Flags, Json, reading_flags, with_fl
 from maxent_core.cli.outputs import check_writable
 from maxent_core.cli.predict import ModelFile, TextColumn
 from maxent_core.config import parsers
-from maxent_core.data.options import READING
+from maxent_core.reading.options import READING
 
 if TYPE_CHECKING:
     from maxent_core.explain.evaluation import Evaluation

@@ -15,7 +15,7 @@ from maxent_core.base.notices import Notice
 from maxent_core.cli import earlier
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text, default_preset
 from maxent_core.config.resolving import ignored_settings
-from maxent_core.data.options import READING, DataOptions
+from maxent_core.reading.options import READING, DataOptions
 
 if TYPE_CHECKING:
     from maxent_core.data.dataset import Dataset

@@ -16,7 +16,7 @@ from maxent_core.base.errors import Cure, InputError, counted
 from maxent_core.cli import console
 from maxent_core.cli.flags import Flags, Json, reading_flags, with_flags
 from maxent_core.cli.outputs import check_writable, write_text
-from maxent_core.data.options import DataOptions
+from maxent_core.reading.options import DataOptions
 
 if TYPE_CHECKING:
     from maxent_core.data.loading import Data
@@ -91,8 +91,8 @@ def command(
 @contextmanager
 def _rows(data: str, model: "Model", options: DataOptions) -> Iterator["Data"]:
     """Standard input goes to a file first, since readers look ahead and it may be long."""
-    from maxent_core.data.source import Source
     from maxent_core.model.streaming import without_a_name
+    from maxent_core.reading.source import Source
 
     if data != "-":
         yield data

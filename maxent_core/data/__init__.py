@@ -1,1 +1,1 @@
-"""From files to a `Dataset`: readers, column roles, splits, and the sample and public sets."""
+"""From a table of strings to a `Dataset`: roles, labels, splits, new rows, and the named sets."""

@@ -18,16 +18,12 @@ from maxent_core.base.errors import (
     with_cures,
 )
 from maxent_core.base.notices import coded
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text, text_keys
-from maxent_core.data.downloaded import was_asked_for
 from maxent_core.data.health import check_health
-from maxent_core.data.joining import joined, with_names_of
 from maxent_core.data.label_column import with_blank_labels, with_label_columns
 from maxent_core.data.labels import clean_labels, spelt_as
-from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.readings import (
     Readings,
     describe_readings,
@@ -47,7 +43,11 @@ from maxent_core.data.row_columns import (
 )
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.splits import group_numbers, make_split, with_shots
-from maxent_core.data.table import Table, explained_by
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.downloaded import was_asked_for
+from maxent_core.reading.joining import joined, with_names_of
+from maxent_core.reading.options import DataOptions, Origin
+from maxent_core.reading.table import Table, explained_by
 
 # A file, and its cells under the training file's column names.
 _File = tuple[Table, pd.DataFrame]

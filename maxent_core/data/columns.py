@@ -9,11 +9,11 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
-from maxent_core.data.cells.numbers import PLAIN_NUMBER
-from maxent_core.data.cells.reading import Reading, UnreadableCellError
 from maxent_core.data.dataset import FEATURE_ROLES
-from maxent_core.data.stacking import by_column
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.numbers import PLAIN_NUMBER
+from maxent_core.reading.cells.reading import Reading, UnreadableCellError
+from maxent_core.reading.stacking import by_column
+from maxent_core.reading.table import Table
 
 _SIMPLE = {
     "point": PLAIN_NUMBER,

@@ -16,9 +16,9 @@ from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import counted, listing, quoted
 from maxent_core.base.notices import Notice
-from maxent_core.data.cells.reading import Reading
-from maxent_core.data.cells.spelling import text_key
-from maxent_core.data.options import Origin
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.cells.spelling import text_key
+from maxent_core.reading.options import Origin
 from maxent_core.stats.sampling import Sampling
 
 SPLITS = ("train", "dev", "test")

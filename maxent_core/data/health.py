@@ -9,8 +9,8 @@ import pandas as pd
 
 from maxent_core.base.arrays import Ints, Mask
 from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing, with_cures
-from maxent_core.data.cells.spelling import fold_case, value_key, visible
 from maxent_core.data.dataset import Dataset, text_keys
+from maxent_core.reading.cells.spelling import fold_case, value_key, visible
 
 _TINY_CLASS = 5
 # Signs, and marks beside digits, do tell classes apart: C and C#, 1 and -1.

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError, quoted
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.downloaded import GUESS, SOURCE
-from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.downloaded import GUESS, SOURCE
+from maxent_core.reading.names import LABEL_NAMES, TEXT_NAMES
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.table import Table
 
 
 def with_blank_labels(table: Table, others: Iterable[Table], name: str | None = None) -> Table:

@@ -9,11 +9,9 @@ import pandas as pd
 
 from maxent_core.base.arrays import Objects
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
-from maxent_core.data.cells.spelling import fold_case, value_key
-from maxent_core.data.options import DataOptions
-
-# Readers put this between the labels of a row that has several.
-SEVERAL = "␟"
+from maxent_core.reading.cells.spelling import fold_case, value_key
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.table import SEVERAL
 
 
 def _as_chosen(cells: pd.Series, choice: str | None, notices: list[str]) -> pd.Series:

@@ -8,13 +8,13 @@ from typing import Any
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.data.building import build_dataset
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.public import PUBLIC_SETS, PublicSet, public_table
-from maxent_core.data.readers import read_held_out, read_table
-from maxent_core.data.readers.frames import frame_table, is_frame
 from maxent_core.data.samples import SAMPLES, Sample, sample_table
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table
+from maxent_core.reading.options import DataOptions, Origin
+from maxent_core.reading.readers import read_held_out, read_table
+from maxent_core.reading.readers.frames import frame_table, is_frame
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table
 
 NAMED_SETS: dict[str, Sample | PublicSet] = {**SAMPLES, **PUBLIC_SETS}
 Data = str | Path | Source

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from maxent_core.base import paths
 from maxent_core.base.errors import InputError
-from maxent_core.data.table import Table, make_cells
+from maxent_core.reading.table import Table, make_cells
 
 Texts = Mapping[str, str]  # file name: content
 Rows = list[list[str]]

@@ -12,16 +12,16 @@ from scipy import sparse
 
 from maxent_core.base.arrays import Floats, Objects
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.cells.reading import Reading
-from maxent_core.data.cells.spelling import name_key, value_text
 from maxent_core.data.columns import own_names, parse_numbers
 from maxent_core.data.dataset import Inputs, take
-from maxent_core.data.kinds import is_free_text, survey
-from maxent_core.data.names import TEXT_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.frames import in_pandas
 from maxent_core.data.readings import Readings, doubtful_marks, settle_readings
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.cells.spelling import name_key, value_text
+from maxent_core.reading.kinds import is_free_text, survey
+from maxent_core.reading.names import TEXT_NAMES
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.frames import in_pandas
+from maxent_core.reading.table import Table
 
 _NUMBER_TYPES = (Real, Decimal, np.bool_)
 

@@ -10,13 +10,13 @@ import pandas as pd
 
 from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import Cure, quoted, quoted_listing, with_cures
-from maxent_core.data.cells.dates import written_date
-from maxent_core.data.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import parse_numbers
-from maxent_core.data.kinds import bare_number_columns, is_missing, survey
-from maxent_core.data.options import DataOptions, Origin
-from maxent_core.data.stacking import by_column
+from maxent_core.reading.cells.dates import written_date
+from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.kinds import bare_number_columns, is_missing, survey
+from maxent_core.reading.options import DataOptions, Origin
+from maxent_core.reading.stacking import by_column
 
 Readings = dict[str, Reading]
 # With any unit around it. A dot before the digits belongs to a word, as in Rs.1,234.

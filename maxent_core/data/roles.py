@@ -8,10 +8,10 @@ import regex
 
 from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
-from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.dataset import FEATURE_ROLES
-from maxent_core.data.downloaded import ADDED
-from maxent_core.data.kinds import (
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.downloaded import ADDED
+from maxent_core.reading.kinds import (
     bare_number_columns,
     guess_kind,
     is_missing,
@@ -19,10 +19,10 @@ from maxent_core.data.kinds import (
     looks_numeric,
     survey,
 )
-from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME, SPLIT_WORDS, TEXT_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.stacking import by_column
-from maxent_core.data.table import Table
+from maxent_core.reading.names import LABEL_NAMES, SPLIT_NAME, SPLIT_WORDS, TEXT_NAMES
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.stacking import by_column
+from maxent_core.reading.table import Table
 
 _ID_NAME = regex.compile(
     r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+|__index_level_0__)|.*[a-z]I[Dd]"

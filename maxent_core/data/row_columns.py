@@ -8,13 +8,13 @@ import pandas as pd
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
 from maxent_core.base.notices import Notice
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.columns import feature_cells, parse_numbers
 from maxent_core.data.dataset import SPLITS, Dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.data.readings import Readings, doubtful_marks, settle_readings
 from maxent_core.data.splits import split_in_time
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.table import Table
 
 _LARGEST_WEIGHT = 1e12
 

@@ -7,11 +7,11 @@ import pandas as pd
 
 from maxent_core.base import paths
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.data.public import UCI_LICENCE
-from maxent_core.data.readers import read_table
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import read_table
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table
 
 _MODEL_WRITTEN = "Model-written and model-labelled for MaxEnt Lab"
 _GENERATED = "Generated for MaxEnt Lab"

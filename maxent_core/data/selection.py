@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, quoted_listing
-from maxent_core.data.cells.numbers import WrittenNumber, written_number
-from maxent_core.data.cells.spelling import fold_case, value_key
-from maxent_core.data.downloaded import as_before_download, without_dropped
-from maxent_core.data.kinds import guess_kind, is_missing
-from maxent_core.data.options import DataOptions
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.numbers import WrittenNumber, written_number
+from maxent_core.reading.cells.spelling import fold_case, value_key
+from maxent_core.reading.downloaded import as_before_download, without_dropped
+from maxent_core.reading.kinds import guess_kind, is_missing
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.table import Table
 
 _TOTAL = (
     "(sub-?)?totals?|sum|summe|gesamt|gesamtergebnis|totaal|totale|suma|итого|всего|合计|总计|合計"

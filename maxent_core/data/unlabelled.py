@@ -7,18 +7,18 @@ import pandas as pd
 
 from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
-from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, typed
 from maxent_core.data.dataset import joined_text
 from maxent_core.data.loading import Data, as_source, named_table, set_name
-from maxent_core.data.names import SPLIT_NAME, TEXT_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import format_of, read_to_predict
 from maxent_core.data.readings import Readings, doubtful_marks, for_prediction
 from maxent_core.data.roles import split_words
 from maxent_core.data.selection import without_total_words
-from maxent_core.data.source import Source
-from maxent_core.data.table import MissingPartError, Table, explained_by
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.names import SPLIT_NAME, TEXT_NAMES
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import format_of, read_to_predict
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import MissingPartError, Table, explained_by
 
 _CHUNK_ROWS = 5000
 

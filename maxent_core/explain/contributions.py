@@ -11,7 +11,6 @@ from scipy.sparse import csr_array, identity, vstack
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.display import Displayed, Part
-from maxent_core.data.cells.spelling import normalise
 from maxent_core.data.dataset import joined_text, take
 from maxent_core.features import tokens
 from maxent_core.features.block import Block
@@ -22,6 +21,7 @@ from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model, Predictions
 from maxent_core.model.classifier import as_model, place_of
+from maxent_core.reading.cells.spelling import normalise
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,6 @@ from scipy.special import softmax
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, quoted, quoted_listing
-from maxent_core.data.cells.reading import Reading
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
@@ -20,6 +19,7 @@ from maxent_core.features.continuous import NumberBlock, roomy_rank_table
 from maxent_core.features.surface import SurfaceBlock
 from maxent_core.model import Model
 from maxent_core.model.classifier import as_model, place_of
+from maxent_core.reading.cells.reading import Reading
 from maxent_core.stats.intervals import Z_95
 
 _CURVE_POINTS = 120

@@ -16,7 +16,6 @@ from maxent_core.base.notices import Notice, grave
 from maxent_core.config import Config
 from maxent_core.config.choosing import without_prior
 from maxent_core.data.dataset import SPLITS, Dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.evaluation.comparison import Comparison
 from maxent_core.evaluation.figures import (
     Figures,
@@ -39,6 +38,7 @@ from maxent_core.explain.new_rows import (
 from maxent_core.explain.performance import Performance
 from maxent_core.model import Model, Predictions
 from maxent_core.model.classifier import as_model
+from maxent_core.reading.options import DataOptions
 from maxent_core.stats.sampling import Sampling
 from maxent_core.stats.significance import LEVEL
 from maxent_core.training import training_data

@@ -7,13 +7,13 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.errors import Cure, InputError
-from maxent_core.data.cells.reading import Reading
-from maxent_core.data.cells.spelling import fold_case
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.kinds import guess_kind
-from maxent_core.data.options import DataOptions
 from maxent_core.data.row_columns import quantities
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.cells.spelling import fold_case
+from maxent_core.reading.kinds import guess_kind
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.table import Table
 
 BLANK = "(blank)"
 _BANDS = 4

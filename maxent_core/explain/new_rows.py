@@ -12,23 +12,23 @@ import pandas as pd
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
 from maxent_core.base.notices import coded
-from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.columns import aligned, feature_cells, typed
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
-from maxent_core.data.labels import SEVERAL, clean_labels, spelt_as
+from maxent_core.data.labels import clean_labels, spelt_as
 from maxent_core.data.loading import Data, load_dataset, load_table
-from maxent_core.data.names import LABEL_NAMES, SPLIT_NAME
-from maxent_core.data.options import DataOptions, Origin
 from maxent_core.data.readings import doubtful_marks, for_prediction
 from maxent_core.data.roles import split_words
 from maxent_core.data.row_columns import require_amounts, row_amounts
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.splits import group_numbers
-from maxent_core.data.table import Table, explained_by
 from maxent_core.data.unlabelled import read_unlabelled
 from maxent_core.explain.groups import all_columns
 from maxent_core.model import Model
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.names import LABEL_NAMES, SPLIT_NAME
+from maxent_core.reading.options import DataOptions, Origin
+from maxent_core.reading.table import SEVERAL, Table, explained_by
 
 
 def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOptions) -> Dataset:

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.display import Displayed
-from maxent_core.data.cells.reading import Reading
 from maxent_core.features.continuous import interpolate, roomy_rank_table
 from maxent_core.model import Model
+from maxent_core.reading.cells.reading import Reading
 
 _MOST_BINS = 12
 

@@ -7,11 +7,11 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.errors import InputError
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset
 from maxent_core.explain.effects import number_block, span_to_show
 from maxent_core.explain.importance import column_importances
 from maxent_core.model import Model
+from maxent_core.reading.cells.reading import Reading
 
 _REGION_POINTS = 90
 

@@ -12,8 +12,6 @@ import numpy as np
 import regex
 
 from maxent_core.base.errors import InputError
-from maxent_core.data.cells.reading import Reading
-from maxent_core.data.kinds import UNSPACED_SCRIPTS
 from maxent_core.export.inlining import standalone_source
 from maxent_core.features import tokens
 from maxent_core.features.block import Block
@@ -22,6 +20,8 @@ from maxent_core.features.surface import CategoryShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
 from maxent_core.model.fields import block_fields
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.kinds import UNSPACED_SCRIPTS
 
 _CAN_EXPORT = ("text", "number", "category", "interaction", "surface", "sparse")
 

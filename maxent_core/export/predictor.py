@@ -23,8 +23,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from maxent_core.data.cells.spelling import normalise, places_by_value, value_key
 from maxent_core.export.predictor_rows import file_rows, typed_row
+from maxent_core.reading.cells.spelling import normalise, places_by_value, value_key
 
 # A block's features: their values by column within the block, and whether they tell anything.
 Features = tuple[dict[int, float], bool]

@@ -12,9 +12,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from maxent_core.data.cells.reading import Reading, UnreadableCellError
-from maxent_core.data.cells.spelling import name_key, value_text
-from maxent_core.data.readers.splitting import (
+from maxent_core.reading.cells.reading import Reading, UnreadableCellError
+from maxent_core.reading.cells.spelling import name_key, value_text
+from maxent_core.reading.readers.splitting import (
     ONE_COLUMN,
     SAMPLE_LINES,
     Splitter,

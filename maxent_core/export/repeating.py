@@ -6,7 +6,7 @@ from typing import Any
 from maxent_core.base.errors import flag
 from maxent_core.config import Config, as_text, default_preset
 from maxent_core.config.given import GivenFile
-from maxent_core.data.options import Origin
+from maxent_core.reading.options import Origin
 
 
 def _flags(values: dict[str, Any], repeated: tuple[str, ...] = ()) -> list[str]:

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints, Mask
-from maxent_core.data.cells.spelling import Case, normalise, places_by_value, value_key
 from maxent_core.data.dataset import Inputs
 from maxent_core.features.block import WIDEST_DENSE, Block
 from maxent_core.features.tokens import chosen_case
+from maxent_core.reading.cells.spelling import Case, normalise, places_by_value, value_key
 
 
 @dataclass(frozen=True, eq=False)

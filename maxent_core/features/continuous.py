@@ -14,9 +14,9 @@ from maxent_core.base.errors import Cure, quoted
 from maxent_core.base.notices import Notice
 from maxent_core.config import ColumnSetting, Config
 from maxent_core.config.columns import MOST_KNOTS
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features.block import Block
+from maxent_core.reading.cells.reading import Reading
 
 _RANK_TABLE_SIZE = 257
 _MANY_OUTSIDE = 0.1

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Ints
-from maxent_core.data.cells.spelling import Case, normalise
 from maxent_core.features import tokens
+from maxent_core.reading.cells.spelling import Case, normalise
 
 # Occurrences are counted about this many at a time, which the processor's cache can hold.
 _BATCH = 1 << 16

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core.data.dataset import Inputs
-from maxent_core.data.sparse_cells import parse_sparse_cells
 from maxent_core.features.block import Block
+from maxent_core.reading.sparse_cells import parse_sparse_cells
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,13 +13,13 @@ from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
-from maxent_core.data.cells.spelling import Case, normalise
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.features import counting, tokens
 from maxent_core.features.block import Block
 from maxent_core.features.contrast import contrast_factors
 from maxent_core.features.counting import Sequences
 from maxent_core.features.design import row_batches, sums_of_squares
+from maxent_core.reading.cells.spelling import Case, normalise
 
 # Up to this many, in all the texts of one call, they are counted one by one.
 _FEW_CHARACTERS = 1000

@@ -5,8 +5,8 @@ from typing import Any
 
 import regex
 
-from maxent_core.data.cells.spelling import Case
-from maxent_core.data.kinds import UNSPACED, UNSPACED_SCRIPTS
+from maxent_core.reading.cells.spelling import Case
+from maxent_core.reading.kinds import UNSPACED, UNSPACED_SCRIPTS
 
 # In a script without spaces each character is a word. Any other symbol or emoji is one too.
 _TOKEN = regex.compile(

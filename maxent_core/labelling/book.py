@@ -5,10 +5,10 @@ import uuid
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.labels import SEVERAL, spelt_as
-from maxent_core.data.table import cell_text
+from maxent_core.data.labels import spelt_as
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Pool
+from maxent_core.reading.table import SEVERAL, cell_text
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.database import Database
 from maxent_core.store.labels import Edit, LabelLog, book_of

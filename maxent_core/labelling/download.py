@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Ints, Objects
-from maxent_core.data import downloaded
 from maxent_core.data.dataset import SPLITS
-from maxent_core.data.labels import SEVERAL
-from maxent_core.data.names import SPLIT_NAME
 from maxent_core.data.roles import split_words
-from maxent_core.data.table import Table
 from maxent_core.labelling.guide import Guide
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.origin import download_name
+from maxent_core.reading import downloaded
+from maxent_core.reading.names import SPLIT_NAME
+from maxent_core.reading.table import SEVERAL, Table
 
 _SOURCES = {"skip": "skipped here", "keep": "checked here", "drop": downloaded.DROPPED}
 

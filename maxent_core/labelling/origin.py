@@ -6,9 +6,9 @@ from pathlib import PurePath
 from typing import Any
 
 from maxent_core.data.dataset import SPLITS
-from maxent_core.data.downloaded import ADDED_COLUMNS
-from maxent_core.data.options import READING, Origin
 from maxent_core.labelling.pool import Pool
+from maxent_core.reading.downloaded import ADDED_COLUMNS
+from maxent_core.reading.options import READING, Origin
 
 _ENDING = "-labelled"
 

@@ -13,15 +13,15 @@ import pandas as pd
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.errors import Cure, counted, listing
 from maxent_core.data.building import gather_and_build
-from maxent_core.data.cells.spelling import text_key
 from maxent_core.data.dataset import SPLITS, Dataset, joined_text
 from maxent_core.data.health import check_health
 from maxent_core.data.labels import blank_label_notices
-from maxent_core.data.options import DataOptions
 from maxent_core.data.roles import split_words
 from maxent_core.data.splits import TEST_SHARE, group_numbers
-from maxent_core.data.table import Table
 from maxent_core.labelling.reading import cells_of, quantities_of, typed_rows, with_training_names
+from maxent_core.reading.cells.spelling import text_key
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.table import Table
 
 # With fewer letters and digits of ASCII than this, a row is known by those of any script.
 _TELLING_LETTERS = 8

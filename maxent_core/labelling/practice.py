@@ -6,12 +6,12 @@ from functools import cache, cached_property
 import numpy as np
 
 from maxent_core.config import Config
-from maxent_core.data.names import SPLIT_NAME
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import read_table
 from maxent_core.data.samples import SAMPLES, sample_table
 from maxent_core.labelling.pool import Pool, Row
 from maxent_core.labelling.race import RacePoint, race
+from maxent_core.reading.names import SPLIT_NAME
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import read_table
 from maxent_core.store.bookmarks import Upload
 from maxent_core.training import Watch
 

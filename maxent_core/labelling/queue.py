@@ -10,10 +10,10 @@ import numpy as np
 
 from maxent_core.base.arrays import Ints, Mask
 from maxent_core.base.errors import quoted
-from maxent_core.data.cells.spelling import text_key
 from maxent_core.labelling.guide import Guess, Guide
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Pool, Row
+from maxent_core.reading.cells.spelling import text_key
 
 # One row in so many is drawn at random, until there are enough to measure on.
 RANDOM_EVERY, ENOUGH_RANDOM = 5, 400

@@ -9,12 +9,12 @@ import pandas as pd
 
 from maxent_core.base.arrays import Floats, Mask, Objects
 from maxent_core.base.errors import InputError
-from maxent_core.data.cells.reading import Reading, UnreadableCellError
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS
-from maxent_core.data.options import DataOptions
 from maxent_core.data.readings import Readings, for_held_out, settle_readings
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.reading import Reading, UnreadableCellError
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.table import Table
 
 
 def with_training_names(tables: Mapping[str, Table], roles: Mapping[str, str]) -> dict[str, Table]:

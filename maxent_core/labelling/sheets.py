@@ -9,14 +9,14 @@ import pandas as pd
 from maxent_core.base.errors import Cure, InputError, counted, quoted
 from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
-from maxent_core.data.downloaded import ADDED, GUESS
 from maxent_core.data.loading import load_tables
-from maxent_core.data.options import DataOptions
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.learner import Learner
 from maxent_core.labelling.pool import Pool, Row
 from maxent_core.labelling.queue import next_rows
 from maxent_core.labelling.review import find_suspects
+from maxent_core.reading.downloaded import ADDED, GUESS
+from maxent_core.reading.options import DataOptions
 from maxent_core.training import Watch
 
 

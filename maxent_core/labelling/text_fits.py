@@ -17,8 +17,6 @@ from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.base.cache import LruCache
 from maxent_core.config import Config
-from maxent_core.data.cells.spelling import text_key
-from maxent_core.data.source import Source
 from maxent_core.data.unlabelled import read_texts
 from maxent_core.explain.contributions import shares_of_words
 from maxent_core.features.design import Design
@@ -31,6 +29,8 @@ from maxent_core.priors import self_training
 from maxent_core.priors.centroids import TextSpace
 from maxent_core.priors.keyword_file import Keywords
 from maxent_core.priors.keywords import TYPICAL_ROWS, USUAL_STRENGTH, keyword_oracle
+from maxent_core.reading.cells.spelling import text_key
+from maxent_core.reading.source import Source
 from maxent_core.solvers.objective import Problem
 from maxent_core.solvers.quick import LOOSEST, quick_step
 

@@ -9,11 +9,11 @@ import pandas as pd
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import load_dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.data.samples import true_curve
 from maxent_core.explain.effects import Effect, curve_effect
 from maxent_core.explain.uncertainty import Posterior
 from maxent_core.lessons.curves import LABEL, SAMPLE
+from maxent_core.reading.options import DataOptions
 from maxent_core.training import train
 
 SIGMA2S = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100)

@@ -5,10 +5,10 @@ from functools import cache
 from maxent_core.base.errors import counted
 from maxent_core.config import Config
 from maxent_core.data.building import build_dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.data.samples import sample_table
 from maxent_core.evaluation.comparison import Comparison
 from maxent_core.experiments.verdicts import verdict
+from maxent_core.reading.options import DataOptions
 from maxent_core.stats.significance import LEVEL
 from maxent_core.training import FeatureCache, train
 

@@ -14,15 +14,15 @@ from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, counted, listing, quoted, quoted_listing
 from maxent_core.config import Config
 from maxent_core.config.wording import describe
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import SPLITS, Dataset, Inputs, roles_table, take
-from maxent_core.data.options import Origin
 from maxent_core.data.python_inputs import batches, conform, conformed_batches
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scale
 from maxent_core.model.decision import DecisionRule
 from maxent_core.model.row_hashes import RowHashes, seen_rows
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.options import Origin
 
 _BATCH_ROWS = 5000
 

@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 
 from maxent_core.config import Config
-from maxent_core.data.cells.reading import Reading
-from maxent_core.data.options import Origin
 from maxent_core.data.readings import recalled_readings
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
@@ -24,6 +22,8 @@ from maxent_core.features.surface import CategoryShapes, NumberShapes, SurfaceBl
 from maxent_core.features.text import TextBlock
 from maxent_core.model.classifier import Model, TrainedOn
 from maxent_core.model.row_hashes import RowHashes, bits_of
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.options import Origin
 
 # JSON values, with arrays among them at any depth.
 Fields = dict[str, Any]

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from maxent_core.data.cells.spelling import name_key
 from maxent_core.data.loading import Data
-from maxent_core.data.options import DataOptions
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table
 from maxent_core.data.unlabelled import read_unlabelled
 from maxent_core.model.classifier import Model, Predictions
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table
 
 
 @dataclass(frozen=True, eq=False)

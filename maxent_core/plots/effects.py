@@ -6,12 +6,12 @@ import numpy as np
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import counted
-from maxent_core.data.cells.reading import Reading
 from maxent_core.explain.effects import CategoryEffect, Effect
 from maxent_core.explain.pair_effects import PairEffect
 from maxent_core.model.classifier import place_of
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, Spec, axis, line, literal
+from maxent_core.reading.cells.reading import Reading
 
 MOST_CATEGORIES = 20
 _SMALL: Spec = {"height": 150, "margin": {"l": 8, "r": 8, "t": 4, "b": 8}, "showlegend": False}

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats, Objects
-from maxent_core.data.cells.reading import Reading
 from maxent_core.explain.distribution import Distributions
 from maxent_core.explain.effects import CategoryEffect, Effect
 from maxent_core.explain.regions import Regions
@@ -14,6 +13,7 @@ from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots import effects as effect_plots
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, axis, line, literal, on_panel
+from maxent_core.reading.cells.reading import Reading
 
 TREATMENT_COLOURS = {
     "moment": style.PALETTE[3],

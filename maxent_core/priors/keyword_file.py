@@ -10,12 +10,13 @@ from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.base.spreadsheet import as_typed
 from maxent_core.config.given import GivenFile
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.labels import SEVERAL, spelt_as
-from maxent_core.data.names import LABEL_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import format_of, read_table
-from maxent_core.data.source import Source
+from maxent_core.data.labels import spelt_as
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.names import LABEL_NAMES
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import format_of, read_table
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import SEVERAL
 
 # By class.
 Keywords = Mapping[str, tuple[str, ...]]

@@ -6,13 +6,13 @@ from scipy.special import bdtrc
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.config.given import NAMES
-from maxent_core.data.cells.spelling import normalise
 from maxent_core.features import counting, tokens
 from maxent_core.model import Model
 from maxent_core.priors.base import KeywordNote
 from maxent_core.priors.centroids import TextSpace
 from maxent_core.priors.keyword_file import Keywords
 from maxent_core.problem.prepared import Prepared
+from maxent_core.reading.cells.spelling import normalise
 
 _MOST_ROWS = 20_000
 _LONGEST_PHRASE = 8

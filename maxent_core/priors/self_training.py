@@ -14,13 +14,13 @@ from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.errors import Cure, counted, quoted
 from maxent_core.base.notices import Notice
 from maxent_core.config.given import GivenFile
-from maxent_core.data.cells.spelling import text_key
 from maxent_core.data.dataset import Dataset, text_keys
-from maxent_core.data.source import Source
 from maxent_core.data.unlabelled import read_texts
 from maxent_core.features import counting
 from maxent_core.features.design import Design
 from maxent_core.priors.centroids import TextSpace
+from maxent_core.reading.cells.spelling import text_key
+from maxent_core.reading.source import Source
 from maxent_core.solvers.objective import Problem
 from maxent_core.solvers.quick import quick_fit
 

@@ -11,16 +11,16 @@ from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_li
 from maxent_core.base.notices import Notice
 from maxent_core.base.spreadsheet import as_typed
 from maxent_core.config.given import GivenFile
-from maxent_core.data.cells.spelling import normalise
 from maxent_core.data.labels import spelt_as
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import read_table
-from maxent_core.data.source import Source
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.priors.base import Prior, Pull
 from maxent_core.priors.strength import brought, chosen_strength, judging_folds
 from maxent_core.problem.posed import Posed
 from maxent_core.problem.prepared import Prepared
+from maxent_core.reading.cells.spelling import normalise
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import read_table
+from maxent_core.reading.source import Source
 
 _LARGEST = 1e6
 _STRENGTHS = (0.0, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)

@@ -53,7 +53,9 @@ def _as_new_texts(held: Design, posed: Posed, weights: Floats) -> Design:
     # A joint scale puts further columns before the text.
     columns = old.indices - (held.width - (posed.scaling or posed.features).width)
     # Each row's words, its characters and its other columns are scaled apart.
-    kinds = np.select([columns < 0, columns < len(text.word_terms), columns < text.width], [0, 1, 2])
+    kinds = np.select(
+        [columns < 0, columns < len(text.word_terms), columns < text.width], [0, 1, 2]
+    )
     parts = 3 * np.repeat(np.arange(len(held)), np.diff(old.indptr)) + kinds
     used, where = np.unique(old.indices, return_inverse=True)
     is_known = weights[used].any(axis=1)[where] | (kinds == 0)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from maxent_core.data.table import cell_text
 from maxent_core.evaluation.figures import figures_json
 from maxent_core.evaluation.scored import Scored
 from maxent_core.experiments.analysis import Analysis
 from maxent_core.explain.evaluation import Evaluation
+from maxent_core.reading.table import cell_text
 
 MOST_GROUPS = 30
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from maxent_core.data.source import Source
+from maxent_core.reading.source import Source
 from maxent_core.store.database import Database
 from maxent_core.store.encoding import decoding
 

@@ -18,14 +18,14 @@ from maxent_core.base.array_file import read_array
 from maxent_core.base.errors import InputError
 from maxent_core.base.notices import Notice
 from maxent_core.config import Config
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset, Edited
-from maxent_core.data.options import Origin
 from maxent_core.data.readings import recalled_readings
 from maxent_core.evaluation.comparison import Comparison
 from maxent_core.evaluation.folds import Draw
 from maxent_core.evaluation.scored import Metrics, Scored
 from maxent_core.priors.base import KeywordNote, OracleReport
+from maxent_core.reading.cells.reading import Reading
+from maxent_core.reading.options import Origin
 from maxent_core.stats.sampling import Sampling
 from maxent_core.store.runs import Run, key_parts
 from maxent_core.training import Point, Report

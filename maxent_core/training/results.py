@@ -11,11 +11,11 @@ from maxent_core.base.errors import counted
 from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.config.wording import describe
-from maxent_core.data.cells.reading import Reading
 from maxent_core.evaluation.comparison import Comparison
 from maxent_core.evaluation.scored import Metrics, Scored
 from maxent_core.model import Model
 from maxent_core.priors.base import KeywordNote, OracleReport
+from maxent_core.reading.cells.reading import Reading
 from maxent_core.stats.intervals import Estimate
 
 _STAGES = {

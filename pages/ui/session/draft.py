@@ -12,13 +12,13 @@ from maxent_core.base.errors import InputError
 from maxent_core.data.building import build_dataset
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import named_table
-from maxent_core.data.options import READING, DataOptions
-from maxent_core.data.readers import preview_rows, read_held_out, read_table
 from maxent_core.data.roles import assign_roles
 from maxent_core.data.samples import SAMPLES
 from maxent_core.data.selection import selected_rows
-from maxent_core.data.table import Table
 from maxent_core.labelling import Pool
+from maxent_core.reading.options import READING, DataOptions
+from maxent_core.reading.readers import preview_rows, read_held_out, read_table
+from maxent_core.reading.table import Table
 from maxent_core.store.bookmarks import Upload
 from pages.ui.runtime.jobs import as_fault
 

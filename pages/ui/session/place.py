@@ -8,8 +8,8 @@ from typing import Any
 from maxent_core.base.errors import InputError, counted
 from maxent_core.config import PRESETS
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.data.samples import SAMPLES
+from maxent_core.reading.options import DataOptions
 from maxent_core.store.bookmarks import Bookmark, Upload
 from maxent_core.store.encoding import decode_dataset, encode_dataset
 from maxent_core.store.runs import digest

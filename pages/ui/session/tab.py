@@ -11,8 +11,8 @@ from maxent_core.base.errors import InputError, quoted
 from maxent_core.config import Config
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.labelling import Practice, Suggestion
+from maxent_core.reading.options import DataOptions
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.labels import LabelLog, book_of
 from maxent_core.store.runs import Run, pool_key, run_key

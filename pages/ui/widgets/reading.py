@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from maxent_core.data.options import (
+from maxent_core.reading.options import (
     DATE_ORDERS,
     FORMATS,
     MULTI_LABEL,

@@ -7,11 +7,11 @@ import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import (
+from maxent_core.data.roles import NoLabelsError
+from maxent_core.reading.options import (
     READING,
 )
-from maxent_core.data.roles import NoLabelsError
-from maxent_core.data.table import Table
+from maxent_core.reading.table import Table
 from maxent_core.store.bookmarks import Upload
 from pages.ui.session.draft import Draft
 from pages.ui.session.tab import Session

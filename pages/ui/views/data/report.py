@@ -5,7 +5,7 @@ import streamlit as st
 from maxent_core.base.errors import counted, listing
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.health import CHECKS, check_health
-from maxent_core.data.table import Table
+from maxent_core.reading.table import Table
 from pages.ui.session.tab import Session
 from pages.ui.views.data import options
 from pages.ui.widgets import text

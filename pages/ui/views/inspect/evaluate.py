@@ -10,7 +10,6 @@ import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import READING, DataOptions
 from maxent_core.explain.evaluation import Evaluation, evaluate
 from maxent_core.explain.groups import all_columns
 from maxent_core.explain.new_rows import labelled_rows
@@ -18,6 +17,7 @@ from maxent_core.export import repeating
 from maxent_core.model import Model
 from maxent_core.model.file import read_model
 from maxent_core.plots.evaluation import group_intervals
+from maxent_core.reading.options import READING, DataOptions
 from maxent_core.reports import documents, evaluation_tables
 from maxent_core.reports.review import review
 from maxent_core.store.bookmarks import Upload

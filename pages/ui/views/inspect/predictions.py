@@ -9,9 +9,9 @@ import streamlit as st
 
 from maxent_core.base import limits, spreadsheet
 from maxent_core.base.errors import InputError, counted
-from maxent_core.data.options import READING
 from maxent_core.model import Model
 from maxent_core.model.streaming import predict_file
+from maxent_core.reading.options import READING
 from maxent_core.store.bookmarks import Upload
 from maxent_core.training import Fit
 from pages.ui.runtime.jobs import Job

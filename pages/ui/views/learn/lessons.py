@@ -11,13 +11,13 @@ import streamlit as st
 from maxent_core.config import Config
 from maxent_core.config.wording import shown
 from maxent_core.data.dataset import Dataset
-from maxent_core.data.options import DataOptions
 from maxent_core.lessons import constraints, contours, counting, curves, priors, smoothness, splits
 from maxent_core.plots import lessons as figures
 from maxent_core.plots import style
 from maxent_core.plots.experiments import experiment_figure
 from maxent_core.plots.smoothness import against_the_truth
 from maxent_core.plots.splines import effect_curves
+from maxent_core.reading.options import DataOptions
 from pages.ui.runtime.spare import SpareJob
 from pages.ui.session.draft import Draft
 from pages.ui.session.place import Data

@@ -10,9 +10,9 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, ColumnSetting
 from maxent_core.config.columns import PLACEMENTS
 from maxent_core.config.resolving import resolve
-from maxent_core.data.cells.reading import Reading
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots.splines import MOST_MARKED_KNOTS
+from maxent_core.reading.cells.reading import Reading
 from pages.ui.session.tab import Session
 from pages.ui.views.splines.knot_text import KnotText
 from pages.ui.views.splines.tabs import training_rows

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from maxent_core.base.errors import InputError, quoted
 from maxent_core.config import as_text
-from maxent_core.data.cells.reading import Reading, UnreadableCellError
+from maxent_core.reading.cells.reading import Reading, UnreadableCellError
 
 _DAY = len("2024-08-05")
 

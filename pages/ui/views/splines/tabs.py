@@ -3,7 +3,6 @@
 import streamlit as st
 
 from maxent_core.config import Config
-from maxent_core.data.cells.reading import Reading
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.samples import SAMPLES
 from maxent_core.experiments import knot_study
@@ -11,6 +10,7 @@ from maxent_core.explain import effects
 from maxent_core.explain.regions import decision_regions, leading_columns
 from maxent_core.model.decision import target_class
 from maxent_core.plots import splines
+from maxent_core.reading.cells.reading import Reading
 from maxent_core.store.plan import Plan
 from maxent_core.training import Fit, training_data
 from pages.ui.session.tab import Session

@@ -11,10 +11,10 @@ from maxent_core.base import spreadsheet
 from maxent_core.base.errors import InputError, counted
 from maxent_core.config import OWN_PRIORS, parse_setting
 from maxent_core.config.given import NAMES, SAMPLE, GivenFile
-from maxent_core.data.source import Source
 from maxent_core.data.unlabelled import read_texts
 from maxent_core.priors.earlier import earlier_model, model_as_file
 from maxent_core.priors.keyword_file import for_classes, from_names, read_keywords, split_keywords
+from maxent_core.reading.source import Source
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.runs import Run
 from maxent_core.training import wording

@@ -7,11 +7,11 @@ from functools import partial
 import streamlit as st
 
 from maxent_core.base.errors import counted
-from maxent_core.data.options import Origin
 from maxent_core.export import repeating
 from maxent_core.plots.style import run_colour
 from maxent_core.plots.training import scale_curve, variance_rounds
 from maxent_core.priors.base import OracleReport
+from maxent_core.reading.options import Origin
 from maxent_core.store.runs import Run
 from maxent_core.training import Report, wording
 from pages.ui.session.tab import Session

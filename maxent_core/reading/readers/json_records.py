@@ -9,13 +9,20 @@ from typing import Any
 
 from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
-from maxent_core.data.names import SPLIT_WORDS
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.grid import GridHints, grid_tables, joined
-from maxent_core.data.readers.json_paths import Lists, examples_among, levels, path_key
-from maxent_core.data.readers.records import nested_cell, records_table
-from maxent_core.data.source import Source
-from maxent_core.data.table import Doubt, MissingPartError, Table, cell_text, explained_by, two_way
+from maxent_core.reading.names import SPLIT_WORDS
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.grid import GridHints, grid_tables, joined
+from maxent_core.reading.readers.json_paths import Lists, examples_among, levels, path_key
+from maxent_core.reading.readers.records import nested_cell, records_table
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import (
+    Doubt,
+    MissingPartError,
+    Table,
+    cell_text,
+    explained_by,
+    two_way,
+)
 
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _SHAPES = 'Give a list of records, such as [{"text": …, "label": …}, …], or one record a line.'

@@ -8,11 +8,10 @@ import pandas as pd
 
 from maxent_core.base import limits
 from maxent_core.base.errors import quoted
-from maxent_core.data.labels import SEVERAL
-from maxent_core.data.options import DataOptions
-from maxent_core.data.source import Source
-from maxent_core.data.sparse_cells import parse_sparse_cells
-from maxent_core.data.table import Table, cell_text, make_cells, two_way
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.source import Source
+from maxent_core.reading.sparse_cells import parse_sparse_cells
+from maxent_core.reading.table import SEVERAL, Table, cell_text, make_cells, two_way
 
 # With more indices than this, they stay one sparse column rather than becoming a curve each.
 _MOST_COLUMNS = 200

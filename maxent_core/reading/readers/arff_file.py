@@ -7,10 +7,10 @@ import arff
 import pandas as pd
 
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.options import DataOptions
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table, cell_text, check_size, make_cells, two_way
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table, cell_text, check_size, make_cells, two_way
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")

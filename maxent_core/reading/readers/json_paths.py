@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from maxent_core.base import limits
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.names import EXAMPLE_LISTS, LABEL_NAMES, TEXT_NAMES
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.names import EXAMPLE_LISTS, LABEL_NAMES, TEXT_NAMES
 
 Record = dict[str, Any]
 # An object with more keys is a collection, whose keys are no part of a path.

@@ -8,10 +8,10 @@ import pandas as pd
 
 from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.headers import Header, Row, find_header, padded
-from maxent_core.data.readers.splitting import filled_width, is_content, needs_answer
-from maxent_core.data.table import Table, check_size, explained_by, make_cells
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.headers import Header, Row, find_header, padded
+from maxent_core.reading.readers.splitting import filled_width, is_content, needs_answer
+from maxent_core.reading.table import Table, check_size, explained_by, make_cells
 
 _SAMPLE_ROWS = 500
 # Rows are Python lists only a chunk at a time; a table holds them far more compactly.

@@ -9,15 +9,15 @@ from itertools import islice
 import pandas as pd
 
 from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing, with_cures
-from maxent_core.data.cells.dates import written_date, written_time
-from maxent_core.data.cells.numbers import MISSING, written_number
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.downloaded import GUESS, SOURCE
-from maxent_core.data.kinds import is_number
-from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.splitting import filled_width, is_marked_header
-from maxent_core.data.table import Doubt
+from maxent_core.reading.cells.dates import written_date, written_time
+from maxent_core.reading.cells.numbers import MISSING, written_number
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.downloaded import GUESS, SOURCE
+from maxent_core.reading.kinds import is_number
+from maxent_core.reading.names import LABEL_NAMES, TEXT_NAMES
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.splitting import filled_width, is_marked_header
+from maxent_core.reading.table import Doubt
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 _KNOWN_NAMES = frozenset((*LABEL_NAMES, *TEXT_NAMES, name_key(SOURCE), name_key(GUESS)))

@@ -9,7 +9,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Literal
 
-from maxent_core.data.cells.numbers import MISSING, TRUTH_VALUES
+from maxent_core.reading.cells.numbers import MISSING, TRUTH_VALUES
 
 # "lower" is what older models do, for which a word in capitals may be another word.
 Case = Literal["keep", "fold", "lower"]

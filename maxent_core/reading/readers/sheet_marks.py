@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from maxent_core.base import limits
-from maxent_core.data.readers.headers import Row, padded
+from maxent_core.reading.readers.headers import Row, padded
 
 _BLOCK = 1 << 22
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s[^>]*?ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError, quoted
-from maxent_core.data.table import Table, check_size
+from maxent_core.reading.table import Table, check_size
 
 
 def with_names_of(first: Table, other: Table) -> Table:

@@ -6,10 +6,9 @@ from typing import Any
 
 from maxent_core.base import limits
 from maxent_core.base.errors import quoted
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.labels import SEVERAL
-from maxent_core.data.names import LABEL_NAMES
-from maxent_core.data.table import Table, cell_text, check_size, make_cells
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.names import LABEL_NAMES
+from maxent_core.reading.table import SEVERAL, Table, cell_text, check_size, make_cells
 
 NESTED = "it holds lists or records"
 # Label Studio's word for the classes that someone chose.

@@ -7,9 +7,9 @@ from typing import Any
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.options import DataOptions
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table, make_cells
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table, make_cells
 
 # [low](priority), [urgent]{"entity": …} and [both][{…}, {…}] leave only their words.
 _ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]*\)|\{[^{}]*\}|\[\s*\{[^\[\]]*\}\s*\])")

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.cells.numbers import TWO_WAY_NUMBER
-from maxent_core.data.readers.records import NESTED, nested_cell
-from maxent_core.data.table import Table, cell_text, check_size, checked_cells
+from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER
+from maxent_core.reading.readers.records import NESTED, nested_cell
+from maxent_core.reading.table import Table, cell_text, check_size, checked_cells
 
 # It is slow to import, and these need no converting.
 _NOT_FOR_NARWHALS = (pd.DataFrame, pd.Series, str, PathLike, list, tuple, dict, np.ndarray)

@@ -13,8 +13,8 @@ from types import ModuleType
 import pandas as pd
 
 from maxent_core.base.errors import Cure, quoted, with_cures
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import (
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import (
     arff_file,
     delimited,
     fasttext,
@@ -25,9 +25,9 @@ from maxent_core.data.readers import (
     rasa,
     workbook,
 )
-from maxent_core.data.readers.headers import padded
-from maxent_core.data.source import Source
-from maxent_core.data.table import MissingPartError, Table
+from maxent_core.reading.readers.headers import padded
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import MissingPartError, Table
 
 _PREVIEW_LENGTH = 500
 _BINARY: dict[str, ModuleType] = {"xlsx": workbook, "zip": folders, "parquet": parquet}

@@ -11,10 +11,12 @@ import pandas as pd
 
 from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
-from maxent_core.data.cells.numbers import TWO_WAY_NUMBER
-from maxent_core.data.cells.spelling import name_key, value_text
-from maxent_core.data.stacking import by_column
+from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER
+from maxent_core.reading.cells.spelling import name_key, value_text
+from maxent_core.reading.stacking import by_column
 
+# Readers put this between the labels of a row that has several.
+SEVERAL = "␟"
 _TWO_WAY = re.compile(f"-?{TWO_WAY_NUMBER}")
 
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from maxent_core.data.cells.dates import date_text, time_text, written_date, written_time
-from maxent_core.data.cells.numbers import (
+from maxent_core.reading.cells.dates import date_text, time_text, written_date, written_time
+from maxent_core.reading.cells.numbers import (
     MISSING,
     PLAIN_NUMBER,
     TRUTH_VALUES,

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.source import Source
+from maxent_core.reading.source import Source
 
 MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 _NAME_IS_UTF8 = 0x800

@@ -2,10 +2,10 @@
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.frames import arrow_table
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table, check_size
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.frames import arrow_table
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table, check_size
 
 
 def recognises(source: Source, start: str) -> bool:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, counted, quoted, quoted_listing
-from maxent_core.data.names import SPLIT_WORDS
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import archives
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table, make_cells
+from maxent_core.reading.names import SPLIT_WORDS
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import archives
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table, make_cells
 
 Parts = tuple[str, ...]
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")

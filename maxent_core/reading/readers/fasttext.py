@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from maxent_core.base import limits
 from maxent_core.base.errors import quoted
-from maxent_core.data.labels import SEVERAL
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.delimited import QUOTES
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table, make_cells
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.delimited import QUOTES
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import SEVERAL, Table, make_cells
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 

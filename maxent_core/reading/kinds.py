@@ -10,8 +10,8 @@ import pandas as pd
 import regex
 
 from maxent_core.base.arrays import Ints
-from maxent_core.data.cells.dates import written_date, written_time
-from maxent_core.data.cells.numbers import (
+from maxent_core.reading.cells.dates import written_date, written_time
+from maxent_core.reading.cells.numbers import (
     MISSING,
     PLAIN_NUMBER,
     WrittenNumber,
@@ -19,9 +19,9 @@ from maxent_core.data.cells.numbers import (
     is_surely_unit,
     written_number,
 )
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.names import TEXT_NAMES
-from maxent_core.data.stacking import by_column
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.names import TEXT_NAMES
+from maxent_core.reading.stacking import by_column
 
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")

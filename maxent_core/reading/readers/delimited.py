@@ -11,14 +11,14 @@ from itertools import chain, islice, repeat
 
 from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.names import LABEL_NAMES, TEXT_NAMES
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers.grid import GridHints, grid_tables, joined
-from maxent_core.data.readers.headers import Row
-from maxent_core.data.readers.splitting import ONE_COLUMN, SAMPLE_LINES, Splitter, is_content
-from maxent_core.data.source import Source
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.names import LABEL_NAMES, TEXT_NAMES
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.grid import GridHints, grid_tables, joined
+from maxent_core.reading.readers.headers import Row
+from maxent_core.reading.readers.splitting import ONE_COLUMN, SAMPLE_LINES, Splitter, is_content
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import Table
 
 # On a tie the earlier wins: "28,7;hot" is a decimal comma, not a cell "7;hot".
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}

@@ -19,14 +19,21 @@ from maxent_core.base.errors import (
     quoted_listing,
     with_cures,
 )
-from maxent_core.data.cells.spelling import name_key
-from maxent_core.data.options import DataOptions
-from maxent_core.data.readers import archives
-from maxent_core.data.readers.grid import GridHints, grid_tables, joined
-from maxent_core.data.readers.headers import Row
-from maxent_core.data.readers.sheet_marks import filled_across, filled_down, scan
-from maxent_core.data.source import Source
-from maxent_core.data.table import Doubt, MissingPartError, Table, cell_text, explained_by, two_way
+from maxent_core.reading.cells.spelling import name_key
+from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers import archives
+from maxent_core.reading.readers.grid import GridHints, grid_tables, joined
+from maxent_core.reading.readers.headers import Row
+from maxent_core.reading.readers.sheet_marks import filled_across, filled_down, scan
+from maxent_core.reading.source import Source
+from maxent_core.reading.table import (
+    Doubt,
+    MissingPartError,
+    Table,
+    cell_text,
+    explained_by,
+    two_way,
+)
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _SIZING_ROWS = 2000

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from maxent_core.base.errors import counted, listing, quoted
-from maxent_core.data.cells.numbers import written_number
-from maxent_core.data.table import Table
+from maxent_core.reading.cells.numbers import written_number
+from maxent_core.reading.table import Table
 
 SOURCE, GUESS, GUESS_PROBABILITY = "label_source", "label_guess", "label_guess_probability"
 ADDED_COLUMNS = (SOURCE, GUESS, GUESS_PROBABILITY)
