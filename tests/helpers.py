@@ -11,9 +11,12 @@ from scipy import sparse
 
 from maxent_core import DataOptions, Dataset, load_dataset
 from maxent_core.cli import run
+from maxent_core.evaluation.comparison import Comparison
+from maxent_core.evaluation.scored import Scored
 from maxent_core.features.design import Design
 from maxent_core.reading.source import Source
 from maxent_core.solvers.objective import Problem
+from maxent_core.stats.sampling import Sampling
 
 MAXENT = [sys.executable, "-m", "maxent_core.cli"]
 AWKWARD = ("**a**", "![](x.png)", "<b>", "$x$", "=1+1", "'; --", ":smile: `c`")
@@ -65,6 +68,21 @@ def training_only(labels, **columns):
     inputs = inputs.astype({name: float for name, role in roles.items() if role == "number"})
     split = np.full(len(inputs), "train", dtype=object)
     return Dataset("made up", inputs, np.array(list(labels), dtype=object), split, roles)
+
+
+def scored(correct, **sampling):
+    """Rows of one class, of which a model gets those right that are marked."""
+    correct = np.asarray(correct, bool)
+    scores, labels = np.column_stack([correct, ~correct]).astype(float), np.zeros(len(correct), int)
+    return Scored.of_scores(scores, labels, ("a", "b"), Sampling(**sampling) if sampling else None)
+
+
+def compare_rows(before, after):
+    return Comparison.of(scored(before), scored(after))
+
+
+def codes(notices):
+    return {notice.code for notice in notices}
 
 
 def random_problem(seed, classes=3, sigma2=2.0, with_mean=True, rows=60, weighted=False):

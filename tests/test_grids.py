@@ -25,11 +25,12 @@ from maxent_core.experiments import (
 from maxent_core.experiments.executors import Dask, Threads, run_grid, run_in_memory
 from maxent_core.experiments.kinds import analyse
 from maxent_core.plots.experiments import experiment_figure
-from maxent_core.priors.ngram import NgramSource
+from maxent_core.priors.ngram import NgramPrior
+from maxent_core.problem import prepared
 from maxent_core.reports.formats import FORMATS
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
-from maxent_core.training import FeatureCache, preparing
+from maxent_core.training import FeatureCache
 from tests.helpers import MAXENT, maxent
 
 PAPER = Config.preset("paper")
@@ -74,10 +75,10 @@ def test_with_five_examples_per_class_the_scaled_mean_is_far_ahead(public_data, 
 
 
 def test_a_grid_shares_its_features_and_oracle(calls):
-    build = NgramSource.weights
+    build = NgramPrior.count
     with (
-        mock.patch.object(preparing, "fit_features", wraps=preparing.fit_features) as featuring,
-        mock.patch.object(NgramSource, "weights", autospec=True, side_effect=build) as building,
+        mock.patch.object(prepared, "fit_features", wraps=prepared.fit_features) as featuring,
+        mock.patch.object(NgramPrior, "count", autospec=True, side_effect=build) as building,
     ):
         run_grid(RunStore(), calls, paper_table.plan(calls, PAPER.replace(scale=2), "ngram"))
     assert (featuring.call_count, building.call_count) == (1, 1)

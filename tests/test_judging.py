@@ -8,8 +8,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from maxent_core.stats.changes import changed_answers
-from maxent_core.stats.ranking import auc
 from scipy.stats import binomtest, chi2_contingency
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
@@ -29,14 +27,19 @@ from maxent_core import (
     train,
     write_report,
 )
-from maxent_core.data.splits import make_folds
+from maxent_core.data.splits import fold_numbers
 from maxent_core.evaluation.thresholds import highest_threshold
 from maxent_core.experiments.tuning import Goal, tune
 from maxent_core.experiments.tuning.judging import score
-from tests.helpers import maxent
+from maxent_core.stats.sampling import Sampling
+from tests.helpers import compare_rows, maxent
 
 COSTLY = Config(costs="5:1", target_class="bad")
 WORDS = Config(char_ngrams=None)
+
+
+def auc(is_positive, scores):
+    return Sampling.plain(len(scores)).auc(is_positive, scores)
 
 
 def loans(rows, seed):
@@ -172,9 +175,9 @@ def test_no_test_row_has_a_say_in_the_model_or_its_thresholds(data):
 
 def test_the_abstain_threshold_is_the_highest_that_keeps_the_share():
     certainty = np.arange(1, 100) / 100
-    assert 0.09 < highest_threshold(certainty, 0.9) <= 0.1
-    assert 0 < highest_threshold(certainty, 1) <= 0.01
-    assert 0.5 < highest_threshold(np.array([0.5, 1, 1, 1, 1]), 0.6) < 1
+    assert 0.09 < highest_threshold(certainty, np.ones(len(certainty)), 0.9) <= 0.1
+    assert 0 < highest_threshold(certainty, np.ones(len(certainty)), 1) <= 0.01
+    assert 0.5 < highest_threshold(np.array([0.5, 1, 1, 1, 1]), np.ones(5), 0.6) < 1
 
 
 def test_off_topic_rows_are_counted_and_never_trained_on(calls, tmp_path):
@@ -224,7 +227,7 @@ def test_the_command_refits_or_says_what_it_left_out(tmp_path):
 def test_folds_agree_with_scikit_learns_on_the_same_folds(data):
     config = Config(continuous="moment", knot_placement="even", sigma2="inf", tol=1e-9)
     found = cross_validate(data, config, 4)
-    folds = PredefinedSplit(make_folds(data.labels, None, 4, 0))
+    folds = PredefinedSplit(fold_numbers(data.labels, None, 4, 0))
     peer = LogisticRegression(C=1e9, tol=1e-9, max_iter=1000)
     chances = cross_val_predict(peer, data.inputs, data.labels, cv=folds, method="predict_proba")
     assert found.metrics.rows == 400
@@ -235,14 +238,14 @@ def test_folds_agree_with_scikit_learns_on_the_same_folds(data):
 
 def test_changed_answers_are_those_of_a_hand_count():
     before, after = np.array([[1, 1, 0, 0, 0, 0], [1, 0, 1, 1, 1, 0]], bool)
-    changes = changed_answers(before, after)
-    assert (changes.broke.tolist(), changes.mended.tolist()) == ([1], [2, 3, 4])
+    changes = compare_rows(before, after)
+    assert (changes.broke, changes.mended) == ([1], [2, 3, 4])
     assert changes.p_value == pytest.approx(binomtest(1, 4).pvalue)
     assert (
         "3 wrong answers became right and 1 right answer became wrong. That is within noise"
         in changes.describe()
     )
-    assert changed_answers(before, before).p_value == 1
+    assert compare_rows(before, before).p_value == 1
 
 
 def test_two_models_with_other_columns_are_compared_and_limits_set_the_status(fit, files, tmp_path):

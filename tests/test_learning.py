@@ -12,9 +12,9 @@ from maxent_core.base import limits
 from maxent_core.experiments import contenders, knot_study, sweep
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.model.file import save_model
+from maxent_core.smoothing import evidence, learning
 from maxent_core.smoothing.smoothness import Group
 from maxent_core.stats.quadratic import discoveries
-from maxent_core.training import evidence, learning
 from tests.helpers import maxent, training_only
 
 AUTO = Config.preset("auto")
@@ -63,7 +63,7 @@ def test_the_updates_end_at_the_maximum_of_the_laplace_evidence(classes, monkeyp
     data = training_only(labels.astype(str), a=first.astype(str), b=second.astype(str))
     groups = {CategoryBlock.fit(data.inputs, c, True): (Group("category", None, 1),) for c in "ab"}
     rows = evidence.Rows(data, labels, np.ones(900), classes)
-    settled = evidence.settle(evidence.TablePrior(groups), rows, 12)
+    settled = evidence.update_variances(evidence.TablePrior(groups), rows, 12)
     ours = np.array([group.variance for [group] in settled.groups.values()])
 
     features = np.column_stack([np.eye(6)[first], np.eye(6)[second], np.ones(900)])

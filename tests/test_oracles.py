@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import cosine_similarity
 
 from maxent_core import Config, InputError, train
+from maxent_core.priors import prior_class
 from maxent_core.problem.prepared import Prepared
 from maxent_core.stats.scale import ScaleProblem
 from tests.helpers import training_only
@@ -30,7 +31,11 @@ def oracle_scores(texts, labels, queries, **settings):
     config = Config.preset("paper", **settings)
     prepared = Prepared(training_only(labels, text=texts), config)
     design = prepared.features.transform(pd.DataFrame({"text": queries}))
-    return design.toarray() @ prepared.oracle(config).matrix(1.0), prepared, design
+    return (
+        prior_class(config)(prepared.dataset, config).oracle(prepared).weights.scores(design),
+        prepared,
+        design,
+    )
 
 
 def terms(text):

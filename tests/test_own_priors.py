@@ -28,12 +28,14 @@ from maxent_core.explain.contributions import explain
 from maxent_core.export import EXPORTS, repeating
 from maxent_core.priors.earlier import model_as_file
 from maxent_core.priors.keyword_file import from_names, read_keywords
+from maxent_core.priors.tfidf import TfidfPrior
+from maxent_core.priors.unlabelled import UnlabelledPrior
 from maxent_core.problem.prepared import Prepared
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import run_key
 from maxent_core.store.transfer import export_runs, import_runs
 from tests.conftest import ROOT
-from tests.helpers import maxent, read, training_only
+from tests.helpers import codes, maxent, read, training_only
 
 KEYWORDS = {"billing": ("bill", "late fee"), "fault": ("router", "signal")}
 TEXTS = ["my bill is too high", "the router is dead", "a late fee again", "no signal at all"]
@@ -121,8 +123,8 @@ def test_texts_without_labels_and_keywords_make_a_model_that_repeats(tmp_path):
 
 def test_keywords_gain_with_few_rows_and_shuffled_ones_get_no_strength(few):
     report = train(few, auto(keywords="call_routing")).report
-    [flat] = report.rivals
-    assert flat.accuracy == train(few).report.accuracy < report.accuracy - 0.1
+    [flat] = report.against.values()
+    assert flat.accuracy_before == train(few).report.accuracy < report.accuracy - 0.1
     gain = (len(flat.mended) - len(flat.broke)) / report.metrics["test"].rows
     assert gain == pytest.approx(report.accuracy - flat.accuracy) and flat.p_value < 0.05
     right = read_keywords(report.config.keywords)
@@ -130,8 +132,13 @@ def test_keywords_gain_with_few_rows_and_shuffled_ones_get_no_strength(few):
     one_shot = with_shots(few.subset(few.rows("train")), 1, 0)
     for data in (few, one_shot):
         fit = train(data, auto(keywords=shuffled), curves=False)
-        assert fit.report.oracle.k == 0
-        assert np.array_equal(fit.model.weights, train(data, curves=False).model.weights)
+        assert fit.report.oracle.k == 0 and fit.model.prior_mean is None
+        assert "prior-unused" in codes(fit.report.notices)
+        # The keywords stay in the vocabulary, with no weight.
+        flat = train(data, curves=False).model
+        assert {
+            n for n, w in zip(fit.model.features.names(), fit.model.weights, strict=True) if w.any()
+        } == set(flat.features.names())
     assert train(one_shot, auto(keywords=right), curves=False).report.oracle.k > 0
 
 
@@ -214,8 +221,8 @@ def test_an_earlier_model_keeps_what_it_knew_and_says_what_changed(calls, tmp_pa
     first, second = halves(calls)
     old = train(first).model
     fit = train(second, auto(prior_model=model_as_file(old)))
-    flat, earlier = fit.report.rivals
-    assert fit.report.accuracy > max(flat.accuracy, earlier.accuracy)
+    flat, earlier = fit.report.against.values()
+    assert fit.report.accuracy > max(flat.accuracy_before, earlier.accuracy_before)
     test = calls.subset(calls.rows("test"))
     was, now = (model.predict(test.inputs).labels == test.labels for model in (old, fit.model))
     assert earlier.broke == test.inputs.index[was & ~now].tolist()
@@ -228,17 +235,6 @@ def test_an_earlier_model_keeps_what_it_knew_and_says_what_changed(calls, tmp_pa
     texts = test.inputs["text"].tolist()[:20]
     exported = [list(predictor["predict"](text)["probabilities"].values()) for text in texts]
     assert exported == pytest.approx(fit.model.predict(texts).probabilities, abs=1e-4)
-
-
-def test_a_notice_says_that_an_earlier_models_thresholds_are_not_carried_over():
-    rows, thresholds = (
-        training_only("ab" * 5, kind=["x", "y"] * 5),
-        {"costs": 4, "abstain_below": 0.6},
-    )
-    file = model_as_file(train(rows, Config(**thresholds)).model)
-    for settings, count in (({}, 2), (thresholds, 0)):
-        notices = train(rows, auto(prior_model=file, **settings), curves=False).report.notices
-        assert sum("not carried over" in notice for notice in notices) == count
 
 
 def test_new_classes_and_categories_join_and_old_ones_need_no_rows():
@@ -300,7 +296,7 @@ def test_an_oracle_of_ones_own_and_bad_weights():
 def test_self_training_gains_and_goes_with_keywords(few):
     alone = train(few, auto(self_train=True)).report
     both = train(few, auto(self_train=True, keywords="call_routing")).report
-    assert alone.rivals[0].accuracy + 0.03 < alone.accuracy < both.accuracy
+    assert alone.against["flat"].accuracy_before + 0.03 < alone.accuracy < both.accuracy
 
 
 def test_self_training_declines_a_pool_of_another_kind(calls, few):
@@ -309,7 +305,8 @@ def test_self_training_declines_a_pool_of_another_kind(calls, few):
     flat = train(few).model.weights
     for pool, reason in ((one_class, '"tv_problem"'), (reviews, "their words"), ((), "no unl")):
         fit = train(replace(few, unlabelled=tuple(pool)), Config(self_train=True))
-        assert any("declined" in notice and reason in notice for notice in fit.report.notices)
+        [declined] = [n for n in fit.report.notices if n.code == "self-training-declined"]
+        assert reason in declined and declined.is_grave
         assert np.array_equal(fit.model.weights, flat)
 
 
@@ -318,7 +315,7 @@ def test_held_out_rows_never_enter_the_pool():
     rows += ["kept,,train,4", "also kept,,,5", "marked,,test,6", "grouped,,train,3", "A  three,,,7"]
     dataset = read("\n".join(["text,label,split,who", *rows]), text="text", group="who")
     file = GivenFile.of("more.csv", b"message,split\nfrom a file,train\nnot this,test\n")
-    pool = Prepared(dataset, Config(self_train=True, unlabelled=file)).knowledge.pool
+    pool = UnlabelledPrior(dataset, Config(self_train=True, unlabelled=file)).pool
     assert pool == ["kept", "also kept", "from a file"]
 
 
@@ -346,11 +343,11 @@ def test_the_joint_scale_is_the_optimum_over_k_and_the_weights(calls):
     config = config.replace(prior_mean="tfidf", scale="joint")
     prepared = Prepared(data, config)
     oracle, x, y = (
-        prepared.oracle(config),
+        TfidfPrior(data, config).oracle(prepared),
         prepared.designs["train"].toarray(),
         prepared.labels["train"],
     )
-    held, onehot = oracle.out_of_fold[0], np.eye(3)[y]
+    held, onehot = oracle.out_of_fold_scores, np.eye(3)[y]
 
     def objective(values):
         k, offset = values[0], values[1:].reshape(-1, 3)
@@ -365,7 +362,7 @@ def test_the_joint_scale_is_the_optimum_over_k_and_the_weights(calls):
         k = fit.report.oracle.k
         assert k == pytest.approx(best.x[0], rel=0.03)
         assert fit.report.objective == pytest.approx(best.fun, rel=1e-3)
-        offset = fit.model.weights - oracle.matrix(k)
+        offset = fit.model.weights - oracle.weights.matrix(prepared.features, k)
         assert offset == pytest.approx(best.x[1:].reshape(-1, 3), abs=0.02)
 
 

@@ -87,7 +87,9 @@ def test_a_released_model_predicts_the_same(model, monkeypatch):
 def test_released_runs_and_grids_are_found_again_with_the_same_results():
     use_store(V1 / "runs.sqlite")
     for old in RUNS[V1].values():
-        new = maxent("train", *old["arguments"].split(), "--json").json
+        # The default was the preset accurate then.
+        data, *flags = old["arguments"].split()
+        new = maxent("train", data, "--preset", "accurate", *flags, "--json").json
         assert (new["run"], new["accuracy"]) == (old["run"], old["accuracy"])
         assert new["objective"] == pytest.approx(old["objective"], rel=1e-3)
     assert "Reusing 2 fits" in maxent("compare", "moons", "--sigma2=10", "--sweep=knots=3,5").err

@@ -11,7 +11,8 @@ from scipy import stats
 from maxent_core.experiments.cross_validation import compare_on_folds
 from maxent_core.experiments.learning_curve import compare_on_draws
 from maxent_core.experiments.verdicts import verdict
-from maxent_core.stats.significance import compare_repeats, compare_rows, holm, sign_test
+from maxent_core.stats.significance import compare_repeats, holm, sign_test
+from tests.helpers import compare_rows
 
 TRIALS = 1000
 # 5%, and two standard errors of the simulation.

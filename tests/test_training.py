@@ -9,10 +9,11 @@ from sklearn import metrics
 
 from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, save_model, train
 from maxent_core.config import OWN_PRIOR_SETTINGS, SETTINGS, as_text
+from maxent_core.problem import prepared
 from maxent_core.solvers import SOLVERS
 from maxent_core.solvers.base import Step
 from maxent_core.stats.intervals import wilson_interval
-from maxent_core.training import FeatureCache, preparing
+from maxent_core.training import FeatureCache
 from tests.helpers import training_only
 
 PAPER = Config.preset("paper")
@@ -94,7 +95,7 @@ def test_a_watcher_can_stop_training(calls):
 
 def test_features_are_computed_once_per_data_and_feature_settings(calls):
     cache = FeatureCache()
-    with mock.patch.object(preparing, "fit_features", wraps=preparing.fit_features) as computing:
+    with mock.patch.object(prepared, "fit_features", wraps=prepared.fit_features) as computing:
         for change in ({}, {"sigma2": 3}, {"start": "ngram"}, {"knots": 3}, {"solver": "cg"}):
             train(replace(calls), PAPER.replace(**change), cache=cache)
         assert computing.call_count == 1
@@ -200,7 +201,7 @@ def test_keeping_pass_0_gets_a_notice(calls):
     config = PAPER.replace(prior_mean="ngram", sigma2=30, scale=5, solver="lbfgs")
     fit = train(calls, config)
     assert not fit.model.weights.any()
-    assert "weights are all zero" in fit.report.notices[-1]
+    assert fit.report.notices[-1].code == "untrained" and fit.report.notices[-1].is_grave
 
 
 def test_each_setting_that_changes_the_features_says_so():
@@ -217,7 +218,7 @@ def test_each_setting_that_changes_the_features_says_so():
         "costs": "5:1",
         "scale": 2,
     }
-    plain = preparing.Prepared(data, Config()).designs["train"].toarray()
+    plain = prepared.Prepared(data, Config.preset("accurate")).designs["train"].toarray()
     for name in SETTINGS.keys() - {
         "encoder",
         "encoder_share",
@@ -234,7 +235,11 @@ def test_each_setting_that_changes_the_features_says_so():
                 if isinstance(default, int)
                 else default / 2 or 0.5
             )
-        design = preparing.Prepared(data, Config(**{name: value})).designs["train"].toarray()
+        design = (
+            prepared.Prepared(data, Config.preset("accurate", **{name: value}))
+            .designs["train"]
+            .toarray()
+        )
         assert np.array_equal(design, plain) != bool(SETTINGS[name].affects), name
 
 
@@ -252,8 +257,8 @@ def test_no_own_prior_gets_the_features_that_were_cached_for_another(tmp_path):
         {"prior_weights": {first: {"the": 1.0}}},
     ]
     assert {name for changes in brought for name in changes} == set(OWN_PRIOR_SETTINGS)
-    cache = preparing.FeatureCache(len(brought))
+    cache = prepared.FeatureCache(len(brought))
     for changes in brought:
         config = base.replace(**changes)
-        cached, fresh = cache.prepare(data, config), preparing.Prepared(data, config)
-        assert np.array_equal(cached.designs["train"].toarray(), fresh.designs["train"].toarray())
+        cached, fresh = (train(data, config, cache=own, curves=False) for own in (cache, None))
+        assert np.array_equal(cached.model.weights, fresh.model.weights)

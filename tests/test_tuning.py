@@ -3,14 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from maxent_core.training.evaluation import Outcomes
 from scipy.stats import bootstrap
 
 from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, train
 from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, candidates, judging, search, tune
 from maxent_core.explain.overview import Overview
 from maxent_core.training import FeatureCache
-from tests.helpers import maxent
+from tests.helpers import maxent, scored
 
 
 def test_it_finds_the_interaction_that_no_sum_of_curves_can_learn():
@@ -140,10 +139,10 @@ def test_a_ladder_is_climbed_until_a_rung_loses(present, gains, tried):
 
 
 def test_the_error_of_a_gain_in_accuracy_is_that_of_resampled_pairs():
-    rng, labels = np.random.default_rng(0), np.zeros(400, int)
+    rng = np.random.default_rng(0)
     old = rng.random(400) < 0.3
     new = np.where(rng.random(400) < 0.2, rng.random(400) < 0.1, old)
-    outcomes = (Outcomes(labels, wrong.astype(int), np.zeros(400)) for wrong in (old, new))
+    outcomes = (scored(~wrong) for wrong in (old, new))
     resampled = bootstrap((old, new), lambda a, b: a.mean() - b.mean(), paired=True, rng=rng)
     expected = old.mean() - new.mean(), resampled.standard_error
     assert judging.gain(*outcomes, "accuracy") == pytest.approx(expected, rel=0.03)
