@@ -19,12 +19,12 @@ session = current_session()
 # The heading and the boxes are filled in once the data has been read, since they name it.
 top, status = st.container(), st.container()
 with status, st.spinner("Reading the data…"):
-    feedback.attempt(session.settle)
+    feedback.attempt(session.intake.settle)
 with top:
     heading("Data", session, names_the_data=False)
     sources.draw(session)
 
-dataset, shown = session.dataset, session.pending or session.data
+dataset, shown = session.dataset, session.intake.latest
 draft, fault, table = shown.draft, shown.fault, None
 with suppress(InputError):
     table = draft.table() if draft else None
@@ -43,7 +43,7 @@ if fault:
         st.button(
             "Undo the change" if is_a_change else "Discard this file",
             "discard",
-            on_click=session.discard,
+            on_click=session.intake.discard,
         )
         st.text(f"For now, {dataset.name} stays in use as it was.")
 else:

@@ -8,4 +8,4 @@ from pages.ui.widgets.tabs import lazy_tabs
 session = current_session()
 heading("Learn", session, names_the_data=False)
 lazy_tabs(session, lessons.TABS_KEY, lessons.LESSONS)
-session.jobs.spare("lessons", None, lessons.work_ahead).begin()
+session.jobs.get("lessons", None, lessons.work_ahead, is_spare=True).begin()

@@ -41,14 +41,14 @@ def table(name, rows=40, seed=0):
 
 
 def use(session, file):
-    session.give(file)
-    session.settle()
+    session.intake.give(file)
+    session.intake.settle()
     return session
 
 
 def revise(session, revision):
-    session.revise(revision)
-    session.settle()
+    session.intake.revise(revision)
+    session.intake.settle()
 
 
 def trained(session):

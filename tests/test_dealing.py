@@ -24,7 +24,7 @@ def tabs(tmp_path):
 
 
 def deal(session, seen=0):
-    return [each.row.key for each in session.deal_rows(session.labelling, InHand(deal=seen))]
+    return [each.row.key for each in session.labels.deal_rows(session.labelling, InHand(deal=seen))]
 
 
 def test_two_tabs_that_deal_at_the_same_moment_get_different_rows(tabs, monkeypatch):

@@ -13,13 +13,13 @@ from pages.ui.runtime.jobs import Job, Queue
 from pages.ui.runtime.workspace import Workspace
 
 
-def test_jobs_wait_in_order_and_know_their_place():
+def test_jobs_wait_in_order_and_know_their_position():
     queue, gate, order = Queue(1), threading.Event(), []
     jobs = [Job(queue, lambda job, n=n: gate.wait() and order.append(n)) for n in range(4)]
-    assert [job.place for job in jobs] == [0, 1, 2, 3]
+    assert [job.position for job in jobs] == [0, 1, 2, 3]
     jobs[1].cancel()
     assert jobs[1].wait(60)
-    assert jobs[3].place == 2
+    assert jobs[3].position == 2
     gate.set()
     assert all(job.wait(60) for job in jobs)
     assert order == [0, 2, 3]

@@ -104,7 +104,7 @@ def test_deleting_a_run_or_forgetting_data_deletes_models_and_spares_other_runs(
     assert kept(server) == first
     server.space.fit(session.dataset, Config(sigma2=3))
     key = session.data.key
-    use(session, "moons").forget(key)
+    use(session, "moons").space.forget(key)
     assert kept(server) == first
 
 

@@ -95,7 +95,7 @@ def test_a_test_file_is_shown_exactly_while_it_is_in_use(dashboard):
 
     restart()
     board = dashboard("data")
-    [earlier] = board.session.used_before()
+    [earlier] = board.session.intake.used_before()
     assert "Separate test file: held.csv" in board.set("used_before", earlier).words
     assert board.session.dataset.sizes()["test"] == 1
     assert board.press("remove_upload_test").session.dataset.sizes()["test"] > 1
@@ -112,7 +112,7 @@ def test_a_lesson_leaves_a_way_back_to_the_upload_and_its_knots(dashboard):
     board.session.change(column="x=0,1,2", sigma2=3)
     before = board.session.dataset.fingerprint, board.session.config()
     assert board.go("learn").press("open_lesson").session.dataset.name == "call_routing"
-    assert list(board.session.used_before().values()) == ["mine.csv (40 rows)"]
+    assert list(board.session.intake.used_before().values()) == ["mine.csv (40 rows)"]
     board.go("train").press("go_back")
     assert (board.session.dataset.fingerprint, board.session.config()) == before
 
@@ -136,7 +136,7 @@ def test_every_reading_option_has_a_control_beside_the_raw_rows(dashboard):
     assert {*values, "sheet"} == set(READING)
     for name, value in values.items():
         board.set(f"data_{name}", value)
-    shown = board.session.pending or board.session.data
+    shown = board.session.intake.latest
     assert shown.draft.options.changes() == values
 
 

@@ -151,8 +151,8 @@ def test_a_stored_run_opens_with_the_labels_that_it_had(tmp_path):
     run, labelling = trained(session).run, session.labelling
     labelling.book.drop(labelling.pool.key(0))
     session.catch_up()
-    assert session.has_other_labels(run)
-    session.open_run(run)
+    assert session.runs.has_other_labels(run)
+    session.runs.open(run)
     server.restart()
     session = server.visit(session.name)
     assert (session.dataset.fingerprint, session.labelling) == (run.data, None)

@@ -23,7 +23,7 @@ def test_a_stored_run_becomes_the_earlier_model(dashboard):
     assert "Give the file above" in tab.words and not tab.errors
     tab.set("prior_run", 1).press("use_run")
     assert "Against the earlier model" in tab.words
-    tab.session.give("moons")
+    tab.session.intake.give("moons")
     assert tab.go("data").session.config().oracle is None
 
 

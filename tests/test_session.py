@@ -53,7 +53,7 @@ def test_a_threshold_and_calibration_stay_with_their_data(server):
 def test_a_link_gets_its_own_settings_and_the_knots_stay_with_the_data(server):
     use(server.visit(), MINE).change(column="x=0,1,2")
     linked = server.visit()
-    linked.take_settings(Settings.from_address({"preset": "paper"}), "a link")
+    linked.history.take_settings(Settings.from_address({"preset": "paper"}), "a link")
     revise(linked, lambda draft: draft.with_role("z", "ignored"))
     assert linked.config() == Config.preset("paper")
     assert use(linked, MINE).settings.text_of("column") == "x=0,1,2"
@@ -91,7 +91,7 @@ def test_a_stopped_run_has_a_name_of_its_own_and_stays_on_show(server):
 def test_a_new_tab_after_a_restart_has_the_last_data_and_settings(server):
     session = use(server.visit(), MINE)
     session.change(sigma2=3)
-    session.attach("to predict", OTHER)
+    session.intake.attach("to predict", OTHER)
     server.restart()
     again = server.visit()
     assert (again.data.draft.file.content, again.config().sigma2) == (MINE.content, 3)
@@ -108,7 +108,10 @@ def test_data_that_no_longer_reads_is_pending_with_its_fault(server, monkeypatch
     with monkeypatch.context() as patched:
         patched.setattr("pages.ui.session.draft.read_table", refuse)
         again = server.visit(session.name)
-    assert (again.dataset.name, again.pending.fault.message) == ("call_routing", "Not any more.")
+    assert (again.dataset.name, again.intake.pending.fault.message) == (
+        "call_routing",
+        "Not any more.",
+    )
     server.restart()
     assert server.visit(session.name).dataset.name == "mine.csv"
 
@@ -127,27 +130,27 @@ def test_forgetting_a_data_set_gives_the_disk_back_and_keeps_its_runs(server):
     session = use(server.visit(), table("large.csv", rows=3000))
     run = trained(session).run
     server.visit()
-    [key] = use(session, MINE).used_before()
+    [key] = use(session, MINE).intake.used_before()
     before = server.space.store.disk_bytes
-    session.forget(key)
-    assert session.used_before() == {}
+    session.space.forget(key)
+    assert session.intake.used_before() == {}
     assert server.space.store.disk_bytes < before - 50_000
-    session.open_run(run)
+    session.runs.open(run)
     assert session.dataset.fingerprint == run.data
 
 
 def test_a_change_made_while_another_is_being_read_builds_on_it(server):
     session = use(server.visit(), MINE)
     for column in "xy":
-        session.revise(lambda draft, column=column: draft.with_role(column, "ignored"))
-    session.settle()
+        session.intake.revise(lambda draft, column=column: draft.with_role(column, "ignored"))
+    session.intake.settle()
     assert session.dataset.columns("number") == ["z"]
 
 
 def test_a_file_past_the_limit_is_refused_before_it_is_read(server, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", limits.Limit(10, "bytes", ""))
     with pytest.raises(InputError, match="past the limit"):
-        server.visit().give(Upload("large.csv", b"x" * 11))
+        server.visit().intake.give(Upload("large.csv", b"x" * 11))
 
 
 def test_the_data_on_show_in_a_version_1_store_is_still_on_show(tmp_path):
@@ -158,5 +161,5 @@ def test_the_data_on_show_in_a_version_1_store_is_still_on_show(tmp_path):
         connection.execute("INSERT INTO datasets VALUES (?, ?, ?)", row)
         connection.execute("REPLACE INTO notes VALUES ('current data', ?)", row[:1])
     session = Server(tmp_path).visit()
-    assert (session.dataset.fingerprint, session.used_before()) == (dataset.fingerprint, {})
-    assert list(use(session, OTHER).used_before().values()) == ["mine.csv"]
+    assert (session.dataset.fingerprint, session.intake.used_before()) == (dataset.fingerprint, {})
+    assert list(use(session, OTHER).intake.used_before().values()) == ["mine.csv"]

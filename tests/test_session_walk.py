@@ -13,8 +13,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from maxent_core import Config, DataOptions, load_dataset
 from maxent_core.store.bookmarks import Upload
 from pages.ui.session.draft import Draft
-from pages.ui.session.place import Data
 from pages.ui.session.settings import Settings
+from pages.ui.session.state import Data
 from tests.sessions import Server, revise, table, trained, use
 
 # Two have one name, so that only their content tells them apart.
@@ -89,9 +89,9 @@ class Walk(RuleBasedStateMachine):
     @rule(number=TABS, file=st.integers(0, 2), from_the_list=st.booleans())
     def upload(self, number, file, from_the_list):
         tab, key = self.tab(number), Data(Draft(FILES[file])).key
-        if from_the_list and key in tab.session.used_before():
-            tab.session.return_to(key)
-            tab.session.settle()
+        if from_the_list and key in tab.session.intake.used_before():
+            tab.session.intake.return_to(key)
+            tab.session.intake.settle()
         else:
             use(tab.session, FILES[file])
         if file != tab.given.file:
@@ -102,9 +102,9 @@ class Walk(RuleBasedStateMachine):
     @rule(number=TABS)
     def upload_a_bad_file(self, number):
         session = use(self.tab(number).session, BAD_FILE)
-        assert "only one class" in session.pending.fault.message
+        assert "only one class" in session.intake.pending.fault.message
         self.shown_is_used()
-        session.discard()
+        session.intake.discard()
 
     @rule(number=TABS, column=COLUMNS)
     def change_a_role(self, number, column):
@@ -181,13 +181,13 @@ class Walk(RuleBasedStateMachine):
     @rule(number=TABS, which=st.integers(0, 9))
     def open_a_lesson_and_a_run_and_go_back(self, number, which):
         tab = self.tab(number)
-        tab.session.open(Data(Draft(FILES[2]), "a lesson"), Settings("paper"))
+        tab.session.history.open(Data(Draft(FILES[2]), "a lesson"), Settings("paper"))
         assert tab.session.config() == Config.preset("paper")
         if self.runs:
             run_id = list(self.runs)[which % len(self.runs)]
-            tab.session.open_run(self.server.space.store.run(run_id))
+            tab.session.runs.open(self.server.space.store.run(run_id))
             assert (tab.session.dataset.fingerprint, tab.session.config()) == self.runs[run_id]
-        tab.session.go_back()
+        tab.session.history.go_back()
         self.leave(tab)
 
     @precondition(lambda self: len(self.tabs) < 3)
@@ -229,7 +229,7 @@ class Walk(RuleBasedStateMachine):
     def nothing_is_lost(self):
         assert {run.id for run in self.server.space.store.entries()} == self.runs.keys()
         for tab in self.tabs:
-            assert len(tab.session.used_before()) == len(self.kept) - 1
+            assert len(tab.session.intake.used_before()) == len(self.kept) - 1
             if tab.paused:
                 assert tab.session.trainer.training.job is tab.paused[0]
                 assert tab.paused[0].is_paused

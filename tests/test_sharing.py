@@ -79,11 +79,11 @@ def test_a_full_workspace_says_so_keeps_what_it_has_and_can_be_emptied(tmp_path)
     second = table("second.csv", rows=3500, seed=1)
     with pytest.raises(InputError, match="workspace is full"):
         use(session, second)
-    assert (session.dataset.name, session.pending) == ("first.csv", None)
+    assert (session.dataset.name, session.intake.pending) == ("first.csv", None)
     assert "workspace is full" in trained(session).error.message
     assert server.space.store.disk_bytes <= 250_000
-    [key] = use(session, "moons").used_before()
-    session.forget(key)
+    [key] = use(session, "moons").intake.used_before()
+    session.space.forget(key)
     assert use(session, second).dataset.name == "second.csv"
 
 

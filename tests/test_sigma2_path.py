@@ -8,7 +8,7 @@ import pytest
 from maxent_core import Config, train
 from maxent_core.experiments.sigma2_path import dev_path
 from maxent_core.training import FeatureCache
-from pages.ui.runtime import spare
+from pages.ui.runtime import jobs
 from pages.ui.runtime.jobs import Job, Queue, Slots
 
 SIGMA2S = (30, 0.3, 3)
@@ -16,7 +16,7 @@ SIGMA2S = (30, 0.3, 3)
 
 @pytest.fixture(autouse=True)
 def no_quiet_time(monkeypatch):
-    monkeypatch.setattr(spare, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(jobs, "_QUIET_SECONDS", 0)
 
 
 def test_the_path_agrees_with_fits_from_the_start_and_changes_no_later_one(calls):
@@ -42,17 +42,17 @@ def test_test_rows_play_no_part(calls, has_dev):
 
 def test_a_spare_job_waits_to_be_asked_for_and_gives_way_to_jobs_and_pages():
     queue, order = Queue(2), []
-    idler = Slots(queue).spare("kind", 1, lambda job: order.append("spare"))
-    assert not queue.spare_time.line
+    idler = Slots(queue).get("kind", 1, lambda job: order.append("spare"), is_spare=True)
+    assert not queue.spare_line
     gate = threading.Event()
-    with queue.spare_time.page_running():
-        assert spare.asked_for(idler.token) == {"ended": False, "progress": None}
+    with queue.page_running():
+        assert jobs.asked_for(idler.token) == {"ended": False, "progress": None}
         assert not idler.wait(0.05)
         Job(queue, lambda job: gate.wait() and order.append("job"))
     assert not idler.wait(0.05)
     gate.set()
     assert (idler.wait(60), order) == (True, ["job", "spare"])
-    assert spare.asked_for("no such token") == {"ended": True, "progress": None}
+    assert jobs.asked_for("no such token") == {"ended": True, "progress": None}
 
 
 def token(board):
@@ -63,9 +63,9 @@ def token(board):
 def test_the_figures_stay_while_sigma2_moves_and_go_with_other_settings_or_data(dashboard):
     board = dashboard(char_ngrams="none")
     first = token(board)
-    spare.asked_for(first)
-    assert spare._by_token[first].wait(60)
-    accuracy, log_loss = spare.asked_for(first)["progress"]["3"]
+    jobs.asked_for(first)
+    assert jobs._by_token[first].wait(60)
+    accuracy, log_loss = jobs.asked_for(first)["progress"]["3"]
     assert token(board.set("slide_sigma2", 3.0)) == first
     [run, _] = board.space.store.runs()
     dev = run.report.metrics["dev"]

@@ -17,7 +17,7 @@ from starlette.types import Receive, Scope, Send
 from streamlit import cli_util, config
 from streamlit.web.server import server_util
 
-from pages.ui.runtime import spare
+from pages.ui.runtime import jobs
 from pages.ui.runtime.hosting import (
     COOKIE,
     MOST_UPLOAD_BYTES,
@@ -40,7 +40,7 @@ async def _plotly(request: Request) -> FileResponse:
 
 
 async def _spare_job(request: Request) -> JSONResponse:
-    answer = spare.asked_for(request.path_params["token"])
+    answer = jobs.asked_for(request.path_params["token"])
     return JSONResponse(answer, headers={"Cache-Control": "no-store"})
 
 

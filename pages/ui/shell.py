@@ -23,7 +23,7 @@ def run(page: Any) -> None:
         session = current_session()
         # Before the page, in case it fails or takes long; and after, since it may change them.
         write_address(session)
-        with session.space.queue.spare_time.page_running():
+        with session.space.queue.page_running():
             page.run()
         write_address(session)
     except InputError as error:

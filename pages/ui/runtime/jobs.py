@@ -3,17 +3,23 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from time import monotonic, thread_time
 from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
 
 from maxent_core.base.errors import InputError
 from maxent_core.base.progress import listening
-from pages.ui.runtime.spare import SpareJob, SpareTime
+from pages.ui.runtime.hosting import new_token
 
 T = TypeVar("T")
 # While others wait, a job gives up its turn after this many seconds and queues again.
 _TURN_SECONDS = 2.0
+# After a page has run, its browser needs the processor, and another click often follows.
+_QUIET_SECONDS = 0.4
+# The spare jobs. Only the page that made one is told its token.
+_by_token: WeakValueDictionary[str, "Job[Any]"] = WeakValueDictionary()
 
 
 class Cancelled(Exception):
@@ -38,15 +44,50 @@ class Queue:
         self.changed = threading.Condition()
         # Those at work, then those waiting.
         self.line: deque[Job[Any]] = deque()
-        self.spare_time = SpareTime(self.changed, is_busy=lambda: bool(self.line))
+        # Of these one works at a time, and only while the server has nothing else to do.
+        self.spare_line: deque[Job[Any]] = deque()
+        self._pages = 0
+        self._quiet_from = 0.0
+
+    @contextmanager
+    def page_running(self) -> Iterator[None]:
+        """Hold the spare jobs back."""
+        with self.changed:
+            self._pages += 1
+        try:
+            yield
+        finally:
+            with self.changed:
+                self._pages -= 1
+                self._quiet_from = monotonic() + _QUIET_SECONDS
+                self.changed.notify_all()
+
+    def await_turn(self, job: "Job[Any]") -> None:
+        with self.changed:
+            while not job.is_cancelled:
+                if job.position or (job.is_spare and (self._pages or self.line)):
+                    self.changed.wait()
+                elif job.is_spare and (seconds := self._quiet_from - monotonic()) > 0:
+                    self.changed.wait(seconds)
+                else:
+                    return
 
 
 class Job(Generic[T]):
-    """`work` gets the job, and calls its `checkpoint` wherever it can be paused or cancelled."""
+    """`work` gets the job, and calls its `checkpoint` wherever it can be paused or cancelled.
+
+    Nobody waits for a *spare* job. It begins when a browser asks for its progress, which JSON must
+    be able to hold, and it gives way to all other work, so it holds no lock at a checkpoint.
+    """
 
     def __init__(
-        self, queue: Queue, work: Callable[["Job[T]"], T], steps: int | None = None
+        self,
+        queue: Queue,
+        work: Callable[["Job[T]"], T],
+        steps: int | None = None,
+        is_spare: bool = False,
     ) -> None:
+        self.is_spare, self.token = is_spare, new_token()
         self.progress: Any = None
         self.result: T | None = None
         self.error: InputError | None = None
@@ -61,9 +102,20 @@ class Job(Generic[T]):
         self._first_turn: float | None = None
         self._turn_began = 0.0
         self._done = threading.Event()
-        with queue.changed:
-            queue.line.append(self)
-        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+        self._line, self._slots = (queue.spare_line, 1) if is_spare else (queue.line, queue.slots)
+        self._work: Callable[[Job[T]], T] | None = work
+        if is_spare:
+            _by_token[self.token] = self
+        else:
+            self.begin()
+
+    def begin(self) -> None:
+        """Join the queue, unless it has done so already."""
+        with self._queue.changed:
+            work, self._work = self._work, None
+            if work:
+                self._line.append(self)
+                threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     @property
     def is_active(self) -> bool:
@@ -90,11 +142,10 @@ class Job(Generic[T]):
             return self._is_held and self._steps == 0
 
     @property
-    def place(self) -> int:
-        """Its place among the waiting jobs, from 1; 0 if it is not waiting."""
+    def position(self) -> int:
+        """Its position among the waiting jobs, from 1; 0 if it is not waiting."""
         with self._queue.changed:
-            line = self._queue.line
-            return max(line.index(self) + 1 - self._queue.slots, 0) if self in line else 0
+            return max(self._line.index(self) + 1 - self._slots, 0) if self in self._line else 0
 
     def wait(self, seconds: float | None = None) -> bool:
         return self._done.wait(seconds)
@@ -136,13 +187,13 @@ class Job(Generic[T]):
                 queue.changed.wait_for(lambda: self.is_stopping or self.is_cancelled, rest)
                 queue.changed.wait_for(lambda: self._steps != 0)
                 self._is_held = False
-                queue.line.append(self)
+                self._line.append(self)
                 self._await_turn()
-            elif self.place:
+            elif self.position or self.is_spare:
                 self._await_turn()
             elif has_had_turn and len(queue.line) > queue.slots:
                 self._leave()
-                queue.line.append(self)
+                self._line.append(self)
                 self._await_turn()
             if is_step and self._steps:
                 self._steps -= 1
@@ -150,13 +201,12 @@ class Job(Generic[T]):
                 raise Cancelled
 
     def _await_turn(self) -> None:
-        with self._queue.changed:
-            self._queue.changed.wait_for(lambda: self.is_cancelled or not self.place)
-            self._turn_began = monotonic()
+        self._queue.await_turn(self)
+        self._turn_began = monotonic()
 
     def _leave(self) -> None:
         with self._queue.changed:
-            self._queue.line.remove(self)
+            self._line.remove(self)
             self._queue.changed.notify_all()
 
     def _run(self, work: Callable[["Job[T]"], T]) -> None:
@@ -164,7 +214,8 @@ class Job(Generic[T]):
             self._await_turn()
             self._first_turn = monotonic()
             self.checkpoint()
-            with listening(lambda doing: self.checkpoint()):
+            # The core reports progress while it holds locks.
+            with nullcontext() if self.is_spare else listening(lambda doing: self.checkpoint()):
                 self.result = work(self)
         except Cancelled:
             pass
@@ -175,29 +226,33 @@ class Job(Generic[T]):
             self._done.set()
 
 
+def asked_for(token: str) -> dict[str, Any]:
+    """Answer a browser that asks after a spare job. One that is gone has ended."""
+    if (job := _by_token.get(token)) is None:
+        return {"ended": True, "progress": None}
+    job.begin()
+    # In this order, so that a report of the end holds all the progress.
+    return {"ended": not job.is_at_work, "progress": job.progress}
+
+
 class Slots:
     """One job of each kind. A job is known by the key of what it computes."""
 
     def __init__(self, queue: Queue) -> None:
         self._queue = queue
-        self._jobs: dict[str, tuple[object, Job[Any] | SpareJob]] = {}
+        self._jobs: dict[str, tuple[object, Job[Any]]] = {}
         self._lock = threading.Lock()
 
-    def get(self, kind: str, key: object, work: Callable[[Job[T]], T]) -> Job[T]:
-        """The job for this key, started if need be in place of the one before."""
-        return self._one(kind, key, lambda: Job(self._queue, work))
-
-    def spare(self, kind: str, key: object, work: Callable[[SpareJob], object]) -> SpareJob:
-        """As `get`, for work that gives way to all other."""
-        return self._one(kind, key, lambda: SpareJob(self._queue.spare_time, work))
-
-    def _one(self, kind: str, key: object, make: Callable[[], Any]) -> Any:
+    def get(
+        self, kind: str, key: object, work: Callable[[Job[T]], T], is_spare: bool = False
+    ) -> Job[T]:
+        """Return the job for this key, made if need be in place of the one before."""
         with self._lock:
             old_key, job = self._jobs.get(kind, (None, None))
             if job is None or old_key != key:
                 if job:
                     job.cancel()
-                job = make()
+                job = Job(self._queue, work, is_spare=is_spare)
                 self._jobs[kind] = key, job
             return job
 

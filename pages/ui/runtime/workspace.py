@@ -44,7 +44,7 @@ class Workspace:
         self.store = RunStore(folder / "runs.sqlite", self.caps.disk_bytes)
         self.grids = GridStore(self.store)
         self.data_sets = Bookmarks(self.store.database, "data")
-        self.tab_places = Bookmarks(self.store.database, "tab", _MOST_TABS_STORED)
+        self.tab_states = Bookmarks(self.store.database, "tab", _MOST_TABS_STORED)
         self.searches = Bookmarks(self.store.database, "search", _MOST_SEARCHES_STORED)
         self.cache = FeatureCache(most_bytes=self.caps.memory_bytes * 2 / 3)
         # The sessions that are in memory, by name.
@@ -87,6 +87,13 @@ class Workspace:
         return replace(
             fit, model=replace(fit.model, origin=dataset.origin, readings=dataset.readings)
         )
+
+    def forget(self, key: str) -> None:
+        """Delete the files of one of `data_sets`. Its runs stay."""
+        tabs = self.tab_states
+        tabs.remove(*(name for name, values in tabs.listed().items() if values["key"] == key))
+        self.data_sets.remove(key)
+        self.store.drop_models_without_runs()
 
     def experiment(self, kind: str, dataset: Dataset) -> Job[Any] | None:
         return self._experiments.get((kind, dataset.fingerprint))

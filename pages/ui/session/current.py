@@ -57,7 +57,7 @@ def current_session() -> Session:
     if name is None and address.keys() & set(ADDRESS_NAMES):
         linked = Settings.from_address(address)
         if linked.address != session.settings.address:
-            session.take_settings(linked, "a link")
+            session.history.take_settings(linked, "a link")
     st.session_state.session = session.name
     return session
 

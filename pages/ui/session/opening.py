@@ -8,7 +8,7 @@ from typing import cast
 from maxent_core.store.bookmarks import Bookmark
 from pages.ui.runtime.workspace import Workspace
 from pages.ui.session.draft import Draft
-from pages.ui.session.place import Data, Place
+from pages.ui.session.state import Data, TabState
 from pages.ui.session.tab import Session
 
 FIRST_SAMPLE = "call_routing"
@@ -43,8 +43,8 @@ def claim(space: Workspace, name: str | None, connection: Connection) -> Session
         sessions = _resident(space)
         session = sessions.get(name or "")
         if session and connection.is_open(session.holder):
-            session = Session(_new_name(), space, session.place)
-        elif not session and name and (bookmark := space.tab_places.get(name)):
+            session = Session(_new_name(), space, session.history.state)
+        elif not session and name and (bookmark := space.tab_states.get(name)):
             session = _restored(name, space, bookmark)
         elif not session:
             session = _from_the_latest(space)
@@ -55,8 +55,8 @@ def claim(space: Workspace, name: str | None, connection: Connection) -> Session
             sessions.pop(idlest.name).close()
         sessions[session.name] = session
     session.catch_up()
-    if not session.pending:
-        session.save()
+    if not session.intake.pending:
+        session.history.save()
     return session
 
 
@@ -70,20 +70,20 @@ def _new_name() -> str:
 
 
 def _from_the_latest(space: Workspace) -> Session:
-    for bookmarks in (space.tab_places, space.data_sets):
+    for bookmarks in (space.tab_states, space.data_sets):
         if latest := next(iter(bookmarks.listed()), None):
             if resident := _resident(space).get(latest):
-                return Session(_new_name(), space, resident.place)
+                return Session(_new_name(), space, resident.history.state)
             if bookmark := bookmarks.get(latest):
                 return _restored(_new_name(), space, bookmark)
-    return Session(_new_name(), space, Place(Data(Draft(FIRST_SAMPLE))))
+    return Session(_new_name(), space, TabState(Data(Draft(FIRST_SAMPLE))))
 
 
 def _restored(name: str, space: Workspace, bookmark: Bookmark) -> Session:
     """Data that no longer reads, such as a public set offline, is pending with its fault."""
-    place = Place.from_bookmark(bookmark)
-    if not place.data.fault:
-        return Session(name, space, place)
-    session = Session(name, space, Place(Data(Draft(FIRST_SAMPLE))))
-    session.pending = place.data
+    state = TabState.from_bookmark(bookmark)
+    if not state.data.fault:
+        return Session(name, space, state)
+    session = Session(name, space, TabState(Data(Draft(FIRST_SAMPLE))))
+    session.intake.pending = state.data
     return session

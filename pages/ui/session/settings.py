@@ -29,9 +29,9 @@ def _names_a_number_column(line: str, dataset: Dataset) -> bool:
 def _pairs_columns(line: str, dataset: Dataset) -> bool:
     """A line without a star, such as "all", names no column."""
     columns = (*dataset.columns("number"), *dataset.columns("category"))
-    stars = [place for place, character in enumerate(line) if character == "*"]
+    stars = [star for star, character in enumerate(line) if character == "*"]
     return not stars or any(
-        line[:place].strip() in columns and line[place + 1 :].strip() in columns for place in stars
+        line[:star].strip() in columns and line[star + 1 :].strip() in columns for star in stars
     )
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
+from maxent_core.config.choosing import without_thresholds
 from maxent_core.data.dataset import Dataset
 from maxent_core.store.runs import Run, run_key
 from maxent_core.training import Progress, train
@@ -112,6 +113,17 @@ class Trainer:
         number = run.id if run else 0
         error = ended.error if ended else None
         return View(None, run, number, self._others(data, number), error, current is not None)
+
+    def as_stopped(self, dataset: Dataset, config: Config) -> Config:
+        """Return `config`, cut short where Stop ended its run. Thresholds may have moved since."""
+        with self._lock:
+            self._let_go()
+            training = self.training
+        if not (training and (run := training.job.result) and run.report.stop == "stopped"):
+            return config
+        then = run_key(training.dataset, without_thresholds(training.config))
+        is_same = then == run_key(dataset, without_thresholds(config))
+        return config.replace(max_passes=run.config.max_passes) if is_same else config
 
     def _let_go(self) -> None:
         """Of a run that was cancelled, or deleted since."""

@@ -23,14 +23,14 @@ def heading(
             st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
             if counts_rows and session.dataset.lacks_labels:
                 st.page_link("pages/label.py", label="Label some rows", icon=":material/label:")
-        if before := session.way_back:
+        if before := session.history.way_back:
             name = before.data.source.name
             is_other_data = name != session.data.source.name
             st.button(
                 f"Back to {code_span(name)}" if is_other_data else "Back to my settings",
                 "go_back",
                 "Return to the data and the settings that you had before.",
-                session.go_back,
+                session.history.go_back,
                 type="tertiary",
                 icon=":material/undo:",
             )

@@ -4,8 +4,8 @@ class Replay {
   constructor(plot) {
     this.plot = plot;
     this.points = [];
-    // A place among the points; between two of them while the curves grow.
-    this.place = 0;
+    // A position among the points; between two of them while the curves grow.
+    this.playhead = 0;
     this.clipId = `maxent-replay-${Math.random().toString(36).slice(2)}`;
     const row = plot.parentElement.appendChild(document.createElement("div"));
     row.className = "maxent-replay";
@@ -53,20 +53,20 @@ class Replay {
     step();
   }
 
-  moveTo(place) {
-    this.place = place;
-    const words = this.points[Math.floor(place)]?.[1] ?? "";
+  moveTo(playhead) {
+    this.playhead = playhead;
+    const words = this.points[Math.floor(playhead)]?.[1] ?? "";
     if (words !== this.words.textContent) {
       this.words.textContent = words;
       this.slider.setAttribute("aria-valuetext", words);
     }
-    this.slider.value = Math.floor(place);
+    this.slider.value = Math.floor(playhead);
     this.clip();
   }
 
   // Also after each of Plotly's own redraws, such as for a zoom.
   clip() {
-    const isWhole = this.place >= this.last;
+    const isWhole = this.playhead >= this.last;
     for (const trace of this.plot.querySelectorAll(".scatterlayer .trace")) {
       const drawn = trace.__data__[0].trace;
       if (isWhole || drawn.meta !== "replayed") trace.style.clipPath = "";
@@ -81,9 +81,9 @@ class Replay {
       const shape = `<rect x="-20" y="-5000" height="10000"></rect>`;
       this.clips.insertAdjacentHTML("beforeend", `<clipPath id="${id}">${shape}</clipPath>`);
     }
-    const before = Math.floor(this.place);
+    const before = Math.floor(this.playhead);
     const [[from], [to]] = this.points.slice(before, before + 2);
-    const x = from + (to - from) * (this.place - before);
+    const x = from + (to - from) * (this.playhead - before);
     const pixel = this.plot._fullLayout[axis.replace("x", "xaxis")].l2p(x);
     // A little further, so that a point's marker shows whole.
     this.clips.getElementById(id).firstChild.setAttribute("width", Math.max(pixel + 24, 0));

@@ -13,8 +13,8 @@ _STAY = 0.9
 
 
 def status(job: Job[Any], doing: str = "Starting") -> str:
-    if job.place:
-        return f"Waiting for a turn: number {job.place} in the queue."
+    if job.position:
+        return f"Waiting for a turn: number {job.position} in the queue."
     progress = job.progress
     if is_compiling() and not (isinstance(progress, Progress) and progress.history):
         return Progress("compiling").describe()

@@ -54,8 +54,8 @@ def side_by_side_tab(session: Session) -> None:
             st.page_link("pages/train.py", label="Train another run", icon=":material/show_chart:")
         return
     first, *others = runs = [store.run(number) for number in chosen]
-    analysis, figure = side_by_side.analyse(runs, session.dataset_of), runs_figure(runs)
-    if outdated := [f"#{run.id}" for run in runs if session.has_other_labels(run)]:
+    analysis, figure = side_by_side.analyse(runs, session.runs.dataset_of), runs_figure(runs)
+    if outdated := [f"#{run.id}" for run in runs if session.runs.has_other_labels(run)]:
         text.info(
             f"The labels have changed since {listing(outdated)}. Each run keeps those it had."
         )
@@ -68,7 +68,7 @@ def _disagreements(session: Session, first: Run, others: Sequence[Run]) -> None:
     rivals = {
         run.id: run
         for run in others
-        if not side_by_side.why_not_comparable(first, run, session.dataset_of)
+        if not side_by_side.why_not_comparable(first, run, session.runs.dataset_of)
     }
     if not rivals:
         return
@@ -77,7 +77,7 @@ def _disagreements(session: Session, first: Run, others: Sequence[Run]) -> None:
         **by_id({run.id: run.title for run in rivals.values()}),
         **remembered(session, "rival_run", next(iter(rivals)), rivals),
     )
-    rows = side_by_side.disagreements(session.dataset_of(first), first, rivals[chosen])
+    rows = side_by_side.disagreements(session.runs.dataset_of(first), first, rivals[chosen])
     st.text(side_by_side.describe_disagreements(rows), width="stretch")
     if len(rows):
         show_rows(rows, 380)

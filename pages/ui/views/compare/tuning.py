@@ -60,7 +60,7 @@ def tab(session: Session) -> None:
                 args=(start, session),
             )
         if found and st.button("Train with them", key="adopt", type="primary"):
-            session.take_settings(Settings.of(found.best), "a search")
+            session.history.take_settings(Settings.of(found.best), "a search")
             st.switch_page("pages/train.py")
     with st.container():
         if job and job.error:

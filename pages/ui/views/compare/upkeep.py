@@ -84,7 +84,7 @@ def _rename_or_reopen(session: Session, run_id: int) -> None:
     run = store.run(run_id)
     st.text_input("Name", **bound(f"name_{run.id}", run.name, partial(store.rename, run.id)))
     if st.button("Reopen", key="reopen", help="Put its data and settings on the Train page."):
-        session.open_run(run)
+        session.runs.open(run)
         st.switch_page("pages/train.py")
 
 

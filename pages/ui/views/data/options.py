@@ -35,7 +35,7 @@ _FILTER_VALUES, _FILTER_ROWS, _FILTER_COLUMNS = 12, 2000, 50
 
 def roles(session: Session, draft: Draft, table: Table) -> None:
     def assign(column: str, role: str) -> None:
-        session.revise(lambda latest: latest.with_role(column, role))
+        session.intake.revise(lambda latest: latest.with_role(column, role))
 
     def role_box(column: str, key: str) -> None:
         role = draft.roles[column]
@@ -60,7 +60,7 @@ def roles(session: Session, draft: Draft, table: Table) -> None:
 
 
 def _set(session: Session, name: str, value: Any) -> None:
-    session.revise(lambda latest: latest.with_options(**{name: value}))
+    session.intake.revise(lambda latest: latest.with_options(**{name: value}))
 
 
 def _filters(draft: Draft, table: Table | None) -> list[str]:
@@ -73,10 +73,10 @@ def _filters(draft: Draft, table: Table | None) -> list[str]:
 
 def splits(session: Session, draft: Draft, table: Table | None) -> None:
     def hold_out(part: str, file: Upload | None) -> None:
-        session.revise(lambda latest: latest.with_held_out(part, file))
+        session.intake.revise(lambda latest: latest.with_held_out(part, file))
 
     def train_on(file: Upload) -> None:
-        session.revise(lambda latest: latest.with_training_file(file))
+        session.intake.revise(lambda latest: latest.with_training_file(file))
 
     controls = OptionControls(draft.options, partial(_set, session))
     with st.expander("Splits and rows", icon=":material/call_split:"):
@@ -135,15 +135,15 @@ def reading(session: Session, draft: Draft, needs_attention: bool) -> None:
 def offer_no_labels(session: Session, fault: InputError) -> None:
     if isinstance(fault, NoLabelsError):
         if st.button("Label these rows", "label_them", type="primary", icon=":material/label:"):
-            attempt(session.go_on_without_labels)
-            st.switch_page("pages/data.py" if session.pending else "pages/label.py")
+            attempt(session.intake.go_on_without_labels)
+            st.switch_page("pages/data.py" if session.intake.pending else "pages/label.py")
         arguments = (_set, session, "labels_optional", True)
         st.button("Go on without labels", "no_labels", on_click=attempt, args=arguments)
 
 
 def offers(session: Session, message: str | InputError, prefix: str = "offer") -> None:
     """A button for each cure whose value is known."""
-    if (draft := (session.pending or session.data).draft) is None:
+    if (draft := session.intake.latest.draft) is None:
         return
     for cure in dict.fromkeys(cures_in(message)):
         if cure.value is not None and cure.name in _OFFERED:

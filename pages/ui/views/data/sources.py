@@ -20,13 +20,13 @@ _NAMED_TITLES = {
 
 
 def draw(session: Session) -> None:
-    titles = session.used_before()
+    titles = session.intake.used_before()
     own, named, *earlier = st.columns([4, 3, 3] if titles else [4, 6])
     with own:
         inbox(
             "Upload a file with one example per row",
             "upload",
-            session.give,
+            session.intake.give,
             help=_FORMATS_HELP,
         )
         with st.expander("Or paste rows", type="compact"):
@@ -45,12 +45,12 @@ def _paste(session: Session) -> None:
         **remembered(session, "pasted", ""),
     )
     if st.button("Use these rows", key="use_pasted"):
-        feedback.attempt(session.give, Upload("pasted rows", rows.encode()))
+        feedback.attempt(session.intake.give, Upload("pasted rows", rows.encode()))
         st.rerun()
 
 
 def _named_set(session: Session) -> None:
-    data = session.pending or session.data
+    data = session.intake.latest
     # A set that a lesson opened can be picked anew, to get it as the user left it.
     file = data.draft.file if data.draft and not data.opened_from else None
     name = file if isinstance(file, str) else None
@@ -58,7 +58,7 @@ def _named_set(session: Session) -> None:
         "Or try a sample or a public set",
         placeholder="Choose one",
         **by_id(_NAMED_TITLES),
-        **bound("named_set", name, lambda new: session.give(new) if new else None),
+        **bound("named_set", name, lambda new: session.intake.give(new) if new else None),
     )
     if name:
         named = NAMED_SETS[name]
@@ -70,7 +70,7 @@ def _used_before(session: Session, titles: dict[str, str]) -> None:
         "Or go back to data used before",
         placeholder="With its roles, splits and knots",
         **by_id(titles),
-        **bound("used_before", None, lambda key: session.return_to(key) if key else None),
+        **bound("used_before", None, lambda key: session.intake.return_to(key) if key else None),
     )
     with st.expander("Forget some", type="compact"):
         keys = st.multiselect(
@@ -81,6 +81,6 @@ def _used_before(session: Session, titles: dict[str, str]) -> None:
 
         def forget() -> None:
             for key in keys:
-                session.forget(key)
+                session.space.forget(key)
 
         st.button("Forget these", "forget", on_click=forget, disabled=not keys)

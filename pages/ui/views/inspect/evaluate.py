@@ -74,7 +74,7 @@ def _files(session: Session) -> None:
     with st.expander("Other rows or models", icon=":material/upload_file:", expanded=is_open):
         for column, (purpose, (name, label)) in zip(st.columns(3), _FILES.items(), strict=True):
             with column:
-                file_slot(label, name, files.get(purpose), partial(session.attach, purpose))
+                file_slot(label, name, files.get(purpose), partial(session.intake.attach, purpose))
 
 
 def _model_in(file: Upload) -> Model:

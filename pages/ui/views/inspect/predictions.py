@@ -49,7 +49,7 @@ def _text_column(session: Session, model: Model, draft: Draft) -> str | None:
 
 def draw(session: Session, fit: Fit) -> None:
     file = session.data.attachments.get(_PURPOSE)
-    file_slot("Rows to predict", "unlabelled", file, partial(session.attach, _PURPOSE))
+    file_slot("Rows to predict", "unlabelled", file, partial(session.intake.attach, _PURPOSE))
     if file is None:
         return
     with st.container():

@@ -117,7 +117,7 @@ def _off_topic(session: Session, fit: Fit) -> None:
         return
     label = "Off-topic rows, on which the model should abstain"
     with st.expander("Try it on off-topic rows", expanded=file is not None):
-        file_slot(label, "off_topic", file, partial(session.attach, OFF_TOPIC))
+        file_slot(label, "off_topic", file, partial(session.intake.attach, OFF_TOPIC))
     if file is None and dataset.off_topic is None:
         return
 

@@ -22,7 +22,7 @@ _TITLES = {name: SAMPLES[name].title for name in (FIRST_SAMPLE, "reviews")}
 
 def start_button(session: Session, sample: str) -> None:
     def start() -> None:
-        attempt(session.practise, Practice(sample))
+        attempt(session.intake.practise, Practice(sample))
         st.session_state.label_tab = "Label rows"
 
     st.button("Start practising", "practise", on_click=start, type="primary")

@@ -69,7 +69,7 @@ def _work(achieved: DeltaGenerator, beside_downloads: DeltaGenerator) -> None:
 
 def _deal(session: Session, labelling: Labelling) -> Deal:
     queue = labelling.queue
-    dealt = session.deal_rows(labelling, in_hand(labelling, _DESK, queue))
+    dealt = session.labels.deal_rows(labelling, in_hand(labelling, _DESK, queue))
     labels, guide = labelling.labels, labelling.guide.result
 
     def brought_back(edit: Edit) -> cards.Card | None:

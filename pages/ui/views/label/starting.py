@@ -17,13 +17,13 @@ from pages.ui.widgets.labels import DATA_LABELS
 def pending_file(session: Session) -> None:
     """An upload that the Data page has held back."""
     with st.container():
-        if not (pending := session.pending):
+        if not (pending := session.intake.pending):
             return
         name = quoted(pending.source.name)
         with st.container(horizontal=True, vertical_alignment="center"):
             if isinstance(pending.fault, NoLabelsError):
                 text.info(f"{name} is waiting for its labels.")
-                use = (session.go_on_without_labels,)
+                use = (session.intake.go_on_without_labels,)
                 st.button("Label these rows", "label_them", None, attempt, use, type="primary")
             else:
                 text.warning(f"{name}, as last given, is not in use yet. The Data page says why.")
@@ -45,7 +45,7 @@ def with_file(draw: Callable[[Session, Labelling], None]) -> Callable[[Session],
 def nothing_to_label(session: Session, labelling: Labelling) -> None:
     def add_column() -> None:
         if name := st.session_state.new_label_name.strip():
-            attempt(session.label_new_column, name)
+            attempt(session.intake.label_new_column, name)
 
     st.text(
         f"Every row of {session.dataset.name} has a label, in the column "

@@ -18,10 +18,10 @@ from maxent_core.plots.experiments import experiment_figure
 from maxent_core.plots.smoothness import against_the_truth
 from maxent_core.plots.splines import effect_curves
 from maxent_core.reading.options import DataOptions
-from pages.ui.runtime.spare import SpareJob
+from pages.ui.runtime.jobs import Job
 from pages.ui.session.draft import Draft
-from pages.ui.session.place import Data
 from pages.ui.session.settings import Settings
+from pages.ui.session.state import Data
 from pages.ui.session.tab import Session
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.controls import oracle_switch
@@ -67,7 +67,7 @@ def _open_in_the_full_tool(session: Session, found: Shown) -> None:
         "Your own data and settings are kept, and a button leads back to them.",
         icon=":material/open_in_new:",
     ):
-        session.open(Data(found.data, "a lesson"), Settings.of(found.config))
+        session.history.open(Data(found.data, "a lesson"), Settings.of(found.config))
         session.choices.update(found.choices)
         st.switch_page(found.page, query_params={"tab": found.tab} if found.tab else {})
 
@@ -279,7 +279,7 @@ LESSONS = {
 }
 
 
-def work_ahead(job: SpareJob) -> None:
+def work_ahead(job: Job[None]) -> None:
     """Two of the later lessons rest on many fits, which are done while the first ones are read."""
     for prior in priors.PRIORS:
         priors.curves(prior)

@@ -40,8 +40,8 @@ def _column_box(session: Session, label: str = "Column", name: str = "number_col
 
 def sample_button(session: Session, name: str) -> None:
     def use() -> None:
-        session.give(name)
-        session.settle()
+        session.intake.give(name)
+        session.intake.settle()
 
     sample = SAMPLES[name]
     st.button(sample.title, f"use_{name}", sample.description, attempt, (use,))

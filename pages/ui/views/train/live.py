@@ -79,7 +79,7 @@ def await_result(session: Session, training: Training | None) -> DeltaGenerator 
     is_watched = job.is_paused or session.trainer.slow_motion
     while not job.wait(0.02 if is_watched else _LOOK_SECONDS):
         is_slow = job.worked > _QUICK_SECONDS or job.age > _PATIENCE_SECONDS
-        if is_slow or (is_watched and (job.place or (job.progress and job.progress.history))):
+        if is_slow or (is_watched and (job.position or (job.progress and job.progress.history))):
             break
         # This is also where Streamlit ends a page that a later click has overtaken.
         line.text(_doing(training), width="stretch", wrap=False)

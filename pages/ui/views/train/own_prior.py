@@ -115,9 +115,9 @@ def _keyword_table(session: Session, rows: _Rows) -> None:
     def edited() -> None:
         changes = st.session_state[key]
         records = [{"class": label, "keywords": words} for label, words in rows]
-        for place, cells in changes["edited_rows"].items():
-            records[int(place)] |= cells
-        kept = [r for place, r in enumerate(records) if place not in changes["deleted_rows"]]
+        for row, cells in changes["edited_rows"].items():
+            records[int(row)] |= cells
+        kept = [r for row, r in enumerate(records) if row not in changes["deleted_rows"]]
         st.session_state.keyword_edits = edits + 1
         _set_keywords(session, [(r["class"] or "", r["keywords"] or "") for r in kept])
 
@@ -221,7 +221,7 @@ def _model(session: Session) -> None:
     def take(run_id: int) -> None:
         run = session.space.store.run(run_id)
         with st.spinner(f"Getting the weights of run #{run.id}…"):
-            rows = run.drawn_from(session.dataset_of(run))
+            rows = run.drawn_from(session.runs.dataset_of(run))
             fit = session.space.fit(rows, run.config)
         session.bring("prior_model", model_as_file(fit.model, f"run-{run.id}.maxent"))
 

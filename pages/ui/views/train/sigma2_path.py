@@ -6,13 +6,14 @@ from pathlib import Path
 import streamlit as st
 
 from maxent_core.config import Config
+from maxent_core.config.choosing import with_choices
 from maxent_core.config.resolving import resolve
 from maxent_core.config.wording import shown
 from maxent_core.experiments.sigma2_path import dev_path
 from maxent_core.store.runs import run_key
 from maxent_core.training import Progress
 from pages.ui.runtime.hosting import SPARE_ADDRESS
-from pages.ui.runtime.spare import SpareJob
+from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.widgets.chart import component
 from pages.ui.widgets.controls import SIGMA2_STOPS, sigma2_stops
@@ -57,20 +58,22 @@ def _is_wanted(session: Session) -> bool:
 
 def _chart(session: Session, config: Config) -> None:
     dataset, cache = session.dataset, session.space.cache
+    # The settings that moving the slider would give.
+    moved = with_choices(config, sigma2=1)
 
-    def work(job: SpareJob) -> None:
+    def work(job: Job[None]) -> None:
         def watch(progress: Progress) -> None:
             # It may pause only where no cache is locked. Others wait for a compilation.
             can_end = job.is_cancelled and progress.stage != "compiling"
             if can_end or progress.stage in ("features", "training"):
                 job.checkpoint()
 
-        for point in dev_path(dataset, config, _SIGMA2S, cache, watch):
+        for point in dev_path(dataset, moved, _SIGMA2S, cache, watch):
             found = {shown(float(point.sigma2)): (point.accuracy, point.log_loss)}
             job.progress = (job.progress or {}) | found
 
     # The same for every σ², so that it stays while the slider moves.
-    job = session.jobs.spare(_KIND, run_key(dataset, config.replace(sigma2=1)), work)
+    job = session.jobs.get(_KIND, run_key(dataset, moved), work, is_spare=True)
     data = {
         "address": f"{SPARE_ADDRESS}/{job.token}",
         "stops": list(map(shown, sigma2_stops(config.sigma2))),

@@ -115,7 +115,7 @@ class Data:
 
 
 @dataclass(frozen=True)
-class Place:
+class TabState:
     data: Data
     settings: Settings = field(default_factory=Settings)
 
@@ -125,7 +125,7 @@ class Place:
         return Bookmark(own.values | {"settings": asdict(self.settings)}, own.files)
 
     @classmethod
-    def from_bookmark(cls, bookmark: Bookmark) -> "Place":
+    def from_bookmark(cls, bookmark: Bookmark) -> "TabState":
         return cls(Data.from_bookmark(bookmark), settings_in(bookmark.values))
 
 

@@ -1,0 +1,79 @@
+"""A tab's state, stored at every change, and the way back from a jump."""
+
+import threading
+from contextlib import suppress
+from dataclasses import replace
+
+from maxent_core.base.errors import InputError
+from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.settings import Settings
+from pages.ui.session.state import Data, TabState
+
+
+class History:
+    """Every change is stored at once: for this tab, and with the data set that it is for."""
+
+    def __init__(self, name: str, space: Workspace, state: TabState) -> None:
+        self.name, self.space, self.state = name, space, state
+        # The state before a lesson, a stored run or a link replaced it.
+        self.way_back: TabState | None = None
+        # Held by whoever derives the next state from this one.
+        self.lock = threading.RLock()
+        # Whether this tab has changed the data in use, or a setting that stays with it.
+        self._has_edited = False
+        # Whether the state was opened, and nothing has been changed since.
+        self._is_as_opened = False
+
+    def edit(self, data: Data | None = None, settings: Settings | None = None) -> None:
+        """Change either or both. Data that can't be stored is refused, and what is in use stays."""
+        with self.lock:
+            before = self.state
+            state = TabState(data or before.data, settings or before.settings)
+            is_other_data = state.data is not before.data
+            if state.data.key != before.data.key:
+                self._leave()
+            if is_other_data or state.settings.of_the_data != before.settings.of_the_data:
+                with suppress(*(() if is_other_data else (InputError,))):
+                    self.space.data_sets.put(state.data.key, state.bookmark)
+                self._has_edited = True
+            self.state, self._is_as_opened = state, False
+            self.save()
+
+    def open(self, data: Data, settings: Settings) -> None:
+        """Replace both at once, and leave a way back."""
+        with self.lock:
+            if not self._is_as_opened:
+                self.way_back = self.state
+            self._move(TabState(data, settings))
+            self._is_as_opened = True
+
+    def take_settings(self, settings: Settings, opened_from: str) -> None:
+        """Use a link's or a search's. If they would replace the data's own, those stay with it."""
+        own = self.state.settings.of_the_data
+        if any(own) and own != settings.of_the_data:
+            self.open(replace(self.state.data, opened_from=opened_from), settings)
+        else:
+            self.edit(settings=settings)
+
+    def go_back(self) -> None:
+        with self.lock:
+            if self.way_back:
+                self._move(self.way_back)
+                self.way_back, self._is_as_opened = None, False
+
+    def save(self) -> None:
+        """Store the tab's state. A full disk must not stop the tab, or nothing could be deleted."""
+        with suppress(InputError):
+            self.space.tab_states.put(self.name, self.state.bookmark)
+
+    def _move(self, state: TabState) -> None:
+        self._leave()
+        self.state = state
+        self.save()
+
+    def _leave(self) -> None:
+        """Store the data set again, since another tab may have stored it after this one."""
+        if self._has_edited:
+            with suppress(InputError):
+                self.space.data_sets.put(self.state.data.key, self.state.bookmark)
+        self._has_edited = False
