@@ -2,9 +2,11 @@
 
 import os
 import secrets
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,30 +17,59 @@ _DRAFT = ".maxent-{}.tmp"
 
 @contextmanager
 def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """Write a draft beside `path`, then put it in its place in one step."""
-    path = Path(path)
+    """Write a draft beside `path`, then put it in its place in one step.
+
+    As with a plain `open`, a file keeps its permissions, and a symbolic link leads to the file.
+    """
     try:
-        _remove_abandoned_drafts(path.parent)
-        draft, file = _new_draft(path.parent)
-        try:
+        old = None
+        with suppress(FileNotFoundError):
+            old = Path(path).stat()
+        # A pipe or a device has no contents to protect, and must not become a file.
+        is_file = old is None or stat.S_ISREG(old.st_mode)
+        with _replacing(Path(path).resolve(), old) if is_file else Path(path).open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-            if sys.platform == "win32":  # which renames no open file
-                file.close()
-            draft.replace(path)
-        finally:
-            with suppress(OSError):  # a full disk, which has been reported already
-                file.close()
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
 
 
-def _new_draft(folder: Path) -> tuple[Path, BinaryIO]:
+@contextmanager
+def _replacing(path: Path, old: os.stat_result | None) -> Iterator[BinaryIO]:
+    _remove_abandoned_drafts(path.parent)
+    # Whoever opens a draft can go on reading it, so it is private until it has the old permissions.
+    draft, file = _new_draft(path.parent, 0o600 if old else 0o666)
+    try:
+        if old:
+            _copy_permissions(old, file)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        if sys.platform == "win32":  # which renames no open file
+            file.close()
+        draft.replace(path)
+    finally:
+        with suppress(OSError):  # a full disk, which has been reported already
+            file.close()
+        draft.unlink(missing_ok=True)
+
+
+def _copy_permissions(old: os.stat_result, file: BinaryIO) -> None:
+    if sys.platform != "win32":
+        mode = old.st_mode & 0o777
+        try:
+            os.fchown(file.fileno(), -1, old.st_gid)
+        except OSError:  # what the old group was allowed is not for ours
+            mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
+        with suppress(OSError):  # some drives have no permissions
+            os.fchmod(file.fileno(), mode)
+        with suppress(OSError):  # only root may give a file away
+            os.fchown(file.fileno(), old.st_uid, -1)
+
+
+def _new_draft(folder: Path, mode: int) -> tuple[Path, BinaryIO]:
     while True:
         draft = folder / _DRAFT.format(secrets.token_hex(8))
-        file = draft.open("xb")
+        file = open(draft, "xb", opener=partial(os.open, mode=mode))  # noqa: SIM115
         with suppress(OSError):  # some network drives have no locks
             _lock(file, wait=True)
         if draft.exists():  # until it was locked, another writer could take it for abandoned
