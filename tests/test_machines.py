@@ -1,6 +1,7 @@
 """Machines that are not set up like a developer's."""
 
 import runpy
+import subprocess
 import sys
 
 import distributed
@@ -13,7 +14,7 @@ from maxent_core.store.plan import Cell
 from tests.helpers import maxent
 
 KERNEL = """
-from maxent_core.solvers.kernels import compiled
+from maxent_core.solvers.kernel_cache import compiled
 
 @compiled
 def double(x):
@@ -27,7 +28,7 @@ def test_kernels_compile_when_numba_has_nowhere_to_write(tmp_path, monkeypatch, 
     blocked = tmp_path / "__pycache__"
     blocked.touch()
     for name in ("HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(name, str(blocked))
+        monkeypatch.setenv(name, str(tmp_path / "user"))
     monkeypatch.setenv("MAXENT_CACHE", str(tmp_path / "ours" if has_cache_folder else blocked))
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     (tmp_path / "kernel.py").write_text(KERNEL)
@@ -35,6 +36,31 @@ def test_kernels_compile_when_numba_has_nowhere_to_write(tmp_path, monkeypatch, 
     assert double(21) == 42
     assert any((tmp_path / "ours").rglob("*.nbc")) == has_cache_folder
     assert numba.config.CACHE_DIR == ""
+    assert not (tmp_path / "user").exists()
+
+
+INLINING = """
+from maxent_core.solvers.kernel_cache import compiled
+from inlined import factor
+
+@compiled
+def scaled(x):
+    return factor() * x
+"""
+
+
+def test_a_change_in_an_inlined_file_compiles_again_and_nothing_else_does(tmp_path, monkeypatch):
+    def answer_and_cache_hits(factor):
+        inlined = f"import numba\nfactor = numba.njit(lambda: {factor})"
+        (tmp_path / "inlined.py").write_text(inlined)
+        ask = "from loop import scaled; print(scaled(7), len(scaled.stats.cache_hits))"
+        return subprocess.check_output([sys.executable, "-Bc", ask], cwd=tmp_path).split()
+
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    (tmp_path / "loop.py").write_text(INLINING)
+    found = [answer_and_cache_hits(factor) for factor in (2, 2, 3)]
+    assert found == [[b"14", b"0"], [b"14", b"1"], [b"21", b"0"]]
+    assert len(list(tmp_path.glob("__pycache__/numba-*"))) == 1
 
 
 @pytest.fixture(scope="module")

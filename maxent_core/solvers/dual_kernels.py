@@ -9,7 +9,8 @@ import numpy as np
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.solvers import kernels, simd
-from maxent_core.solvers.kernels import NEVER, Rows, compiled, helper
+from maxent_core.solvers.kernel_cache import compiled
+from maxent_core.solvers.kernels import NEVER, Rows, helper
 from maxent_core.solvers.simd import LANES, add, load, store, subtract, times
 
 _MOST_ITERATIONS = 100

@@ -4,15 +4,12 @@ W has a feature's classes side by side, padded to whole vectors.
 """
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numba import config, njit
+from numba import njit
 from numpy.typing import DTypeLike
 
-from maxent_core.base import paths
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.features.design import Design
 from maxent_core.solvers import simd
@@ -26,20 +23,6 @@ _CACHE_LINE = 64
 
 # For what never allocates: counting references to its arrays would cost as much as its work.
 helper: Any = njit(error_model="numpy", _nrt=False)
-
-
-def compiled(function: Callable[..., Any]) -> Any:
-    """Cached where numba would put it, or else in our cache folder, or else not at all."""
-    options = {"nogil": True, "error_model": "numpy"}
-    chosen = config.CACHE_DIR
-    try:
-        for folder in (chosen, str(paths.cache_folder() / "numba")):
-            config.CACHE_DIR = folder
-            with suppress(RuntimeError):  # numba found no folder that it can write to
-                return njit(function, cache=True, **options)
-    finally:
-        config.CACHE_DIR = chosen
-    return njit(function, **options)
 
 
 def kernel_rows(design: Design, dtype: DTypeLike) -> Rows:

@@ -7,7 +7,8 @@ import numpy as np
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.solvers import kernels
-from maxent_core.solvers.kernels import Rows, compiled
+from maxent_core.solvers.kernel_cache import compiled
+from maxent_core.solvers.kernels import Rows
 from maxent_core.solvers.simd import LANES, add, load, store, times
 
 
