@@ -141,14 +141,15 @@ def test_selectors_find_the_columns_that_matter(form):
         assert np.flatnonzero(selector.fit(form(rows), labels).get_support()).tolist() == [1, 3]
 
 
-def test_an_importance_is_the_spread_of_a_columns_part_of_the_score():
+def test_an_importance_is_the_mean_size_of_a_columns_part_of_the_score():
     table = X[["size", "kind"]]
     model = MaxEntClassifier().fit(table, Y)
-    spreads = [
-        model.decision_function(table.assign(**{other: table[other][1]})).std()
+    scores = [
+        model.decision_function(table.assign(**{other: table[other][1]}))
         for other in ("kind", "size")
     ]
-    np.testing.assert_allclose(model.feature_importances_, spreads / np.sum(spreads), rtol=1e-4)
+    sizes = [np.abs(own - own.mean()).mean() for own in scores]
+    np.testing.assert_allclose(model.feature_importances_, sizes / np.sum(sizes), rtol=1e-4)
     texts = MaxEntClassifier().fit(
         pd.DataFrame({"comment": "always the same", "text": X["text"]}), Y
     )

@@ -18,9 +18,7 @@ def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
     if flags != flags.without_auto():
         config = tune(dataset, config, ONLY_SIGMA2).config
     fit = train.train_with_bar(dataset, config)
-    used = training_data(dataset, config)
-    rows = used.subset(used.rows("train"))
-    overview = Overview(fit.model, rows.inputs, rows.row_weights)
+    overview = Overview(fit.model, training_data(dataset, config))
     label = target_class(fit.model.classes, config.target_class)
     console.notify(fit.report.notices)
     if as_json:

@@ -8,6 +8,7 @@ import numpy as np
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import listing
 from maxent_core.data.dataset import Dataset
+from maxent_core.explain.background import thinned
 from maxent_core.explain.pair_effects import Bins
 from maxent_core.model import Model
 from maxent_core.stats.quadratic import tail_probability
@@ -34,12 +35,15 @@ class Distributions:
     def of(
         cls, models: Mapping[str, Model], train: Dataset, column: str, label: str
     ) -> "Distributions":
-        rows = train.subset(np.random.default_rng(0).permutation(len(train))[:_MOST_ROWS])
-        count = int(np.clip(len(rows) // _ROWS_PER_BIN, 5, _MOST_BINS))
-        bins = Bins.of(next(iter(models.values())), rows.inputs[column], count)
+        rows = thinned(train, _MOST_ROWS) if len(train) > _MOST_ROWS else train
+        weights = rows.row_weights
+        # A drawn row stands for so many, and chance moves them all together.
+        each = max(len(train) / _MOST_ROWS, 1)
+        count = int(np.clip(weights.sum() // _ROWS_PER_BIN, 5, _MOST_BINS))
+        bins = Bins.of(next(iter(models.values())), rows.inputs[column], weights, count)
 
         def totals(values: Floats) -> Floats:
-            sums = np.bincount(bins.places + 1, rows.row_weights * values, len(bins.titles) + 1)
+            sums = np.bincount(bins.places + 1, weights * values, len(bins.titles) + 1)
             return sums[1:].astype(float)
 
         chances = {
@@ -52,7 +56,7 @@ class Distributions:
             bins.titles,
             totals(rows.labels == label),
             {name: totals(p) for name, p in chances.items()},
-            {name: totals(p * (1 - p)) for name, p in chances.items()},
+            {name: each * totals(p * (1 - p)) for name, p in chances.items()},
         )
 
     def misplaced(self, treatment: str) -> float:

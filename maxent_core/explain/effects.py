@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,10 @@ from scipy.special import softmax
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, quoted, quoted_listing
+from maxent_core.data.dataset import Dataset
+from maxent_core.explain.background import background, thinned, whole_rows
+from maxent_core.explain.effect_wording import describe_categories, describe_curve
+from maxent_core.explain.importance import acting_weights
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
@@ -24,8 +27,6 @@ from maxent_core.stats.intervals import Z_95
 
 _CURVE_POINTS = 120
 _BACKGROUND_ROWS = 200
-# A curve that turns back by this share of its height is seen to turn.
-_VISIBLE_TURN = 0.15
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -134,7 +135,7 @@ class Effect(ColumnEffect):
     >>> from maxent_core.explain import column_effect
     >>> data = load_dataset("moons")
     >>> model = train(data).model
-    >>> effect = column_effect(model, "x", data.inputs.iloc[data.rows("train")])
+    >>> effect = column_effect(model, "x", data)
     >>> low, high = effect.band(model.target_class)
     >>> bool((low <= effect.score(model.target_class)).all())
     True
@@ -174,7 +175,7 @@ class CategoryEffect(ColumnEffect):
     values : list of str
         Its values, the commonest first. A blank is "".
     rows : ndarray of int
-        How many rows have each value.
+        How many rows have each value, each counted by its weight.
     beyond_noise : bool
         Whether the rows show that the column has any effect.
     p_value : float
@@ -213,9 +214,16 @@ def number_block(model: Model, column: str) -> NumberBlock:
     return model.features.numbers[column]
 
 
-def span_to_show(numbers: pd.Series) -> tuple[float, float]:
+def span_to_show(numbers: pd.Series, weights: Floats | None = None) -> tuple[float, float]:
     """The whole range, unless a few outliers would squeeze everything else into a sliver."""
-    low, lower, upper, high = numbers.dropna().quantile([0, 0.002, 0.998, 1]).fillna(0)
+    if not (is_present := numbers.notna().to_numpy()).any():
+        return 0.0, 0.0
+    low, lower, upper, high = np.quantile(
+        numbers[is_present],
+        [0, 0.002, 0.998, 1],
+        weights=None if weights is None else weights[is_present],
+        method="inverted_cdf",
+    )
     if 0 < upper - lower < (high - low) / 4:
         return lower, upper
     # A code such as 99999 may be frequent, and still lie beyond a gap of half the range.
@@ -225,7 +233,9 @@ def span_to_show(numbers: pd.Series) -> tuple[float, float]:
     return low, high
 
 
-def column_effect(model: Model | Any, column: str, rows: Any) -> Effect | CategoryEffect:
+def column_effect(
+    model: Model | Any, column: str, rows: Any, weights: Floats | None = None
+) -> Effect | CategoryEffect:
     """Find how one number or category column acts, with a 95% band.
 
     Parameters
@@ -234,8 +244,11 @@ def column_effect(model: Model | Any, column: str, rows: Any) -> Effect | Catego
         The trained model.
     column : str
         The column's name.
-    rows : DataFrame or array
-        The rows that the model was trained on. The bands are computed from them.
+    rows : Dataset, DataFrame or array
+        The rows that the model was trained on, from which the bands are computed. Of a Dataset the
+        training rows are taken, with their weights and groups.
+    weights : ndarray of float, default=None
+        The weights of a DataFrame's or an array's rows, if they had any.
 
     Returns
     -------
@@ -247,11 +260,11 @@ def column_effect(model: Model | Any, column: str, rows: Any) -> Effect | Catego
     >>> from maxent_core import load_dataset, train
     >>> from maxent_core.explain import column_effect
     >>> data = load_dataset("moons")
-    >>> column_effect(train(data).model, "x", data.inputs.iloc[data.rows("train")])
+    >>> column_effect(train(data).model, "x", data)
     <Effect: x, beyond noise>
     """
     model = as_model(model)
-    rows = model.inputs(rows)
+    rows = background(model, rows, weights)
     posterior = Posterior(model, rows)
     for block in model.features.blocks:
         if isinstance(block, CategoryBlock) and block.column == column:
@@ -260,32 +273,33 @@ def column_effect(model: Model | Any, column: str, rows: Any) -> Effect | Catego
 
 
 def curve_effect(
-    model: Model, column: str, rows: pd.DataFrame, posterior: Posterior | None = None
+    model: Model, column: str, rows: Dataset | pd.DataFrame, posterior: Posterior | None = None
 ) -> Effect:
     """Without `posterior` it has no bands, and is much quicker."""
     block = number_block(model, column)
-    low, high = span_to_show(rows[column])
+    rows = background(model, rows)
+    numbers, counts = rows.inputs[column], rows.row_weights
+    low, high = span_to_show(numbers, counts)
     # Even in u too, so that the curve is smooth where the knots crowd together.
     steps = np.linspace(0, 1, _CURVE_POINTS)
     even, edges = low * (1 - steps) + high * steps, block.knots() - (high / 1e6 - low / 1e6)
-    present = rows[column].dropna().to_numpy()
-    seen: Floats = (
-        roomy_rank_table(present, np.ones(len(present)), _CURVE_POINTS)[0]
-        if len(present)
-        else present
-    )
+    is_present = numbers.notna().to_numpy()
+    present, shares = numbers.to_numpy()[is_present], counts[is_present]
+    seen = roomy_rank_table(present, shares, _CURVE_POINTS)[0] if len(present) else present
     values = np.unique(np.r_[even, block.from_unit(1 + steps), block.knots(), edges, seen])
     values = values[(values >= low) & (values <= high)]
 
     weights = model.weights[model.features.spans[block]][: block.size]
+    acting = acting_weights(model, block)
     u = block.to_unit(values)
     basis = block.basis(u)
-    centred = basis - (block.basis(block.to_unit(present)).mean(axis=0) if len(present) else basis)
+    mean = shares @ block.basis(block.to_unit(present)) / shares.sum() if len(present) else basis
+    centred = basis - mean
     weight = (basis > 0) @ weights if block.treatment == "bucket" else basis @ weights / u[:, None]
     effect = Effect(
         column=column,
         classes=model.classes,
-        contribution=centred @ (weights - weights.mean(axis=1, keepdims=True)),
+        contribution=centred @ acting[: block.size],
         target_class=model.target_class,
         values=values,
         knots=block.knots(),
@@ -300,14 +314,13 @@ def curve_effect(
     covariances, blank = posterior.covariances(block), None
     if block.has_blanks:
         contrast = np.append(centred[0] - basis[0], 1)[None]
-        own = model.weights[model.features.spans[block]]
         blank = CategoryEffect(
             column=column,
             classes=model.classes,
-            contribution=contrast @ (own - own.mean(axis=1, keepdims=True)),
+            contribution=contrast @ acting,
             error=_errors(contrast, covariances),
             values=[""],
-            rows=np.array([len(rows) - len(present)]),
+            rows=whole_rows(counts[~is_present].sum(keepdims=True)),
         )
     return replace(
         effect,
@@ -319,20 +332,19 @@ def curve_effect(
 
 
 def category_effect(
-    model: Model, block: CategoryBlock, rows: pd.DataFrame, posterior: Posterior
+    model: Model, block: CategoryBlock, rows: Dataset, posterior: Posterior
 ) -> CategoryEffect:
-    codes = block.codes(rows)
-    counts = np.bincount(codes[codes >= 0], minlength=block.width)
-    shares, order = counts / max(counts.sum(), 1), np.argsort(-counts, kind="stable")
-    weights = model.weights[model.features.spans[block]].astype(float)
-    weights -= weights.mean(axis=1, keepdims=True)
+    codes = block.codes(rows.inputs)
+    counts = np.bincount(codes[codes >= 0], rows.row_weights[codes >= 0], block.width)
+    shares, order = counts / (counts.sum() or 1), np.argsort(-counts, kind="stable")
+    weights = acting_weights(model, block)
     if block.is_sparse:
         own = posterior.variances(block).T
         error = np.sqrt(own * (1 - 2 * shares[:, None]) + np.square(shares) @ own)
     else:
         error = _errors(np.eye(block.width) - shares, posterior.covariances(block))
     # The model may ignore case; people should see the values as they wrote them.
-    spelled = dict(zip(codes[::-1].tolist(), rows[block.column].tolist()[::-1], strict=True))
+    spelled = dict(zip(codes[::-1].tolist(), rows.inputs[block.column].tolist()[::-1], strict=True))
     return CategoryEffect(
         column=block.column,
         classes=model.classes,
@@ -341,7 +353,7 @@ def category_effect(
         freedom=posterior.freedom(block),
         p_value=posterior.p_value(block),
         values=[spelled.get(n, block.levels[n]) for n in order.tolist()],
-        rows=counts[order],
+        rows=whole_rows(counts[order]),
         target_class=model.target_class,
     )
 
@@ -350,10 +362,9 @@ def _errors(contrasts: Floats, covariances: Floats) -> Floats:
     return np.sqrt(np.maximum(((contrasts @ covariances) * contrasts).sum(axis=2), 0)).T
 
 
-def _mean_probability(
-    model: Model, block: NumberBlock, rows: pd.DataFrame, values: Floats
-) -> Floats:
-    sample = rows.sample(min(len(rows), _BACKGROUND_ROWS), random_state=0)
+def _mean_probability(model: Model, block: NumberBlock, rows: Dataset, values: Floats) -> Floats:
+    rows = thinned(rows, _BACKGROUND_ROWS)
+    sample = rows.inputs
     features, column = model.features, block.column
     design = features.transform(sample)
     others = model.scores(design)
@@ -362,7 +373,8 @@ def _mean_probability(
         weights = model.weights[features.spans[each]]
         others -= features.part(design, each) @ weights
         scores += _scores_along(each, weights, sample, column, values)
-    return softmax((others + scores) / model.temperature, axis=2).mean(axis=1)
+    probabilities = softmax((others + scores) / model.temperature, axis=2)
+    return np.average(probabilities, axis=1, weights=rows.row_weights)
 
 
 def _scores_along(
@@ -385,71 +397,7 @@ def _scores_along(
 
 
 def describe_effect(effect: Effect | CategoryEffect, label: str) -> str:
-    """It claims no more than the band supports. If that is nothing, it turns to another class."""
-    forced = "The settings don't let this curve turn. " if effect.is_forced else ""
-    if not effect.beyond_noise:
-        return (
-            f"{forced}The effect of {effect.column} is within noise: these rows don't show that "
-            "it adds to the other columns."
-        )
-    for name in (label, *effect.classes):
-        if claims := [
-            claim for claim in (_values_claim(effect, name), _blank_claim(effect, name)) if claim
-        ]:
-            turned = "" if name == label else f"For {label} the band is too wide to tell. "
-            return forced + turned + " ".join(claims)
-    return f"{forced}{effect.column} matters, but the band is too wide to say how."
-
-
-def _blank_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
-    if not isinstance(effect, Effect) or effect.blank is None:
-        return None
-    (score,), ((low,), (high,)) = effect.blank.score(label), effect.blank.band(label)
-    if low <= 0 <= high:
-        return None
-    places = ("for a blank", "for an average value")
-    return _gap(effect.classes, label, abs(score), *(places if score > 0 else places[::-1]))
-
-
-def _values_claim(effect: Effect | CategoryEffect, label: str) -> str | None:
+    """Say what the effect does to a class, as far as its band shows it."""
     if isinstance(effect, Effect):
-        used = effect.is_seen
-        places = [f"at {effect.reading.show(value)}" for value in _rounded(effect)[used]]
-    else:
-        used = effect.rows > 0
-        places = [f"for {quoted(value or '(blank)')}" for value in compress(effect.values, used)]
-    score, low, high = (curve[used] for curve in (effect.score(label), *effect.band(label)))
-    if low.max(initial=-np.inf) <= high.min(initial=np.inf):
-        return None
-    top, bottom = int(low.argmax()), int(high.argmin())
-    shape = _shape(effect.column, label, score, low, high) if isinstance(effect, Effect) else ""
-    gap = score[top] - score[bottom]
-    return shape + _gap(effect.classes, label, gap, places[top], places[bottom])
-
-
-def _rounded(effect: Effect) -> Floats:
-    """Its values, to about a hundredth of their range."""
-    span = effect.values[-1] / 2 - effect.values[0] / 2
-    if effect.reading.is_timed or not 1e-100 < span < 1e100:
-        return effect.values
-    return effect.values.round(max(0, 2 - int(np.floor(np.log10(2 * span)))))
-
-
-def _gap(classes: tuple[str, ...], label: str, gap: float, best: str, worst: str) -> str:
-    if len(classes) == 2:
-        ratio = "over 1,000" if gap > np.log(1000) else f"{np.exp(gap):.3g}"
-        return f"The odds of {label} are {ratio} times as high {best} as {worst}."
-    return f"The score of {label} is {gap:.2f} higher {best} than {worst}."
-
-
-def _shape(column: str, label: str, score: Floats, low: Floats, high: Floats) -> str:
-    """A rise is a stretch whose band ends wholly above where it began."""
-    rises = (low > np.minimum.accumulate(high)).any()
-    falls = (high < np.maximum.accumulate(low)).any()
-    if rises and falls:
-        return "The curve turns around, which a single weight could not show. "
-    way, back, upward = ("rises", "falls", score) if rises else ("falls", "rises", -score)
-    trend = f"For {label}, the curve {way} as {column} grows. "
-    if (np.maximum.accumulate(upward) - upward).max() > _VISIBLE_TURN * np.ptp(score):
-        return f"{trend}It also {back} in places, but that may be noise. "
-    return trend
+        return describe_curve(effect, label)
+    return describe_categories(effect, label)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,16 +10,19 @@ import pandas as pd
 from maxent_core.base.arrays import Floats
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, counted, listing
+from maxent_core.data.dataset import Dataset
+from maxent_core.explain.background import background, thinned
 from maxent_core.explain.effects import CategoryEffect, Effect, category_effect, curve_effect
-from maxent_core.explain.pair_effects import Bins, PairEffect
-from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior, table_blocks
+from maxent_core.explain.importance import Importances
+from maxent_core.explain.pair_effects import PairEffect
+from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.model import Model
 from maxent_core.model.classifier import as_model
 
-_MOST_ROWS = 10_000
+_ROWS_FOR_TWINS = 2000
 # Columns whose ranks correlate this much are much alike.
 _ALIKE = 0.7
 
@@ -60,10 +62,11 @@ class Overview(Displayed):
     ----------
     model : Model, Fit or MaxEntClassifier
         The trained model.
-    rows : DataFrame or array
-        The rows that it was trained on.
+    rows : Dataset, DataFrame or array
+        The rows that it was trained on. Of a Dataset the training rows are taken, with their
+        weights and groups.
     weights : ndarray of float, default=None
-        Those rows' weights, if they had any.
+        The weights of a DataFrame's or an array's rows, if they had any.
 
     Attributes
     ----------
@@ -81,7 +84,7 @@ class Overview(Displayed):
     >>> from maxent_core import load_dataset, train
     >>> from maxent_core.explain import Overview
     >>> data = load_dataset("moons")
-    >>> overview = Overview(train(data).model, data.inputs.iloc[data.rows("train")])
+    >>> overview = Overview(train(data).model, data)
     >>> sorted(overview.frame()["term"]), "beyond noise" in overview.describe()
     (['x', 'y'], True)
     >>> strongest = overview.effect(overview.terms[0])
@@ -89,46 +92,26 @@ class Overview(Displayed):
 
     def __init__(self, model: Model | Any, rows: Any, weights: Floats | None = None) -> None:
         model = as_model(model)
-        if not (blocks := table_blocks(model)):
+        if not (blocks := model.features.table_blocks):
             raise InputError(
                 "Effects are those of number and category columns, and this data has none."
             )
-        rows = model.inputs(rows)
-        self.model, self.rows = model, rows
-        self.posterior = Posterior(model, rows, weights)
-        self._sample = rows.sample(min(len(rows), _MOST_ROWS), random_state=0)
-        self._bins = cache(lambda column: Bins.of(model, self._sample[column]))
-        self._twins = _twins(self._sample[list(model.features.numbers)])
-        table = model.features.with_only(blocks)
-        terms = (self._term(block, part) for block, part in table.parts(self._sample))
+        self.model, self.rows = model, background(model, rows, weights)
+        self.posterior = Posterior(model, self.rows)
+        self.importances = Importances(model, self.rows)
+        self._twins = _twins(thinned(self.rows, _ROWS_FOR_TWINS), list(model.features.numbers))
         # The most important first.
-        self.terms = sorted(terms, key=lambda term: -term.importance)
+        self.terms = sorted(map(self._term, blocks), key=lambda term: -term.importance)
 
-    def _term(self, block: Block, features: Floats) -> TermEffect:
-        model = self.model
-        scores = features @ model.weights[model.features.spans[block]].astype(float)
-        factor = 2 if len(model.classes) == 2 else 1
-        freedom, p_value = self.posterior.freedom(block), self.posterior.p_value(block)
-        if len(block.inputs_used) == 1:
-            scores -= scores.mean(axis=1, keepdims=True)
-            importance = factor * np.abs(scores - scores.mean(axis=0)).mean()
-            return TermEffect(
-                block.title,
-                block,
-                float(importance),
-                freedom,
-                p_value,
-                twin=self._twins.get(block.title),
-            )
-        first, second = block.inputs_used
-        pair = PairEffect.of(
-            model, (first, second), (self._bins(first), self._bins(second)), scores
-        )
-        importance = np.nansum(np.abs(pair.contribution).mean(axis=2) * pair.rows) / len(scores)
-        if {"auto", "all"} & set(model.config.interaction):  # it is one of many that were tried
-            columns = sum(role != "text" for role in model.features.roles.values())
-            p_value = min(p_value * columns * (columns - 1) / 2, 1.0)
-        return TermEffect(block.title, block, factor * float(importance), freedom, p_value, pair)
+    def _term(self, block: Block) -> TermEffect:
+        model, columns = self.model, tuple(block.inputs_used)
+        pair, p_value = self.importances.pairs.get(columns), self.posterior.p_value(block)
+        if pair and {"auto", "all"} & set(model.config.interaction):  # one of many that were tried
+            count = sum(role != "text" for role in model.features.roles.values())
+            p_value = min(p_value * count * (count - 1) / 2, 1.0)
+        importance, freedom = self.importances.terms[columns], self.posterior.freedom(block)
+        twin = self._twins.get(block.title)
+        return TermEffect(block.title, block, importance, freedom, p_value, pair, twin)
 
     def effect(self, term: TermEffect) -> Effect | CategoryEffect | PairEffect:
         """Find how one term acts.
@@ -230,10 +213,12 @@ class Overview(Displayed):
         yield self.frame()
 
 
-def _twins(numbers: pd.DataFrame) -> dict[str, str]:
-    ranks = numbers.iloc[:2000].rank()
-    standard = ((ranks - ranks.mean()) / ranks.std()).fillna(0).to_numpy(np.float32)
-    correlations = np.abs(standard.T @ standard) / max(len(standard) - 1, 1)
+def _twins(rows: Dataset, columns: list[str]) -> dict[str, str]:
+    numbers, shares = rows.inputs[columns], rows.row_weights / rows.row_weights.sum()
+    ranks = numbers.rank(pct=True).fillna(0.5).to_numpy(float)
+    centred = (ranks - shares @ ranks) * np.sqrt(shares)[:, None]
+    standard = (centred / np.linalg.norm(centred, axis=0).clip(1e-9)).astype(np.float32)
+    correlations = np.abs(standard.T @ standard)
     np.fill_diagonal(correlations, 0)
     return {
         column: numbers.columns[own.argmax()]

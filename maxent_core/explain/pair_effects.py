@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.display import Displayed
+from maxent_core.explain.background import whole_rows
 from maxent_core.features.continuous import interpolate, roomy_rank_table
 from maxent_core.model import Model
 from maxent_core.reading.cells.reading import Reading
@@ -23,14 +24,15 @@ class Bins:
     places: Ints
 
     @classmethod
-    def of(cls, model: Model, values: pd.Series, most: int = _MOST_BINS) -> "Bins":
+    def of(cls, model: Model, values: pd.Series, weights: Floats, most: int = _MOST_BINS) -> "Bins":
         if model.features.roles[str(values.name)] != "number":
-            common = values.value_counts().index[:most]
+            totals = pd.Series(weights).groupby(values.to_numpy(), sort=False).sum()
+            common = totals.nlargest(most).index
             return cls([name or "(blank)" for name in common], common.get_indexer(values))
         numbers, places = values.dropna().to_numpy(), np.full(len(values), -1)
         if not len(numbers):
             return cls([], places)
-        distinct, ranks = roomy_rank_table(numbers, np.ones(len(numbers)), len(numbers))
+        distinct, ranks = roomy_rank_table(numbers, weights[values.notna()], len(numbers))
         cuts = np.minimum(interpolate(numbers, distinct, ranks) * most, most - 1).astype(int)
         own = np.unique(numbers if len(distinct) <= most else cuts, return_inverse=True)[1]
         places[values.notna().to_numpy()] = own
@@ -46,24 +48,28 @@ class PairEffect(Displayed):
     columns: tuple[str, str]
     classes: tuple[str, ...]
     titles: tuple[list[str], list[str]]
-    rows: Ints
+    # Of each cell's rows, summed.
+    weights: Floats
     # With a third axis for the classes. NaN where there are no rows.
     contribution: Floats
 
     @classmethod
     def of(
-        cls, model: Model, columns: tuple[str, str], bins: tuple[Bins, Bins], scores: Floats
+        cls,
+        model: Model,
+        columns: tuple[str, str],
+        bins: tuple[Bins, Bins],
+        scores: Floats,
+        weights: Floats,
     ) -> "PairEffect":
-        """`scores` are the pair's own part of each row's."""
+        """`scores` are the pair's own part of each row's, as `term_scores` gives them."""
         across, up = bins
         shape = len(up.titles), len(across.titles)
         known = np.flatnonzero((across.places >= 0) & (up.places >= 0))
         cells = up.places[known] * shape[1] + across.places[known]
-        members = csr_array(
-            (np.ones(len(known)), (cells, known)), (shape[0] * shape[1], len(scores))
-        )
+        members = csr_array((weights[known], (cells, known)), (shape[0] * shape[1], len(scores)))
         counts = members.sum(axis=1)
-        means = members @ (scores - scores.mean(axis=1, keepdims=True)) / counts.clip(1)[:, None]
+        means = members @ scores / np.where(counts > 0, counts, 1)[:, None]
         # Whatever a sum of two curves explains belongs to the columns alone.
         curves = np.hstack(
             [np.repeat(np.eye(shape[0]), shape[1], 0), np.tile(np.eye(shape[1]), (shape[0], 1))]
@@ -75,9 +81,13 @@ class PairEffect(Displayed):
             columns,
             model.classes,
             (across.titles, up.titles),
-            counts.astype(int).reshape(shape),
+            counts.reshape(shape),
             means.reshape(*shape, len(model.classes)),
         )
+
+    @property
+    def rows(self) -> Ints:
+        return whole_rows(self.weights)
 
     def score(self, label: str) -> Floats:
         """With two classes, the log odds of `label`; else its score against the classes' mean."""
@@ -87,7 +97,7 @@ class PairEffect(Displayed):
     def describe(self, label: str) -> str:
         score, (first, second) = np.nan_to_num(self.score(label)), self.columns
         # A cell of a few rows says little, however dark it is.
-        y, x = np.unravel_index(np.argmax(np.abs(score) * np.sqrt(self.rows)), score.shape)
+        y, x = np.unravel_index(np.argmax(np.abs(score) * np.sqrt(self.weights)), score.shape)
         unit = "log odds" if len(self.classes) == 2 else "score"
         return (
             f"Where {first} is {self.titles[0][x]} and {second} is {self.titles[1][y]}, the two "

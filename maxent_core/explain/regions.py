@@ -8,6 +8,7 @@ import pandas as pd
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
+from maxent_core.explain.background import background
 from maxent_core.explain.effects import number_block, span_to_show
 from maxent_core.explain.importance import column_importances
 from maxent_core.model import Model
@@ -35,15 +36,18 @@ def leading_columns(model: Model, dataset: Dataset) -> list[str]:
     return [column for column in shares.index if column in strongest]
 
 
-def decision_regions(model: Model, x: str, y: str, rows: pd.DataFrame) -> Regions:
+def decision_regions(model: Model, x: str, y: str, rows: Dataset | pd.DataFrame) -> Regions:
     """Other numbers are held at their median, categories at their commonest, and text is blank."""
     if x == y:
         raise InputError("Choose two different columns.")
+    data = background(model, rows)
+    inputs, weights = data.inputs, data.row_weights
     xs, ys = (
-        np.linspace(*span_to_show(rows[number_block(model, c).column]), _REGION_POINTS)
+        np.linspace(*span_to_show(inputs[number_block(model, c).column], weights), _REGION_POINTS)
         for c in (x, y)
     )
-    usual = {name: _usual_value(rows[name], role) for name, role in model.features.roles.items()}
+    roles = model.features.roles
+    usual = {name: _usual_value(inputs[name], weights, role) for name, role in roles.items()}
     plane = pd.DataFrame(usual | {x: np.tile(xs, len(ys)), y: np.repeat(ys, len(xs))})
     probabilities = model.predict(plane).probabilities.reshape(len(ys), len(xs), -1)
     return Regions(
@@ -56,7 +60,11 @@ def decision_regions(model: Model, x: str, y: str, rows: pd.DataFrame) -> Region
     )
 
 
-def _usual_value(values: pd.Series, role: str) -> object:
+def _usual_value(values: pd.Series, weights: Floats, role: str) -> object:
     if role == "text":
         return ""
-    return values.median() if role == "number" else values.mode()[0]
+    if role != "number":
+        return pd.Series(weights).groupby(values.to_numpy()).sum().idxmax()
+    if not (is_present := values.notna().to_numpy()).any():
+        return np.nan
+    return np.quantile(values[is_present], 0.5, weights=weights[is_present], method="inverted_cdf")

@@ -11,6 +11,8 @@ from scipy.special import softmax
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.threads import one_blas_thread
+from maxent_core.data.dataset import Dataset
+from maxent_core.explain.background import background, thinned
 from maxent_core.features.block import Block
 from maxent_core.features.terms import Scaling, Term
 from maxent_core.model import Model
@@ -30,18 +32,9 @@ _MOST_COLUMNS = 4000
 _LARGEST_SCALE = 1000.0
 
 
-def table_blocks(model: Model) -> list[Block]:
-    roles = model.features.roles
-    return [
-        block
-        for block in model.features.blocks
-        if all(roles.get(column) in ("number", "category") for column in block.inputs_used)
-    ]
-
-
 class Posterior:
-    def __init__(self, model: Model, rows: pd.DataFrame, weights: Floats | None = None) -> None:
-        """`rows` are the training inputs, or a fair sample of them, and `weights` theirs."""
+    def __init__(self, model: Model, rows: Dataset | pd.DataFrame) -> None:
+        """`rows` are the training rows, or a fair sample of them."""
         whole = (
             Scaling(model.features, model.scales)
             if model.scales
@@ -49,7 +42,7 @@ class Posterior:
                 model.features, min(math.sqrt(model.config.sigma2), _LARGEST_SCALE)
             )
         )
-        blocks = table_blocks(model)
+        blocks = model.features.table_blocks
         kept = [term for term in whole.terms if term.block is None or term.block in blocks]
         scaling = Scaling(model.features.with_only(blocks), [t.scale for t in kept])
         self._terms = {term.block: (term, place) for term, place in scaling.terms.items()}
@@ -57,25 +50,27 @@ class Posterior:
             np.vstack([model.weights[t.span] for t in kept], dtype=float)
         )
         self._classes, self._is_learned = len(model.classes), bool(model.scales)
+        self._temperature = model.temperature
 
         most = _MOST_ROWS if scaling.width <= _MOST_COLUMNS else _MOST_COLUMNS // 2
-        chosen = np.sort(np.random.default_rng(0).permutation(len(rows))[:most])
-        shares = np.ones(len(chosen)) if weights is None else weights[chosen]
-        counts = shares / shares.sum() * (model.training_rows or len(rows))
+        rows = background(model, rows)
+        total = model.training_rows or rows.row_weights.sum()
+        rows = thinned(rows, most) if len(rows) > most else rows
+        counts = rows.row_weights * (total / rows.row_weights.sum())
         with one_blas_thread():
             # A loose prior leaves H too nearly singular for single precision.
-            is_large = model.scales and len(chosen) * scaling.width > 1_000_000
-            design = scaling.design(rows.iloc[chosen], dtype=np.float32 if is_large else float)
+            is_large = model.scales and len(rows) * scaling.width > 1_000_000
+            design = scaling.design(rows.inputs, dtype=np.float32 if is_large else float)
             if len(blocks) == len(model.features.blocks):
                 scores = design.scores(self._weights)
             else:
-                scores = np.vstack([model.scores(d) for d in model.designs(rows.iloc[chosen])])
+                scores = np.vstack([model.scores(d) for d in model.designs(rows.inputs)])
             self._curvature = Curvature(design, counts, _HESSIAN_ROWS)
             self._curvature.refresh(softmax(scores.astype(float), axis=1))
             self._curvature.release_rows()
 
     def covariances(self, block: Block) -> Floats:
-        """Of a dense block's weights, measured from the mean of all classes: a matrix a class."""
+        """Return those of a dense block's `acting_weights`: a matrix for each class."""
         term, place = self._terms[block]
         own = self._curvature.covariances(place)
         if self._is_learned:
@@ -91,7 +86,8 @@ class Posterior:
 
     def _centred(self, own: Floats) -> Floats:
         own = np.broadcast_to(own, (self._classes, *own.shape[1:]))
-        return own * (1 - 2 / self._classes) + own.mean(axis=0) / self._classes
+        centred = own * (1 - 2 / self._classes) + own.mean(axis=0) / self._classes
+        return centred / self._temperature**2
 
     def freedom(self, block: Block) -> float:
         """How many of its weights the rows decide, for each class."""

@@ -98,19 +98,19 @@ def group_intervals(column: str, groups: Mapping[str, Scored], overall: float) -
     )
 
 
-def importance_bars(shares: pd.Series) -> Figure:
+def importance_bars(sizes: pd.Series) -> Figure:
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": shares.tolist(),
-        "y": list(range(len(shares))),
+        "x": sizes.tolist(),
+        "y": list(range(len(sizes))),
         "marker": {"color": PALETTE[0]},
         "hoverinfo": "x",
     }
     return style.figure(
         [bars],
-        "Importance of each column",
-        100 + 20 * len(shares),
-        xaxis=axis("share of the spread of the scores", **PERCENT),
-        yaxis=style.category_axis(shares.index, longest=28, range=[len(shares) - 0.5, -0.5]),
+        "Importance of each term",
+        100 + 20 * len(sizes),
+        xaxis=axis("mean size of its part of the score", hoverformat=".3f"),
+        yaxis=style.category_axis(sizes.index, longest=28, range=[len(sizes) - 0.5, -0.5]),
     )

@@ -10,13 +10,12 @@ from maxent_core.base.writing import atomic_write
 from maxent_core.config import SETTINGS, Config
 from maxent_core.config.resolving import why_no_effect
 from maxent_core.config.wording import shown
-from maxent_core.data.dataset import Dataset
 from maxent_core.evaluation.thresholds import describe_threshold
+from maxent_core.explain.background import background
 from maxent_core.explain.effects import CategoryEffect, Effect, describe_effect
 from maxent_core.explain.evaluation import Evaluation
-from maxent_core.explain.importance import column_importances
+from maxent_core.explain.importance import Importances
 from maxent_core.explain.overview import Overview
-from maxent_core.explain.uncertainty import table_blocks
 from maxent_core.explain.weights import telling_words
 from maxent_core.export import repeating
 from maxent_core.plots import effects, inspection
@@ -207,20 +206,15 @@ def _calibration(evaluation: Evaluation) -> Iterator[str]:
     )
 
 
-def _typical_rows(evaluation: Evaluation) -> Dataset:
-    """The training rows if they are at hand; else those that were judged stand for them."""
-    rows = evaluation.data.rows("train")
-    return evaluation.data.subset(rows) if len(rows) else evaluation.performance.rows
-
-
 def _importance(evaluation: Evaluation) -> Iterator[str]:
     model = evaluation.model
-    if len(names := list(model.features.roles)) > 1:
-        shares = pd.Series(column_importances(model, _typical_rows(evaluation)), names)
-        top = shares.nlargest(_MOST_LISTED)
-        cut = f" These are the first {len(top)} of {len(names):,}." if len(top) < len(names) else ""
+    if len(model.features.roles) > 1:
+        terms = Importances(model, background(model, evaluation.data)).terms
+        top = pd.Series({"*".join(own): size for own, size in terms.items()}).iloc[:_MOST_LISTED]
+        cut = f" These are the first {len(top)} of {len(terms):,}." if len(top) < len(terms) else ""
         measure = (
-            "A column's share is the standard deviation of its part, with half of each pair's."
+            "A term is a column or a pair of columns, and its importance is how far it moves the "
+            "score, on average."
         )
         yield tag("p", f"The scores vary most with {listing(top.index[:3])}. {measure}{cut}")
         yield markup.figure(plots.importance_bars(top))
@@ -237,10 +231,9 @@ def _importance(evaluation: Evaluation) -> Iterator[str]:
 
 def _effects(evaluation: Evaluation) -> Iterator[str]:
     model = evaluation.model
-    if not table_blocks(model):
+    if not model.features.table_blocks:
         return
-    rows, label = _typical_rows(evaluation), model.target_class
-    overview = Overview(model, rows.inputs, rows.row_weights)
+    overview, label = Overview(model, evaluation.data), model.target_class
     limited = {*model.config.rising, *model.config.falling}
     leading = [term for term in overview.terms if term.beyond_noise][:_MOST_TERMS]
     leading = leading or overview.terms[:2]

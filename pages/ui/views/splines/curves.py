@@ -82,9 +82,7 @@ def _categories(session: Session, column: str, labels: list[str]) -> None:
         block = next(
             b for b in model.features.blocks if isinstance(b, CategoryBlock) and b.column == column
         )
-        return category_effect(
-            model, block, rows.inputs, Posterior(model, rows.inputs, rows.row_weights)
-        )
+        return category_effect(model, block, rows, Posterior(model, rows))
 
     job = session.jobs.get("categories", (dataset.fingerprint, config, column), work)
     if effect := result_of(job, "Training"):
@@ -115,15 +113,15 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
 
     def quickly(job: Job[_Curves]) -> _Curves:
         model = session.space.fit(dataset, config, job).model
-        return _Curves(dataset.fingerprint, config, {own: curve_effect(model, column, rows.inputs)})
+        return _Curves(dataset.fingerprint, config, {own: curve_effect(model, column, rows)})
 
     def fully(job: Job[_Curves]) -> _Curves:
         job.checkpoint(rest=0 if is_small else _HEAD_START_SECONDS)
         model = session.space.fit(dataset, config, job).model
-        posterior = Posterior(model, rows.inputs, rows.row_weights)
+        posterior = Posterior(model, rows)
         fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
-        curves = {name: curve_effect(fit.model, column, rows.inputs) for name, fit in fits.items()}
-        curves[own] = curve_effect(model, column, rows.inputs, posterior)
+        curves = {name: curve_effect(fit.model, column, rows) for name, fit in fits.items()}
+        curves[own] = curve_effect(model, column, rows, posterior)
         models = {name: fit.model for name, fit in fits.items()}
         accuracy = {name: fit.report.accuracy for name, fit in fits.items()}
         return _Curves(

@@ -80,7 +80,7 @@ def regions_tab(session: Session, fit: Fit) -> None:
         session.choices.update(zip(axes, leading_columns(fit.model, train), strict=True))
     with st.container(horizontal=True):
         x, y = (_column_box(session, axis.capitalize(), axis) for axis in axes)
-    regions = decision_regions(fit.model, x, y, rows)
+    regions = decision_regions(fit.model, x, y, train)
     chart(
         splines.decision_map(regions, rows[[x, y]], labels), "regions", "Decision regions", (x, y)
     )
