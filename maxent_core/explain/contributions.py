@@ -192,8 +192,15 @@ def shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
     """An n-gram is shared equally among its occurrences, and each among the words it touches."""
     words: list[str] = []
     occurrences: dict[int, list[list[int]]] = defaultdict(list)
-    for chunk in (c for raw in text.split() for c in normalise(raw, block.case).split()):
-        own = tokens.words(chunk)
+    shown: list[str] = []
+    # Where each word as it is read stands among those shown.
+    place_of: list[int] = []
+    chunks = (normalise(own, block.case).split() for own in (text, block.masked(text)))
+    for written, chunk in zip(*chunks, strict=True):
+        own, as_written = tokens.words(chunk), tokens.words(written)
+        is_whole = written != chunk and "@" in chunk  # a masked address has other words
+        place_of += [len(shown) + (0 if is_whole else n) for n in range(len(own))]
+        shown += [written] if is_whole else as_written
         # The word of each letter of the padded chunk; a pad belongs to its neighbour.
         owners = [len(words) + n for n, word in enumerate(own) for _ in word]
         owners = [owners[0], *owners, owners[-1]]
@@ -210,14 +217,14 @@ def shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
             if (term := block.word_index.get(" ".join(words[start : start + length]))) is not None:
                 occurrences[term].append(list(range(start, start + length)))
     entries = [
-        (word, term, 1 / len(places) / len(touched))
+        (place_of[word], term, 1 / len(places) / len(touched))
         for term, places in occurrences.items()
         for touched in places
         for word in touched
     ]
     rows, columns, shares = np.array(entries).reshape(-1, 3).T
-    return words, csr_array(
-        (shares, (rows.astype(int), columns.astype(int))), (len(words), block.width)
+    return shown, csr_array(
+        (shares, (rows.astype(int), columns.astype(int))), (len(shown), block.width)
     )
 
 

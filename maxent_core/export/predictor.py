@@ -24,6 +24,7 @@ from pathlib import Path
 from typing import Any
 
 from maxent_core.export.predictor_rows import file_rows, typed_row
+from maxent_core.features.masking import masked
 from maxent_core.reading.cells.spelling import normalise, places_by_value, value_key
 
 # A block's features: their values by column within the block, and whether they tell anything.
@@ -56,7 +57,9 @@ def _ngrams(items: Any, lengths: list[int] | None) -> list[Any]:
 
 def _text(block: Block, row: Row) -> Features:
     about = _model()[0]
-    chunks = normalise(" ".join(row[c] for c in block["columns"]), block["case"]).split()
+    text = " ".join(row[c] for c in block["columns"])
+    text = text if block["addresses"] is None else masked(text, block["addresses"])
+    chunks = normalise(text, block["case"]).split()
     words = [word for chunk in chunks for word in about["token"].findall(chunk)]
     phrases = [" ".join(gram) for gram in _ngrams(words, block["word_ngrams"])]
     letters = []
@@ -98,6 +101,8 @@ def _number(block: Block, row: Row) -> Features:
     value, size = row[block["column"]], block["size"]
     if value is None:
         return ({size: 1.0}, True) if block["has_blanks"] else ({}, False)
+    if value in block["codes"]:
+        return {size + block["has_blanks"] + block["codes"].index(value): 1.0}, True
     value = min(max(value, block["lowest"]), block["highest"])
     u = _interpolate(value, block["values"], block["positions"])
     if block["treatment"] == "bucket":
@@ -119,7 +124,7 @@ def _category(block: Block, row: Row) -> Features:
 
 def _interaction(block: Block, row: Row) -> Features:
     a, b = (row[column] for column in block["columns"])
-    if a is None or b is None:
+    if a in (None, *block["first_codes"]) or b in (None, *block["second_codes"]):
         return {}, False
     return {0: _interpolate(a, *block["first"]) * _interpolate(b, *block["second"])}, True
 
@@ -130,7 +135,7 @@ def _shapes(side: Block, row: Row) -> list[float]:
         level, is_known = _category(side["block"], row)
         parts = zip(side["common"], side["shares"], side["spreads"])  # noqa: B905  (Python 3.9)
         return [((n in level) - share) / spread for n, share, spread in parts if is_known]
-    if (value := row[side["column"]]) is None:
+    if (value := row[side["column"]]) in (None, *side["codes"]):
         return []
     angle = math.pi * _interpolate(value, *side["ranks"])
     return [math.sqrt(2 / j) * math.cos(j * angle) - m for j, m in enumerate(side["means"], 1)]

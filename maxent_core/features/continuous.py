@@ -1,6 +1,6 @@
 """A number column as a moment, buckets or a spline, after Yu, Deng and Acero."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -72,9 +72,14 @@ def interpolate(numbers: Floats, values: Floats, results: Floats) -> Floats:
     return results[below] + share * (results[1:] - results[:-1])[below]
 
 
-def present_values(train: Dataset, column: str) -> tuple[Floats, Floats]:
-    """A column's numbers that are not blank, and their rows' weights. One 0 if all are blank."""
-    numbers = train.inputs[column].to_numpy()
+def blanked(numbers: Floats, codes: Sequence[float]) -> Floats:
+    """Return the numbers with a blank in the place of each code."""
+    return np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
+
+
+def present_values(train: Dataset, column: str, codes: Sequence[float]) -> tuple[Floats, Floats]:
+    """A column's numbers but for blanks and codes, and their rows' weights. One 0 if none."""
+    numbers = blanked(train.inputs[column].to_numpy(), codes)
     if not (present := ~np.isnan(numbers)).any():
         return np.zeros(1), np.ones(1)
     return numbers[present], train.row_weights[present]
@@ -84,7 +89,8 @@ def present_values(train: Dataset, column: str) -> tuple[Floats, Floats]:
 class NumberBlock(Block):
     """`values` and `positions` tabulate the piecewise-linear map from a value to u in [1, 2].
 
-    Columns: `size` of the treatment, then a "missing" indicator if training rows had blanks.
+    Columns: `size` of the treatment, then a "missing" indicator if training rows had blanks, then
+    an indicator for each code.
     """
 
     kind = "number"
@@ -96,13 +102,17 @@ class NumberBlock(Block):
     lowest: float
     highest: float
     has_blanks: bool
+    # Values such as −9 that stand for something else than an amount. The curve ignores them.
+    codes: Sequence[float] = ()
 
     @classmethod
-    def fit(cls, train: Dataset, column: str, config: Config) -> "NumberBlock":
+    def fit(
+        cls, train: Dataset, column: str, config: Config, codes: Sequence[float] = ()
+    ) -> "NumberBlock":
         """With automatic knots it has as many as may be needed, for the learning to thin."""
         own = next((s for s in config.column if s.name == column), ColumnSetting(column))
         treatment = own.continuous or config.continuous
-        numbers, weights = present_values(train, column)
+        numbers, weights = present_values(train, column, codes)
         distinct = np.unique(numbers)
         knots = own.knots or config.knots
         size = min(MOST_KNOTS if knots == "auto" else int(knots), len(distinct))
@@ -121,11 +131,15 @@ class NumberBlock(Block):
         size = 1 if treatment == "moment" else size
         bounds = float(distinct[0]), float(distinct[-1])
         has_blanks = bool(train.inputs[column].hasnans)
-        return cls(column, treatment, size, values, 1 + fractions, *bounds, has_blanks)
+        return cls(column, treatment, size, values, 1 + fractions, *bounds, has_blanks, codes)
 
     @property
     def inputs_used(self) -> list[str]:
         return [self.column]
+
+    def on_curve(self, numbers: Floats) -> Mask:
+        """Mark the numbers that are neither blank nor a code."""
+        return ~np.isnan(blanked(numbers, self.codes))
 
     def to_unit(self, numbers: Floats) -> Floats:
         return interpolate(np.clip(numbers, self.lowest, self.highest), self.values, self.positions)
@@ -174,7 +188,7 @@ class NumberBlock(Block):
 
     @property
     def width(self) -> int:
-        return self.size + self.has_blanks
+        return self.size + self.has_blanks + len(self.codes)
 
     def names(self) -> list[str]:
         knots = [f"{knot:.6g}" for knot in self.knots()]
@@ -184,7 +198,8 @@ class NumberBlock(Block):
             names = (
                 [f"{self.column} at {knot}" for knot in knots] if self.size > 1 else [self.column]
             )
-        return [*names, f"{self.column} missing"] if self.has_blanks else names
+        names += [f"{self.column} missing"] * self.has_blanks
+        return names + [f"{self.column} code {code:.15g}" for code in self.codes]
 
     def transform(self, inputs: Inputs) -> Floats:
         return self._at(np.asarray(inputs[self.column]))
@@ -195,22 +210,25 @@ class NumberBlock(Block):
         return (directions.T @ self._at(distinct).T).astype(dtype).take(places, axis=1).T
 
     def _at(self, numbers: Floats) -> Floats:
-        blank = np.isnan(numbers)
-        features = self.basis(self.to_unit(np.where(blank, self.lowest, numbers)))
-        features[blank] = 0
-        return np.column_stack([features, blank]) if self.has_blanks else features
+        on_curve = self.on_curve(numbers)
+        features = self.basis(self.to_unit(np.where(on_curve, numbers, self.lowest)))
+        features[~on_curve] = 0
+        apart = [np.isnan(numbers)] * self.has_blanks + [numbers == code for code in self.codes]
+        return np.column_stack([features, *apart]) if apart else features
 
     def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
         numbers = np.asarray(inputs[self.column])
         beyond = (numbers < self.lowest) | (numbers > self.highest)
-        yield f"{self.column}: beyond the training range, clamped", beyond
+        yield f"{self.column}: beyond the training range, clamped", beyond & self.on_curve(numbers)
         if not self.has_blanks:
             yield f"{self.column}: blank, which it never was in training", np.isnan(numbers)
 
 
-def knot_notices(train: Dataset, config: Config) -> Iterator[Notice]:
-    for own in config.column:
-        numbers, _ = present_values(train, own.name)
+def knot_notices(
+    train: Dataset, config: Config, blocks: Mapping[str, NumberBlock]
+) -> Iterator[Notice]:
+    for own in (own for own in config.column if own.name in blocks):
+        numbers, _ = present_values(train, own.name, blocks[own.name].codes)
         outside = np.mean((numbers < own.at[0]) | (numbers > own.at[-1])) if own.at else 0
         if outside > _MANY_OUTSIDE:
             show = train.readings.get(own.name, Reading()).show

@@ -160,7 +160,7 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
         elif role == "sparse":
             blocks.append(SparseColumnBlock.fit(inputs, column))
     if not config.learns_variances:
-        blocks += fit_interactions(train, config)
+        blocks += fit_interactions(train, config, dict.fromkeys(train.roles, ()))
     if config.encoder:
         blocks.append(
             EncoderBlock.fit(train.columns("text"), config.encoder, config.encoder_weights)

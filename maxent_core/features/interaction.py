@@ -1,6 +1,6 @@
 """Two number columns together: the product of their centred ranks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -12,12 +12,12 @@ from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features.block import Block
-from maxent_core.features.continuous import interpolate, present_values, rank_table
+from maxent_core.features.continuous import blanked, interpolate, present_values, rank_table
 
 
-def centred_ranks(train: Dataset, column: str) -> Floats:
+def centred_ranks(train: Dataset, column: str, codes: Sequence[float]) -> Floats:
     """Two rows: values, and their ranks shifted and scaled to mean 0 and variance 1."""
-    numbers, weights = present_values(train, column)
+    numbers, weights = present_values(train, column, codes)
     values, fractions = rank_table(np.unique(numbers))
     ranks = interpolate(numbers, values, fractions)
     mean = np.average(ranks, weights=weights)
@@ -25,8 +25,9 @@ def centred_ranks(train: Dataset, column: str) -> Floats:
     return np.stack([values, (fractions - mean) / spread])
 
 
-def ranks_of(numbers: Floats, table: Floats) -> Floats:
-    """A blank counts as the middle, where the product is 0."""
+def ranks_of(numbers: Floats, table: Floats, codes: Sequence[float]) -> Floats:
+    """A blank or a code counts as the middle, where the product is 0."""
+    numbers = blanked(numbers, codes)
     return np.where(np.isnan(numbers), 0, interpolate(numbers, table[0], table[1]))
 
 
@@ -36,6 +37,8 @@ class InteractionBlock(Block):
     columns: Sequence[str]
     first: Floats
     second: Floats
+    first_codes: Sequence[float] = ()
+    second_codes: Sequence[float] = ()
 
     @property
     def inputs_used(self) -> Sequence[str]:
@@ -49,7 +52,8 @@ class InteractionBlock(Block):
 
     def transform(self, inputs: Inputs) -> Floats:
         a, b = (np.asarray(inputs[column]) for column in self.columns)
-        return (ranks_of(a, self.first) * ranks_of(b, self.second))[:, None]
+        first = ranks_of(a, self.first, self.first_codes)
+        return (first * ranks_of(b, self.second, self.second_codes))[:, None]
 
 
 def named_pairs(dataset: Dataset, config: Config) -> list[tuple[str, str]]:
@@ -79,10 +83,10 @@ def named_pairs(dataset: Dataset, config: Config) -> list[tuple[str, str]]:
     return list(dict.fromkeys(pair(name) for name in config.interaction if name != "auto"))
 
 
-def fit_interactions(train: Dataset, config: Config) -> list[InteractionBlock]:
+def fit_interactions(
+    train: Dataset, config: Config, codes: Mapping[str, Sequence[float]]
+) -> list[InteractionBlock]:
     pairs = named_pairs(train, config)
     limits.MATRIX_CELLS.check(len(pairs) * max(len(train), 20_000), f"{len(pairs):,} interactions")
-    tables = {
-        column: centred_ranks(train, column) for column in {c for pair in pairs for c in pair}
-    }
-    return [InteractionBlock((a, b), tables[a], tables[b]) for a, b in pairs]
+    tables = {c: centred_ranks(train, c, codes[c]) for c in {c for pair in pairs for c in pair}}
+    return [InteractionBlock((a, b), tables[a], tables[b], codes[a], codes[b]) for a, b in pairs]

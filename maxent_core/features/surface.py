@@ -11,7 +11,7 @@ from maxent_core.base.arrays import Floats, Ints
 from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
-from maxent_core.features.continuous import interpolate, present_values, roomy_rank_table
+from maxent_core.features.continuous import blanked, interpolate, present_values, roomy_rank_table
 
 # A surface multiplies the j-th shape of one column by the k-th of the other, for j + k up to this.
 FULL_ORDER = 6
@@ -29,21 +29,23 @@ class NumberShapes:
     # Two rows: values, and their ranks as fractions.
     ranks: Floats
     means: Sequence[float]
+    codes: Sequence[float] = ()
 
     @classmethod
-    def fit(cls, train: Dataset, column: str) -> "NumberShapes":
-        numbers, weights = present_values(train, column)
+    def fit(cls, train: Dataset, column: str, codes: Sequence[float] = ()) -> "NumberShapes":
+        numbers, weights = present_values(train, column, codes)
         ranks = np.stack(roomy_rank_table(numbers, weights, _TABLE_SIZE))
         count = min(MOST_SHAPES, ranks.shape[1] - 1)
         shapes = cls(column, ranks, [0.0] * count).at(numbers)
-        return cls(column, ranks, (weights @ shapes / weights.sum()).tolist())
+        return cls(column, ranks, (weights @ shapes / weights.sum()).tolist(), codes)
 
     @property
     def count(self) -> int:
         return len(self.means)
 
     def at(self, numbers: Floats) -> Floats:
-        """A blank gets zeros, which are the means."""
+        """A blank or a code gets zeros, which are the means."""
+        numbers = blanked(numbers, self.codes)
         frequencies = np.arange(1, self.count + 1)[:, None]
         angles = np.pi * interpolate(numbers, self.ranks[0], self.ranks[1])
         # Chebyshev's polynomials give cos 2a, cos 3a and so on from cos a, far faster than `cos`.

@@ -14,7 +14,7 @@ from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, joined_text
-from maxent_core.features import counting, tokens
+from maxent_core.features import counting, masking, tokens
 from maxent_core.features.block import Block
 from maxent_core.features.contrast import contrast_factors
 from maxent_core.features.counting import Sequences
@@ -43,6 +43,8 @@ class TextBlock(Block):
     # How many word terms, and character terms, each earlier model had that this one grew from.
     earlier_words: Sequence[int] = ()
     earlier_chars: Sequence[int] = ()
+    # The e-mail addresses that masking leaves. None if texts are read without masking.
+    addresses: Sequence[str] | None = None
 
     @classmethod
     def fit(
@@ -86,7 +88,7 @@ class TextBlock(Block):
 
     def grown(self, inputs: Inputs, weights: Floats, min_count: int) -> "TextBlock":
         """With these rows' new terms after its own, whose values stay as they were in any text."""
-        ngrams = self._ngrams(joined_text(inputs, list(self.columns)))
+        ngrams = self._ngrams(self._texts(inputs))
         found = zip(
             (self.word_index, self.char_index), _frequent(*ngrams, weights, min_count), strict=True
         )
@@ -136,8 +138,18 @@ class TextBlock(Block):
         """Words and characters are each scaled to this length, and together to `length`."""
         return self.length / (2**0.5 if self.word_terms and self.char_terms else 1)
 
+    @cached_property
+    def _addresses(self) -> frozenset[str]:
+        return frozenset(self.addresses or ())
+
+    def masked(self, text: str) -> str:
+        return text if self.addresses is None else masking.masked(text, self._addresses)
+
+    def _texts(self, inputs: Inputs) -> list[str]:
+        return list(map(self.masked, joined_text(inputs, list(self.columns))))
+
     def transform(self, inputs: Inputs) -> csr_array:
-        texts = joined_text(inputs, list(self.columns))
+        texts = self._texts(inputs)
         if len(texts) + sum(map(len, texts)) <= _FEW_CHARACTERS:
             return self._weigh(self._count_one_by_one(texts))
         return self._weigh(self._count(*self._ngrams(texts)))

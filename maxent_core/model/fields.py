@@ -43,6 +43,7 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
             "length": "length",
             "earlier_words": "earlier_words",
             "earlier_chars": "earlier_chars",
+            "addresses": "addresses",
         },
     ),
     "number": (
@@ -56,10 +57,20 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
             "lowest": "lowest",
             "highest": "highest",
             "has_blanks": "has_blanks",
+            "codes": "codes",
         },
     ),
     "category": (CategoryBlock, {"column": "column", "case": "case", "levels": "levels"}),
-    "interaction": (InteractionBlock, {"columns": "columns", "first": "first", "second": "second"}),
+    "interaction": (
+        InteractionBlock,
+        {
+            "columns": "columns",
+            "first": "first",
+            "second": "second",
+            "first_codes": "first_codes",
+            "second_codes": "second_codes",
+        },
+    ),
     "encoder": (
         EncoderBlock,
         {
@@ -76,7 +87,10 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
         },
     ),
     "surface": (SurfaceBlock, {"first": "first", "second": "second", "order": "order"}),
-    "number shapes": (NumberShapes, {"column": "column", "ranks": "ranks", "means": "means"}),
+    "number shapes": (
+        NumberShapes,
+        {"column": "column", "ranks": "ranks", "means": "means", "codes": "codes"},
+    ),
     "category shapes": (CategoryShapes, {"block": "block", "common": "common", "shares": "shares"}),
     "sparse": (SparseColumnBlock, {"column": "column", "indices": "indices"}),
     "matrix": (MatrixBlock, {"size": "size"}),
@@ -167,6 +181,14 @@ def _version_2_to_3(fields: Fields) -> None:
     table = RowHashes(bits_of(hashes / coverage), 0.1, coverage, folds_text=False)
     fields["row_hashes"] = [table.to_dict()] if len(hashes) else []
     fields["doubts_even_chances"] = True
+    for block in fields["blocks"]:
+        if block["kind"] == "text":
+            block["addresses"] = None
+        if block["kind"] == "interaction":
+            block.update(first_codes=[], second_codes=[])
+        for part in (block["first"], block["second"]) if block["kind"] == "surface" else (block,):
+            if part["kind"] in ("number", "number shapes"):
+                part["codes"] = []
 
 
 # By the version that each starts from. A step changes the fields in place.

@@ -41,7 +41,8 @@ def constraints(scaling: Scaling, signs: dict[str, float]) -> Constraints | None
     for term, place in scaling.terms.items():
         if isinstance(term.block, NumberBlock) and term.name in signs:
             slopes = signs[term.name] * term.block.slopes()
-            matrices.append(term.scaled(np.pad(slopes, ((0, 0), (0, int(term.block.has_blanks))))))
+            apart = term.block.width - term.block.size  # blanks and codes go their own way
+            matrices.append(term.scaled(np.pad(slopes, ((0, 0), (0, apart)))))
             rows.append(np.arange(place.start, place.stop))
         elif term.block and (limited := signs.keys() & term.block.inputs_used):
             raise InputError(

@@ -12,6 +12,7 @@ from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.interaction import named_pairs
 from maxent_core.features.surface import (
     FULL_ORDER,
@@ -93,7 +94,8 @@ def _columns_to_screen(train: Dataset, config: Config) -> list[str]:
 def _shapes(train: Dataset, block: Block) -> Shapes:
     if isinstance(block, CategoryBlock):
         return CategoryShapes.fit(train, block)
-    return NumberShapes.fit(train, block.title)
+    assert isinstance(block, NumberBlock)
+    return NumberShapes.fit(train, block.column, block.codes)
 
 
 def _most_detailed(

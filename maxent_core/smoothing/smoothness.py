@@ -46,8 +46,8 @@ def scale_of(groups: Iterable[Group]) -> Scale:
 def curve_directions(
     block: NumberBlock, train: Dataset, kinds: Collection[str]
 ) -> dict[str, Floats]:
-    """Of `kinds`, "line" and the bands, those that the block has room for; and one for blanks."""
-    numbers, weights = present_values(train, block.column)
+    """Of `kinds`, "line" and the bands, those that the block has room for; and blanks and codes."""
+    numbers, weights = present_values(train, block.column, block.codes)
     if block.size <= 2:
         curves = {"step": _step(block, numbers, weights)}
     else:
@@ -62,12 +62,12 @@ def curve_directions(
         }
         # A knot's weight is multiplied by its u.
         curves = {kind: h / (1 + places[:, None]) for kind, h in heights.items() if h.size}
-    if not block.has_blanks:
+    if not (apart := block.width - block.size):
         return curves
-    # Until the rows say otherwise, a blank counts as an average value.
+    # Until the rows say otherwise, a blank or a code counts as an average value.
     average = weights @ block.basis(block.to_unit(numbers)) / weights.sum()
-    with_blank = {kind: np.vstack([curve, average @ curve]) for kind, curve in curves.items()}
-    return with_blank | {"blank": np.eye(block.width)[:, -1:]}
+    with_blank = {kind: np.vstack([own, *[average @ own] * apart]) for kind, own in curves.items()}
+    return with_blank | {"blank": np.eye(block.width)[:, -apart:]}
 
 
 def _step(block: NumberBlock, numbers: Floats, weights: Floats) -> Floats:

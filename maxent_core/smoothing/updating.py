@@ -45,9 +45,11 @@ def update_scales(
 
 
 def _groups(block: Block, rows: Dataset) -> tuple[Group, ...]:
-    if isinstance(block, NumberBlock) and len(np.unique(present_values(rows, block.column)[0])) > 1:
-        directions = curve_directions(block, rows, ("line", *BANDS))
-        return tuple(Group(kind, own, 1.0) for kind, own in directions.items())
+    if isinstance(block, NumberBlock):
+        numbers, _ = present_values(rows, block.column, block.codes)
+        if numbers.min() < numbers.max():
+            directions = curve_directions(block, rows, ("line", *BANDS))
+            return tuple(Group(kind, own, 1.0) for kind, own in directions.items())
     return (Group(block.kind, None, 1.0),)
 
 

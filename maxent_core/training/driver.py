@@ -156,7 +156,7 @@ class _Fitter:
                 *pull.notices,
                 *(posed.learned.notices if posed.learned else ()),
                 *solution.notices,
-                *knot_notices(prepared.train, config),
+                *knot_notices(prepared.train, config, model.features.numbers),
                 *monotone.notices(model),
                 *tuned,
                 *thresholds.threshold_notices(model),
