@@ -1,6 +1,12 @@
-PYTHON ?= python3
 VENV := .venv
+# On Windows the recipes need a POSIX shell, such as Git Bash.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(VENV)/Scripts
+else
+PYTHON ?= python3
 BIN := $(VENV)/bin
+endif
 
 .PHONY: run test solvers lint format reference
 
@@ -31,15 +37,15 @@ format: $(VENV)/.installed-dev
 reference: $(VENV)/.installed-dev
 	$(BIN)/python docs/write_reference.py
 
-$(BIN)/python:
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/python
+$(VENV)/.installed: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --only-binary :all: -e ".[encoder]" \
 		|| echo "The sentence encoder could not be installed here. Everything else works without it."
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+$(VENV)/.installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -e ".[dev,dask,encoder]"
 	touch $@ $(VENV)/.installed

@@ -1,5 +1,6 @@
 """Machines that are not set up like a developer's."""
 
+import re
 import runpy
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 from maxent_core import Config, InputError
 from maxent_core.experiments import executors
 from maxent_core.store.plan import Cell
+from tests.conftest import ROOT
 from tests.helpers import maxent
 
 KERNEL = """
@@ -61,6 +63,20 @@ def test_a_change_in_an_inlined_file_compiles_again_and_nothing_else_does(tmp_pa
     found = [answer_and_cache_hits(factor) for factor in (2, 2, 3)]
     assert found == [[b"14", b"0"], [b"14", b"1"], [b"21", b"0"]]
     assert len(list(tmp_path.glob("__pycache__/numba-*"))) == 1
+
+
+@pytest.mark.parametrize(("system", "programs"), [("Windows_NT", "Scripts"), ("", "bin")])
+def test_make_finds_the_programs_where_venv_puts_them(tmp_path, system, programs):
+    def planned():
+        make = ["make", "--dry-run", "--file", ROOT / "Makefile", f"OS={system}", "run", "lint"]
+        return subprocess.check_output(make, cwd=tmp_path, text=True)
+
+    (tmp_path / "pyproject.toml").touch()
+    assert set(re.findall(r"\.venv/(\w+)/", planned())) == {programs}
+    assert "-m venv" in planned()
+    (tmp_path / ".venv").mkdir()
+    (tmp_path / ".venv/pyvenv.cfg").touch()
+    assert "-m venv" not in planned()
 
 
 @pytest.fixture(scope="module")
