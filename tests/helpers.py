@@ -54,6 +54,12 @@ def read(content, name="data.csv", **options):
     return load_dataset(Source(name, data), DataOptions(**options))
 
 
+def noticed(data, code, *facts):
+    """The first notice of this code that gives these facts, such as a column or a row's number."""
+    found = (n for n in data.notices if n.code == code and all(fact in n for fact in facts))
+    return next(found, None)
+
+
 def training_only(labels, **columns):
     """A data set of training rows. Strings are text in the column `text`, and else categories."""
     inputs = pd.DataFrame(columns)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from maxent_core import InputError
-from tests.helpers import maxent, read
+from tests.helpers import maxent, noticed, read
 
 CLEAN = """text,price,kind,label
 the café was closed,1234.5,north,bad
@@ -76,7 +76,7 @@ def test_guesses_can_be_overruled():
     with pytest.raises(InputError, match="--encoding"):
         read(greek, encoding="utf-8")
     cased = "text,label\none,a\ntwo,A\nthree,b\n"
-    assert any("Merged" in notice for notice in read(cased).notices)
+    assert noticed(read(cased), "labels-merged")
     assert read(cased, merge_labels=False).labels.tolist() == ["a", "A", "b"]
 
 
@@ -116,7 +116,7 @@ def test_a_prediction_file_may_order_capitalise_and_punctuate_differently(tmp_pa
 def test_look_alike_labels_stay_apart_and_are_named(labels, are_alike):
     data = read("text,label\n" + "".join(f"some words {n},{labels[n % 2]}\n" for n in range(20)))
     assert set(data.labels) == set(labels)
-    named = [n for n in data.notices if "spell them the same" in n]
+    named = [n for n in data.notices if n.code == "look-alikes"]
     assert [all(f'"{label}"' in n for label in labels) for n in named] == [True] * are_alike
 
 
@@ -125,7 +125,7 @@ def test_look_alike_categories_are_named_unless_they_differ_in_case_alone():
         rows = "".join(
             f"{odd if n == 0 else ('basic', 'plus', 'max')[n % 3]},{n % 2}\n" for n in range(30)
         )
-        return [n for n in read("plan,label\n" + rows).notices if "spell them the same" in n]
+        return [n for n in read("plan,label\n" + rows).notices if n.code == "look-alikes"]
 
     assert ['Values of "plan"' in n and '"basic."' in n for n in notices("basic.")] == [True]
     assert notices("Basic") == []
@@ -135,4 +135,4 @@ def test_a_stray_field_in_one_record_changes_nothing():
     lines = [f'{{"text": "some words {n}", "label": "{n % 2}"}}\n' for n in range(20)]
     stray = read("".join(lines).replace("{", '{"note": "check", ', 1), "rows.jsonl")
     assert stray.fingerprint == read("".join(lines), "rows.jsonl").fingerprint
-    assert any('"note" is left out' in notice for notice in stray.notices)
+    assert noticed(stray, "column-left-out", '"note"')

@@ -6,7 +6,7 @@ import pytest
 
 from maxent_core import Config, InputError, train
 from maxent_core.solvers import SOLVERS
-from tests.helpers import read, training_only
+from tests.helpers import noticed, read, training_only
 
 
 def corpus(rows=40):
@@ -15,17 +15,13 @@ def corpus(rows=40):
     )
 
 
-def noticed(dataset, *words):
-    return any(all(word in notice for word in words) for notice in dataset.notices)
-
-
 def test_labels_that_look_missing_or_numeric_stay_distinct_strings():
     labels = ["NA", "None", "null", "nan", "01", "1", "1.0", "?"]
     data = read(
         "text,label\n" + "".join(f"row {n},{label}\n" for n, label in enumerate([*labels, "", " "]))
     )
     assert data.labels.tolist() == labels
-    assert noticed(data, "2 rows with no label: 10, 11")
+    assert noticed(data, "blank-labels", "2 rows", "10, 11")
     assert set(train(data).model.classes) == set(labels)
 
 
@@ -52,7 +48,7 @@ def test_a_byte_order_mark_semicolons_and_decimal_commas(encoding):
 def test_blank_texts_are_kept_with_a_notice():
     data = read("text,label\n,a\n" + corpus() + "  ,b\n")
     assert len(data) == 42
-    assert noticed(data, "blank in 2 rows (2, 43)")
+    assert noticed(data, "blanks", "2 rows (2, 43)")
 
 
 @pytest.mark.parametrize("preset", ["accurate", "paper"])
@@ -75,7 +71,7 @@ def test_scripts_without_spaces_get_character_ngrams(preset, texts, query):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_class_with_one_example_trains(seed):
     data = read("text,label\n" + corpus() + "lonely words,c\n", seed=seed)
-    assert noticed(data, "but not evaluated", '"c"')
+    assert noticed(data, "tiny-classes", '"c"')
     assert (
         "c"
         in train(data, Config.preset("paper", prior_mean="ngram", scale="heldout")).model.classes
@@ -87,13 +83,13 @@ def test_a_label_found_only_in_the_test_rows_counts_as_an_error():
     data = read("text,label,split\n" + rows)
     test = train(data).report.metrics["test"]
     assert (test.accuracy, np.isfinite(test.log_loss)) == (0.5, True)
-    assert noticed(data, '"new"', "count as errors")
+    assert noticed(data, "unknown-labels", '"new"')
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_copies_of_a_text_are_listed_and_stay_on_one_side(seed):
     data = read("text,label\nsame words,a\nSame  words,b\nsame words,c\n" + corpus() * 3, seed=seed)
-    assert noticed(data, "different labels", '"same words"')
+    assert noticed(data, "conflicting-labels", '"same words"')
     sides = pd.Series(data.split).groupby(
         data.inputs["text"].str.lower().str.split().str.join(" ").to_numpy()
     )
@@ -130,9 +126,11 @@ def test_useless_columns_are_left_out_and_can_be_put_back():
     ).to_csv(index=False)
     data = read(table)
     assert data.columns("ignored") == ["same", "count", "ticket", "twin", "code"]
-    assert all(noticed(data, f'"{column}" is left out') for column in data.columns("ignored"))
-    assert noticed(data, '"strong" alone predicts')
-    assert not noticed(data, '"plain"')
+    assert all(
+        noticed(data, "column-left-out", f'"{column}"') for column in data.columns("ignored")
+    )
+    assert noticed(data, "leak", '"strong"').is_grave
+    assert not any('"plain"' in notice for notice in data.notices)
     back = read(table, category=("same", "twin"), number=("count",))
     assert set(train(back).model.features.roles) == {"same", "count", "twin", "strong", "plain"}
 
@@ -164,4 +162,20 @@ def test_postcodes_stay_codes_and_rare_categories_are_reported():
     rows = "".join(f"{n % 3:05},k{n * 7 % 150}x,{n % 2}\n" for n in range(200))
     data = read("zip,shop,label\n" + rows, category=("shop",))
     assert data.inputs["zip"].iloc[1] == "00001"
-    assert ['"shop"' in notice for notice in data.notices if "memorise" in notice] == [True]
+    assert [n.cures[0].value for n in data.notices if n.code == "rare-categories"] == ["shop"]
+
+
+@pytest.mark.parametrize(("odd", "is_grave"), [(1, False), (8, True)])
+@pytest.mark.parametrize(
+    ("code", "row"),
+    [("unknown-labels", "other thing {},c"), ("test-rows-in-train", "red apple number 0,a")],
+)
+def test_a_fault_in_many_test_rows_is_grave(code, row, odd, is_grave):
+    tests = [row.format(n) if n < odd else f"new apple {n},a" for n in range(20)]
+    rows = [f"{own},train" for own in corpus().splitlines()] + [f"{own},test" for own in tests]
+    assert noticed(read("\n".join(["text,label,split", *rows])), code).is_grave is is_grave
+
+
+def test_rows_of_a_narrow_table_recur_by_chance():
+    rows = "".join(f"{'xyz'[n % 3]},{'pq'[n % 2]},{'ab'[n % 5 > 1]}\n" for n in range(200))
+    assert not noticed(read("one,two,label\n" + rows), "test-rows-in-train").is_grave

@@ -5,7 +5,7 @@ import pytest
 from maxent_core import InputError, MaxEntClassifier, train
 from maxent_core.reading.cells.reading import Reading
 from tests import formats
-from tests.helpers import read
+from tests.helpers import noticed, read
 from tests.test_export import assert_same_predictions
 
 DAYS = pd.Series(pd.date_range("2020-01-01", periods=300, freq="5D"))
@@ -23,7 +23,7 @@ def test_dates_become_years_and_get_a_curve(name):
     data = read(formats.TABLES[name](signups(DAYS)), name)
     years = DAYS.dt.year + (DAYS.dt.day_of_year - 1) / 365.25
     np.testing.assert_allclose(data.inputs["joined"], years, atol=2 / 365)
-    assert any("read as years" in notice for notice in data.notices)
+    assert noticed(data, "dates")
     assert train(data).report.accuracy > 0.9
 
 

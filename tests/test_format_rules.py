@@ -11,8 +11,7 @@ import pytest
 from maxent_core import DataOptions, InputError, load_dataset
 from maxent_core.reading.source import Source
 from tests.formats import zipped
-from tests.helpers import read
-from tests.test_numbers import noticed
+from tests.helpers import noticed, read
 
 BY_CLASS = {"greet": ["hi there", "hello you", "good day"], "bye": ["see you", "so long"]}
 EXAMPLES = [(text, label) for label, texts in BY_CLASS.items() for text in texts]
@@ -125,7 +124,7 @@ def test_arffs_last_attribute_is_the_label(rival, kind):
     # A last attribute that is no nominal one yields to a nominal class.
     label, other = (rival, "bought") if (rival, kind) == ("class", "numeric") else ("bought", rival)
     assert data.columns("label") == [label]
-    assert noticed(data, f'"{label}" is taken', f'also be "{other}"')
+    assert noticed(data, "label-guessed", f'"{label}" is taken', f'"{other}"')
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from maxent_core import DataOptions, InputError, load_dataset
 from maxent_core.reading.readers import read_table
 from maxent_core.reading.source import Source
 from tests import formats
-from tests.helpers import maxent, read
+from tests.helpers import maxent, noticed, read
 
 SINGLE_LABEL = [
     *(
@@ -175,7 +175,7 @@ def test_a_workbooks_largest_sheet_is_read_unless_another_is_named(tmp_path):
     book.save(tmp_path / "book.xlsx")
     data = load_dataset(tmp_path / "book.xlsx")
     assert (len(data), set(data.labels), data.inputs["size"].iloc[1]) == (6, {"0", "1"}, 1.125)
-    assert any('"Small"' in notice for notice in data.notices)
+    assert noticed(data, "sheet", '"Small"')
     assert len(load_dataset(tmp_path / "book.xlsx", DataOptions(sheet="small"))) == 2
     with pytest.raises(InputError, match='no sheet "Other"'):
         load_dataset(tmp_path / "book.xlsx", DataOptions(sheet="Other"))
@@ -194,7 +194,7 @@ def test_a_folder_may_have_a_level_of_splits_and_litter(tmp_path):
         (tmp_path / "corpus" / name).write_text(f"the text of {name}")
     data = load_dataset(tmp_path / "corpus")
     assert (data.sizes(), list(data.inputs)) == ({"train": 2, "dev": 0, "test": 1}, ["text"])
-    assert any("README.md" in notice for notice in data.notices)
+    assert noticed(data, "files-skipped", "README.md")
 
 
 def test_an_archive_writes_nothing(tmp_path, monkeypatch):

@@ -302,7 +302,9 @@ def test_a_figure_on_rows_that_were_picked_for_being_hard_says_so():
     for data in (labels.dataset, load_dataset(downloaded(labels)[0])):
         assert data.sizes() == {"train": 32, "dev": 0, "test": 8}
         assert "32 were picked" in cross_validate(data, QUICK, 2).describe()
-    assert any("Set aside for dev or test" in notice for notice in data.notices)
+    assert any(
+        notice.code == "unlabelled-texts" and "set aside" in notice for notice in data.notices
+    )
 
 
 def test_the_download_has_the_rows_that_were_not_chosen_and_labelling_goes_on_from_it():

@@ -9,8 +9,7 @@ import pytest
 from maxent_core import DataOptions, InputError, load_dataset
 from maxent_core.reading.readers import preview_rows
 from maxent_core.reading.source import Source
-from tests.helpers import maxent, read
-from tests.test_numbers import noticed
+from tests.helpers import maxent, noticed, read
 
 ROWS = [(("north", "south", "east")[n % 3], n * 7 % 11 + 1.5, "ab"[n % 2]) for n in range(24)]
 TEXTS = [(f"some words; number {n}", "ab"[n % 2]) for n in range(8)]
@@ -86,7 +85,7 @@ def test_an_unrecognised_header_row_is_named(tmp_path, second, height):
         load_dataset(tmp_path / "a.csv", DataOptions(header_rows=height)).fingerprint
         == CLEAN.fingerprint
     )
-    assert not noticed(CLEAN, "--header-rows")
+    assert not noticed(CLEAN, "odd-row")
 
 
 SUM = sum(size for _, size, _ in ROWS)
@@ -142,23 +141,23 @@ def test_a_class_or_text_called_total_stays(content):
 @pytest.mark.parametrize(
     ("content", "options", "notice"),
     [
-        ("text;label\n" + "".join(f"'{t}';{y}\n" for t, y in TEXTS), {}, "--quote"),
-        ("'text','label'\n" + "".join(f"'{t}','{y}'\n" for t, y in TEXTS), {}, "--quote"),
+        ("text;label\n" + "".join(f"'{t}';{y}\n" for t, y in TEXTS), {}, "single-quotes"),
+        ("'text','label'\n" + "".join(f"'{t}','{y}'\n" for t, y in TEXTS), {}, "single-quotes"),
         ("text,label\n" + "".join(f"'{t}',{y}\n" for t, y in TEXTS), {"quote": "single"}, ""),
         ("text;label\n" + "".join(f'"{t}";{y}\n' for t, y in TEXTS), {"separator": ";"}, ""),
-        ("text;label\n" + "".join(f'"{t}" ;{y}\n' for t, y in TEXTS), {}, "Mended 8 lines"),
+        ("text;label\n" + "".join(f'"{t}" ;{y}\n' for t, y in TEXTS), {}, "stray-quotes"),
         (
             '"text" "label"\n' + "".join(f'"r{t[-1]}" "{t}" "{y}"\n' for t, y in TEXTS),
             {},
-            "R writes",
+            "row-names",
         ),
-        ("text,label\n" + lines((n, *row) for n, row in enumerate(TEXTS, 1)), {}, "R writes"),
+        ("text,label\n" + lines((n, *row) for n, row in enumerate(TEXTS, 1)), {}, "row-names"),
     ],
 )
 def test_other_quoting(content, options, notice):
     data = read(content, **options)
     assert data.fingerprint == read("text,label\n" + lines(TEXTS)).fingerprint
-    assert noticed(data, notice)
+    assert not notice or noticed(data, notice)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +172,7 @@ def test_other_quoting(content, options, notice):
 def test_a_line_that_was_mended_is_counted(line, text):
     data = read(f"text,label\n{lines(TEXTS)}{line},a\n{lines(TEXTS)}")
     assert (len(data), data.inputs["text"][10]) == (17, text)
-    assert noticed(data, "Mended 1 line", "row 10", "--quote none")
+    assert noticed(data, "stray-quotes", "1 line", "row 10", "--quote none")
 
 
 def test_quoting_can_be_overruled():
@@ -183,7 +182,7 @@ def test_quoting_can_be_overruled():
     assert (
         read(f'text,label\n{lines(TEXTS)}"so",a\n', quote="none").inputs["text"].iloc[-1] == '"so"'
     )
-    assert not noticed(read(f"text,label\n{lines(TEXTS)}'tis the dogs',a\n"), "--quote")
+    assert not noticed(read(f"text,label\n{lines(TEXTS)}'tis the dogs',a\n"), "single-quotes")
 
 
 @pytest.mark.parametrize("separator", ",\t")
@@ -217,7 +216,7 @@ def test_a_formula_without_a_result_is_named():
         read(workbook(rows), "a.xlsx")
     assert noticed(
         read(workbook([["size", "label"], [1, "a"], [2, "b"], ["=A2", "a"]]), "a.xlsx"),
-        "formula",
+        "uncalculated",
         "A4",
     )
 
@@ -250,7 +249,7 @@ def test_a_verdict_is_noticed_and_can_choose_the_rows(column, good, bad):
         **{column: [good] * 6 + [bad] * 2}
     )
     content = table.to_json(orient="records", lines=True)
-    assert noticed(read(content, "a.jsonl"), f"--where {column}={good}")
+    assert noticed(read(content, "a.jsonl"), "verdict", f"--where {column}={good}")
     assert "answer" not in read(content, "a.jsonl").inputs
     kept = read(content, "a.jsonl", where=f"{column}={str(good).lower()}")
     assert kept.fingerprint == read("text,label\n" + lines(TEXTS[:6])).fingerprint

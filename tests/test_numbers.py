@@ -10,7 +10,7 @@ from maxent_core import InputError
 from maxent_core.data.columns import parse_numbers
 from maxent_core.reading.cells.reading import Reading, UnreadableCellError
 from tests import formats
-from tests.helpers import read
+from tests.helpers import noticed, read
 
 AMOUNTS = [(n * 7919 % 1000) * 681 + 0.25 * (n % 4) for n in range(1, 41)]
 
@@ -19,10 +19,6 @@ def column(cells, separator=",", **options):
     table = pd.DataFrame({"x": cells, "n": np.arange(len(cells)) % 3})
     table["label"] = np.arange(len(cells)) % 2
     return read(table.to_csv(index=False, sep=separator), **options)
-
-
-def noticed(data, *words):
-    return any(all(word in notice for word in words) for notice in data.notices)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +68,7 @@ def test_numbers_at_the_ends_of_the_range_pass_the_health_check():
 
 def test_units_that_differ_are_not_taken_for_one():
     assert column([f"{n % 15} {'kg' if n % 3 else 'g'}" for n in range(60)]).roles["x"] != "number"
-    assert noticed(column([f"{'$€'[n % 2]}{n}.5" for n in range(30)]), '"$", "€"', "converted")
+    assert noticed(column([f"{'$€'[n % 2]}{n}.5" for n in range(30)]), "mixed-units", '"$", "€"')
 
 
 @pytest.mark.parametrize(
@@ -86,9 +82,9 @@ def test_units_that_differ_are_not_taken_for_one():
 def test_a_mark_that_nothing_settles_gets_a_notice(cells, separator, value, other):
     data = column(cells, separator)
     assert data.inputs["x"].iloc[0] == value
-    assert noticed(data, f'"{cells[0]}" in row 2 is {value}', f"--decimal {other}")
-    assert not noticed(column([*cells, "0.5"], separator), "--decimal")
-    assert not noticed(column(cells, separator, decimal="point"), "--decimal")
+    assert noticed(data, "decimal-mark", f'"{cells[0]}" in row 2 is {value}', f"--decimal {other}")
+    assert not noticed(column([*cells, "0.5"], separator), "decimal-mark")
+    assert not noticed(column(cells, separator, decimal="point"), "decimal-mark")
 
 
 def test_each_column_may_have_its_own_mark():
@@ -102,7 +98,7 @@ def test_no_mark_applies_to_a_number_that_the_file_stores_as_one(name):
     for options in ({}, {"decimal": "comma"}):
         data = read(formats.ALL[name](table), name, **options)
         assert data.inputs[data.columns("number")[0]].tolist() == table["size"].tolist()
-        assert not noticed(data, "--decimal")
+        assert not noticed(data, "decimal-mark")
 
 
 @pytest.mark.parametrize("rows", [8, 400])
@@ -111,7 +107,7 @@ def test_a_column_with_many_other_values_is_no_number_column(rows, odd):
     cells = [odd.format(n % 9 + 1) if n % 4 == 0 else str(n * 37 % 101) for n in range(rows)]
     data = column(cells)
     assert data.roles["x"] in ("category", "ignored")
-    assert noticed(data, '"x" mixes numbers') or noticed(data, '"x" is left out')
+    assert noticed(data, "mixed-column") or noticed(data, "column-left-out")
 
 
 @pytest.mark.parametrize(

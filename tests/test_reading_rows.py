@@ -21,8 +21,7 @@ from maxent_core.model.streaming import predict_file
 from maxent_core.reading.source import Source
 from maxent_core.store.encoding import decode_dataset, encode_dataset
 from tests import formats
-from tests.helpers import maxent, read, training_only
-from tests.test_numbers import noticed
+from tests.helpers import maxent, noticed, read, training_only
 
 COLUMNS = ["text", "amount", "weight", "day", "at", "code"]
 # For each column: cells as a file may spell them, each with the value that it means.
@@ -224,7 +223,7 @@ def test_a_category_matches_another_spelling_of_its_value(levels, spelling, mean
 def test_labels_that_are_one_value_get_the_look_alike_notice(labels):
     data = read("text,label\n" + "".join(f"some words {n},{labels[n % 2]}\n" for n in range(20)))
     assert set(data.labels) == set(labels)
-    assert noticed(data, "spell them the same")
+    assert noticed(data, "look-alikes")
 
 
 @pytest.mark.parametrize(

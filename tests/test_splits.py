@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maxent_core import DataOptions, InputError, load_dataset
-from maxent_core.data.splits import make_folds, make_split
+from maxent_core.data.splits import fold_numbers, make_split
 from maxent_core.reading.source import Source
 from tests.helpers import read
 
@@ -27,7 +27,7 @@ def test_a_made_split_is_stratified_and_trains_every_class(sizes, seed):
 def test_groups_stay_together(seed):
     rng = np.random.default_rng(seed)
     labels, groups = rng.choice(list("abc"), 200).astype(object), rng.integers(0, 30, 200)
-    for parts in (make_split(labels, groups, seed), make_folds(labels, groups, 5, seed)):
+    for parts in (make_split(labels, groups, seed), fold_numbers(labels, groups, 5, seed)):
         assert len(set(parts)) > 2
         assert len(set(zip(groups, parts, strict=True))) == len(set(groups))
 

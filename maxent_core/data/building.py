@@ -15,9 +15,8 @@ from maxent_core.base.errors import (
     listing,
     quoted,
     quoted_listing,
-    with_cures,
 )
-from maxent_core.base.notices import coded
+from maxent_core.base.notices import Notice
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text, text_keys
@@ -169,20 +168,20 @@ def _build(
                 "the accuracy measured here is lower than that on ordinary rows. For a fair one, "
                 "label some rows at random, and give them as the test file."
             )
-            notices.append(with_cures(too_low, Cure("test")))
+            notices.append(Notice("hard-rows", too_low, Cure("test"), is_grave=True))
     if not options.labels_optional:
         require_two_classes(dataset)
     dataset = _with_unlabelled(dataset, files[: len(tables)], roles, options, notices)
     if options.weight is not None and len(dataset.rows("train")):
         notices.append(describe_weights(dataset, options.weight))
-    notices += [finding.message for finding in check_health(dataset)]
+    notices += [finding.notice for finding in check_health(dataset)]
     if options.shots is not None:
         dataset = with_shots(dataset, options.shots, options.seed)
-    return replace(dataset, notices=coded("data", [*notices, *dataset.notices]))
+    return replace(dataset, notices=(*notices, *dataset.notices))
 
 
 def _with_unlabelled(
-    dataset: Dataset, files: list[_File], roles: Roles, options: DataOptions, notices: list[str]
+    dataset: Dataset, files: list[_File], roles: Roles, options: DataOptions, notices: list[Notice]
 ) -> Dataset:
     """Not those that are marked dev or test, or that share a group with a row that is."""
     if not (columns := dataset.columns("text")):
@@ -200,9 +199,9 @@ def _with_unlabelled(
         set_aside += int((is_blank & ~is_pooled).sum())
         texts += filter(None, map(str.strip, joined_text(cells[is_pooled], columns)))
     if texts:
-        kept = f"Kept {counted(len(texts), 'unlabelled text')} for self-training."
-        others = f" Set aside for dev or test: {set_aside:,} more." if set_aside else ""
-        notices.append(with_cures(kept, Cure("self_train")) + others)
+        others = f", and set aside {set_aside:,} more for dev or test" if set_aside else ""
+        kept = f"Kept {counted(len(texts), 'unlabelled text')} for self-training{others}."
+        notices.append(Notice("unlabelled-texts", kept, Cure("self_train")))
     return replace(dataset, unlabelled=tuple(texts))
 
 
@@ -224,7 +223,7 @@ def require_two_classes(dataset: Dataset) -> None:
 
 
 def _files(
-    tables: list[Table], held_out: Mapping[str, Table], roles: Roles, notices: list[str]
+    tables: list[Table], held_out: Mapping[str, Table], roles: Roles, notices: list[Notice]
 ) -> tuple[list[_File], np.ndarray]:
     """The training files and any others, and the split of their rows: "" for those replaced."""
     used = [c for c, role in roles.by_column.items() if role in (*FEATURE_ROLES, "label")]
@@ -233,11 +232,19 @@ def _files(
     split = np.concatenate([_marked_split(own, roles) for own in tables])
     if len(tables) > 1:
         sizes = (f"{quoted(own.name)} ({counted(len(own.cells), 'row')})" for own in tables)
-        notices.append(f"Read as one: {listing(sizes, 12)}. Each keeps its own row numbers.")
+        notices.append(
+            Notice(
+                "files-joined",
+                f"Read as one: {listing(sizes, 12)}. Each keeps its own row numbers.",
+            )
+        )
     for part, other in held_out.items():
         if replaced := int((split == part).sum()):
             notices.append(
-                f"{quoted(other.name)} replaces the {counted(replaced, 'row')} marked {part}."
+                Notice(
+                    "split-replaced",
+                    f"{quoted(other.name)} replaces the {counted(replaced, 'row')} marked {part}.",
+                )
             )
         split[split == part] = ""
     for part, other in held_out.items():
@@ -249,7 +256,7 @@ def _files(
 
 
 def _inputs(
-    files: list[_File], roles: Roles, options: DataOptions, notices: list[str]
+    files: list[_File], roles: Roles, options: DataOptions, notices: list[Notice]
 ) -> tuple[pd.DataFrame, Readings]:
     """The typed columns of all files, and how those of the training file were read."""
     inputs: list[pd.DataFrame] = []
@@ -282,7 +289,11 @@ def _labelled(file: _File, label: str | None) -> Table:
 
 
 def _amounts(
-    files: list[_File], labelled: list[Table], options: DataOptions, option: str, notices: list[str]
+    files: list[_File],
+    labelled: list[Table],
+    options: DataOptions,
+    option: str,
+    notices: list[Notice],
 ) -> Floats | None:
     found = [row_amounts(table, options, option, notices) for table in labelled]
     if all(weights is None for weights in found):
@@ -303,7 +314,7 @@ def _ignored(files: list[_File], columns: list[str]) -> pd.DataFrame | None:
     return pd.concat([own(table) for table, _ in files]) if columns else None
 
 
-def _off_topic(labels: Objects, options: DataOptions, notices: list[str]) -> Mask:
+def _off_topic(labels: Objects, options: DataOptions, notices: list[Notice]) -> Mask:
     if (named := options.off_topic_label) is None:
         return np.zeros(len(labels), bool)
     classes = set(labels) - {""}
@@ -315,7 +326,11 @@ def _off_topic(labels: Objects, options: DataOptions, notices: list[str]) -> Mas
         )
     rows = counted((labels == label).sum(), "row")
     notices.append(
-        f"The label {quoted(label)} marks off-topic rows, and is not a class: {rows} set aside."
+        Notice(
+            "off-topic-rows",
+            f"The label {quoted(label)} marks off-topic rows, and is not a class: "
+            f"{rows} set aside.",
+        )
     )
     return labels == label
 
@@ -325,7 +340,7 @@ def _times(
     labelled: list[Table],
     whole: Table,
     options: DataOptions,
-    notices: list[str],
+    notices: list[Notice],
 ) -> tuple[Floats, Reading]:
     """The files are read together, since one month's dates may not show their order."""
     cure = Cure("split_by_time")

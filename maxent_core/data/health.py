@@ -2,40 +2,46 @@
 
 import re
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Ints, Mask
-from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing, with_cures
-from maxent_core.data.dataset import Dataset, text_keys
+from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing
+from maxent_core.base.notices import Notice
+from maxent_core.data.dataset import SPLITS, Dataset, text_keys
 from maxent_core.reading.cells.spelling import fold_case, value_key, visible
 
 _TINY_CLASS = 5
+# A fault in this share of the test rows moves the figures too far to read them without knowing.
+_MANY = 0.1
 # Signs, and marks beside digits, do tell classes apart: C and C#, 1 and -1.
 _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])")
 
 
-@dataclass(frozen=True, eq=False)
-class Finding:
-    check: str
-    message: str
+# The checks, by the code of the notice that each gives.
+CHECKS = {
+    "blanks": "Blanks",
+    "duplicates": "Duplicates",
+    "conflicting-labels": "Conflicting labels",
+    "look-alikes": "Look-alike spellings",
+    "tiny-classes": "Tiny classes",
+    "unknown-labels": "Labels not in train",
+    "rare-categories": "Rare categories",
+    "test-rows-in-train": "Test rows also in train",
+    "leak": "Columns that leak the label",
+}
+
+
+class Finding(NamedTuple):
+    notice: Notice
     # Positions in the data set of the rows concerned.
     rows: Ints
 
 
-CHECKS = (
-    "Blanks",
-    "Duplicates",
-    "Conflicting labels",
-    "Look-alike spellings",
-    "Tiny classes",
-    "Labels not in train",
-    "Rare categories",
-    "Test rows also in train",
-    "Columns that leak the label",
-)
+def _finding(code: str, message: str, rows: Ints, *cures: Cure, is_grave: bool = False) -> Finding:
+    return Finding(Notice(code, message, *cures, is_grave=is_grave), rows)
 
 
 def check_health(dataset: Dataset) -> list[Finding]:
@@ -62,11 +68,11 @@ def _blanks(dataset: Dataset) -> Iterator[Finding]:
     for column in dataset.columns("text"):
         if (marked := blank[column].to_numpy()).any():
             message = f"Column {quoted(column)} is blank in {_first_rows(dataset, marked)}."
-            yield Finding("Blanks", f"{message} They are kept.", np.flatnonzero(marked))
+            yield _finding("blanks", f"{message} They are kept.", np.flatnonzero(marked))
     others = blank.drop(columns=dataset.columns("text"))
     if counts := [f"{quoted(c)} ({n:,})" for c, n in others.sum().items() if n]:
-        yield Finding(
-            "Blanks",
+        yield _finding(
+            "blanks",
             f'Blanks in {listing(counts)} are kept, and get a "missing" weight of their own.',
             np.flatnonzero(others.any(axis=1)),
         )
@@ -85,26 +91,29 @@ def _copies(dataset: Dataset) -> Iterator[Finding]:
     rows = pd.DataFrame({"key": key, "label": dataset.labels})
 
     if (repeats := rows.duplicated().to_numpy() & filled).any():
-        yield Finding(
-            "Duplicates",
+        yield _finding(
+            "duplicates",
             f"The same example and label occur again in {_first_rows(dataset, repeats)}. "
             "They are kept.",
             np.flatnonzero(repeats),
         )
     if (torn := (rows.groupby("key")["label"].transform("nunique") > 1).to_numpy() & filled).any():
         examples = f": {quoted_listing(cells['text'][torn].unique(), 3)}" if texts else ""
-        yield Finding(
-            "Conflicting labels",
+        yield _finding(
+            "conflicting-labels",
             f"The same example has different labels in {_first_rows(dataset, torn)}{examples}.",
             np.flatnonzero(torn)[np.argsort(key[torn].to_numpy(), kind="stable")],
         )
     seen = key.isin(key[dataset.split == "train"]).to_numpy() & (dataset.split == "test") & filled
     if seen.any():
-        yield Finding(
-            "Test rows also in train",
+        # Rows of a narrow table recur by chance, and then do so among the training rows too.
+        by_chance = 0 if texts else key[dataset.split == "train"].duplicated(keep=False).mean()
+        yield _finding(
+            "test-rows-in-train",
             f"Training examples occur again among the test rows, in {_first_rows(dataset, seen)}, "
             "which may flatter the test accuracy.",
             np.flatnonzero(seen),
+            is_grave=bool(seen[dataset.split == "test"].mean() > by_chance + _MANY),
         )
 
 
@@ -127,8 +136,8 @@ def _look_alikes(dataset: Dataset) -> Iterator[Finding]:
             spellings.setdefault(_look(value), {})[value.casefold()] = value
         if alike := [list(group.values()) for group in spellings.values() if len(group) > 1]:
             named = listing(" and ".join(map(_spelt_out, group)) for group in alike)
-            yield Finding(
-                "Look-alike spellings",
+            yield _finding(
+                "look-alikes",
                 f"{subject} that differ only in how they are written are kept apart: {named}. "
                 "If they mean the same, spell them the same.",
                 np.flatnonzero(values.isin({value for group in alike for value in group})),
@@ -142,15 +151,15 @@ def _classes(dataset: Dataset) -> Iterator[Finding]:
     single = counts.index[(total == 1) & (trained == 1)]
     tiny = counts.index[(total > 1) & trained.between(1, _TINY_CLASS - 1)]
     if len(single):
-        yield Finding(
-            "Tiny classes",
+        yield _finding(
+            "tiny-classes",
             "A class with one example can be learned, but not evaluated: "
             f"{quoted_listing(single)}.",
             np.flatnonzero(labels.isin(single)),
         )
     if len(tiny):
-        yield Finding(
-            "Tiny classes",
+        yield _finding(
+            "tiny-classes",
             f"Fewer than {_TINY_CLASS} training rows in {counted(len(tiny), 'class', 'classes')}: "
             f"{quoted_listing(tiny)}.",
             np.flatnonzero(labels.isin(tiny)),
@@ -161,12 +170,14 @@ def _classes(dataset: Dataset) -> Iterator[Finding]:
         if dataset.label_sets is not None:
             marked = np.array(list(map(set(unseen).issuperset, dataset.label_sets)))
             only = "no other label"
-        yield Finding(
-            "Labels not in train",
+        yield _finding(
+            "unknown-labels",
             f"No training row has the label {quoted_listing(unseen)}. The dev and test rows "
             f"with {only} count as errors: {_first_rows(dataset, marked)}. If a label marks rows "
-            f"that belong to no class, name it ({Cure('off_topic_label')}).",
+            "that belong to no class, name it.",
             np.flatnonzero(marked),
+            Cure("off_topic_label"),
+            is_grave=any(marked[own].sum() > _MANY * len(own) for own in map(dataset.rows, SPLITS)),
         )
 
 
@@ -175,15 +186,13 @@ def _rare(dataset: Dataset) -> Iterator[Finding]:
     for column in dataset.columns("category"):
         alone = ~dataset.inputs[column].iloc[rows].duplicated(keep=False).to_numpy()
         if alone.sum() > max(len(rows) / 4, 20):
-            yield Finding(
-                "Rare categories",
-                with_cures(
-                    f"In column {quoted(column)}, "
-                    f"{counted(alone.sum(), 'training row has', 'training rows have')} a value "
-                    "that no other has, so the model can memorise them. Try leaving it out.",
-                    Cure("ignore"),
-                ),
+            yield _finding(
+                "rare-categories",
+                f"In column {quoted(column)}, "
+                f"{counted(alone.sum(), 'training row has', 'training rows have')} a value "
+                "that no other has, so the model can memorise them. Try leaving it out.",
                 rows[alone],
+                Cure("ignore", column),
             )
 
 
@@ -206,12 +215,11 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
         nearest = np.searchsorted(known[:-1] / 2 + known[1:] / 2, asked)
         error = np.mean(labels[:half][order][nearest] != labels[half:])
         if error <= 0.03 * majority_error:
-            yield Finding(
-                "Columns that leak the label",
-                with_cures(
-                    f"Column {quoted(column)} alone predicts {1 - error:.0%} of the labels. "
-                    "If it is not known before the label is, leave it out.",
-                    Cure("ignore"),
-                ),
+            yield _finding(
+                "leak",
+                f"Column {quoted(column)} alone predicts {1 - error:.0%} of the labels. "
+                "If it is not known before the label is, leave it out.",
                 rows[:0],
+                Cure("ignore", column),
+                is_grave=True,
             )

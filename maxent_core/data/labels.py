@@ -8,19 +8,25 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Objects
-from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.spelling import fold_case, value_key
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.table import SEVERAL
 
 
-def _as_chosen(cells: pd.Series, choice: str | None, notices: list[str]) -> pd.Series:
+def _as_chosen(cells: pd.Series, choice: str | None, notices: list[Notice]) -> pd.Series:
     several = cells.str.contains(SEVERAL, regex=False)
     if not several.any():
         return cells
     rows = counted(several.sum(), "row")
     if choice == "each":
-        notices.append(f"There are several labels on {rows}. Any one of them counts as right.")
+        notices.append(
+            Notice(
+                "several-labels",
+                f"There are several labels on {rows}. Any one of them counts as right.",
+            )
+        )
         return cells
     if choice is None:
         example = quoted(cells[several].iloc[0].replace(SEVERAL, ", "))
@@ -33,22 +39,24 @@ def _as_chosen(cells: pd.Series, choice: str | None, notices: list[str]) -> pd.S
             Cure("multi_label", "drop"),
         )
     if choice == "drop":
-        notices.append(f"Dropped {rows} with several labels.")
+        notices.append(Notice("several-labels", f"Dropped {rows} with several labels."))
         return cells.where(~several, "")
-    notices.append(f"Kept only the first label of {rows} with several.")
+    notices.append(Notice("several-labels", f"Kept only the first label of {rows} with several."))
     return cells.str.split(SEVERAL).str[0].astype("str")
 
 
-def blank_label_notices(cells: pd.Series) -> list[str]:
+def blank_label_notices(cells: pd.Series) -> list[Notice]:
     blank = cells.index[cells.str.strip() == ""]
     if len(blank) == len(cells):
-        return ["No row has a label yet."]
-    notice = f"Left out {counted(len(blank), 'row')} with no label: {listing(blank)}."
+        return [Notice("blank-labels", "No row has a label yet.")]
+    notice = Notice(
+        "blank-labels", f"Left out {counted(len(blank), 'row')} with no label: {listing(blank)}."
+    )
     return [notice] if len(blank) else []
 
 
 def clean_labels(
-    cells: pd.Series, options: DataOptions, notices: list[str], are_numbers: bool = False
+    cells: pd.Series, options: DataOptions, notices: list[Notice], are_numbers: bool = False
 ) -> tuple[Objects, Objects | None]:
     """Each row's label, or "" for a row that is to be left out; and any `Dataset.label_sets`."""
     notices += blank_label_notices(cells)
@@ -79,7 +87,7 @@ def spelt_as(labels: Iterable[str], classes: Collection[str]) -> dict[str, str]:
     return {one: one if one in classes else known.get(key(one), one) for one in labels}
 
 
-def _merged(cells: pd.Series, notices: list[str]) -> pd.Series:
+def _merged(cells: pd.Series, notices: list[Notice]) -> pd.Series:
     spellings: dict[str, list[str]] = {}
     for spelling in cells.value_counts().index:
         plain = unicodedata.normalize("NFKC", spelling).strip().casefold().replace("i\u0307", "i")
@@ -91,7 +99,7 @@ def _merged(cells: pd.Series, notices: list[str]) -> pd.Series:
             f"Merged labels that differ only in case or surrounding spaces: {groups}. "
             "To keep them apart, turn merging off."
         )
-        notices.append(with_cures(message, Cure("no_merge_labels")))
+        notices.append(Notice("labels-merged", message, Cure("no_merge_labels")))
     return cells.map({one: _tidy(group[0]) for group in spellings.values() for one in group})
 
 

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from maxent_core.base.arrays import Floats, Objects
 from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.data.columns import own_names, parse_numbers
 from maxent_core.data.dataset import Inputs, take
 from maxent_core.data.readings import Readings, doubtful_marks, settle_readings
@@ -37,7 +38,7 @@ def is_texts(rows: Any) -> bool:
     return is_flat(rows) and any(isinstance(value, str) for value in rows)
 
 
-def infer_columns(rows: Any) -> tuple[dict[str, str], Readings, list[str]]:
+def infer_columns(rows: Any) -> tuple[dict[str, str], Readings, list[Notice]]:
     """The roles and readings, and any notices. Every column is used: by its type, or its look."""
     if sparse.issparse(rows):
         return {}, {}, []

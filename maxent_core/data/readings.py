@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Ints
-from maxent_core.base.errors import Cure, quoted, quoted_listing, with_cures
+from maxent_core.base.errors import Cure, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.data.columns import parse_numbers
 from maxent_core.reading.cells.dates import written_date
 from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
@@ -161,7 +162,7 @@ def _shown_order(cells: pd.Series) -> str | None:
 
 def doubtful_marks(
     numbers: pd.DataFrame, readings: Readings, options: DataOptions, known: Evidence | None = None
-) -> list[str]:
+) -> list[Notice]:
     """A notice, if the decimal mark matters and nothing in the cells bears it out."""
     if options.decimal:
         return []
@@ -186,7 +187,7 @@ def doubtful_marks(
     return [_mark_notice(list(doubted), example, cells.index[0], readings[name].parse(example))]
 
 
-def _mark_notice(columns: list[str], example: str, row: int, value: float) -> str:
+def _mark_notice(columns: list[str], example: str, row: int, value: float) -> Notice:
     number = written_number(example)
     is_point = number is not None and number.values.get("point") == value
     used, other = ("point", "comma") if is_point else ("comma", "point")
@@ -195,12 +196,12 @@ def _mark_notice(columns: list[str], example: str, row: int, value: float) -> st
         f"decimal {used}: {quoted(example)} in row {row} is {value:g}. "
         f"If the decimal mark is a {other}, say so."
     )
-    return with_cures(message, Cure("decimal", other))
+    return Notice("decimal-mark", message, Cure("decimal", other))
 
 
 def describe_readings(
     numbers: pd.DataFrame, inputs: pd.DataFrame, readings: Readings
-) -> Iterator[str]:
+) -> Iterator[Notice]:
     for name, reading in readings.items():
         if not (reading.is_timed or reading.units):
             continue
@@ -208,17 +209,26 @@ def describe_readings(
         if reading.holds == "date":
             first = {"dmy": ", day first,", "mdy": ", month first,", None: ""}[reading.date_order]
             yield (
-                f"The dates in column {column}{first} run from {reading.show(values.min())} to "
-                f"{reading.show(values.max())}. They are read as years: "
-                "2024.5 is the middle of 2024."
+                Notice(
+                    "dates",
+                    f"The dates in column {column}{first} run from {reading.show(values.min())} to "
+                    f"{reading.show(values.max())}. They are read as years: "
+                    "2024.5 is the middle of 2024.",
+                )
             )
         elif reading.holds == "time":
-            yield f"The times in column {column} are read as hours: 9:30 is 9.5."
+            yield Notice("times", f"The times in column {column} are read as hours: 9:30 is 9.5.")
         elif len(reading.units) > 1:
-            yield f"Column {column} mixes {quoted_listing(reading.units)}. Nothing is converted."
+            yield Notice(
+                "mixed-units",
+                f"Column {column} mixes {quoted_listing(reading.units)}. Nothing is converted.",
+            )
         elif reading.units and not is_sign(reading.units[0]):
             row = (~is_missing(numbers[name])).argmax()
             yield (
-                f"Column {column} is read as numbers with a unit: "
-                f"{quoted(numbers[name].iloc[row])} is {values.iloc[row]:.15g}."
+                Notice(
+                    "unit",
+                    f"Column {column} is read as numbers with a unit: "
+                    f"{quoted(numbers[name].iloc[row])} is {values.iloc[row]:.15g}.",
+                )
             )

@@ -7,7 +7,8 @@ import pandas as pd
 import regex
 
 from maxent_core.base.arrays import Ints
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.reading.cells.spelling import name_key
 from maxent_core.reading.downloaded import ADDED
@@ -46,7 +47,7 @@ class NoLabelsError(InputError):
 @dataclass(frozen=True)
 class Roles:
     by_column: dict[str, str]
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
     def column(self, role: str) -> str | None:
         return next((name for name, its_role in self.by_column.items() if its_role == role), None)
@@ -54,7 +55,7 @@ class Roles:
 
 def assign_roles(table: Table, options: DataOptions) -> Roles:
     """`table` holds the `selected_rows`."""
-    notices: list[str] = []
+    notices: list[Notice] = []
     roles = _chosen_roles(table, options)
     split = table.find(SPLIT_NAME)
     if split and split not in roles and split_words(table.cells[split]).notna().any():
@@ -93,14 +94,18 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
         useless = {}
     reasons = {column: reason for column, reason in (reasons | useless).items() if column in free}
     notices += [
-        f"Column {quoted(column)} is left out: {reason}. To use it, give it a role."
+        Notice(
+            "column-left-out",
+            f"Column {quoted(column)} is left out: {reason}. To use it, give it a role.",
+        )
         for column, reason in reasons.items()
         if reason != ADDED
     ]
     roles |= guessed | dict.fromkeys(reasons, "ignored")
     notices += _mixed_columns(cells[[c for c in guessed if roles[c] == "category"]], table)
     notices += [
-        with_cures(
+        Notice(
+            "verdict",
             f"Column {quoted(column)} may be a verdict on each label, and rows are used whatever "
             f"it says. If it is, keep only those with {quoted(good)}.",
             Cure("where", f"{column}={good}"),
@@ -136,14 +141,17 @@ def _approval(cells: pd.Series) -> str | None:
     return good if words.keys() & set(rejections) else None
 
 
-def _mixed_columns(categories: pd.DataFrame, table: Table) -> Iterator[str]:
+def _mixed_columns(categories: pd.DataFrame, table: Table) -> Iterator[Notice]:
     for name, cells in categories.items():
         found = survey(cells)
         if name not in table.declared_roles and found.is_mostly_quantities and not found.fits.all():
             yield (
-                f"Column {quoted(name)} mixes {found.holds}s with values such as "
-                f"{quoted_listing(found.values[~found.fits].unique(), 2)}, so it is read as "
-                f"categories. To have {found.holds}s, correct or empty those cells."
+                Notice(
+                    "mixed-column",
+                    f"Column {quoted(name)} mixes {found.holds}s with values such as "
+                    f"{quoted_listing(found.values[~found.fits].unique(), 2)}, so it is read as "
+                    f"categories. To have {found.holds}s, correct or empty those cells.",
+                )
             )
 
 
@@ -190,7 +198,7 @@ def _one_by_one(table: Table, names: tuple[str, ...]) -> tuple[str, ...]:
     )
 
 
-def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
+def _guess_label(table: Table, free: list[str], notices: list[Notice]) -> str:
     by_key = {name_key(column): column for column in reversed(free)}
     named = [by_key[name] for name in LABEL_NAMES if name in by_key]
     if table.usual_label in free:
@@ -210,7 +218,7 @@ def _guess_label(table: Table, free: list[str], notices: list[str]) -> str:
     if others or not (label in named or label == table.usual_label):
         rivals = f" It could also be {quoted_listing(others, 8)}." if others else ""
         message = f"Column {quoted(label)} is taken as the label.{rivals} "
-        notices.append(with_cures(f"{message}To use another, name it.", Cure("label")))
+        notices.append(Notice("label-guessed", f"{message}To use another, name it.", Cure("label")))
     return label
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
 from maxent_core.base.notices import Notice
 from maxent_core.data.columns import feature_cells, parse_numbers
 from maxent_core.data.dataset import SPLITS, Dataset
@@ -20,7 +20,7 @@ _LARGEST_WEIGHT = 1e12
 
 
 def quantities(
-    table: Table, column: str, options: DataOptions, notices: list[str], cure: Cure
+    table: Table, column: str, options: DataOptions, notices: list[Notice], cure: Cure
 ) -> tuple[Floats, Reading]:
     """A column read as numbers, dates or times; blank as NaN."""
     cells = feature_cells(table.cells, {column: "number"}, table)
@@ -43,7 +43,7 @@ def require_amounts(table: Table, options: DataOptions) -> None:
 
 
 def row_amounts(
-    table: Table, options: DataOptions, option: str, notices: list[str]
+    table: Table, options: DataOptions, option: str, notices: list[Notice]
 ) -> pd.Series | None:
     """Read the column of the option "weight" or "frequency", by row number.
 
@@ -98,7 +98,7 @@ def describe_weights(dataset: Dataset, column: str) -> Notice:
 
 
 def by_time(
-    dataset: Dataset, times: Floats, reading: Reading, options: DataOptions, notices: list[str]
+    dataset: Dataset, times: Floats, reading: Reading, options: DataOptions, notices: list[Notice]
 ) -> Dataset:
     split = split_in_time(times, None if options.group is None else dataset.groups)
     column, is_blank = quoted(options.split_by_time), np.isnan(times)
@@ -112,19 +112,25 @@ def by_time(
         for part in SPLITS
         if len(own := times[(split == part) & ~is_blank])
     ]
-    notices.append(f"The rows are split by column {column}: {', '.join(spans)}.")
+    notices.append(
+        Notice("split-by-time", f"The rows are split by column {column}: {', '.join(spans)}.")
+    )
     if len(blank := dataset.inputs.index[is_blank]):
         notices.append(
-            f"Column {column} is blank in {counted(len(blank), 'row')}, taken as the earliest: "
-            f"{listing(blank)}."
+            Notice(
+                "blank-times",
+                f"Column {column} is blank in {counted(len(blank), 'row')}, taken as the earliest: "
+                f"{listing(blank)}.",
+            )
         )
     return replace(dataset, split=split)
 
 
-def dates_at_random(readings: Readings) -> list[str]:
+def dates_at_random(readings: Readings) -> list[Notice]:
     dates = [name for name, reading in readings.items() if reading.holds == "date"]
     return [
-        with_cures(
+        Notice(
+            "dates-at-random",
             f"The model uses the dates in column {quoted(name)}, and the split is at random, so "
             "the test rows lie among the training rows in time. To see how it does on later rows, "
             "split by time.",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.numbers import WrittenNumber, written_number
 from maxent_core.reading.cells.spelling import fold_case, value_key
 from maxent_core.reading.downloaded import as_before_download, without_dropped
@@ -33,8 +34,11 @@ def selected_rows(table: Table, options: DataOptions, is_held_out: bool = False)
     if len(totals := cells.index[_total_rows(cells)]):
         cells = cells.drop(totals)
         notices.append(
-            f"Left out {counted(len(totals), 'row')} of {quoted(table.name)} with totals or "
-            f"averages: {listing(totals)}."
+            Notice(
+                "totals",
+                f"Left out {counted(len(totals), 'row')} of {quoted(table.name)} with totals or "
+                f"averages: {listing(totals)}.",
+            )
         )
     for name, wanted in options.conditions().items():
         if is_held_out and not table.find(name):
@@ -50,8 +54,11 @@ def selected_rows(table: Table, options: DataOptions, is_held_out: bool = False)
                 Cure("where"),
             )
         notices.append(
-            f"Kept the {kept.sum():,} of {counted(len(kept), 'row')} of {quoted(table.name)} "
-            f"that have {values} in column {quoted(name)}."
+            Notice(
+                "rows-chosen",
+                f"Kept the {kept.sum():,} of {counted(len(kept), 'row')} of {quoted(table.name)} "
+                f"that have {values} in column {quoted(name)}.",
+            )
         )
         cells = cells[kept]
     return replace(table, cells=cells, notices=(*table.notices, *notices))
@@ -65,7 +72,10 @@ def without_total_words(table: Table, numbers: list[str]) -> Table:
     for column in filter(None, map(table.find, numbers)):
         is_name = cells.index.isin(totals) & cells[column].str.fullmatch(_HAS_THE_WORD)
         cells.loc[is_name, column] = ""
-    notice = f"Ignore the answer for {counted(len(totals), 'row')} of totals: {listing(totals)}."
+    notice = Notice(
+        "totals",
+        f"Ignore the answer for {counted(len(totals), 'row')} of totals: {listing(totals)}.",
+    )
     return replace(table, cells=cells, notices=(*table.notices, notice))
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.data.columns import aligned, feature_cells, typed
 from maxent_core.data.dataset import joined_text
 from maxent_core.data.loading import Data, as_source, named_table, set_name
@@ -79,9 +80,12 @@ def read_texts(source: Source, columns: list[str]) -> list[str]:
     return texts
 
 
-def _blank_rows(table: Table) -> Iterator[str]:
+def _blank_rows(table: Table) -> Iterator[Notice]:
     if len(rows := table.cells.index[(table.cells == "").all(axis=1)]):
-        yield f"Blank rows get an answer too: {counted(len(rows), 'row')} ({listing(rows)})."
+        yield Notice(
+            "blank-rows",
+            f"Blank rows get an answer too: {counted(len(rows), 'row')} ({listing(rows)}).",
+        )
 
 
 def _tables(

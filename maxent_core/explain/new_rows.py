@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
-from maxent_core.base.notices import coded
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.data.columns import aligned, feature_cells, typed
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
@@ -157,7 +157,7 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
         np.array([spelling[one] for one in labels[rows]], dtype=object),
         split,
         roles | {label: "label"} | {name: "ignored" for name in others if name not in roles},
-        coded("data", notices),
+        tuple(notices),
         weights=None if weights is None else weights.loc[cells.index].to_numpy(),
         counts=None if counts is None else counts.loc[cells.index].to_numpy(),
         readings=readings,
@@ -167,7 +167,7 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
 
 
 def _label_column(
-    table: Table, model: Model, options: DataOptions, features: list[str], notices: list[str]
+    table: Table, model: Model, options: DataOptions, features: list[str], notices: list[Notice]
 ) -> str:
     """As named, or as in training, or else the column that holds the model's classes."""
     if options.label is not None:
@@ -187,7 +187,9 @@ def _label_column(
         )
     if not named:
         notices.append(
-            with_cures(f"Column {quoted(found[0])} is taken as the label.", Cure("label"))
+            Notice(
+                "label-guessed", f"Column {quoted(found[0])} is taken as the label.", Cure("label")
+            )
         )
     return found[0]
 

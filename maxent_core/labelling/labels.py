@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Ints, Mask, Objects
-from maxent_core.base.errors import Cure, counted, quoted, with_cures
-from maxent_core.base.notices import coded
+from maxent_core.base.errors import Cure, counted, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.config.given import NAMES, GivenFile
 from maxent_core.data.dataset import Dataset, Edited
@@ -214,19 +214,22 @@ class Labels:
         }[edit.kind]
 
     @property
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         own, notices = self.pool.label_column, list(self.pool.notices)
         for column, count in (+self._strays).items():
             kept = f"Kept, but not in use now: {counted(count, 'label')}"
             if column == own:
                 notices.append(
-                    f"{kept} of rows that are now left out, or are read differently. To get them "
-                    "back, restore the files, the choice of rows and the reading options that you "
-                    "had."
+                    Notice(
+                        "labels-not-in-use",
+                        f"{kept} of rows that are now left out, or are read differently. To get "
+                        "them back, restore the files, the choice of rows and the reading options "
+                        "that you had.",
+                    )
                 )
             else:
                 message = f"{kept} for column {quoted(column)}. They return when it is the label."
-                notices.append(with_cures(message, Cure("label", column)))
+                notices.append(Notice("labels-not-in-use", message, Cure("label", column)))
         return notices
 
     @cached_property
@@ -254,11 +257,14 @@ class Labels:
             chosen=base.chosen + int(is_chosen.sum()),
         )
         notices = (
-            f"You have labelled, relabelled or dropped {counted(changed, 'row')}.",
+            Notice(
+                "labels-edited",
+                f"You have labelled, relabelled or dropped {counted(changed, 'row')}.",
+            ),
             *self.pool.loading_notices,
-            *(finding.message for finding in check_health(dataset)),
+            *(finding.notice for finding in check_health(dataset)),
         )
-        return replace(dataset, notices=coded("data", notices))
+        return replace(dataset, notices=notices)
 
     def _groups(self) -> Ints:
         """Numbered as loading the download numbers them, so that the two have one fingerprint."""

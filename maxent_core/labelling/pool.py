@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
-from maxent_core.base.errors import Cure, counted, listing
+from maxent_core.base.errors import counted, listing
+from maxent_core.base.notices import Notice
 from maxent_core.data.building import gather_and_build
 from maxent_core.data.dataset import SPLITS, Dataset, joined_text
-from maxent_core.data.health import check_health
-from maxent_core.data.labels import blank_label_notices
+from maxent_core.data.health import CHECKS
 from maxent_core.data.roles import split_words
 from maxent_core.data.splits import TEST_SHARE, group_numbers
 from maxent_core.labelling.reading import cells_of, quantities_of, typed_rows, with_training_names
@@ -95,12 +95,10 @@ class Pool:
         return len(self.parts)
 
     @cached_property
-    def loading_notices(self) -> list[str]:
+    def loading_notices(self) -> list[Notice]:
         """Those about the files, without those about the labels, which edits outdate."""
-        cells = pd.Series(cells_of(self._tables, self.label_column), self.numbers, "str")
-        outdated = {*blank_label_notices(cells), *(f.message for f in check_health(self.base))}
-        of_blank_texts = str(Cure("self_train"))
-        return [n for n in self.base.notices if n not in outdated and of_blank_texts not in n]
+        outdated = {"blank-labels", "unlabelled-texts", *CHECKS}
+        return [notice for notice in self.base.notices if notice.code not in outdated]
 
     # Splits
 
@@ -278,9 +276,10 @@ def _lots(names: Iterable[str], purpose: bytes) -> Floats:
     return np.frombuffer(b"".join(digests), "<u4") / 2**32
 
 
-def _unreadable_notices(rows: Ints) -> tuple[str, ...]:
-    notice = (
+def _unreadable_notices(rows: Ints) -> tuple[Notice, ...]:
+    notice = Notice(
+        "unreadable-rows",
         f"Not offered for labelling, since a number or date can't be read: "
-        f"{counted(len(rows), 'row')} ({listing(rows)})."
+        f"{counted(len(rows), 'row')} ({listing(rows)}).",
     )
     return (notice,) if len(rows) else ()

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from maxent_core.base.errors import counted, listing, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.numbers import written_number
 from maxent_core.reading.table import Table
 
@@ -48,9 +49,10 @@ def without_dropped(table: Table) -> Table:
     if SOURCE not in table.columns or not (is_dropped := table.cells[SOURCE] == DROPPED).any():
         return table
     rows = table.cells.index[is_dropped]
-    notice = (
+    notice = Notice(
+        "dropped-rows",
         f"Left out {counted(len(rows), 'row')} of {quoted(table.name)} that {quoted(SOURCE)} marks "
-        f"as dropped: {listing(rows)}. To use such a row, empty that cell."
+        f"as dropped: {listing(rows)}. To use such a row, empty that cell.",
     )
     return replace(table, cells=table.cells[~is_dropped], notices=(*table.notices, notice))
 

@@ -10,7 +10,8 @@ from functools import cached_property
 import pandas as pd
 
 from maxent_core.base import limits
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER
 from maxent_core.reading.cells.spelling import name_key, value_text
 from maxent_core.reading.stacking import by_column
@@ -22,17 +23,6 @@ _TWO_WAY = re.compile(f"-?{TWO_WAY_NUMBER}")
 
 class MissingPartError(InputError):
     """The file has no sheet, or no list of records, of the name that an option gives."""
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Something that a reader could not be sure of, and that may be why the data is refused."""
-
-    message: str
-    cures: tuple[Cure, ...] = ()
-
-    def __str__(self) -> str:
-        return with_cures(self.message, *self.cures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +43,9 @@ class Table:
     stored_percents: frozenset[str] = frozenset()
     # For the columns whose order of day and month the file declares.
     date_orders: dict[str, str] = field(default_factory=dict)
-    notices: tuple[str, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    # What a reader could not be sure of, and that may be why the data is refused.
+    doubts: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
     # The label, by the format's convention, unless the user names another.
     usual_label: str | None = None
@@ -91,7 +82,7 @@ class Table:
 
 
 @contextmanager
-def explained_by(doubts: Sequence[Doubt]) -> Iterator[None]:
+def explained_by(doubts: Sequence[Notice]) -> Iterator[None]:
     """Add the doubts to any refusal, since their notices would never be shown."""
     try:
         yield

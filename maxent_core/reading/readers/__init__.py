@@ -12,7 +12,8 @@ from types import ModuleType
 
 import pandas as pd
 
-from maxent_core.base.errors import Cure, quoted, with_cures
+from maxent_core.base.errors import Cure, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.readers import (
     arff_file,
@@ -116,4 +117,4 @@ def _with_encoding_notice(table: Table, source: Source, kind: str, options: Data
         f"{quoted(source.name)} was read in the encoding {source.encoding()}. "
         "If accented letters look wrong, name another."
     )
-    return replace(table, notices=(with_cures(guessed, Cure("encoding")), *table.notices))
+    return replace(table, notices=(Notice("encoding", guessed, Cure("encoding")), *table.notices))

@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import chain, islice, repeat
 
 from maxent_core.base import limits
-from maxent_core.base.errors import Cure, InputError, counted, listing, quoted, with_cures
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.spelling import name_key
 from maxent_core.reading.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.reading.options import DataOptions
@@ -72,8 +73,11 @@ def read_in_chunks(
     if options.header is not False and _has_row_names(filled, separator, quote):
         grid = _with_blank_first_name(grid)
         notices.append(
-            f"The header of {quoted(source.name)} is one cell short, so the first column is taken "
-            "as the rows' names, as R writes them."
+            Notice(
+                "row-names",
+                f"The header of {quoted(source.name)} is one cell short, so the first column is "
+                "taken as the rows' names, as R writes them.",
+            )
         )
     # Semicolons are the habit of places that write decimal commas, so they imply no mark.
     hints = GridHints(options, None if separator == ";" else "point", expected)
@@ -83,7 +87,7 @@ def read_in_chunks(
         notices = []
 
 
-def splitting_notices(name: str, splitter: Splitter) -> Iterator[str]:
+def splitting_notices(name: str, splitter: Splitter) -> Iterator[Notice]:
     """About the rows split since the last call."""
     plain = "If the file's quotation marks are all plain text, say so."
     if rows := splitter.mended:
@@ -91,11 +95,11 @@ def splitting_notices(name: str, splitter: Splitter) -> Iterator[str]:
             f"Mended {counted(len(rows), 'line')} of {quoted(name)} with stray quotation marks "
             f"(row {listing(rows)}): only marks at both ends of a cell were taken to enclose it."
         )
-        yield with_cures(f"{message} {plain}", Cure("quote", "none"))
+        yield Notice("stray-quotes", f"{message} {plain}", Cure("quote", "none"))
     # With more columns, a swallowed row shows in the number of cells.
     if (rows := splitter.spanned) and splitter.separator == ONE_COLUMN:
         message = f"A quoted text runs over several lines in row {listing(rows)} of {quoted(name)}."
-        yield with_cures(f"{message} {plain}", Cure("quote", "none"))
+        yield Notice("quoted-lines", f"{message} {plain}", Cure("quote", "none"))
     splitter.mended, splitter.spanned = [], []
 
 
@@ -150,13 +154,21 @@ def _enclosed(line: str, separator: str, quote: str) -> bool:
     return bool(re.search(rf"(^|{edge}) ?{quote}.{{0,2000}}?{quote} ?({edge}|$)", line[:20_000]))
 
 
-def _quote_notices(name: str, lines: list[str], separator: str, quote: str) -> list[str]:
+def _quote_notices(name: str, lines: list[str], separator: str, quote: str) -> list[Notice]:
     if quote == "'":
         message = f"Single quotation marks are taken to enclose cells in {quoted(name)}."
-        return [with_cures(f"{message} If they don't, say so.", Cure("quote", "double"))]
+        return [
+            Notice("single-quotes", f"{message} If they don't, say so.", Cure("quote", "double"))
+        ]
     if sum(_enclosed(line, separator, "'") for line in lines) > len(lines) / 2:
         message = f"Single quotation marks around cells of {quoted(name)} are kept as text."
-        return [with_cures(f"{message} If they only enclose it, say so.", Cure("quote", "single"))]
+        return [
+            Notice(
+                "single-quotes",
+                f"{message} If they only enclose it, say so.",
+                Cure("quote", "single"),
+            )
+        ]
     return []
 
 

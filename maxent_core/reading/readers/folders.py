@@ -8,6 +8,7 @@ from pathlib import Path
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, counted, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.reading.names import SPLIT_WORDS
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.readers import archives
@@ -124,8 +125,11 @@ def _table(name: str, files: Mapping[Parts, Callable[[], bytes]], options: DataO
     notices = []
     if skipped:
         notices.append(
-            f"Skipped {counted(len(skipped), 'file')} outside the class folders or without "
-            f"plain text: {quoted_listing(skipped)}."
+            Notice(
+                "files-skipped",
+                f"Skipped {counted(len(skipped), 'file')} outside the class folders or without "
+                f"plain text: {quoted_listing(skipped)}.",
+            )
         )
     cells = make_cells(name, columns, rows, range(1, len(rows) + 1))
     return Table(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from maxent_core.base import limits
 from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.readers.headers import Header, Row, find_header, padded
 from maxent_core.reading.readers.splitting import filled_width, is_content, needs_answer
@@ -70,7 +71,7 @@ def grid_tables(name: str, grid: Iterable[Row], hints: GridHints) -> Iterator[Ta
 
 
 def _table(
-    name: str, cells: pd.DataFrame, header: Header, decimal: str | None, notices: tuple[str, ...]
+    name: str, cells: pd.DataFrame, header: Header, decimal: str | None, notices: tuple[Notice, ...]
 ) -> Table:
     columns = dict(enumerate(cells.columns))
     return Table(
@@ -98,7 +99,7 @@ def _table_width(names: list[str] | None, body: list[list[str]]) -> int:
 
 def _fit_rows(
     name: str, rows: list[Row], header: list[str] | None, width: int
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Notice]]:
     kept, numbers, short, repeats = [], [], [], []
     for number, cells in rows:
         if len(cells) != width:
@@ -120,9 +121,17 @@ def _fit_rows(
     notices = []
     if short:
         notices.append(
-            f"Too few cells in {counted(len(short), 'row')} of {quoted(name)} ({listing(short)}): "
-            "the last columns are taken as blank."
+            Notice(
+                "short-rows",
+                f"Too few cells in {counted(len(short), 'row')} of {quoted(name)} "
+                f"({listing(short)}): the last columns are taken as blank.",
+            )
         )
     if repeats:
-        notices.append(f"Skipped the repeated header in row {listing(repeats)} of {quoted(name)}.")
+        notices.append(
+            Notice(
+                "repeated-header",
+                f"Skipped the repeated header in row {listing(repeats)} of {quoted(name)}.",
+            )
+        )
     return make_cells(name, header or [str(n) for n in range(width)], kept, numbers), notices

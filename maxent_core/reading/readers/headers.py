@@ -8,7 +8,8 @@ from itertools import islice
 
 import pandas as pd
 
-from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing, with_cures
+from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.dates import written_date, written_time
 from maxent_core.reading.cells.numbers import MISSING, written_number
 from maxent_core.reading.cells.spelling import name_key
@@ -17,7 +18,6 @@ from maxent_core.reading.kinds import is_number
 from maxent_core.reading.names import LABEL_NAMES, TEXT_NAMES
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.readers.splitting import filled_width, is_marked_header
-from maxent_core.reading.table import Doubt
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 _KNOWN_NAMES = frozenset((*LABEL_NAMES, *TEXT_NAMES, name_key(SOURCE), name_key(GUESS)))
@@ -35,8 +35,8 @@ class Header:
     names: list[str] | None
     # The number of the last row that stands above the data.
     last_row: int
-    notices: tuple[str, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    doubts: tuple[Notice, ...] = ()
     roles: dict[int, str] = field(default_factory=dict)
     left_out: tuple[int, ...] = ()
     label: int | None = None
@@ -61,7 +61,9 @@ def find_header(
     if height in (None, 1) and options.header_rows is None and (marked := _marked(rows[top:])):
         height = marked
         message = f"The header of {quoted(name)} is taken to have {counted(height, 'row')}."
-        notices.append(with_cures(f"{message} If not, say how many.", Cure("header_rows")))
+        notices.append(
+            Notice("header-rows", f"{message} If not, say how many.", Cure("header_rows"))
+        )
     elif height is None or height < 2:
         top, has_names = _single_header(rows, expected, is_placed, height)
         if height is None and not has_names:
@@ -69,17 +71,24 @@ def find_header(
                 f"The first row of {quoted(name)} looks like data, so the columns are numbered "
                 "from 0. If it is a header, say so."
             )
-            notices.append(with_cures(message, Cure("header")))
+            notices.append(Notice("no-header", message, Cure("header")))
         elif height is None and expected and all(map(str.isdecimal, rows[top])):
             message = f"The first row of {quoted(name)} is taken as the columns' numbers."
-            notices.append(with_cures(f"{message} If it is data, say so.", Cure("no_header")))
+            notices.append(
+                Notice("numbered-header", f"{message} If it is data, say so.", Cure("no_header"))
+            )
         height = int(has_names)
     if top:
         message = (
             f"Skipped what stands above the table in {quoted(name)} (row {listing(numbers[:top])})."
         )
         notices.insert(
-            0, with_cures(f"{message} If that is wrong, say how many rows.", Cure("skip_rows"))
+            0,
+            Notice(
+                "title-skipped",
+                f"{message} If that is wrong, say how many rows.",
+                Cure("skip_rows"),
+            ),
         )
     if not height:
         return Header(None, numbers[top - 1] if top else 0, tuple(notices))
@@ -90,7 +99,7 @@ def find_header(
     doubts = (
         () if options.header_rows else _more_header(name, sample[top + len(own) :], numbers[top])
     )
-    return replace(header, notices=(*notices, *map(str, doubts)), doubts=doubts)
+    return replace(header, notices=(*notices, *doubts), doubts=doubts)
 
 
 def _marked(rows: list[list[str]]) -> int:
@@ -139,7 +148,7 @@ def _joined_names(rows: list[list[str]]) -> list[str]:
     return names
 
 
-def _more_header(name: str, body: list[Row], first_number: int) -> tuple[Doubt, ...]:
+def _more_header(name: str, body: list[Row], first_number: int) -> tuple[Notice, ...]:
     """Rows under the header may belong to it if they have nothing in common with the rest."""
     odd = []
     for n, row in enumerate(body[:3]):
@@ -155,7 +164,7 @@ def _more_header(name: str, body: list[Row], first_number: int) -> tuple[Doubt, 
         f"Row {number} of {quoted(name)} ({quoted_listing(filter(None, cells), 3)}) is unlike "
         "the rows below it. If it is part of the header, say how many rows that has."
     )
-    return (Doubt(message, (Cure("header_rows", str(number - first_number + 1)),)),)
+    return (Notice("odd-row", message, Cure("header_rows", str(number - first_number + 1))),)
 
 
 def _is_foreign(cells: list[str], rest: list[list[str]]) -> bool:

@@ -8,7 +8,8 @@ from itertools import islice
 from typing import Any
 
 from maxent_core.base import limits
-from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing, with_cures
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.base.notices import Notice
 from maxent_core.reading.names import SPLIT_WORDS
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.readers.grid import GridHints, grid_tables, joined
@@ -16,7 +17,6 @@ from maxent_core.reading.readers.json_paths import Lists, examples_among, levels
 from maxent_core.reading.readers.records import nested_cell, records_table
 from maxent_core.reading.source import Source
 from maxent_core.reading.table import (
-    Doubt,
     MissingPartError,
     Table,
     cell_text,
@@ -77,7 +77,11 @@ def _read_documents(name: str, documents: list[tuple[int, Any]], options: DataOp
     message = (
         f"The rows of {quoted(name)} may be in another list: it has {quoted_listing(others, 8)}."
     )
-    doubts = (Doubt(f"{message} To read one, name it.", (Cure("records"),)),) if others else ()
+    doubts = (
+        (Notice("other-lists", f"{message} To read one, name it.", Cure("records")),)
+        if others
+        else ()
+    )
 
     inherited: set[str] = set()
     with explained_by(() if options.records else doubts):
@@ -122,11 +126,11 @@ def _path_of_examples(document: Any, surveyed: list[list[Lists]]) -> str | None:
     return chosen.path if chosen else None
 
 
-def _choice_notices(path: str, others: list[str]) -> list[str]:
+def _choice_notices(path: str, others: list[str]) -> list[Notice]:
     if not (rivals := [other for other in others if not other.startswith(f"{path}[]")]):
-        return [f"Read the list {quoted(path)}."] if "[]" in path else []
+        return [Notice("records", f"Read the list {quoted(path)}.")] if "[]" in path else []
     message = f"Read the list {quoted(path)}. To read {quoted_listing(rivals)} instead, name it."
-    return [with_cures(message, Cure("records"))]
+    return [Notice("records", message, Cure("records"))]
 
 
 def _documents(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
@@ -142,7 +146,7 @@ def _is_rows(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
 
 
-def _rows_within(name: str, value: Any, depth: int) -> tuple[list[Any], list[str]]:
+def _rows_within(name: str, value: Any, depth: int) -> tuple[list[Any], list[Notice]]:
     """The rows of one document, in the shapes that pandas and corpora use, and any notices."""
     limits.NESTING.check(depth, f"The file {quoted(name)}")
     if not isinstance(value, dict):
@@ -173,7 +177,7 @@ def _in_split(row: Any, split: str) -> Any:
 
 def _by_column_or_class(
     name: str, value: dict[str, Any], depth: int
-) -> tuple[list[Any], list[str]]:
+) -> tuple[list[Any], list[Notice]]:
     members = list(value.values())
     if (
         len(members) == 1

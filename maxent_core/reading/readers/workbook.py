@@ -17,8 +17,8 @@ from maxent_core.base.errors import (
     listing,
     quoted,
     quoted_listing,
-    with_cures,
 )
+from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.spelling import name_key
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.readers import archives
@@ -27,7 +27,6 @@ from maxent_core.reading.readers.headers import Row
 from maxent_core.reading.readers.sheet_marks import filled_across, filled_down, scan
 from maxent_core.reading.source import Source
 from maxent_core.reading.table import (
-    Doubt,
     MissingPartError,
     Table,
     cell_text,
@@ -66,17 +65,17 @@ def read(source: Source, options: DataOptions, expected: Sequence[str] = ()) -> 
         stored_numbers=frozenset(numbers),
         stored_percents=frozenset(percents),
         sheets=tuple(sheets),
-        notices=(*notices, *map(str, doubts), *table.notices),
+        notices=(*notices, *doubts, *table.notices),
         doubts=(*doubts, *table.doubts),
     )
 
 
-def _formula_doubts(name: str, cells: list[str]) -> tuple[Doubt, ...]:
+def _formula_doubts(name: str, cells: list[str]) -> tuple[Notice, ...]:
     message = (
         f"{quoted(name)} has {counted(len(cells), 'formula')} without a stored result, read as "
         f"blank: {listing(cells)}. Open the workbook in a spreadsheet program, and save it."
     )
-    return (Doubt(message),) if cells else ()
+    return (Notice("uncalculated", message, is_grave=True),) if cells else ()
 
 
 def raw_rows(source: Source, options: DataOptions) -> Iterator[Row]:
@@ -139,7 +138,7 @@ def _is_percentage(cell: Any) -> bool:
     return is_number and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")
 
 
-def _choose(name: str, sheets: dict[str, Any], wanted: str | None) -> tuple[str, list[str]]:
+def _choose(name: str, sheets: dict[str, Any], wanted: str | None) -> tuple[str, list[Notice]]:
     if wanted is not None:
         matches = [title for title in sheets if name_key(title) == name_key(wanted)]
         if not matches:
@@ -157,4 +156,4 @@ def _choose(name: str, sheets: dict[str, Any], wanted: str | None) -> tuple[str,
     largest = max(sizes, key=lambda title: (sheets[title].sheet_state == "visible", sizes[title]))
     others = [title for title in sizes if sizes[title] and title != largest]
     notice = f"Read the sheet {quoted(largest)}. For {quoted_listing(others)}, name it."
-    return largest, [with_cures(notice, Cure("sheet"))] if others else []
+    return largest, [Notice("sheet", notice, Cure("sheet"))] if others else []

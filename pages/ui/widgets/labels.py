@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.notices import Notice
 from maxent_core.config import OWN_PRIOR_SETTINGS, SETTINGS
 
 _ROLES = "What each column is for"
@@ -75,7 +76,7 @@ def _cures(flags: re.Match[str]) -> list[Cure]:
 
 
 def _parts(message: str | InputError) -> tuple[str, list[Cure]]:
-    if isinstance(message, InputError):
+    if isinstance(message, InputError | Notice):
         return message.message, [_cure(str(cure)) for cure in message.cures]
     return message, []
 

@@ -74,15 +74,16 @@ def health(session: Session) -> None:
         return
     for finding in findings:
         with st.container(border=True, gap="xsmall"):
-            st.text(f"⚠ {finding.check}\n{worded(finding.message)}", width="stretch")
+            st.text(f"⚠ {CHECKS[finding.notice.code]}\n{worded(finding.notice)}", width="stretch")
             if len(finding.rows):
                 with st.expander("Show the rows", type="compact"):
                     show_rows(
                         dataset.frame(finding.rows[:_ROWS_SHOWN]), 250, total=len(finding.rows)
                     )
-    if passed := [c.lower() for c in CHECKS if c not in {finding.check for finding in findings}]:
+    found = {finding.notice.code for finding in findings}
+    if passed := [name.lower() for code, name in CHECKS.items() if code not in found]:
         st.text(f"✓ Checked for, and not found: {', '.join(passed)}.", width="stretch")
-    reported = {finding.message for finding in findings}
+    reported = {finding.notice for finding in findings}
     for number, notice in enumerate(dataset.notices):
         if notice not in reported:
             text.info(notice)
