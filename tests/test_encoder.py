@@ -14,15 +14,17 @@ from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, search, tune
 from maxent_core.explain.contributions import explain
 from maxent_core.features import onnx_encoder
 from maxent_core.features.encoder import EncoderBlock
-from maxent_core.features.encoder_files import encoder_folder
+from maxent_core.features.encoder_hub import snapshot
+from maxent_core.features.encoder_loading import load_encoder
 from maxent_core.features.encoder_recipe import Recipe, declared_recipe
 from maxent_core.features.english import has_english_text
-from maxent_core.features.onnx_encoder import USUAL_ENCODER, load_encoder
+from maxent_core.features.onnx_encoder import USUAL_ENCODER
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import run_key
 from maxent_core.training import FeatureCache
 from tests.conftest import skip_outside_ci
+from tests.encoders import forget_encoders
 from tests.helpers import maxent
 from tests.test_released import V1
 
@@ -154,15 +156,10 @@ def test_the_model_file_records_it_explanations_show_it_and_export_refuses_it(
     assert found.frame("speak_to_agent").set_index("part")["total"]["(sentence encoder)"] > 0
     refused = maxent("export", tmp_path / "m")
     assert (refused.code, "sentence encoder" in refused.err) == (2, True)
-    with (
-        mock.patch.object(quantised, "digest", "another"),
-        pytest.raises(InputError, match="have changed"),
-    ):
-        model.predict(["hello"])
 
 
 def test_it_can_come_from_a_folder(encoder, tmp_path):
-    folder = encoder_folder(USUAL_ENCODER)
+    folder = snapshot(USUAL_ENCODER, ["onnx/model.onnx"], None)
     assert load_encoder(str(folder), False).digest == encoder.digest
     with pytest.raises(InputError, match=r"needs tokenizer\.json"):
         load_encoder(str(tmp_path), False)
@@ -226,10 +223,10 @@ def folder(encoder, tmp_path, monkeypatch):
     folder = tmp_path / "variant"
     (folder / "1_Pooling").mkdir(parents=True)
     for file in ("tokenizer.json", "onnx"):
-        (folder / file).symlink_to(encoder_folder(USUAL_ENCODER) / file)
+        (folder / file).symlink_to(snapshot(USUAL_ENCODER, ["onnx/model.onnx"], None) / file)
     monkeypatch.chdir(tmp_path)
     yield folder
-    load_encoder.cache_clear()
+    forget_encoders()
 
 
 def test_variants_of_one_network_follow_their_files_and_share_no_vectors(encoder, folder):

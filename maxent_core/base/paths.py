@@ -22,5 +22,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("MAXENT_CACHE") or platformdirs.user_cache_dir(_NAME))
 
 
+def folder_named(name: str | Path) -> Path | None:
+    """The whole path of a folder as someone typed it, or None if there is no such folder."""
+    # Unlike pathlib's, these raise nothing for a name that is too long, or for an unknown ~user.
+    path = os.path.abspath(os.path.expanduser(name))  # noqa: PTH100, PTH111
+    return Path(path) if os.path.isdir(path) else None  # noqa: PTH112
+
+
 def run_store() -> Path:
     return data_folder() / "runs.sqlite"

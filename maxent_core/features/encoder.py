@@ -1,26 +1,28 @@
 """A pretrained sentence encoder's vector, as one more block of features."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 
-import numpy as np
-
-from maxent_core.base.arrays import Floats, Mask
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.arrays import Floats
+from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.features.block import Block
+from maxent_core.features.encoder_loading import load_encoder, trained_encoder
 from maxent_core.features.encoder_recipe import Recipe
-from maxent_core.features.onnx_encoder import USUAL_ENCODER, load_encoder
+from maxent_core.features.onnx_encoder import USUAL_ENCODER, Encoder
 from maxent_core.features.vector_cache import cached_vectors
 
 
 @dataclass(frozen=True, eq=False)
 class EncoderBlock(Block):
-    """The model holds no encoder: only its name, a digest to know it by, and how it was used."""
+    """The model holds no encoder: only where it is, a digest to know it by, and how it was used."""
 
     kind = "encoder"
     columns: Sequence[str]
+    # A name on the hub, or a folder's whole path; file formats 1 and 2 have the path as typed.
     name: str
+    commit: str | None  # None for a folder, and in file formats 1 and 2
     is_quantised: bool
     digest: str
     size: int
@@ -30,12 +32,17 @@ class EncoderBlock(Block):
     prefix: str
     pools_prefix: bool
     lowercase: bool
+    output: str | None
+    first_position: int
 
     def __post_init__(self) -> None:
         self._recipe(self.pooling or Recipe.pooling)  # so that a damaged file is refused on opening
+        if self.commit is not None and not re.fullmatch("[0-9a-f]{40}", self.commit):
+            raise ValueError("the commit must be a hash")
 
     def _recipe(self, pooling: tuple[str, ...]) -> Recipe:
-        return Recipe(pooling, self.most_tokens, self.prefix, self.pools_prefix, self.lowercase)
+        parts = {part.name: getattr(self, part.name) for part in fields(Recipe)}
+        return Recipe(**parts | {"pooling": pooling})
 
     @classmethod
     def fit(cls, columns: list[str], name: str, weights: str) -> "EncoderBlock":
@@ -44,7 +51,8 @@ class EncoderBlock(Block):
         encoder = load_encoder(name, is_quantised)
         recipe = encoder.declared_recipe()
         size = encoder.encode(["size"], recipe).shape[1]
-        return cls(columns, name, is_quantised, encoder.digest, size, **asdict(recipe))
+        identity = (encoder.name, encoder.commit, is_quantised, encoder.digest)
+        return cls(columns, *identity, size, **asdict(recipe))
 
     @property
     def inputs_used(self) -> Sequence[str]:
@@ -56,19 +64,14 @@ class EncoderBlock(Block):
     def describe(self, row: Inputs) -> str:
         return "(sentence encoder)"
 
-    def transform(self, inputs: Inputs) -> Floats:
+    def encoder(self) -> Encoder:
+        """Return the encoder that it was fitted with, which may have to be downloaded."""
         try:
-            encoder = load_encoder(self.name, self.is_quantised)
+            return trained_encoder(self.name, self.is_quantised, self.commit, self.digest)
         except InputError as error:  # choosing another is no cure for a trained model
             raise InputError(f"This model needs its sentence encoder. {error.message}") from error
-        if encoder.digest != self.digest:
-            raise InputError(
-                f"The encoder {quoted(self.name, 200)} is not the one that this model was trained "
-                "with: its files have changed. Restore them, or train again."
-            )
+
+    def transform(self, inputs: Inputs) -> Floats:
+        encoder = self.encoder()
         recipe = self._recipe(self.pooling or encoder.format_1_pooling())
         return cached_vectors(encoder, recipe, joined_text(inputs, list(self.columns)), self.size)
-
-    def informs(self, features: Floats) -> Mask:
-        """It has a vector for any nonsense, so only a blank text is unknown to it."""
-        return np.any(features != 0, axis=1)

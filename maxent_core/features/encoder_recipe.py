@@ -39,6 +39,8 @@ _SWITCHES = {
     "pooling_mode_weightedmean_tokens": "weightedmean",
     "pooling_mode_lasttoken": "lasttoken",
 }
+# These number a text's tokens from one more than the padding token's id.
+_POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta", "camembert", "mpnet")
 # These need "query: ", and say so only in the prose of their model cards.
 _E5 = re.compile(r"(?<![a-z0-9])e5[-_](small|base|large)(?!.*instruct)", re.IGNORECASE)
 
@@ -50,6 +52,10 @@ class Recipe:
     prefix: str = ""
     pools_prefix: bool = True
     lowercase: bool = False
+    # The network's output that is used; None for its first. One of tokens' vectors is pooled.
+    output: str | None = None
+    # For a network that is given `position_ids`.
+    first_position: int = 0
 
     def __post_init__(self) -> None:
         if not (self.pooling and set(self.pooling) <= set(_POOLINGS)):
@@ -78,12 +84,18 @@ def declared_recipe(name: str, declared: Declarations) -> Recipe:
         _prefix(name, declared),
         bool(pooling.get("include_prompt", True)),
         bool(declared.get(_SENTENCE_FILE, {}).get("do_lower_case")),
+        first_position=_first_position(declared.get(_NETWORK_FILE, {})),
     )
 
 
 def format_1_pooling(declared: Declarations) -> tuple[str, ...]:
     """What a model of file format 1, which stores no pooling, was trained with."""
     return ("cls",) if declared.get(POOLING_FILE, {}).get("pooling_mode_cls_token") else ("mean",)
+
+
+def _first_position(network: Mapping[str, Any]) -> int:
+    counts_after_padding = network.get("model_type") in _POSITIONS_AFTER_PADDING
+    return int(network.get("pad_token_id", 1)) + 1 if counts_after_padding else 0
 
 
 def _most_tokens(declared: Declarations) -> int:

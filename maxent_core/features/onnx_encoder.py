@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from dataclasses import replace
+from functools import cache
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -15,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import Cure, InputError, quoted
-from maxent_core.features import encoder_files
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
+from maxent_core.features import encoder_files, encoder_hub
 from maxent_core.features.encoder_recipe import (
     POOLING_FILE,
     Recipe,
@@ -31,13 +32,9 @@ HOW_TO_INSTALL = (
 _BATCH_TOKENS = 512
 # Each takes the memory of a batch.
 _MOST_THREADS = 8
-
-_allowed: set[str] = set()
-
-
-def allow_only(*names: str) -> None:
-    """For a shared server, whose visitors must not name its folders or make it download things."""
-    _allowed.update(names)
+# An export by sentence-transformers or Optimum has it: the vector after pooling and later layers.
+_SENTENCE_OUTPUT = "sentence_embedding"
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 
 
 def is_installed() -> bool:
@@ -45,29 +42,42 @@ def is_installed() -> bool:
 
 
 class Encoder:
-    """`digest` identifies the tokenizer and the network. A vector also depends on the recipe."""
+    """`digest` identifies the tokenizer, network and weights. The recipe shapes a vector too."""
 
-    def __init__(self, name: str, is_quantised: bool) -> None:
-        places = encoder_files.QUANTISED if is_quantised else encoder_files.FULL
-        self._name, self._folder = name, encoder_files.encoder_folder(name, places)
-        network = encoder_files.network_in(self._folder, places)
-        tokenizer = self._folder / encoder_files.TOKENIZER_FILE
+    def __init__(self, name: str, folder: Path, is_quantised: bool, commit: str | None) -> None:
+        self.name, self.commit, self._folder = name, commit, folder
+        places = encoder_files.network_places(is_quantised)
+        network = encoder_files.network_in(folder, places)
+        tokenizer = folder / encoder_files.TOKENIZER_FILE
         if network is None or not tokenizer.is_file():
             raise encoder_files.lacks_files(name, places)
-        with self._running():
+        with running(name):
+            weights = encoder_files.weight_files(network)
+            if missing := [file.name for file in weights if not file.is_file()]:
+                raise self._refusal(
+                    f"keeps weights in {quoted_listing(missing)}, which is not beside its network"
+                )
             self._session = _session(network, is_quantised)
             self._tokenizer_json = tokenizer.read_bytes()
             digest = hashlib.sha256(self._tokenizer_json)
-            with network.open("rb") as file:
-                self.digest = hashlib.file_digest(file, lambda: digest).hexdigest()[:24]
+            # What model files of formats 1 and 2 store: it leaves the files of weights out.
+            self.format_2_digest = _extended(digest, [network])
+            self.digest = _extended(digest, weights)
+        if stray := [i.name for i in self._session.get_inputs() if i.name not in _INPUTS]:
+            raise self._refusal(f"needs inputs that a text does not give: {quoted_listing(stray)}")
         self._tokenizer = cache(self._tokenizer_up_to)
 
     def declared_recipe(self) -> Recipe:
-        if self._name == USUAL_ENCODER:
+        if self.name == USUAL_ENCODER:
             return Recipe()  # known, so that it never needs the hub a second time
         with self._reading_settings():
-            declared = encoder_files.all_declared(self._name, self._folder)
-            return declared_recipe(Path(self._name).absolute().name, declared)
+            if self.commit:
+                declared = encoder_hub.declared_at(self.name, self.commit)
+            else:
+                declared = encoder_files.declared_in(self._folder)
+            recipe = declared_recipe(Path(self.name).name, declared)
+        outputs = [output.name for output in self._session.get_outputs()]
+        return replace(recipe, output=_SENTENCE_OUTPUT if _SENTENCE_OUTPUT in outputs else None)
 
     def format_1_pooling(self) -> tuple[str, ...]:
         with self._reading_settings():
@@ -75,12 +85,12 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], recipe: Recipe) -> Floats:
         """Vectors of length 1."""
-        with self._running():
+        with running(self.name):
             tokens = self._tokens([recipe.worded(text) for text in texts], recipe)
             skip = self._unpooled_tokens(recipe)
 
             def encoded(batch: list[int]) -> Iterator[tuple[int, Floats]]:
-                found = self._run(np.array([tokens[row] for row in batch]))
+                found = self._run(np.array([tokens[row] for row in batch]), recipe)
                 if found.ndim == 3:
                     found = recipe.pooled(found, min(skip, found.shape[1] - 1))
                 return zip(batch, found / np.linalg.norm(found, axis=1, keepdims=True), strict=True)
@@ -106,26 +116,22 @@ class Encoder:
         has_end_mark = prefix[-1:] == marks[-1:]
         return len(prefix) - 1 if has_end_mark else len(prefix)
 
-    def _run(self, ids: np.ndarray) -> Floats:
-        offered = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
+    def _run(self, ids: np.ndarray, recipe: Recipe) -> Floats:
+        ones = np.ones_like(ids)
+        positions = ones.cumsum(axis=1) - 1 + recipe.first_position
+        offered = dict(zip(_INPUTS, (ids, ones, np.zeros_like(ids), positions), strict=True))
         fed = {
-            given.name: offered[given.name].astype(np.int64) for given in self._session.get_inputs()
+            given.name: offered[given.name].astype(np.int32 if "int32" in given.type else np.int64)
+            for given in self._session.get_inputs()
         }
-        return self._session.run(None, fed)[0]
+        output = recipe.output or self._session.get_outputs()[0].name
+        return self._session.run([output], fed)[0].astype(np.float32, copy=False)
 
-    @contextmanager
-    def _running(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # neither library has a common error type
-            raise InputError(
-                f"The files of {quoted(self._name, 200)} are damaged, or not a sentence encoder.",
-                Cure("encoder"),
-            ) from error
+    def _refusal(self, fault: str) -> InputError:
+        return InputError(
+            f"The encoder {quoted(self.name, 200)} {fault}. Use another export of it.",
+            Cure("encoder"),
+        )
 
     @contextmanager
     def _reading_settings(self) -> Iterator[None]:
@@ -135,16 +141,37 @@ class Encoder:
             raise
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise InputError(
-                f"Can't use the configuration files of the encoder {quoted(self._name, 200)} "
+                f"Can't use the configuration files of the encoder {quoted(self.name, 200)} "
                 f"({error}). Correct them, or choose another.",
                 Cure("encoder"),
             ) from error
 
 
+@contextmanager
+def running(name: str) -> Iterator[None]:
+    """Blame the encoder's files for an error of the libraries that read them."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # they have no common error type
+        raise InputError(
+            f"The files of {quoted(name, 200)} are damaged, or not a sentence encoder.",
+            Cure("encoder"),
+        ) from error
+
+
+def _extended(digest: Any, files: list[Path]) -> str:
+    for path in files:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()[:24]
+
+
 def _session(network: Path, is_quantised: bool) -> Any:
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # in case the caller has imported it before us
     options = onnxruntime.SessionOptions()
     # A batch to each core: cores that shared one would wait for each other after every operation.
     options.intra_op_num_threads = 1
@@ -164,14 +191,3 @@ def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
     for length, rows in by_length.items():
         size = max(_BATCH_TOKENS // length, 1)
         yield from (rows[start : start + size] for start in range(0, len(rows), size))
-
-
-@lru_cache(maxsize=2)
-def load_encoder(name: str, is_quantised: bool) -> Encoder:
-    if _allowed and name not in _allowed:
-        raise InputError(
-            f"This server offers only the encoder {' or '.join(sorted(_allowed))}.", Cure("encoder")
-        )
-    if not is_installed():
-        raise InputError(HOW_TO_INSTALL)
-    return Encoder(name, is_quantised)

@@ -76,6 +76,7 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
         {
             "columns": "columns",
             "name": "name",
+            "commit": "commit",
             "is_quantised": "is_quantised",
             "digest": "digest",
             "size": "size",
@@ -84,6 +85,8 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
             "prefix": "prefix",
             "pools_prefix": "pools_prefix",
             "lowercase": "lowercase",
+            "output": "output",
+            "first_position": "first_position",
         },
     ),
     "surface": (SurfaceBlock, {"first": "first", "second": "second", "order": "order"}),
@@ -182,6 +185,8 @@ def _version_2_to_3(fields: Fields) -> None:
     fields["row_hashes"] = [table.to_dict()] if len(hashes) else []
     fields["doubts_even_chances"] = True
     for block in fields["blocks"]:
+        if block["kind"] == "encoder":
+            block.update(commit=None, output=None, first_position=0)
         if block["kind"] == "text":
             block["addresses"] = None
         if block["kind"] == "interaction":

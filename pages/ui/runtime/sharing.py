@@ -10,7 +10,7 @@ from pathlib import Path
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError
 from maxent_core.config import given
-from maxent_core.features import onnx_encoder
+from maxent_core.features import encoder_loading, onnx_encoder
 from pages.ui.runtime.hosting import SHARED_DISK_BYTES
 from pages.ui.runtime.jobs import Queue
 from pages.ui.runtime.workspace import Caps, Workspace
@@ -32,7 +32,7 @@ def restrict_process() -> None:
     """Enforced in the core, so that no setting, address or imported run can get around it."""
     limits.tighten_for_sharing()
     given.forbid_paths()
-    onnx_encoder.allow_only(onnx_encoder.USUAL_ENCODER)
+    encoder_loading.allow_only(onnx_encoder.USUAL_ENCODER)
 
 
 class Workspaces:

@@ -11,7 +11,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.features.encoder import EncoderBlock
-from maxent_core.features.onnx_encoder import load_encoder
+from maxent_core.features.encoder_loading import load_encoder
 from maxent_core.model import Model
 from maxent_core.store.bookmarks import Bookmarks
 from maxent_core.store.grid_store import GridStore
