@@ -12,7 +12,9 @@ from tests.helpers import read, training_only
 
 def block_of(values, **settings):
     return NumberBlock.fit(
-        training_only("a" * len(values), x=np.array(values, float)), "x", Config(**settings)
+        training_only("a" * len(values), x=np.array(values, float)),
+        "x",
+        Config.preset("accurate", **settings),
     )
 
 

@@ -56,7 +56,7 @@ _LENGTHS = st.sampled_from([None, (1, 1), (1, 3), (2, 3)])
 def test_texts_count_the_same_one_by_one_and_in_batches(first, later, asked, words, letters, case):
     config = Config(word_ngrams=words, char_ngrams=letters if words else (2, 4))
     block = replace(fit([*first, "a b a b"], config)[0], case=case)
-    block = block.grown(pd.DataFrame({"t": later}, dtype="str"), np.ones(len(later)), 1)
+    block = block.grown(pd.DataFrame({"t": later}, dtype="str"), np.ones(len(later)), Config())
     inputs = pd.DataFrame({"t": [*first, *later, *asked]}, dtype="str")
     with mock.patch.object(text_features, "_FEW_CHARACTERS", math.inf):
         one_by_one = block.transform(inputs)

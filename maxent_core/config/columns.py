@@ -1,8 +1,9 @@
-"""How one number column is treated, where it differs from the others."""
+"""How one number column is treated where it differs from the others, and which codes it has."""
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -13,6 +14,7 @@ from maxent_core.config import parsers
 TREATMENTS = ("moment", "bucket", "spline")
 PLACEMENTS = ("even", "quantile")
 MOST_KNOTS = 64
+MOST_CODES = 12
 _DAYS_A_YEAR = 365.2425
 
 
@@ -121,3 +123,50 @@ def column_settings(value: Any) -> tuple[ColumnSetting, ...]:
     settings = [v if isinstance(v, ColumnSetting) else ColumnSetting.parse(str(v)) for v in value]
     by_name = {setting.name: setting for setting in settings}
     return tuple(s for name, s in sorted(by_name.items()) if s != ColumnSetting(name))
+
+
+# None stands for the codes that the training rows show.
+Codes = tuple[float, ...] | None
+
+
+def code_settings(value: Any) -> tuple[str, ...]:
+    """Accept auto, none, VALUES and COL=VALUES (a list, or one a line), or a mapping by column."""
+    if isinstance(value, Mapping):
+        value = [f"{name}={_as_typed(codes)}" for name, codes in value.items()]
+    lines = value if isinstance(value, list | tuple) else _as_typed(value).splitlines()
+    given = codes_by_column([line for line in map(_as_typed, lines) if line.strip()])
+    common = given.pop(None)
+    own = [f"{name}={_spelled_codes(given[name])}" for name in sorted(map(str, given))]
+    is_implied = common == (None if own else ())
+    return tuple(own if is_implied else [_spelled_codes(common), *own])
+
+
+def codes_by_column(lines: Iterable[str]) -> dict[str | None, Codes]:
+    """Return the codes by column. Under None are those of the columns that are not named."""
+    given: dict[str | None, Codes] = {}
+    for line in lines:
+        name, equals, typed = line.rpartition("=")
+        column, codes = name.strip() if equals else None, _typed_codes(typed)
+        given[column] = codes and tuple(sorted({*(given.get(column) or ()), *codes}))
+        if len(given[column] or ()) > MOST_CODES:
+            raise ValueError(f"at most {MOST_CODES} values for a column")
+    return {None: None if given else (), **given}
+
+
+def _as_typed(codes: Any) -> str:
+    is_many = isinstance(codes, Iterable) and not isinstance(codes, str)
+    return ",".join(map(str, codes)) if is_many else str(codes)
+
+
+def _typed_codes(text: str) -> Codes:
+    if (text := text.strip().lower().replace("−", "-")) in ("auto", "none", ""):
+        return None if text == "auto" else ()
+    with suppress(ValueError):
+        codes = tuple(_number_or_date(item) + 0.0 for item in text.replace(",", " ").split())
+        if all(map(math.isfinite, codes)):
+            return codes
+    raise ValueError("auto, none, numbers such as -9,999, or a column's own, as in age=-9,999")
+
+
+def _spelled_codes(codes: Codes) -> str:
+    return "auto" if codes is None else ",".join(map(_spelled, codes)) or "none"

@@ -19,6 +19,10 @@ def resolve(config: Config, roles: Collection[str]) -> Config:
         plain["unlabelled"] = None
     if config.calibrate == "auto" and "text" not in roles:
         plain["calibrate"] = False
+    if "text" not in roles:
+        plain["mask"] = False
+    if "number" not in roles:
+        plain["codes"] = ()
     if config.learns_variances and (config.prior_model or roles & {"number", "category"}):
         is_sigma2_used = config.prior_model or roles & {"text", "sparse"}
         return config.replace(**plain, sigma2=config.sigma2 if is_sigma2_used else Config.sigma2)
@@ -44,8 +48,8 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
     """`roles` are those of the data's columns."""
     group, has_prior = SETTINGS[name].group, config.sigma2 != math.inf
     is_learned = resolve(config, roles).learns_variances
-    is_inherited = SETTINGS[name].affects and group in ("Text", "Numbers") and name != "min_count"
-    if config.prior_model and is_inherited:
+    is_inherited = SETTINGS[name].affects and group in ("Text", "Numbers")
+    if config.prior_model and is_inherited and name not in ("min_count", "mask"):
         return "the features are the earlier model's."
     if name == "interaction" and is_learned:
         return None  # categories pair up too

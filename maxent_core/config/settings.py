@@ -15,6 +15,7 @@ from maxent_core.config.columns import (
     PLACEMENTS,
     TREATMENTS,
     ColumnSetting,
+    code_settings,
     column_settings,
 )
 from maxent_core.config.given import NAMES, GivenFile
@@ -348,6 +349,15 @@ class Config:
         "text",
         "category",
     )
+    mask: bool = _setting(
+        False,
+        "Mask long numbers and addresses",
+        "Text",
+        "Read a run of seven or more digits as zeros, and an e-mail address that only one training "
+        "row has as x@x.x, so that the model holds neither.",
+        parsers.switch,
+        "text",
+    )
     encoder: str | None = _setting(
         None,
         "Sentence encoder",
@@ -408,6 +418,16 @@ class Config:
         "Treat one number column differently, as in age=bucket:4 or age=spline:6:even. To place "
         "its knots yourself, list them: age=18,30,50,90.",
         column_settings,
+        "number",
+    )
+    codes: tuple[str, ...] = _setting(
+        (),
+        "Codes among numbers",
+        "Numbers",
+        "Values that are no amounts, such as -9 for unknown. Each gets a weight of its own, apart "
+        "from the curve. Give auto to find them, none, or a list such as -9,999. With age=999 or "
+        "age=none you settle one column, and the others' codes are found.",
+        code_settings,
         "number",
     )
     interaction: tuple[str, ...] = _setting(
@@ -506,9 +526,10 @@ class Config:
         ----------
         name : {"accurate", "auto", "paper"}, default=None
             "accurate" uses one prior variance for all weights. "auto" also calibrates the
-            probabilities of text; on a table it learns how much freedom each column needs, and
-            which pairs act together. "paper" has the settings of the paper on oracles. None means
-            "auto", or "accurate" if `sigma2` is given.
+            probabilities of text, and masks its long numbers and rare addresses; on a table it
+            finds codes, and learns how much freedom each column needs and which pairs act
+            together. "paper" has the settings of the paper on oracles. None means "auto", or
+            "accurate" if `sigma2` is given.
         **overrides
             Settings that replace the preset's.
 
@@ -532,6 +553,8 @@ class Config:
         ----------
         values : dict
             Settings by name. Those that are absent come from its "preset", as for `Config.preset`.
+            But what an earlier release's `to_dict` gave means what it meant then: settings that
+            came later are off.
 
         Returns
         -------
@@ -539,7 +562,9 @@ class Config:
             The settings.
         """
         settings = dict(values)
-        return cls.preset(settings.pop("preset", None), **settings)
+        preset = settings.pop("preset", None)
+        is_whole = preset in PRESETS and settings.keys() >= _IN_EVERY_RELEASE
+        return cls.preset("accurate" if is_whole else preset, **settings)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the settings as JSON values.
@@ -596,8 +621,9 @@ class Config:
         return {n: getattr(self, n) for n in SETTINGS if getattr(self, n) != getattr(other, n)}
 
     def nearest_preset(self) -> str:
-        """The preset from which the fewest settings differ."""
-        return min(PRESETS, key=lambda name: len(self.changes_from(_PRESET_CONFIGS[name])))
+        """The preset from which the fewest settings differ; in a tie, that with these variances."""
+        changes = {name: self.changes_from(preset) for name, preset in _PRESET_CONFIGS.items()}
+        return min(changes, key=lambda name: (len(changes[name]), "variances" in changes[name]))
 
     def as_typed(self) -> tuple[str, dict[str, Any]]:
         """The nearest preset, and the fewest settings that give these beside it."""
@@ -631,8 +657,16 @@ PRESETS: dict[str, dict[str, Any]] = {
         "char_ngrams": None,
         "knot_placement": "even",
     },
-    "auto": {"variances": "learned", "knots": "auto", "interaction": "auto", "calibrate": "auto"},
+    "auto": {
+        "variances": "learned",
+        "knots": "auto",
+        "interaction": "auto",
+        "calibrate": "auto",
+        "mask": True,
+    },
 }
+# A dict with all of these is a whole `to_dict`, and no choice of changes to a preset.
+_IN_EVERY_RELEASE = {"start", "prior_mean", "sigma2", "solver", "seed", "patience", "tol", "knots"}
 
 
 def default_preset(given: Collection[str]) -> str:
@@ -692,6 +726,7 @@ _WIDER_TYPES = {
     "char_ngrams": '(int, int), str or "none"',
     "knots": 'int or "auto"',
     "column": "str or list of str",
+    "codes": '"auto", "none", str, list, or dict from column to values',
 }
 _PLAIN = {name: getattr(Config, name) for name in SETTINGS}
 _PRESET_CONFIGS = {name: Config.preset(name) for name in PRESETS}

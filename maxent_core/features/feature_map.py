@@ -13,9 +13,11 @@ from maxent_core.base.arrays import Floats, Mask
 from maxent_core.base.display import Displayed
 from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
 from maxent_core.config import Config
+from maxent_core.config.columns import codes_by_column
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset, Inputs
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.codes import column_codes
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design, side_by_side
 from maxent_core.features.encoder import EncoderBlock
@@ -123,8 +125,13 @@ class FeatureMap(Displayed):
 def require_columns(dataset: Dataset, config: Config) -> None:
     """Refuse settings that speak of columns which the data lacks."""
     numbers = dataset.columns("number")
-    own = [setting.name for setting in config.column]
-    for name, columns in (("column", own), ("rising", config.rising), ("falling", config.falling)):
+    named = {
+        "column": [setting.name for setting in config.column],
+        "codes": [column for column in codes_by_column(config.codes) if column is not None],
+        "rising": config.rising,
+        "falling": config.falling,
+    }
+    for name, columns in named.items():
         if stray := [column for column in columns if column not in numbers]:
             known = f"The number columns are {quoted_listing(numbers, 20) or 'none'}"
             fault = (
@@ -147,6 +154,7 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
     """
     inputs = train.inputs
     require_columns(train, config)
+    codes = {} if config.learns_variances else column_codes(train, config)
     blocks: list[Block] = [text] if text else []
     if issparse(inputs):
         blocks.append(MatrixBlock(inputs.shape[1]))
@@ -154,13 +162,13 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
         if config.learns_variances and role in ("number", "category"):
             continue
         if role == "number":
-            blocks.append(NumberBlock.fit(train, column, config))
+            blocks.append(NumberBlock.fit(train, column, config, codes[column]))
         elif role == "category":
             blocks.append(CategoryBlock.fit(inputs, column, config.lowercase))
         elif role == "sparse":
             blocks.append(SparseColumnBlock.fit(inputs, column))
     if not config.learns_variances:
-        blocks += fit_interactions(train, config, dict.fromkeys(train.roles, ()))
+        blocks += fit_interactions(train, config, codes)
     if config.encoder:
         blocks.append(
             EncoderBlock.fit(train.columns("text"), config.encoder, config.encoder_weights)

@@ -61,7 +61,10 @@ class TextBlock(Block):
         Rows past the end of `labels` have none: they only add to the vocabulary and the IDF.
         """
         case = tokens.chosen_case(config.lowercase)
-        chunks = counting.chunk_texts(joined_text(inputs, columns), case)
+        texts, addresses = joined_text(inputs, columns), None
+        if config.mask:
+            texts, addresses = _masked_among(texts)
+        chunks = counting.chunk_texts(texts, case)
         words = counting.word_ngrams(chunks, config.word_ngrams)
         characters = counting.character_ngrams(chunks, config.char_ngrams)
         if chunks.distinct and not (words.distinct or characters.distinct):
@@ -76,6 +79,7 @@ class TextBlock(Block):
         # An encoder's vector has length 1.
         length = (1 / config.encoder_share - 1) ** 0.5 if config.encoder else 1.0
         block = cls(columns, *settings, words.distinct, characters.distinct, None, length)
+        block = replace(block, addresses=addresses)
         counts = counting.tally(chunks, words, characters, block._cuts)
         if config.weighting == "tfidf":
             rows = block._a_row_per_text(counts)
@@ -86,12 +90,15 @@ class TextBlock(Block):
             block = replace(block, idf=idf.astype(np.float32))
         return block, block._weigh(counts)
 
-    def grown(self, inputs: Inputs, weights: Floats, min_count: int) -> "TextBlock":
+    def grown(self, inputs: Inputs, weights: Floats, config: Config) -> "TextBlock":
         """With these rows' new terms after its own, whose values stay as they were in any text."""
-        ngrams = self._ngrams(self._texts(inputs))
-        found = zip(
-            (self.word_index, self.char_index), _frequent(*ngrams, weights, min_count), strict=True
-        )
+        texts = self._texts(inputs)
+        ngrams = offered = self._ngrams(texts)
+        if config.mask and self.addresses is None:
+            # It goes on reading texts unmasked, but learns no term that masking would hide.
+            offered = self._ngrams(_masked_among(texts)[0])
+        frequent = _frequent(*offered, weights, config.min_count)
+        found = zip((self.word_index, self.char_index), frequent, strict=True)
         # A part that was empty stays so, or `part_length` would change.
         new = [[t for t in terms.distinct if known and t not in known] for known, terms in found]
         if not any(new):
@@ -226,6 +233,12 @@ class TextBlock(Block):
                 part[:] = part.cumsum(axis=1)
             values /= (np.sqrt(squares) / self.part_length).repeat(own.ravel())
         return features
+
+
+def _masked_among(texts: list[str]) -> tuple[list[str], list[str]]:
+    """Return the texts masked but for the addresses that they share, and those addresses."""
+    common = set(addresses := masking.common_addresses(texts))
+    return [masking.masked(text, common) for text in texts], addresses
 
 
 def _frequent(

@@ -112,7 +112,7 @@ class EarlierModelPrior(Prior):
 
     def _features(self, train: Dataset) -> FeatureMap:
         old, texts = self.model.features, [c for c, role in self.roles.items() if role == "text"]
-        blocks = (_grown(block, train, texts, self.config.min_count) for block in old.blocks)
+        blocks = (_grown(block, train, texts, self.config) for block in old.blocks)
         return FeatureMap(self.roles, tuple(blocks), old.bias)
 
     def _weights(self, prepared: Prepared) -> Floats:
@@ -205,11 +205,11 @@ def _roles(model: Model, data: Dataset, title: str) -> dict[str, str]:
     return roles
 
 
-def _grown(block: Block, train: Dataset, texts: list[str], min_count: int) -> Block:
+def _grown(block: Block, train: Dataset, texts: list[str], config: Config) -> Block:
     """New words, categories and indices come after the old. Knots and surfaces stay as they are."""
     inputs = train.inputs
     if isinstance(block, TextBlock):
-        return replace(block, columns=texts).grown(inputs, train.row_weights, min_count)
+        return replace(block, columns=texts).grown(inputs, train.row_weights, config)
     if isinstance(block, EncoderBlock):
         return replace(block, columns=texts)
     if isinstance(block, CategoryBlock):

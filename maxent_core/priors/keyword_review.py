@@ -54,6 +54,8 @@ def review(keywords: Keywords, prepared: Prepared, model: Model) -> tuple[Keywor
         # A text that is like no keyword gets a class only by chance.
         lead = np.diff(np.partition(scores, -2, axis=1)[:, -2:])[:, 0]
         labels = np.where(lead > np.median(lead), scores.argmax(axis=1), len(classes))
+    if block := model.features.text:
+        texts = list(map(block.masked, texts))
     return (*notes, *_suggestions(texts, labels, classes, set(terms.values())))
 
 

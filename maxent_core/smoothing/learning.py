@@ -16,6 +16,7 @@ from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.config.columns import MOST_KNOTS
 from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.codes import column_codes
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.interaction import named_pairs
 from maxent_core.features.surface import SurfaceBlock
@@ -61,7 +62,8 @@ class _Learner:
 
     def learn(self) -> TablePrior:
         train, config = self.rows.data, self.config
-        full = [NumberBlock.fit(train, column, config) for column in train.columns("number")]
+        codes = column_codes(train, config)
+        full = [NumberBlock.fit(train, column, config, own) for column, own in codes.items()]
         groups: Groups = {
             CategoryBlock.fit(train.inputs, column, config.lowercase): (Group("category", None, 1),)
             for column in train.columns("category")
@@ -95,7 +97,7 @@ class _Learner:
         old = {block.title: block for block in prior.groups if isinstance(block, NumberBlock)}
         new: Groups = {}
         for own in self.config.column:
-            block = NumberBlock.fit(train, own.name, self.config)
+            block = NumberBlock.fit(train, own.name, self.config, old[own.name].codes)
             if own.at or own.knots:  # whoever gives the knots gets every band that they can hold
                 new |= self._curve(block, ("line", *BANDS))
             else:

@@ -26,6 +26,10 @@ def _names_a_number_column(line: str, dataset: Dataset) -> bool:
     return line.rpartition("=")[0] in dataset.columns("number")
 
 
+def _names_no_other_column(line: str, dataset: Dataset) -> bool:
+    return "=" not in line or line.rpartition("=")[0].strip() in dataset.columns("number")
+
+
 def _pairs_columns(line: str, dataset: Dataset) -> bool:
     """A line without a star, such as "all", names no column."""
     columns = (*dataset.columns("number"), *dataset.columns("category"))
@@ -59,6 +63,7 @@ def _suits_the_columns(line: str, dataset: Dataset) -> bool:
 # For the settings that some data can't take: whether it can take one line of the value.
 _APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
     "column": _names_a_number_column,
+    "codes": _names_no_other_column,
     "interaction": _pairs_columns,
     "rising": _is_a_number_column,
     "falling": _is_a_number_column,
@@ -73,6 +78,7 @@ _APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
 _OF_THE_DATA = (
     *OWN_PRIOR_SETTINGS,
     "column",
+    "codes",
     "interaction",
     "rising",
     "falling",

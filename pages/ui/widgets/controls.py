@@ -254,7 +254,8 @@ def sidebar(session: Session, under_sigma2: Callable[[], object] = lambda: None)
             width="stretch",
             help=(
                 "A preset is a set of settings. **auto** learns from a table how much freedom "
-                "each column needs; on text it is the same as accurate. **accurate** gives all "
+                "each column needs and which numbers are codes; it calibrates text, and masks long "
+                "numbers and rare addresses. **accurate** gives all "
                 "weights one σ². **paper** trains as Wang and Acero did. Choosing one resets the "
                 "settings below, except those that name this data's columns or classes."
             ),

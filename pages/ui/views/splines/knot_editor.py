@@ -10,6 +10,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import SETTINGS, ColumnSetting
 from maxent_core.config.columns import PLACEMENTS
 from maxent_core.config.resolving import resolve
+from maxent_core.features.codes import column_codes
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.plots.splines import MOST_MARKED_KNOTS
 from maxent_core.reading.cells.reading import Reading
@@ -40,7 +41,9 @@ class KnotEditor:
                 if self._is_crowded or plain.knots == "auto"
                 else plain
             )
-            knots = NumberBlock.fit(training_rows(dataset, config), column, few).knots().tolist()
+            rows = training_rows(dataset, config)
+            block = NumberBlock.fit(rows, column, few, column_codes(rows, few)[column])
+            knots = block.knots().tolist()
         self._text = KnotText(dataset.readings.get(column, Reading()), knots or [])
         spell = self._text.exact if self._own.at else self._text.rounded
         self._knots = list(map(spell, self._text.knots))
