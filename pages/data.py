@@ -5,6 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.notices import grave
 from maxent_core.data.roles import NoLabelsError
 from maxent_core.plots.data import class_balance
 from maxent_core.reading.options import READING
@@ -13,7 +14,6 @@ from pages.ui.views.data import options, report, sources
 from pages.ui.widgets import feedback, text
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.heading import heading
-from pages.ui.widgets.labels import cures_in
 
 session = current_session()
 # The heading and the boxes are filled in once the data has been read, since they name it.
@@ -50,13 +50,14 @@ else:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.success(report.summary(dataset))
         report.next_steps(dataset)
+    report.notices(session, grave(dataset.notices), "grave")
 
 with st.container():
     if draft and table:
         options.roles(session, draft, table)
 if draft:
     options.splits(session, draft, table)
-    is_misread = bool(fault and any(cure.name in READING for cure in cures_in(fault)))
+    is_misread = bool(fault and any(cure.name in READING for cure in fault.cures))
     options.reading(session, draft, table is None or is_misread)
 
 preview, balance = st.columns([3, 2])

@@ -8,7 +8,7 @@ from pages.ui.session.current import current_session
 from pages.ui.session.tab import Session
 from pages.ui.views.inspect import errors, evaluate, export, rows, trust
 from pages.ui.widgets import controls
-from pages.ui.widgets.fitting import with_fit
+from pages.ui.widgets.fitting import note_if_stopped, with_fit
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
 
@@ -24,6 +24,7 @@ def headed(purpose: str, draw: Callable[[Session], None]) -> Callable[[Session],
 session = current_session()
 controls.sidebar(session)
 heading("Inspect", session)
+note_if_stopped(session)
 lazy_tabs(
     session,
     "inspect_tab",

@@ -8,13 +8,14 @@ from pages.ui.session.current import current_session
 from pages.ui.session.tab import Session
 from pages.ui.views.splines import curves, overview, tabs
 from pages.ui.widgets import controls
-from pages.ui.widgets.fitting import with_fit
+from pages.ui.widgets.fitting import note_if_stopped, with_fit
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
 
 session = current_session()
 controls.sidebar(session)
 heading("Splines", session)
+note_if_stopped(session)
 if session.dataset.columns("number") or session.dataset.columns("category"):
     shown: dict[str, Callable[[Session], None]] = {
         "Overview": overview.overview_tab,

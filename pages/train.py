@@ -50,7 +50,7 @@ with notes:
         st.caption("The settings have changed since this run began. It goes on with its own.")
     elif view.run and not view.is_current:
         st.caption("The settings have changed since this run. Press Start to train with them.")
-    elif view.run:
+    if view.run:
         text.grave_notices(view.run.report.notices)
 live.curves(session, view, line)
 

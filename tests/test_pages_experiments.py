@@ -108,8 +108,8 @@ def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard
     assert "Degrees of freedom" in board.press("open_term_0").words
     assert board.widget("set_variances").value == "learned"
     assert board.set("slide_sigma2", 10.0).session.config() == Config(sigma2=10)
-    assert board.set("set_variances", "learned").session.config() == Config.preset(
-        "auto", sigma2=10
+    assert board.set("set_variances", "learned").session.config() == Config(
+        sigma2=10, variances="learned"
     )
     assert "In the last of" in board.set("set_rising", ["x"]).go("train").unfold("variances").words
 

@@ -31,7 +31,7 @@ def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
 def test_calibrating_and_a_threshold_reach_the_settings(dashboard):
     board = (
         dashboard("inspect_model", tab="Trust")
-        .set("trust_calibrate", True)
+        .set("trust_calibrate", "true")
         .set("trust_abstain_below", 0.9)
     )
     assert "The temperature is" in board.words

@@ -5,6 +5,7 @@ import pytest
 
 from maxent_core import Config, train
 from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.notices import Notice
 from maxent_core.plots.style import Figure
 from maxent_core.plots.training import Curve, training_spec
 from maxent_core.store.run_store import RunStore
@@ -90,28 +91,45 @@ def test_a_cure_is_named_by_its_control_and_takes_one_click(dashboard):
             "Which? (see “What each column is for”).",
         ),
         (InputError("No.", Cure("scheduler")), "No."),
-        ("Odd (--decimal comma). Read on.", "Odd (try “Decimal mark: comma, as in 1,5”). Read on."),
-        ("Stuck (--no-early-stopping).", "Stuck (try “Stop early: off”)."),
-        ('Column "(--text)" is blank.', 'Column "(--text)" is blank.'),
+        (
+            Notice("", "Odd.", Cure("decimal", "comma")),
+            "Odd (try “Decimal mark: comma, as in 1,5”).",
+        ),
+        (Notice("", "Stuck.", Cure("no_early_stopping")), "Stuck (try “Stop early: off”)."),
+        (Notice("", "It says a (--text). Mend it."), "It says a (--text). Mend it."),
+        (Notice("", "--min-count has no effect."), "“Minimum count” has no effect."),
     ],
 )
 def test_messages_name_controls_rather_than_flags(message, shown):
     assert worded(message) == shown
 
 
-@pytest.mark.parametrize(("kept_step", "warnings"), [(0, ["` Oh. `"]), (1, [])])
-def test_a_fits_notices_are_in_plain_sight_if_it_kept_its_start(
-    dashboard, calls, kept_step, warnings
-):
-    report = train(calls, Config.preset("paper")).report
-    RunStore().add_run(calls, replace(report, kept_step=kept_step, notices=(*calls.notices, "Oh.")))
-    assert [w.value for w in dashboard(preset="paper").app.warning] == warnings
+def test_only_grave_notices_are_in_plain_sight_on_train_and_compare(dashboard, calls):
+    notices = (Notice("mild", "Well."), Notice("grave", "Oh.", is_grave=True))
+    for seed in (1, 0):
+        report = train(calls, Config.preset("paper", max_passes=1, seed=seed)).report
+        RunStore().add_run(calls, replace(report, notices=notices))
+    board = dashboard(preset="paper", max_passes="1")
+    assert [w.value for w in board.app.warning] == ["` Oh. `"]
+    assert [w.value for w in board.go("compare").app.warning] == ["` #1: Oh. `", "` #2: Oh. `"]
+
+
+def test_the_calibration_control_shows_what_is_in_use(dashboard):
+    board = dashboard(char_ngrams="none")
+    assert board.widget("set_calibrate").value == "auto"
+    assert board.set("slide_sigma2", 3.0).widget("set_calibrate").value == "false"
+    assert board.set("set_calibrate", "true").session.config().calibrate is True
+
+
+def test_the_variance_factor_has_a_slider_where_variances_are_learned(dashboard):
+    board = dashboard("data").set("named_set", "moons").go("train").set("set_variance_factor", 0.1)
+    assert board.space.store.runs()[0].config == Config(variance_factor=0.1)
 
 
 def test_few_test_rows_bring_a_cross_validated_figure(dashboard):
     dashboard("data").set("named_set", "wine")
     board = dashboard(preset="accurate")
-    assert "Cross-validated in 5 folds of all 178 rows" in board.words
+    assert "Cross-validated in 5 folds of 178 rows" in board.words
     assert "Cross-validated in" not in board.set("cross_validate", False).words
 
 

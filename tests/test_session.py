@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from maxent_core import Config, InputError, load_dataset
+from maxent_core import Config, InputError, load_dataset, train
 from maxent_core.base import limits
+from maxent_core.config.choosing import with_choices
+from maxent_core.priors.earlier import model_as_file
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.encoding import encode_dataset
 from pages.ui.session import opening
@@ -46,7 +48,7 @@ def test_an_oracle_waits_while_the_data_has_no_text(server):
 def test_a_threshold_and_calibration_stay_with_their_data(server):
     session = use(server.visit(), MINE)
     session.change(abstain_below=0.8, calibrate=True)
-    assert (use(session, OTHER).config().abstain_below, session.config().calibrate) == (0, False)
+    assert (use(session, OTHER).config().abstain_below, session.config().calibrate) == (0, "auto")
     assert (use(session, MINE).config().abstain_below, session.config().calibrate) == (0.8, True)
 
 
@@ -163,3 +165,51 @@ def test_the_data_on_show_in_a_version_1_store_is_still_on_show(tmp_path):
     session = Server(tmp_path).visit()
     assert (session.dataset.fingerprint, session.intake.used_before()) == (dataset.fingerprint, {})
     assert list(use(session, OTHER).intake.used_before().values()) == ["mine.csv"]
+
+
+@pytest.mark.parametrize(
+    ("data", "preset"), [("call_routing", "auto"), ("call_routing", "paper"), ("moons", "auto")]
+)
+def test_after_stop_the_other_pages_get_the_stopped_model(server, data, preset):
+    session = use(server.visit(), data)
+    session.choose_preset(preset)
+    session.trainer.start(session.dataset, session.config(), steps=1)
+    job = session.trainer.training.job
+    while job.is_active and not job.is_at_rest:
+        job.wait(0.01)
+    job.stop()
+    shown = trained(session).run.report
+    assert shown.stop == "stopped"
+    assert (
+        session.space.fit(session.dataset, session.model_config()).report.metrics == shown.metrics
+    )
+
+    session.change(abstain_below=0.6)
+    assert session.model_config() == session.config().replace(max_passes=shown.passes)
+    session.change(seed=1)
+    assert session.model_config() == session.config()
+
+
+def test_an_earlier_models_rules_are_copied_into_sight_and_can_be_overruled(server):
+    session = use(server.visit(), MINE)
+
+    def give(**rules):
+        model = train(session.dataset, Config(sigma2=1, **rules)).model
+        session.bring("prior_model", model_as_file(model, "earlier.maxent"))
+        return session.config()
+
+    session.change(abstain_below=0.7)
+    config = give(costs="5:1", rising="x", abstain_below=0.9)
+    assert (config.costs, config.rising, config.abstain_below) == ("5:1", ("x",), 0.7)
+    assert session.settings.text_of("rising") == "x"
+    session.change(costs="")
+    assert session.config().costs == trained(session).run.config.costs == ""
+    config = give(falling="z")
+    assert (config.rising, config.falling, config.abstain_below) == ((), ("z",), 0.7)
+
+
+@pytest.mark.parametrize("preset", ["auto", "accurate", "paper"])
+def test_a_sigma2_means_what_it_means_to_the_command(preset):
+    for typed in ({}, {"variances": "learned"}, {"knots": 5}):
+        settings = Settings(preset).changed(**typed)
+        assert settings.chosen(sigma2=3).config() == with_choices(settings.config(), sigma2=3)

@@ -21,7 +21,7 @@ def no_quiet_time(monkeypatch):
 
 def test_the_path_agrees_with_fits_from_the_start_and_changes_no_later_one(calls):
     cache = FeatureCache()
-    points = list(dev_path(calls, Config(), SIGMA2S, cache))
+    points = list(dev_path(calls, Config(sigma2=1), SIGMA2S, cache))
     assert [point.sigma2 for point in points] == sorted(SIGMA2S)
     for point in points:
         alone = train(calls, Config(sigma2=point.sigma2))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from maxent_core.base.errors import Cure, counted, listing, with_cures
+from maxent_core.base.errors import Cure, counted, listing
+from maxent_core.base.notices import Notice
 from maxent_core.experiments import cross_validation, knot_study, learning_curve, paper_table, sweep
 from maxent_core.experiments.analysis import Analysis, is_untrained
 from maxent_core.store.plan import Grid
@@ -31,7 +32,8 @@ def _untrained(grid: Grid) -> Iterator[str]:
     """A lead over a model that was never trained says nothing about its settings."""
     if cells := [grid.plan.cells[n] for n, run in sorted(grid.runs.items()) if is_untrained(run)]:
         where = dict.fromkeys(f"({', '.join(map(str, cell.tags.values()))})" for cell in cells)
-        yield with_cures(
+        yield Notice(
+            "untrained-fits",
             f"Take care: in {len(cells):,} of the {counted(len(grid.runs), 'fit')}, early stopping "
             "kept the untrained start, since no pass improved on it for the dev rows. That "
             f"affects {listing(where, 8)}. Training can go on without early stopping.",

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maxent_core.base.errors import Cure, InputError, counted, quoted, with_cures
+from maxent_core.base.errors import Cure, InputError, counted, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.config import ORACLE_TITLES, PAPER_SETTINGS, Config, with_paper_setting
 from maxent_core.config.wording import describe, shown
 from maxent_core.data.dataset import Dataset
@@ -188,9 +189,11 @@ def _untrained(cells: Cells, config: Config) -> list[str]:
     )
     go_on = Cure("no_early_stopping")
     if config.scale == "heldout":
-        return [with_cures(f"{fact} Training can go on without early stopping.", go_on)]
+        return [
+            Notice("untrained-cells", f"{fact} Training can go on without early stopping.", go_on)
+        ]
     advice = "A scale fitted on held-out rows makes the start less sure of itself."
-    return [with_cures(f"{fact} {advice}", Cure("scale", "heldout"), go_on)]
+    return [Notice("untrained-cells", f"{fact} {advice}", Cure("scale", "heldout"), go_on)]
 
 
 def _key(cells: Cells) -> str:

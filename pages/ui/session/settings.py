@@ -14,7 +14,11 @@ from maxent_core.config import (
     Config,
     as_text,
     default_preset,
+    parse_setting,
 )
+from maxent_core.config.carried import RULE_SETTINGS, carried_rules
+from maxent_core.config.choosing import with_choices
+from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
 
 FIRST_PRESET = "auto"
@@ -91,6 +95,11 @@ _OF_THE_DATA = (
 )
 
 
+def _rule_texts(earlier: GivenFile | None, given: Mapping[str, str]) -> dict[str, str]:
+    rules = carried_rules(earlier, given)
+    return {name: as_text(parse_setting(name, value)) for name, value in rules.items()}
+
+
 @dataclass(frozen=True)
 class Settings:
     preset: str = FIRST_PRESET
@@ -119,7 +128,8 @@ class Settings:
 
     def config(self) -> Config:
         """Raises InputError if what is typed can't be used."""
-        return Config.from_dict(self.address)
+        # The rules are as the controls show them. None comes unseen from an earlier model.
+        return Config.from_dict({name: self.text_of(name) for name in RULE_SETTINGS} | self.address)
 
     def text_of(self, name: str) -> str:
         return self.typed[name] if name in self.typed else self._preset_text(name)
@@ -133,17 +143,22 @@ class Settings:
         return Settings(self.preset, typed, self.aside)
 
     def chosen(self, **values: Any) -> "Settings":
-        """As `changed`, for a user's choice: whoever gives a σ² wants one σ².
-
-        `auto` and `accurate` differ in just that, so one gives way to the other.
-        """
-        variances = values.get("variances", "single" if "sigma2" in values else None)
-        if variances is None:
+        """Apply a user's choice, with what it implies for the preset, as the command would."""
+        if default_preset(values) == FIRST_PRESET:
             return self.changed(**values)
-        preset = self.preset
-        if preset in ("auto", "accurate"):
-            preset = "auto" if variances == "learned" else "accurate"
-        return Settings(preset, self.typed, self.aside).changed(**values | {"variances": variances})
+        implied = with_choices(Config.preset(self.preset), sigma2=Config.sigma2)
+        settings = Settings(implied.nearest_preset(), self.typed, self.aside)
+        return settings.changed(**{"variances": implied.variances} | values)
+
+    def with_rules_of(self, earlier: GivenFile | None, replaced: GivenFile | None) -> "Settings":
+        """Copy an earlier model's rules, except where the user has set one.
+
+        What was copied from the model that it `replaced` is not the user's.
+        """
+        copied = _rule_texts(replaced, {})
+        own = {n: t for n, t in self.typed.items() if n in RULE_SETTINGS and t != copied.get(n)}
+        plain = {name: self._preset_text(name) for name in RULE_SETTINGS}
+        return self.changed(**plain | _rule_texts(earlier, own) | own)
 
     @property
     def own_prior(self) -> str | None:

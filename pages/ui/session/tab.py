@@ -1,5 +1,6 @@
 """What one browser tab shows and uses. Pages draw from it and change it, and keep nothing else."""
 
+from contextlib import suppress
 from typing import Any
 
 from maxent_core.base.errors import InputError
@@ -87,7 +88,17 @@ class Session:
         """Give a setting its file. The settings hold only a reference, and the store the file."""
         if file:
             self.space.store.add_file(file)
-        self.change(**{name: file})
+        with self.history.lock:
+            settings = self.settings.chosen(**{name: file})
+            if name == "prior_model":
+                settings = settings.with_rules_of(file, self._earlier_model())
+            self.history.edit(settings=settings)
+
+    def _earlier_model(self) -> GivenFile | None:
+        with suppress(InputError):
+            given = Config(prior_model=self.settings.text_of("prior_model"))
+            return self.space.store.with_files(given).prior_model
+        return None
 
     def catch_up(self) -> None:
         """Take in what has been stored since the last run of a page, by this tab or another."""

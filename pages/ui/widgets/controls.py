@@ -18,6 +18,7 @@ from maxent_core.config import (
     PRIORS,
     SETTINGS,
     Config,
+    as_text,
     paper_setting_of,
     parse_setting,
     with_paper_setting,
@@ -36,7 +37,9 @@ from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.text import code_span
 
 SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
+_FACTOR_STOPS = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out", "single": "one σ²"}
+_SWITCH_TITLES = {"auto": "auto", "true": "on", "false": "off"}
 _PRIOR_TITLES = {name: kind.title for name, kind in PRIORS.items()}
 _NO_PRIOR = {"start": "flat", "prior_mean": "zero"}
 _SLIDERS: dict[str, tuple[Any, Any, Any]] = {"abstain_below": (0.0, 1.0, 0.01)}
@@ -105,6 +108,24 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
         _encoder_switch(session)
     elif name == "knots":
         knots_slider(**showing(_value(session, name) or default))
+    elif name == "calibrate":
+        value = _value(session, name)
+        st.segmented_control(
+            options=_SWITCH_TITLES,
+            format_func=_SWITCH_TITLES.__getitem__,
+            required=True,
+            width="stretch",
+            **showing(None if value is None else as_text(value)),
+        )
+        if value == "auto":
+            has_text = session.dataset.columns("text")
+            st.caption(
+                "On, since this data has text." if has_text else "Off, since this data has no text."
+            )
+    elif name == "variance_factor":
+        value = _value(session, name) or default
+        stops = sorted({*map(float, _FACTOR_STOPS), value})
+        st.select_slider(options=stops, format_func=lambda stop: f"× {stop:g}", **showing(value))
     elif name in ("rising", "falling"):
         st.multiselect(
             options=session.dataset.columns("number"),
@@ -274,10 +295,13 @@ def sidebar(session: Session, under_sigma2: Callable[[], object] = lambda: None)
         if dataset.columns("number") or dataset.columns("category"):
             control(session, "variances")
             explain("variances")
+        is_learned = config and resolve(config, dataset.roles.values()).learns_variances
+        if is_learned or "variance_factor" in session.settings.typed:
+            explained(["variance_factor"])
         sigma2_control(session)
         with st.container():
             under_sigma2()
-        if config and resolve(config, dataset.roles.values()).learns_variances:
+        if config and is_learned:
             serves = (
                 "σ² applies only to the text now"
                 if dataset.columns("text") and not config.prior_model

@@ -6,6 +6,7 @@ from contextlib import suppress
 import streamlit as st
 
 from maxent_core.base.errors import InputError
+from maxent_core.base.notices import grave
 from maxent_core.experiments.executors import Threads, run_grid
 from maxent_core.experiments.kinds import analyse
 from maxent_core.plots.experiments import experiment_figure
@@ -70,6 +71,10 @@ def _chosen(session: Session, kind: str) -> int | None:
 def _draw(grid: Grid, kind: str, is_running: bool) -> None:
     if (analysis := analyse(grid)).records:
         figure = experiment_figure(analysis)
+        with st.container():
+            # Runs on other folds say the same with other numbers, so the first speaks for them.
+            found = [notice for run in grid.runs.values() for notice in run.report.notices]
+            text.grave_notices({notice.code: notice for notice in reversed(grave(found))}.values())
         results.show(analysis, figure, kind)
         if not is_running:
             results.downloads(analysis, figure, grid.data_name, kind)

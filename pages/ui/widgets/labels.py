@@ -14,6 +14,7 @@ DATA_LABELS = {
     "test": "Separate test file",
     "group": "Keep groups together",
     "weight": "Weights of the rows",
+    "frequency": "Counts of the rows",
     "split_by_time": "Split by time",
     "off_topic_label": "Off-topic label",
     "where": "Keep only the rows where",
@@ -58,32 +59,8 @@ LABELS = {
     "metric": "Best at",
     "budget": "Seconds at most",
 }
-# A notice is stored as text, with its cures in brackets at the end of a sentence.
-_FLAGS = re.compile(r" \((--[a-z][^()]*)\)(?=[.,?]( |$))")
-_LEADING_FLAG = re.compile(r"^--[a-z-]+")
-
-
-def _cure(flag: str) -> Cure:
-    spelled, _, value = flag.removeprefix("--").partition(" ")
-    name = spelled.replace("-", "_")
-    if name.startswith("no_"):
-        return Cure(name.removeprefix("no_"), "off")
-    return Cure(name, value or None)
-
-
-def _cures(flags: re.Match[str]) -> list[Cure]:
-    return [_cure(flag) for flag in re.split(r", (?=--)", flags[1])]
-
-
-def _parts(message: str | InputError) -> tuple[str, list[Cure]]:
-    if isinstance(message, InputError | Notice):
-        return message.message, [_cure(str(cure)) for cure in message.cures]
-    return message, []
-
-
-def cures_in(message: str | InputError) -> list[Cure]:
-    text, own = _parts(message)
-    return [*own, *(cure for flags in _FLAGS.finditer(text) for cure in _cures(flags))]
+# Some messages are about one setting, and begin with its flag.
+_LEADING_FLAG = re.compile(r"^--([a-z-]+)")
 
 
 def cure_text(cure: Cure) -> str:
@@ -96,6 +73,9 @@ def cure_text(cure: Cure) -> str:
 
 def _pointer(cures: Iterable[Cure], sentence: str) -> str:
     """Empty for cures that have no control, or whose control the sentence is about."""
+    cures = (
+        Cure(c.name.removeprefix("no_"), "off") if c.name.startswith("no_") else c for c in cures
+    )
     known = [cure for cure in cures if cure.name in LABELS]
     texts = dict.fromkeys(map(cure_text, known))
     named = [f"“{text}”" for text in texts if not sentence.startswith(text)]
@@ -104,9 +84,11 @@ def _pointer(cures: Iterable[Cure], sentence: str) -> str:
 
 
 def worded(message: str | InputError) -> str:
-    """With the controls' labels in place of flags."""
-    text, own = _parts(message)
-    text = _LEADING_FLAG.sub(lambda flag: f"“{cure_text(_cure(flag[0]))}”", text)
-    text = _FLAGS.sub(lambda flags: _pointer(_cures(flags), flags.string), text)
-    pointer = _pointer(own, text)
+    """Return a notice's or an error's text, with the controls' labels in place of flags."""
+    if not isinstance(message, InputError | Notice):
+        return message
+    text = _LEADING_FLAG.sub(
+        lambda flag: f"“{cure_text(Cure(flag[1].replace('-', '_')))}”", message.message
+    )
+    pointer = _pointer(message.cures, text)
     return f"{text.removesuffix('.')}{pointer}." if pointer else text

@@ -38,7 +38,7 @@ def success(message: str) -> None:
 
 def grave_notices(notices: Iterable[Notice]) -> None:
     """Show those that the result can't be read without. The others fold away, in `notices`."""
-    for notice in grave(notices):
+    for notice in dict.fromkeys(grave(notices)):
         warning(notice)
 
 

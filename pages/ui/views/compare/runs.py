@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import streamlit as st
 
 from maxent_core.base.errors import listing
+from maxent_core.base.notices import grave
 from maxent_core.experiments import side_by_side
 from maxent_core.plots.experiments import runs_figure
 from maxent_core.store.runs import Run, RunEntry
 from pages.ui.session.tab import Session
 from pages.ui.widgets import results, text
 from pages.ui.widgets.binding import by_id, remembered
+from pages.ui.widgets.labels import worded
 from pages.ui.widgets.tables import download_rows, show_rows
 
 
@@ -59,6 +61,9 @@ def side_by_side_tab(session: Session) -> None:
         text.info(
             f"The labels have changed since {listing(outdated)}. Each run keeps those it had."
         )
+    for run in runs:
+        for notice in grave(run.report.notices):
+            text.warning(f"#{run.id}: {worded(notice)}")
     results.show(analysis, figure, "runs")
     results.downloads(analysis, figure, first.data_name, "runs")
     _disagreements(session, first, others)

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from maxent_core.base.errors import InputError
+from maxent_core.base.notices import Notice
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.roles import NoLabelsError
 from maxent_core.reading.options import (
@@ -17,7 +18,7 @@ from pages.ui.session.draft import Draft
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import bound, by_id, file_slot, inbox, remembered
 from pages.ui.widgets.feedback import attempt
-from pages.ui.widgets.labels import DATA_LABELS, cure_text, cures_in
+from pages.ui.widgets.labels import DATA_LABELS, cure_text
 from pages.ui.widgets.reading import OptionControls
 from pages.ui.widgets.text import code_span
 
@@ -28,7 +29,7 @@ _ROLES_HELP = (
     "of a **category** a weight."
 )
 _ROLES_IN_SIGHT = 24
-_OFFERED = (*READING, "multi_label", "where", "split_by_time")
+_OFFERED = (*READING, "multi_label", "where", "split_by_time", "frequency")
 # A column with no more values than this, in its first rows, is offered as a filter.
 _FILTER_VALUES, _FILTER_ROWS, _FILTER_COLUMNS = 12, 2000, 50
 
@@ -94,11 +95,13 @@ def splits(session: Session, draft: Draft, table: Table | None) -> None:
             name = f"upload_{part.replace(' ', '_')}"
             file_slot("Also training on", name, draft.held_out[part], partial(hold_out, part))
         inbox("Add a further training file", "upload_more", train_on)
-        time, weight, off_topic = st.columns(3)
+        time, weight, frequency, off_topic = st.columns(4)
         with time:
             controls.choose("split_by_time", table.columns if table else (), "at random")
         with weight:
             controls.choose("weight", table.columns if table else (), "all the same")
+        with frequency:
+            controls.choose("frequency", table.columns if table else (), "one each")
         with off_topic:
             labels = draft.outcome.labels if isinstance(draft.outcome, Dataset) else ()
             controls.choose("off_topic_label", sorted(set(labels)), "none")
@@ -141,11 +144,11 @@ def offer_no_labels(session: Session, fault: InputError) -> None:
         st.button("Go on without labels", "no_labels", on_click=attempt, args=arguments)
 
 
-def offers(session: Session, message: str | InputError, prefix: str = "offer") -> None:
+def offers(session: Session, message: Notice | InputError, prefix: str = "offer") -> None:
     """A button for each cure whose value is known."""
     if (draft := session.intake.latest.draft) is None:
         return
-    for cure in dict.fromkeys(cures_in(message)):
+    for cure in dict.fromkeys(message.cures):
         if cure.value is not None and cure.name in _OFFERED:
             value = (*draft.options.where, cure.value) if cure.name == "where" else cure.value
             key, arguments = f"{prefix}_{cure.name}_{cure.value}", (_set, session, cure.name, value)

@@ -1,8 +1,11 @@
 """What the Data page says about a data set."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from maxent_core.base.errors import counted, listing
+from maxent_core.base.notices import Notice
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.health import CHECKS, check_health
 from maxent_core.reading.table import Table
@@ -25,7 +28,7 @@ def summary(dataset: Dataset) -> str:
             f"Using {dataset.name}: {texts} and no labels. Label some, or give keywords on Train."
         )
     sizes = ", ".join(f"{size:,} {split}" for split, size in dataset.sizes().items())
-    classes, notices = len(set(dataset.labels)), len(dataset.notices)
+    classes, notices = len(set(dataset.labels)), sum(not own.is_grave for own in dataset.notices)
     see = f" See {counted(notices, 'notice')} in the health report below." if notices else ""
     rows = counted(len(dataset), "labelled row" if dataset.unlabelled or dataset.edited else "row")
     return f"Using {dataset.name}: {rows} ({sizes}) in {counted(classes, 'class', 'classes')}.{see}"
@@ -84,8 +87,14 @@ def health(session: Session) -> None:
     if passed := [name.lower() for code, name in CHECKS.items() if code not in found]:
         st.text(f"✓ Checked for, and not found: {', '.join(passed)}.", width="stretch")
     reported = {finding.notice for finding in findings}
-    for number, notice in enumerate(dataset.notices):
-        if notice not in reported:
-            text.info(notice)
+    others = [own for own in dataset.notices if not own.is_grave and own not in reported]
+    notices(session, others, "notice")
+
+
+def notices(session: Session, shown: Iterable[Notice], name: str) -> None:
+    """Show each notice, with a button for each cure that takes one click."""
+    with st.container():
+        for number, notice in enumerate(shown):
+            (text.warning if notice.is_grave else text.info)(notice)
             with st.container(horizontal=True):
-                options.offers(session, notice, f"notice_{number}")
+                options.offers(session, notice, f"{name}_{number}")

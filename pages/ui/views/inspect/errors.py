@@ -12,6 +12,7 @@ from pages.ui.views.inspect import relabel
 from pages.ui.views.inspect.rows import show_explanation
 from pages.ui.widgets.binding import by_id, remembered
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.fitting import has_no_judges
 from pages.ui.widgets.tables import download_rows, show_rows
 from pages.ui.widgets.tabs import open_tab
 from pages.ui.widgets.waiting import result_of
@@ -27,6 +28,8 @@ def performances_of(session: Session, fit: Fit) -> dict[str, Performance]:
         splits = [split for split in ("test", "dev") if len(rows.rows(split))] or ["train"]
         return {split: Performance.of(fit.model, rows, split) for split in splits}
 
+    if has_no_judges(fit.report):
+        return {}
     dataset = session.dataset
     # Abstaining changes no answer.
     key = fit.report, fit.model.config.replace(abstain_below=0)

@@ -28,6 +28,7 @@ from pages.ui.views.inspect.attached import OFF_TOPIC, draft_of, reading_control
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import bound, by_id, file_slot, remembered
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.fitting import has_no_judges
 from pages.ui.widgets.tables import download_rows, show_rows
 from pages.ui.widgets.waiting import result_of
 
@@ -91,6 +92,10 @@ def _evaluate(
 ) -> None:
     dataset, off_topic = session.dataset, session.data.attachments.get(OFF_TOPIC)
     options = draft_of(session, "evaluate", rows_file).options if rows_file else DataOptions()
+
+    if has_no_judges(fit.report) and not (rows_file or model_file):
+        st.caption("To judge the model, give it new labelled rows under “Other rows or models”.")
+        return
 
     def read(job: Job[tuple[Model, Dataset]]) -> tuple[Model, Dataset]:
         model = _model_in(model_file) if model_file else fit.model
@@ -163,8 +168,7 @@ def _downloads(evaluation: Evaluation, commands: list[str]) -> None:
 
 
 def _show(evaluation: Evaluation) -> None:
-    for warning in evaluation.warnings:
-        text.warning(warning)
+    text.grave_notices(evaluation.notices)
     left, right = st.columns(2)
     table = evaluation_tables.overall_table(evaluation)
     left.dataframe(table, hide_index=True, row_height=30, height=30 * len(table) + 38)

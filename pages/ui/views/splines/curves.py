@@ -1,9 +1,11 @@
 """The Splines page's tab for one column: its curve or categories, and the three treatments."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import streamlit as st
 
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.data.samples import true_curve
 from maxent_core.experiments import knot_study
@@ -24,6 +26,7 @@ from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.views.splines.knot_editor import KnotEditor
 from pages.ui.views.splines.tabs import classes_of, training_rows
+from pages.ui.widgets import text
 from pages.ui.widgets.binding import remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.waiting import result_of
@@ -43,6 +46,7 @@ class _Curves:
     # By treatment, of sums of curves.
     accuracy: dict[str, float | None] = field(default_factory=dict)
     distributions: Distributions | None = None
+    notices: Sequence[Notice] = ()
 
     @property
     def own(self) -> Effect:
@@ -64,7 +68,7 @@ def curves_tab(session: Session) -> None:
     above = st.container()
     with progress:
         curves = _fit_curves(session, column, labels[0])
-    is_current = curves is not None and curves.config == session.config()
+    is_current = curves is not None and curves.config == session.model_config()
     with above:
         editor = KnotEditor(
             session, column, curves.own.knots.tolist() if curves and is_current else None
@@ -75,7 +79,7 @@ def curves_tab(session: Session) -> None:
 
 
 def _categories(session: Session, column: str, labels: list[str]) -> None:
-    dataset, config = session.dataset, session.config()
+    dataset, config = session.dataset, session.model_config()
 
     def work(job: Job[CategoryEffect]) -> CategoryEffect:
         model, rows = session.space.fit(dataset, config, job).model, training_rows(dataset, config)
@@ -106,7 +110,7 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
 
     While a new curve is computed, the last ones of this column stay in view.
     """
-    dataset, config = session.dataset, session.config()
+    dataset, config = session.dataset, session.model_config()
     rows, configs = training_rows(dataset, config), knot_study.treatments(config, column)
     key, own = (dataset.fingerprint, config, column), next(iter(configs))
     is_small = rows.inputs.size < _FEW_CELLS
@@ -130,6 +134,7 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
             curves,
             accuracy,
             Distributions.of(models, rows, column, label),
+            session.space.fit(dataset, config, job).report.notices,
         )
 
     first = session.jobs.get("curve", key, quickly)
@@ -155,6 +160,7 @@ def _draw(session: Session, curves: _Curves, labels: list[str], editor: KnotEdit
         curves.effects, labels, numbers, true_curve(dataset, column), editor.marked
     )
     chart(figure, "effects", f"How {column} acts", (column, labels), editor.add, editor.move)
+    text.grave_notices(curves.notices)
     if not curves.distributions:
         return
     sentence = _described(curves.own, labels[0])

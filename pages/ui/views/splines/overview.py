@@ -57,7 +57,7 @@ class _Sheet(TypedDict):
 
 
 def _overview(session: Session) -> _Found | None:
-    dataset, config = session.dataset, session.config()
+    dataset, config = session.dataset, session.model_config()
 
     def work(job: Job[_Found]) -> _Found:
         rows = training_rows(dataset, config)
@@ -107,7 +107,7 @@ def _kept_sheet(session: Session, label: str) -> _Sheet | None:
     """It takes as long to work out as the model, so it is kept with it."""
     dataset, models = session.dataset, session.space.store.models
     readings = {column: reading.to_dict() for column, reading in dataset.readings.items()}
-    key, name = run_key(dataset, session.config()), f"terms {digest([label, readings])}"
+    key, name = run_key(dataset, session.model_config()), f"terms {digest([label, readings])}"
     sheet = models.note(key, name)
     if not sheet and (found := _overview(session)):
         models.add_note(key, name, sheet := _sheet(found, label))

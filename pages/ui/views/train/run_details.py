@@ -17,12 +17,15 @@ from maxent_core.training import Report, wording
 from pages.ui.session.tab import Session
 from pages.ui.views.train import own_prior
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.fitting import has_no_judges
 from pages.ui.widgets.tables import run_table
 from pages.ui.widgets.tabs import fold
 
 
 def headline(run: Run) -> None:
     report = run.report
+    if has_no_judges(report):
+        return
     split = report.headline_split
     metrics = report.metrics[split]
     if not metrics.rows:
