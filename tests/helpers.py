@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from maxent_core import DataOptions, Dataset, load_dataset
+from maxent_core import Config, DataOptions, Dataset, load_dataset
 from maxent_core.cli import run
 from maxent_core.evaluation.comparison import Comparison
 from maxent_core.evaluation.scored import Scored
@@ -18,6 +18,7 @@ from maxent_core.reading.source import Source
 from maxent_core.solvers.objective import Problem
 from maxent_core.stats.sampling import Sampling
 
+ACCURATE = Config.preset("accurate")
 MAXENT = [sys.executable, "-m", "maxent_core.cli"]
 AWKWARD = ("**a**", "![](x.png)", "<b>", "$x$", "=1+1", "'; --", ":smile: `c`")
 

@@ -109,7 +109,7 @@ def test_numbers_are_grouped_in_bands_that_hold_what_they_say(fit):
 def test_groups_are_said_to_differ_as_the_chi_squared_test_says(data, column, differs):
     found = evaluate(train(data).model, loans(1000, 2), by=column)
     groups = found.groups[column].values()
-    counts = [(own.rows * own.accuracy, own.rows * (1 - own.accuracy)) for own in groups]
+    counts = [(own.correct.sum(), (~own.correct).sum()) for own in groups]
     assert (chi2_contingency(counts, correction=False).pvalue < 0.05) == differs
     assert ("more than noise" in found.describe_groups(column)) == differs
 
@@ -296,8 +296,8 @@ def test_new_labels_may_be_spelt_otherwise_or_unknown_or_blank(fit):
     right = fit.model.predict(rows).labels == rows["truth"]
     rows["truth"] = ["unheard of", "", *rows["truth"][2:].str.upper()]
     found = evaluate(fit.model, rows)
-    assert (found.overall.rows, found.accuracy) == (49, right[2:].sum() / 49)
-    assert 'no class "unheard of"' in found.notices[-1]
+    assert (len(found.scored), found.accuracy) == (49, right[2:].sum() / 49)
+    assert found.notices[-1].code == "unknown-labels" and "unheard of" in found.notices[-1]
     with pytest.raises(InputError, match="None holds the model's classes"):
         evaluate(fit.model, rows.drop(columns="truth"))
 

@@ -15,7 +15,7 @@ from maxent_core.model.file import save_model
 from maxent_core.smoothing import evidence, learning
 from maxent_core.smoothing.smoothness import Group
 from maxent_core.stats.quadratic import discoveries
-from tests.helpers import maxent, training_only
+from tests.helpers import ACCURATE, maxent, training_only
 
 AUTO = Config.preset("auto")
 
@@ -147,7 +147,7 @@ def test_typed_knots_and_a_fixed_k_are_kept_and_still_learned():
 def test_a_weighted_row_equals_a_repeated_one():
     data = simulated(4, lambda c: 5 * c.x * c.y + c.z, 300, kind=list("pq"))
     counts = np.random.default_rng(0).integers(1, 4, 300)
-    weighted = train(replace(data, weights=counts.astype(float)), AUTO).model
+    weighted = train(replace(data, counts=counts.astype(float)), AUTO).model
     repeated = train(data.subset(np.repeat(np.arange(300), counts)), AUTO).model
     assert pairs_of(weighted) == pairs_of(repeated) != []
     made = [model.predict(data.inputs).probabilities for model in (weighted, repeated)]
@@ -185,7 +185,9 @@ def test_auto_is_the_default_unless_a_sigma2_is_given(calls):
     assert not MaxEntClassifier(sigma2=3).fit(moons.inputs, moons.labels).report_.variances
     assert {c.config.variances for c in sweep.plan(AUTO, {"sigma2": "1,2"}).cells} == {"single"}
     for data, config in ((calls, AUTO), (moons, AUTO.replace(variances="single"))):
-        np.testing.assert_array_equal(train(data, config).model.weights, train(data).model.weights)
+        np.testing.assert_array_equal(
+            train(data, config).model.weights, train(data, ACCURATE).model.weights
+        )
 
 
 def test_the_classic_solvers_take_one_sigma2_and_say_so():
@@ -193,7 +195,7 @@ def test_the_classic_solvers_take_one_sigma2_and_say_so():
         "train", "moons", "--solver", "gis", "--continuous", "bucket", "--max-passes", 5, "--json"
     ).json
     assert result["variances"] is None
-    assert any("one σ² is used" in notice for notice in result["notices"])
+    assert any("--variances has no effect" in notice for notice in result["notices"])
     with pytest.raises(InputError, match="finite σ²"):
         train(load_dataset("tickets"), AUTO.replace(sigma2="inf"))
 

@@ -126,7 +126,7 @@ def test_keywords_gain_with_few_rows_and_shuffled_ones_get_no_strength(few):
     [flat] = report.against.values()
     assert flat.accuracy_before == train(few).report.accuracy < report.accuracy - 0.1
     gain = (len(flat.mended) - len(flat.broke)) / report.metrics["test"].rows
-    assert gain == pytest.approx(report.accuracy - flat.accuracy) and flat.p_value < 0.05
+    assert gain == pytest.approx(report.accuracy - flat.accuracy_before) and flat.p_value < 0.05
     right = read_keywords(report.config.keywords)
     shuffled = dict(zip(right, np.roll(np.array([*right.values()], object), 1), strict=True))
     one_shot = with_shots(few.subset(few.rows("train")), 1, 0)

@@ -18,7 +18,7 @@ from maxent_core import (
 from maxent_core.export.repeating import command
 from maxent_core.reading.source import Source
 from maxent_core.store.encoding import decode_dataset, encode_dataset
-from tests.helpers import maxent, read
+from tests.helpers import codes, maxent, read
 
 DAYS = pd.date_range("2024-01-01", periods=50).strftime("%d/%m/%Y")
 DATED = pd.DataFrame({"day": DAYS, "x": np.arange(50) % 7, "label": list("ab") * 25})
@@ -29,19 +29,60 @@ TAGGED = (
 )
 
 
-def test_a_weighted_row_equals_a_repeated_one():
-    rows = pd.DataFrame({"x": np.arange(12) % 5, "label": list("aab") * 4, "split": "train"})
-    counts = np.arange(12) % 4
-    weighted = load_dataset(rows.assign(Count=counts), DataOptions(weight="count"))
-    repeated = load_dataset(rows.loc[rows.index.repeat(counts)])
-    assert weighted.roles["Count"] == "ignored"
-    first, second = (train(data, Config(tol=1e-10)).model for data in (weighted, repeated))
-    assert np.allclose(
-        first.predict(rows).probabilities, second.predict(rows).probabilities, 0, 1e-4
+def counted_rows(scale=1):
+    """Ten ages, whose rates rise from 5% to 50%."""
+    ages, cases = np.arange(20, 70, 5), np.arange(1, 11) * 10 * scale
+    rows = {"age": [*ages, *ages], "label": ["yes"] * 10 + ["no"] * 10}
+    return pd.DataFrame(rows | {"n": [*cases, *(200 * scale - cases)]})
+
+
+def test_a_table_of_counts_is_the_file_with_every_row_written_out():
+    rows = counted_rows()
+    counted = load_dataset(rows, DataOptions(frequency="N"))
+    written = rows.loc[rows.index.repeat(rows["n"])].drop(columns="n").reset_index(drop=True)
+    assert counted.roles["n"] == "ignored"
+    assert counted.fingerprint == load_dataset(written).fingerprint
+    model = train(counted).model
+    chances = model.predict(rows[:10]).probabilities[:, 1]
+    assert chances == pytest.approx(np.arange(1, 11) / 20, abs=0.05)
+    new = counted_rows(2).assign(age=lambda own: own["age"] + 1)
+    found, expected = (
+        evaluate(model, own).to_dict()
+        for own in (new, new.loc[new.index.repeat(new["n"])].drop(columns="n"))
     )
-    right = first.predict(rows).labels == rows["label"]
-    found = evaluate(first, rows.assign(n=counts), DataOptions(weight="n")).to_dict()
-    assert found["weighted_accuracy"] == pytest.approx(np.average(right, weights=counts))
+    assert found == expected and found["rows"] == 4000
+
+
+def test_counts_past_the_limit_on_rows_give_the_rates_too(monkeypatch):
+    monkeypatch.setattr("maxent_core.data.counted._BUNDLES", 2000)
+    data = load_dataset(counted_rows(10_000), DataOptions(frequency="n"))
+    assert data.counts.sum() == 20_000_000 and "bundled-rows" in codes(data.notices)
+    chances = train(data).model.predict(counted_rows()[:10]).probabilities[:, 1]
+    assert chances == pytest.approx(np.arange(1, 11) / 20, abs=0.05)
+
+
+def test_weights_that_seem_to_count_rows_name_the_other_option():
+    [notice] = [
+        n for n in load_dataset(counted_rows(), DataOptions(weight="n")).notices if n.is_grave
+    ]
+    assert (notice.code, notice.cures[0].name) == ("weights-are-counts", "frequency")
+    with pytest.raises(InputError, match=r"in row 3.*whole number.*\(--frequency\)"):
+        read("x,n,label\n1,1,a\n2,1.5,b\n3,2,a\n4,1,b\n", frequency="n")
+
+
+@pytest.mark.parametrize("sample", ["moons", "reviews"])
+def test_the_scale_of_the_weights_changes_nothing_and_every_figure_has_them(sample):
+    data = load_dataset(sample)
+    rows, weights = data.inputs.assign(label=data.labels), 1 + np.arange(len(data)) % 7
+    small, large = (
+        train(load_dataset(rows.assign(w=weights * scale), DataOptions(weight="w")), curves=False)
+        for scale in (1e-3, 1500)
+    )
+    assert np.allclose(small.model.weights, large.model.weights, atol=1e-4)
+    assert small.model.training_rows == pytest.approx(0.8 * len(data.rows("train")), rel=0.03)
+    is_test = data.split == "test"
+    right = large.model.predict(rows[is_test]).labels == data.labels[is_test]
+    assert large.report.accuracy == pytest.approx(np.average(right, weights=weights[is_test]))
 
 
 @pytest.mark.parametrize("cell", ["-1", "", "heavy", "inf"])
@@ -53,7 +94,6 @@ def test_a_bad_weight_is_named_by_its_row(cell):
 def test_weights_are_read_as_other_numbers_are_and_a_footnote_needs_none():
     data = read("x;w;label\n1;0,5;a\n2;1200,5;b\n3;2;a\n4;1;b\n;see above;\n", weight="w")
     assert data.weights.tolist() == [0.5, 1200.5, 2, 1]
-    assert any("divide them by their average" in notice for notice in data.notices)
 
 
 def test_a_split_by_time_tests_on_the_latest_rows_and_keeps_a_day_together():

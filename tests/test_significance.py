@@ -11,6 +11,7 @@ from scipy import stats
 from maxent_core.experiments.cross_validation import compare_on_folds
 from maxent_core.experiments.learning_curve import compare_on_draws
 from maxent_core.experiments.verdicts import verdict
+from maxent_core.stats.sampling import Sampling
 from maxent_core.stats.significance import compare_repeats, holm, sign_test
 from tests.helpers import compare_rows
 
@@ -25,8 +26,9 @@ def claims_a_winner(difference, adjusted=None):
 
 
 def as_run(correct, folds=None):
-    metrics, outcomes = SimpleNamespace(accuracy=correct.mean()), SimpleNamespace(correct=correct)
-    report = SimpleNamespace(metrics={"test": metrics}, outcomes={"test": outcomes})
+    metrics = SimpleNamespace(accuracy=correct.mean())
+    outcomes = SimpleNamespace(correct=correct, sampling=Sampling.plain(len(correct)))
+    report = SimpleNamespace(metrics={"test": metrics}, scored={"test": outcomes})
     return SimpleNamespace(report=report, draw=SimpleNamespace(folds=folds))
 
 

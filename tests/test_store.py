@@ -22,7 +22,7 @@ def test_a_run_and_its_data_come_back_whole():
     report = train(dataset, Config.preset("paper", start="tfidf", sigma2="inf")).report
     run_id = RunStore().add_run(dataset, report).id
     run = RunStore().run(run_id)
-    for name in set(vars(report)) - {"outcomes"}:
+    for name in set(vars(report)) - {"scored"}:
         assert getattr(run.report, name) == getattr(report, name)
     np.testing.assert_array_equal(
         run.report.scored["test"].decisions, report.scored["test"].decisions

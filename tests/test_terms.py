@@ -24,7 +24,7 @@ def prepared():
         size=rng.normal(size=40),
         kind=rng.choice(list("pq"), 40),
     )
-    return Prepared(data, Config(word_ngrams="1", char_ngrams="2", knots=3))
+    return Prepared(data, Config.preset("accurate", word_ngrams="1", char_ngrams="2", knots=3))
 
 
 def test_words_and_characters_are_two_terms_and_the_terms_tile_x(prepared):

@@ -14,7 +14,7 @@ from maxent_core.solvers import SOLVERS
 from maxent_core.solvers.base import Step
 from maxent_core.stats.intervals import wilson_interval
 from maxent_core.training import FeatureCache
-from tests.helpers import training_only
+from tests.helpers import ACCURATE, training_only
 
 PAPER = Config.preset("paper")
 
@@ -125,8 +125,10 @@ def test_the_interval_is_wilsons(right, rows):
 
 def test_balanced_classes_count_the_same():
     data = training_only("a" * 18 + "b" * 2, text=["same"] * 20)
-    assert train(data).model.predict(["same"]).probabilities[0, 0] == pytest.approx(0.9, abs=0.01)
-    balanced = train(data, Config(class_weight="balanced")).model
+    assert train(data, ACCURATE).model.predict(["same"]).probabilities[0, 0] == pytest.approx(
+        0.9, abs=0.01
+    )
+    balanced = train(data, ACCURATE.replace(class_weight="balanced")).model
     assert balanced.predict(["same"]).probabilities[0, 0] == pytest.approx(0.5)
     halfway = train(data, Config(class_weight="sqrt")).model
     assert halfway.predict(["same"]).probabilities[0, 0] == pytest.approx(3 / 4, abs=0.01)

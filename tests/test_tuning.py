@@ -9,7 +9,7 @@ from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, trai
 from maxent_core.experiments.tuning import ONLY_SIGMA2, Goal, candidates, judging, search, tune
 from maxent_core.explain.overview import Overview
 from maxent_core.training import FeatureCache
-from tests.helpers import maxent, scored
+from tests.helpers import ACCURATE, maxent, scored
 
 
 def test_it_finds_the_interaction_that_no_sum_of_curves_can_learn():
@@ -32,11 +32,13 @@ def test_a_search_from_auto_keeps_its_surface_and_leaves_sigma2_alone():
 
 def test_an_interactions_surface_has_the_sign_of_the_truth():
     data = load_dataset("quadrants")
-    [term, *_] = Overview(train(data, Config(interaction=["y*x"])).model, data.inputs).terms
+    [term, *_] = Overview(
+        train(data, ACCURATE.replace(interaction=["y*x"])).model, data.inputs
+    ).terms
     corners = term.pair.score("same")[[0, 0, -1, -1], [0, -1, 0, -1]]
     assert np.sign(corners).tolist() == [1, -1, -1, 1]
     with pytest.raises(InputError, match="not two number columns"):
-        train(data, Config(interaction=["x*z"]))
+        train(data, ACCURATE.replace(interaction=["x*z"]))
 
 
 def test_the_test_rows_have_no_say():
@@ -83,7 +85,7 @@ def test_a_stopped_search_ends_with_the_best_so_far():
     def has_a_winner(tuning):
         return any(trial.is_kept for trial in tuning.trials[1:])
 
-    tuning = tune(load_dataset("quadrants"), watch=has_a_winner)
+    tuning = tune(load_dataset("quadrants"), ACCURATE, watch=has_a_winner)
     assert tuning.is_finished
     assert tuning.trials[-1].choice == tuning.best.choice != "start"
     assert "knots" in tuning.skipped
@@ -109,7 +111,7 @@ def test_the_budget_ends_the_search(calls):
     [("tickets", {"prior_mean": "tfidf", "solver": "dual"}), ("known_curves", {})],
 )
 def test_a_warm_start_begins_lower_and_ends_at_the_same_optimum(name, settings):
-    data, cache, config = load_dataset(name), FeatureCache(), Config(tol=1e-6, **settings)
+    data, cache, config = load_dataset(name), FeatureCache(), ACCURATE.replace(tol=1e-6, **settings)
     earlier = train(data, config.replace(sigma2=30), cache=cache)
     cold, warm = (train(data, config, cache=cache, after=after).report for after in (None, earlier))
     assert warm.history[0].objective < earlier.report.objective < cold.history[0].objective

@@ -37,6 +37,8 @@ def ignored_settings(
 ) -> list[Notice]:
     """Return a notice for each setting without effect, of those `given` or unlike the preset's."""
     names = {*config.as_typed()[1], *given}
+    if config.variances == "learned" and {"number", "category"} & set(roles):
+        names.add("variances")  # which a solver may overrule
     return [
         Notice("ignored-setting", f"{flag(name)} has no effect: {why}")
         for name in SETTINGS

@@ -57,6 +57,7 @@ class Folds(Displayed):
 
     @property
     def by_fold(self) -> list[Scored]:
+        """The results of each fold."""
         rows = np.split(np.arange(len(self.scored)), np.cumsum(self.sizes)[:-1])
         return list(map(self.scored.subset, rows))
 

@@ -102,6 +102,7 @@ class Evaluation(Displayed):
 
     @property
     def scored(self) -> Scored:
+        """The results row by row, from which the figures derive."""
         return self.performance.scored
 
     @property

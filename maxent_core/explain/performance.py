@@ -69,6 +69,7 @@ class Performance(Displayed):
 
     @cached_property
     def confidence(self) -> Floats:
+        """The probability of each answer."""
         return self.made.confidence
 
     @classmethod

@@ -49,8 +49,8 @@ class Pull:
     weights: Floats | None = None
     report: OracleReport | None = None
     notices: tuple[Notice, ...] = ()
-    # What finding the weights took, if an earlier fit did the work.
-    seconds: float | None = None
+    # What finding the weights took, even if an earlier fit did the work.
+    seconds: float = 0.0
     # For weights that the training rows' labels have shaped: those of a fold's rows alone.
     weights_in: Callable[[Fold], Floats] | None = None
 

@@ -1,15 +1,13 @@
 """Temperature scaling: one number, fitted on held-out scores, that makes the probabilities true."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import counted
 from maxent_core.base.notices import Notice
-from maxent_core.config import Config
 from maxent_core.evaluation.folds import USUAL_FOLDS, Fold, first_folds, make_folds
 from maxent_core.evaluation.scored import Scored
-from maxent_core.model import Model
-from maxent_core.priors.base import Pull
+from maxent_core.priors.base import Prior, Pull
 from maxent_core.problem.prepared import Prepared
 from maxent_core.problem.trials import ENOUGH_ROWS, tried
 from maxent_core.solvers.quick import LOOSEST
@@ -19,35 +17,41 @@ from maxent_core.training.solving import Solution
 _LEAST_SCALE = 0.01
 
 
-def calibrated(
-    model: Model, prepared: Prepared, pull: Pull, solution: Solution, config: Config
-) -> tuple[Model, list[Notice]]:
-    """It is the oracle's scale problem again, with k = 1 / temperature."""
+@dataclass(frozen=True)
+class Calibration:
+    temperature: float
+    notices: tuple[Notice, ...] = ()
+
+
+def calibrate(prior: Prior, prepared: Prepared, pull: Pull, solution: Solution) -> Calibration:
+    """Find the temperature. It is the oracle's scale problem again, with k = 1 / temperature."""
+    config = prior.config
     if config.calibrate is True or (config.calibrate and config.early_stopping):
         scores = pull.posed.designs["dev"].scores(solution.weights).astype(float)
-        return _on_dev_rows(model, prepared.scored("dev", scores).known)
+        return _on_dev_rows(prepared.scored("dev", scores).known)
     # The folds' fits go to their optimum, so they can stand only for a fit that did.
     if not (config.calibrate and solution.stop.is_optimum and config.sigma2 <= LOOSEST):
-        return model, []
+        return Calibration(prior.temperature)
     folds = make_folds(prepared.dataset, USUAL_FOLDS, config.seed, strict=True)
     if not folds:
-        return model, []
+        return Calibration(prior.temperature)
 
     def mean_in(fold: Fold) -> Floats | None:
-        has_own = pull.weights_in and model.prior_mean is not None
-        return pull.weights_in(fold) if pull.weights_in and has_own else model.prior_mean
+        if solution.mean is not None and pull.weights_in:
+            return pull.weights_in(fold)
+        return solution.mean
 
     held = tried(prepared, pull.posed, first_folds(folds, ENOUGH_ROWS), mean_in, "Calibrating")
-    k = _scale_problem(held).best(expected=1 / model.temperature)
+    k = _scale_problem(held).best(expected=1 / prior.temperature)
     assert k
     message = (
         f"Calibrated on {counted(len(held), 'training row')}, each scored by a fit without it: "
         f"the temperature is {1 / k:.3g}."
     )
-    return replace(model, temperature=1 / k), [Notice("calibrated", message)]
+    return Calibration(1 / k, (Notice("calibrated", message),))
 
 
-def _on_dev_rows(model: Model, dev: Scored) -> tuple[Model, list[Notice]]:
+def _on_dev_rows(dev: Scored) -> Calibration:
     problem, smoothed = _scale_problem(dev), ""
     if (k := problem.best()) is None:
         k = replace(problem, smoothing=SMOOTHING).best()
@@ -57,7 +61,7 @@ def _on_dev_rows(model: Model, dev: Scored) -> tuple[Model, list[Notice]]:
         f"Calibrated on {counted(len(dev), 'dev row')}: the temperature is "
         f"{temperature:.3g}.{smoothed}"
     )
-    return replace(model, temperature=temperature), [Notice("calibrated", message)]
+    return Calibration(temperature, (Notice("calibrated", message),))
 
 
 def _scale_problem(held: Scored) -> ScaleProblem:

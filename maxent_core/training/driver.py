@@ -9,22 +9,16 @@ from maxent_core.base.progress import listening
 from maxent_core.base.threads import one_blas_thread
 from maxent_core.config import Config
 from maxent_core.config.choosing import without_prior
-from maxent_core.config.resolving import ignored_settings, resolve
+from maxent_core.config.resolving import resolve
 from maxent_core.data.dataset import Dataset
-from maxent_core.evaluation import thresholds
-from maxent_core.features.continuous import knot_notices
-from maxent_core.model import Model
-from maxent_core.model.classifier import TrainedOn
 from maxent_core.model.decision import DecisionRule
-from maxent_core.model.row_hashes import RowHashes
 from maxent_core.priors import prior_class
-from maxent_core.priors.base import Prior
-from maxent_core.problem.prepared import FeatureCache, Prepared
-from maxent_core.smoothing import monotone
-from maxent_core.training.calibration import calibrated
-from maxent_core.training.judging import compared, scored_splits
-from maxent_core.training.results import Fit, Progress, Report
+from maxent_core.problem.prepared import FeatureCache
+from maxent_core.training.calibration import calibrate
+from maxent_core.training.judging import compared
+from maxent_core.training.results import Fit, Progress
 from maxent_core.training.rows import training_data
+from maxent_core.training.solved import Solved
 from maxent_core.training.solving import Watch, solve
 from maxent_core.training.warm_start import warm_start
 
@@ -73,116 +67,69 @@ def train(
     >>> fit.report.accuracy > 0.8
     True
     """
-    config, cache = config or Config(), cache or FeatureCache(2)
-    fitter = _Fitter(dataset, training_data(dataset, config), cache, watch or (lambda _: None))
+    config, cache, watch = config or Config(), cache or FeatureCache(2), watch or (lambda _: None)
+    review = review and curves
+    rows = training_data(dataset, config)
     with one_blas_thread():
-        fit, prior, prepared = fitter.fit(config, curves, review and curves, after)
-        return fitter.reviewed(fit, prior, prepared) if review and curves else fit
+        solved = _solve(rows, config, cache, watch, curves, review, after)
+        fit = solved.fit(dataset)
+        return _reviewed(fit, solved, cache, watch) if review else fit
 
 
-class _Fitter:
-    """Fits models to one split of a data set: `rows` is `dataset` as the settings split it."""
+def _solve(
+    rows: Dataset,
+    asked: Config,
+    cache: FeatureCache,
+    watch: Watch,
+    curves: bool = False,
+    scale_curves: bool = False,
+    after: Fit | None = None,
+) -> Solved:
+    times = [perf_counter()]
 
-    def __init__(self, dataset: Dataset, rows: Dataset, cache: FeatureCache, watch: Watch) -> None:
-        self._rows, self._cache, self._watch = rows, cache, watch
-        label = next(iter(dataset.columns("label")), None)
-        self._trained_on = TrainedOn(label, rows.sizes(), dataset.fingerprint)
+    def lap() -> float:
+        times.append(perf_counter())
+        return times[-1] - times[-2]
 
-    def fit(
-        self, asked: Config, curves: bool, scale_curves: bool, after: Fit | None
-    ) -> tuple[Fit, Prior, Prepared]:
-        rows, watch = self._rows.a_row_per_label(), self._watch
-        with listening(lambda doing: watch(Progress(doing))):
-            watch(Progress("features"))
-            began = perf_counter()
-            config = resolve(asked, rows.roles.values())
-            prior = prior_class(config).for_rows(rows, config, self._cache)
-            prepared = self._cache.prepare(rows, config, prior.additions)
-            DecisionRule.of(prepared.classes, config)  # which refuses before the slow part
-            prepared_at = perf_counter()
-            posed = prior.pose(prepared)
-            posed_at = perf_counter()
+    with listening(lambda doing: watch(Progress(doing))):
+        watch(Progress("features"))
+        config, examples = resolve(asked, rows.roles.values()), rows.a_row_per_label()
+        prior = prior_class(config).for_rows(examples, config, cache)
+        prepared = cache.prepare(examples, config, prior.additions)
+        DecisionRule.of(prepared.classes, config)  # which refuses before the slow part
+        seconds = {"features": lap()}
 
-            watch(Progress("oracle"))
-            pull = prior.pull(prepared, posed, scale_curves)
-            pull_seconds = perf_counter() - posed_at if pull.seconds is None else pull.seconds
-            warm = warm_start(after, prepared, asked)
-            solution = solve(prepared, pull, prior.config, warm, watch, curves)
-            solved_at, posed = perf_counter(), pull.posed
+        posed = prior.pose(prepared)
+        seconds["fit"] = lap()
 
-            model = Model(
-                posed.features,
-                prepared.classes,
-                posed.for_model(solution.weights),
-                asked,
-                solution.mean,
-                prior.temperature,
-                origin=rows.origin,
-                readings=prior.readings,
-                scales=posed.scales,
-                training_rows=float(prepared.effective_weights(config.class_weight).sum()),
-                trained_on=self._trained_on,
-                row_hashes=(
-                    *prior.row_hashes,
-                    *RowHashes.of(prepared.train.inputs, posed.features.roles),
-                ),
-            )
-            model, tuned = calibrated(model, prepared, pull, solution, config)
-            fit_seconds = posed_at - prepared_at + solution.seconds + perf_counter() - solved_at
-            if config.keep:
-                model, notice = thresholds.with_abstain_threshold(model, rows.part("dev"))
-                tuned.append(notice)
-            scored = scored_splits(model, prepared, posed, solution)
-        report = Report(
-            config=asked,
-            fingerprint=self._rows.fingerprint,
-            classes=prepared.classes,
-            weight_count=model.weights.size,
-            solver=solution.solver,
-            stop=solution.stop.code,
-            stop_reason=solution.stop.reason,
-            passes=solution.passes,
-            kept_step=solution.kept_step,
-            objective=solution.objective,
-            history=solution.history,
-            oracle=pull.report,
-            metrics={split: own.metrics for split, own in scored.items()},
-            scored={s: replace(own, scores=None) for s, own in scored.items() if s != "train"},
-            seconds={"features": prepared_at - began, "oracle": pull_seconds, "fit": fit_seconds},
-            notices=(
-                *rows.notices,
-                *ignored_settings(asked, set(rows.roles.values())),
-                *prior.notices,
-                *pull.notices,
-                *(posed.learned.notices if posed.learned else ()),
-                *solution.notices,
-                *knot_notices(prepared.train, config, model.features.numbers),
-                *monotone.notices(model),
-                *tuned,
-                *thresholds.threshold_notices(model),
-            ),
-            variances=posed.learned.rounds if posed.learned else (),
-            readings=rows.readings,
-        )
-        return Fit(model, report, solution.duals), prior, prepared
+        watch(Progress("oracle"))
+        pull = prior.pull(prepared, posed, scale_curves)
+        seconds["oracle"] = max(lap(), pull.seconds)
 
-    def reviewed(self, fit: Fit, prior: Prior, prepared: Prepared) -> Fit:
-        """Add what the prior was worth: the same rows, answered with it and without it."""
-        report = replace(fit.report, keywords=prior.review(prepared, fit.model))
-        config, split = report.config, report.headline_split
-        if split != "train" and (config.brings_prior or (config.prior and config.scale == "joint")):
-            rows = self._rows.part(split)
-            baselines = self._flat_baseline(config, rows) | prior.baselines(rows)
-            against = {n: compared(fit.model, m, rows, own) for n, (m, own) in baselines.items()}
-            report = replace(report, against=against)
+        warm = warm_start(after, prepared, asked)
+        solution = solve(prepared, pull, prior.config, warm, watch, curves)
+        lap()  # The solver's own clock leaves out the time spent on the curves.
+
+        calibration = calibrate(prior, prepared, pull, solution)
+        seconds["fit"] += solution.seconds + lap()
+    return Solved(rows, asked, prior, prepared, pull, solution, calibration, seconds)
+
+
+def _reviewed(fit: Fit, solved: Solved, cache: FeatureCache, watch: Watch) -> Fit:
+    """Add what the prior was worth: the same rows, answered with it and without it."""
+
+    def look_up(progress: Progress) -> None:
+        watch(Progress("Training without the prior, to see what it is worth"))
+
+    report = replace(fit.report, keywords=solved.prior.review(solved.prepared, fit.model))
+    config, split = report.config, report.headline_split
+    if split == "train" or not (config.brings_prior or (config.prior and config.scale == "joint")):
         return replace(fit, report=report)
-
-    def _flat_baseline(self, config: Config, rows: Dataset) -> dict[str, tuple[Model, Dataset]]:
-        def look_up(progress: Progress) -> None:
-            self._watch(Progress("Training without the prior, to see what it is worth"))
-
-        fitter = _Fitter(self._rows, self._rows, self._cache, look_up)
-        # The rows may lack labels, or the settings suit only the earlier model's classes.
-        with suppress(InputError):
-            return {"flat": (fitter.fit(without_prior(config), False, False, None)[0].model, rows)}
-        return {}
+    judged, baselines = solved.rows.part(split), {}
+    # The rows may lack labels, or the settings suit only the earlier model's classes.
+    with suppress(InputError):
+        flat = _solve(solved.rows, without_prior(config), cache, look_up).fit(solved.rows)
+        baselines["flat"] = flat.model, judged
+    baselines |= solved.prior.baselines(judged)
+    against = {name: compared(fit.model, judged, *own) for name, own in baselines.items()}
+    return replace(fit, report=replace(report, against=against))

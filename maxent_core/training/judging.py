@@ -34,7 +34,7 @@ def scored_splits(
     return found
 
 
-def compared(model: Model, other: Model, rows: Dataset, others_rows: Dataset) -> Comparison:
+def compared(model: Model, rows: Dataset, other: Model, others_rows: Dataset) -> Comparison:
     """Compare the two models' answers on `rows`, which the other reads as `others_rows`."""
     before, after = (
         Scored.of_predictions(own, each.predict(own.inputs))

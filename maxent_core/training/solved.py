@@ -1,0 +1,96 @@
+"""What the steps of a fit have found, and the model and the report that follow from it."""
+
+from dataclasses import dataclass, replace
+
+from maxent_core.base.notices import Notice
+from maxent_core.config import Config
+from maxent_core.config.resolving import ignored_settings
+from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation import thresholds
+from maxent_core.features.continuous import knot_notices
+from maxent_core.model import Model
+from maxent_core.model.classifier import TrainedOn
+from maxent_core.model.row_hashes import RowHashes
+from maxent_core.priors.base import Prior, Pull
+from maxent_core.problem.prepared import Prepared
+from maxent_core.smoothing import monotone
+from maxent_core.training.calibration import Calibration
+from maxent_core.training.judging import scored_splits
+from maxent_core.training.results import Fit, Report
+from maxent_core.training.solving import Solution
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    # As the settings split them; and the settings as they were given. The prior has them resolved.
+    rows: Dataset
+    asked: Config
+    prior: Prior
+    prepared: Prepared
+    pull: Pull
+    solution: Solution
+    calibration: Calibration
+    seconds: dict[str, float]
+
+    def fit(self, given: Dataset) -> Fit:
+        """`given` is the data set before the settings split it, for the model to know again."""
+        model, notices = self._model(given), []
+        if self.asked.keep:
+            model, notice = thresholds.with_abstain_threshold(model, self.rows.part("dev"))
+            notices.append(notice)
+        notices += (*monotone.notices(model), *thresholds.threshold_notices(model))
+        return Fit(model, self._report(model, notices), self.solution.duals)
+
+    def _model(self, given: Dataset) -> Model:
+        prior, prepared, posed = self.prior, self.prepared, self.pull.posed
+        label = next(iter(given.columns("label")), None)
+        hashes = RowHashes.of(prepared.train.inputs, posed.features.roles)
+        return Model(
+            posed.features,
+            prepared.classes,
+            posed.for_model(self.solution.weights),
+            self.asked,
+            self.solution.mean,
+            self.calibration.temperature,
+            origin=given.origin,
+            readings=prior.readings,
+            scales=posed.scales,
+            training_rows=float(prepared.effective_weights(self.asked.class_weight).sum()),
+            trained_on=TrainedOn(label, self.rows.sizes(), given.fingerprint),
+            row_hashes=(*prior.row_hashes, *hashes),
+        )
+
+    def _report(self, model: Model, of_the_model: list[Notice]) -> Report:
+        solution, learned = self.solution, self.pull.posed.learned
+        scored = scored_splits(model, self.prepared, self.pull.posed, solution)
+        notices = (
+            *self.rows.notices,
+            *ignored_settings(self.asked, set(self.rows.roles.values())),
+            *self.prior.notices,
+            *self.pull.notices,
+            *(learned.notices if learned else ()),
+            *knot_notices(self.prepared.train, self.prior.config, model.features.numbers),
+            *solution.notices,
+            *self.calibration.notices,
+            *of_the_model,
+        )
+        return Report(
+            config=self.asked,
+            fingerprint=self.rows.fingerprint,
+            classes=model.classes,
+            weight_count=model.weights.size,
+            solver=solution.solver,
+            stop=solution.stop.code,
+            stop_reason=solution.stop.reason,
+            passes=solution.passes,
+            kept_step=solution.kept_step,
+            objective=solution.objective,
+            history=solution.history,
+            oracle=self.pull.report,
+            metrics={split: own.metrics for split, own in scored.items()},
+            scored={s: replace(own, scores=None) for s, own in scored.items() if s != "train"},
+            seconds=self.seconds,
+            notices=notices,
+            variances=learned.rounds if learned else (),
+            readings=self.rows.readings,
+        )
