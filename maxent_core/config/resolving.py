@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 
+from maxent_core.base import paths
 from maxent_core.base.errors import flag
 from maxent_core.base.notices import Notice
 from maxent_core.config.choosing import without_found_pairs
@@ -17,6 +18,8 @@ def resolve(config: Config, roles: Collection[str]) -> Config:
     plain: dict[str, object] = {}
     if not config.self_train:
         plain["unlabelled"] = None
+    if config.encoder and (folder := paths.folder_named(config.encoder)):
+        plain["encoder"] = str(folder)  # elsewhere, a relative path would pass for a hub's name
     if config.calibrate == "auto" and "text" not in roles:
         plain["calibrate"] = False
     if "text" not in roles:

@@ -42,7 +42,8 @@ class EncoderBlock(Block):
 
     def _recipe(self, pooling: tuple[str, ...]) -> Recipe:
         parts = {part.name: getattr(self, part.name) for part in fields(Recipe)}
-        return Recipe(**parts | {"pooling": pooling})
+        parts["pooling"] = pooling
+        return Recipe(**parts)
 
     @classmethod
     def fit(cls, columns: list[str], name: str, weights: str) -> "EncoderBlock":
