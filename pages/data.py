@@ -30,15 +30,16 @@ with suppress(InputError):
     table = draft.table() if draft else None
 
 if fault:
-    if isinstance(fault, NoLabelsError):
+    lacks_label_column = bool(draft and draft.lacks_label_column)
+    if lacks_label_column or isinstance(fault, NoLabelsError):
         st.markdown("**No labels yet?** Label the rows here, and the model learns as you go.")
-    if Cure("keywords") in fault.cures:  # which is how many users begin, and no fault
+    if lacks_label_column or Cure("keywords") in fault.cures:  # how many begin, and no fault
         text.info(fault.message)
     else:
         text.error(fault)
     with st.container(horizontal=True, vertical_alignment="center"):
         options.offers(session, fault)
-        options.offer_no_labels(session, fault)
+        options.offer_no_labels(session, fault, lacks_label_column)
         is_a_change = shown.key == session.data.key
         st.button(
             "Undo the change" if is_a_change else "Discard this file",

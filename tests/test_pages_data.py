@@ -65,7 +65,7 @@ def test_pasted_rows_with_several_labels_get_a_choice(dashboard):
 
 def test_where_the_label_is_a_toss_up_the_page_asks(dashboard):
     board = dashboard("data").upload("mine.csv", "a,b,c\n" + "x,1,5\ny,2,6\ny,1,7\n" * 9)
-    assert "Which column" in board.errors[0]
+    assert "Which column" in board.app.info[0].value
     assert board.set("label", "a").session.dataset.columns("label") == ["a"]
     assert "⚠ Duplicates" in board.words
 
@@ -176,3 +176,36 @@ def test_the_chosen_sheet_is_not_demanded_of_the_test_workbook(dashboard):
     board = dashboard("data").upload("mine.xlsx", workbook(large=rows, small=rows[:30]))
     board.set("data_sheet", "small").upload("test.xlsx", workbook(only=rows[50:]), "upload_test")
     assert board.session.dataset.sizes() == {"train": 30, "dev": 0, "test": 10}
+
+
+# Two columns could be the label, and neither is.
+UNLABELLED = "town,plan,age\n" + "".join(
+    f"{'abc'[n % 3]},{'xy'[n % 2]},{n * 7 % 40}.5\n" for n in range(40)
+)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [UNLABELLED, "x,y\n" + "".join(f"{n}.5,{n % 7}.25\n" for n in range(30))],
+    ids=["ambiguous", "numbers"],
+)
+def test_a_table_without_a_label_column_is_no_error_and_leads_into_labelling(dashboard, rows):
+    board = dashboard("data").upload("mine.csv", rows)
+    assert (board.errors, board.widget("role_1").value in ("category", "number")) == ([], True)
+    assert [title.value for title in board.press("label_them").app.subheader] == ["Label"]
+    assert (board.errors, board.session.labelling.pool.label_column) == ([], "label")
+    assert board.session.dataset.name == "mine.csv"
+
+
+def test_giving_the_label_column_another_role_keeps_the_role_boxes(dashboard):
+    board = dashboard("data").set("named_set", "moons").set("role_2", "category")
+    assert [board.widget(f"role_{n}").value for n in range(3)] == ["number", "number", "category"]
+    assert board.set("role_2", "label").session.intake.pending is None
+
+
+def test_a_links_knots_survive_an_upload_and_go_when_their_box_is_emptied(dashboard):
+    board = dashboard("data", column="x=-1,0,1").upload("mine.csv", table("mine.csv").content)
+    assert board.app.query_params["column"] == "x=-1,0,1"
+    board = dashboard("splines", tab="Curves")
+    assert board.widget("typed_knots").value == "-1, 0, 1"
+    assert (board.set("typed_knots", " ").session.config().column, board.errors) == ((), [])

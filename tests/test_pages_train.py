@@ -9,7 +9,7 @@ from maxent_core.base.notices import Notice
 from maxent_core.plots.style import Figure
 from maxent_core.plots.training import Curve, training_spec
 from maxent_core.store.run_store import RunStore
-from pages.ui.session import current
+from pages.ui.session import internals
 from pages.ui.widgets.labels import worded
 
 
@@ -71,7 +71,7 @@ def test_a_value_from_before_a_preset_does_not_undo_it(dashboard):
 def test_two_tabs_have_their_own_data_and_a_refresh_keeps_each(dashboard, monkeypatch):
     first = dashboard(sigma2="3").press("step")
     second = dashboard("data").set("named_set", "moons").go("train")
-    monkeypatch.setattr(current, "_is_open", lambda connection: False)
+    monkeypatch.setattr(internals, "is_open", lambda connection: False)
     assert "moons: " in dashboard(**second.app.query_params).words
     assert "call_routing: " in first.run().words
     assert first.session.trainer.training.job.is_paused

@@ -1,20 +1,24 @@
 """What the web server does beside running the pages, on loopback servers of our own."""
 
+import ast
 import asyncio
 import http.client
 from http.cookies import SimpleCookie
+from unittest import mock
 
 import pytest
+import streamlit as st
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
-from streamlit import config
-from streamlit.web import skills
 
+from maxent_core.base.paths import app_folder
 from pages.ui import server
 from pages.ui.runtime.hosting import COOKIE, is_token
+from pages.ui.session import internals
 from tests.browser.driving import serve
+from tests.sessions import table
 
 
 def cookie_from(scheme, **headers):
@@ -88,21 +92,47 @@ def test_a_personal_server_answers_only_to_its_own_names(tmp_path):
     assert statuses == [101, 101, 403]
 
 
-@pytest.mark.parametrize("is_headless", [False, True])
-def test_starting_opens_a_browser_unless_headless_and_shows_no_promotion(monkeypatch, is_headless):
-    options = {"server.headless": is_headless, "server.address": "127.0.0.1", "server.port": 8600}
-    own = config.get_option
-    monkeypatch.setattr(config, "get_option", lambda name: options.get(name, own(name)))
-    monkeypatch.setattr(config, "set_option", options.__setitem__)
+@pytest.mark.parametrize(
+    ("options", "address"),
+    [
+        ({"address": "127.0.0.1", "headless": True}, "http://127.0.0.1:8600"),
+        ({"address": "0.0.0.0", "baseUrlPath": "/lab/"}, "http://localhost:8600/lab"),
+        ({"address": "::1", "sslCertFile": "lab.crt"}, "https://[::1]:8600"),
+    ],
+)
+def test_starting_prints_the_address_and_opens_it_unless_headless(
+    monkeypatch, capsys, options, address
+):
+    options = {"port": 8600, "baseUrlPath": "", **options}
+    monkeypatch.setattr(st, "get_option", lambda name: options.get(name.removeprefix("server.")))
     monkeypatch.setattr(server, "_warm_up", lambda: None)
     monkeypatch.setattr(server.threading.Thread, "start", lambda thread: thread.run())
     opened = []
-    monkeypatch.setattr(server.cli_util, "open_browser", opened.append)
+    monkeypatch.setattr(server.webbrowser, "open", opened.append)
 
     async def start():
         async with server.lifespan(None):
             pass
 
     asyncio.run(start())
-    assert opened == ([] if is_headless else ["http://127.0.0.1:8600"])
-    assert skills.nudge_suppression_reason() == ("headless" if is_headless else "welcome_hidden")
+    assert opened == ([] if options.get("headless") else [address])
+    assert capsys.readouterr().out == f"MaxEnt Lab is at {address}\n"
+
+
+def test_no_private_module_of_streamlit_is_imported():
+    # The second holds the type that st.container is documented to return.
+    public = {"streamlit", "streamlit.delta_generator.DeltaGenerator"}
+    imported = set()
+    for path in (app_folder() / "app.py", *(app_folder() / "pages").rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                imported |= {module + alias.name for alias in node.names}
+    assert {name for name in imported if name.startswith("streamlit")} <= public
+
+
+def test_the_dashboard_works_if_streamlit_moves_its_internals(dashboard, monkeypatch):
+    monkeypatch.setattr(internals, "import_module", mock.Mock(side_effect=ImportError))
+    first = dashboard("data").upload("mine.csv", table("mine.csv").content)
+    second = dashboard("data", **first.app.query_params).set("named_set", "moons")
+    assert (first.run().session.dataset.name, second.session.dataset.name) == ("mine.csv", "moons")

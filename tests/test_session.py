@@ -213,3 +213,44 @@ def test_a_sigma2_means_what_it_means_to_the_command(preset):
     for typed in ({}, {"variances": "learned"}, {"knots": 5}):
         settings = Settings(preset).changed(**typed)
         assert settings.chosen(sigma2=3).config() == with_choices(settings.config(), sigma2=3)
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    [
+        lambda tab: None,
+        lambda tab: tab.change(abstain_below=0.7),
+        lambda tab: tab.intake.attach("to predict", OTHER),
+        lambda tab: use(use(tab, OTHER), MINE),
+    ],
+)
+def test_two_tabs_edits_of_one_uploads_roles_both_hold_and_both_are_told(server, meanwhile):
+    first, second = use(server.visit(), MINE), use(server.visit(), MINE)
+    revise(first, lambda draft: draft.with_role("x", "ignored").with_held_out("test", OTHER))
+    meanwhile(second)
+    revise(second, lambda draft: draft.with_role("y", "ignored"))
+    first.catch_up()
+    assert (first.intake.has_followed, second.intake.has_followed) == (True, True)
+    use(first, "moons")
+    server.restart()
+    for tab in (second, use(server.visit(first.name), MINE)):
+        assert (tab.dataset.columns("number"), list(tab.data.draft.held_out)) == (["z"], ["test"])
+
+
+def test_a_links_knots_wait_for_their_data_and_then_stay_with_it(server):
+    session = server.visit()
+    address = {"column": "x=0,1,2", "rising": "y", "falling": "z", "sigma2": "3"}
+    session.history.take_link(Settings.from_address(address))
+    session.change(falling="")
+    assert use(session, "reviews").config() == Config(sigma2=3)
+    assert use(session, MINE).config() == Config(sigma2=3, column="x=0,1,2", rising="y")
+    assert use(session, OTHER).config() == Config(sigma2=3)
+
+
+def test_a_links_knots_do_not_replace_those_that_the_data_has(server):
+    use(server.visit(), MINE).change(column="x=0,1,2")
+    session = use(server.visit(), "moons")
+    session.history.take_link(Settings.from_address({"column": "x=5,6"}))
+    assert use(session, MINE).settings.text_of("column") == "x=5,6"
+    session.history.go_back()
+    assert session.settings.text_of("column") == "x=0,1,2"

@@ -81,6 +81,14 @@ class Walk(RuleBasedStateMachine):
         tab.has_edited = True
         self.kept[tab.given.file] = deepcopy(tab.given)
 
+    def revised(self, tab):
+        """Roles and files belong to the upload, in whichever tab it is."""
+        self.edited(tab)
+        for given in (other.given for other in self.tabs if other.given.file == tab.given.file):
+            given.ignored, given.has_test_file = set(tab.given.ignored), tab.given.has_test_file
+        for other in self.tabs:
+            other.session.catch_up()
+
     def leave(self, tab):
         if tab.has_edited:
             self.kept[tab.given.file] = deepcopy(tab.given)
@@ -112,7 +120,7 @@ class Walk(RuleBasedStateMachine):
         tab.given.ignored ^= {column}
         role = "ignored" if column in tab.given.ignored else "number"
         revise(tab.session, lambda draft: draft.with_role(column, role))
-        self.edited(tab)
+        self.revised(tab)
 
     @rule(number=TABS)
     def add_or_remove_a_test_file(self, number):
@@ -120,7 +128,7 @@ class Walk(RuleBasedStateMachine):
         tab.given.has_test_file ^= True
         file = TEST_FILE if tab.given.has_test_file else None
         revise(tab.session, lambda draft: draft.with_held_out("test", file))
-        self.edited(tab)
+        self.revised(tab)
 
     @rule(number=TABS, column=COLUMNS)
     def type_knots(self, number, column):

@@ -10,6 +10,8 @@ import pytest
 from maxent_core import Config, InputError, load_dataset, train
 from maxent_core.base import limits
 from maxent_core.base.cache import LruCache
+from maxent_core.features import vector_cache
+from maxent_core.features.encoder_recipe import Recipe
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.transfer import export_runs, import_runs
 from pages.ui.runtime import sharing
@@ -24,20 +26,120 @@ def age(space, seconds):
     os.utime(space.folder, (0, time.time() - seconds))
 
 
-def test_idle_workspaces_expire_and_no_token_reaches_the_disk(tmp_path):
+DAY = 24 * 3600
+TERM = sharing.IDLE_DAYS * DAY
+
+
+def tab_in(space):
+    return claim(space, None, Connection("", lambda _: False))
+
+
+def labelled_in(space):
+    """Train on an upload, and give one of its rows a label."""
+    session = use(tab_in(space), table("mine.csv"))
+    trained(session)
+    session.labelling.book.label(session.labelling.pool.key(0), "mine")
+    session.catch_up()
+    return session
+
+
+def test_idle_workspaces_expire_after_a_term_and_no_token_reaches_the_disk(tmp_path):
     workspaces = sharing.Workspaces(tmp_path)
-    idle, busy = workspaces.visit("first token"), workspaces.visit("second token")
-    assert workspaces.visit("second token") is busy is not idle
-    age(idle, sharing.IDLE_HOURS * 3600 + 1)
+    idle, away = workspaces.visit("first token"), workspaces.visit("second token")
+    assert workspaces.visit("second token") is away is not idle
+    age(idle, TERM + 1)
+    age(away, 120 * DAY)
     workspaces.expire()
-    assert list(tmp_path.iterdir()) == [busy.folder]
-    assert "token" not in busy.folder.name
+    assert list(tmp_path.iterdir()) == [away.folder]
+    assert "token" not in away.folder.name
+
+
+def test_labels_are_never_deleted_on_a_timer_nor_a_store_that_may_hold_some(tmp_path):
+    workspaces = sharing.Workspaces(tmp_path)
+    space, damaged = workspaces.visit("token"), workspaces.visit("other")
+    before = labelled_in(space).dataset
+    damaged.store.database.path.write_bytes(b"no database" * 100)
+    for each in (space, damaged):
+        age(each, 10 * TERM)
+    workspaces.expire()
+    assert (space.store.models.disk_bytes, damaged.store.database.path.exists()) == (0, True)
+    after = tab_in(workspaces.visit("token")).dataset
+    assert (after.fingerprint, "mine" in after.labels) == (before.fingerprint, True)
+
+
+@pytest.mark.parametrize("newcomer_is_first", [False, True])
+def test_the_servers_downtime_is_not_idleness(tmp_path, newcomer_is_first):
+    spaces = list(map(sharing.Workspaces(tmp_path).visit, ("recent", "long gone")))
+    downtime = 2 * TERM
+    age(spaces[0], downtime + TERM - DAY)
+    age(spaces[1], downtime + TERM + DAY)
+    os.utime(tmp_path, (0, time.time() - downtime))
+    restarted = sharing.Workspaces(tmp_path)
+    if newcomer_is_first:
+        restarted.visit("new")
+    restarted.expire()
+    assert [space.folder.exists() for space in spaces] == [True, False]
+
+
+def test_a_full_disk_drops_models_first_then_refuses_new_work_and_still_saves_labels(
+    tmp_path, monkeypatch
+):
+    workspaces = sharing.Workspaces(tmp_path)
+    idle, busy = sessions = [labelled_in(workspaces.visit(name)) for name in ("idle", "busy")]
+    age(idle.space, 600)
+
+    def models():
+        return [session.space.store.models.disk_bytes for session in sessions]
+
+    def usage(folder):
+        return mock.Mock(free=sharing._RESERVE_BYTES + room - sum(models()))
+
+    monkeypatch.setattr(sharing.shutil, "disk_usage", usage)
+    room = sum(models()) - 1
+    workspaces.visit("newcomer")
+    assert list(map(bool, models())) == [False, True]
+
+    room = -1
+    for new_work in (
+        lambda: workspaces.visit("another"),
+        lambda: use(busy, table("new.csv", seed=1)),
+        lambda: busy.intake.attach("to predict", table("new.csv")),
+        lambda: busy.space.start_experiment("sweep", busy.dataset, print),
+    ):
+        with pytest.raises(InputError, match="disk is full"):
+            new_work()
+    assert "disk is full" in trained(busy).error.message
+    busy.labelling.book.label(busy.labelling.pool.key(1), "later")
+    assert {"mine", "later"} <= set(tab_in(workspaces.visit("busy")).dataset.labels)
+    assert [len(session.space.store.runs()) for session in sessions] == [1, 1]
+
+
+def test_visitors_vectors_never_reach_the_disk_and_leave_memory_with_the_workspace(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("MAXENT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(vector_cache, "_cache", vector_cache._cache)
+    for other in ("limits", "given", "encoder_loading"):  # whose restrictions can't be undone
+        monkeypatch.setattr(sharing, other, mock.Mock())
+    sharing.restrict_process()
+    encoder = mock.Mock(digest="digest")
+    encoder.encode.side_effect = lambda texts, recipe: np.array([[len(t), 1.0] for t in texts])
+
+    def encodings_after(idle_seconds):
+        monkeypatch.setattr(vector_cache, "monotonic", lambda: idle_seconds)
+        sharing.Workspaces(tmp_path / "workspaces").expire()
+        vectors = vector_cache.cached_vectors(encoder, Recipe(), ["my secret", ""], 2)
+        assert vectors.tolist() == [[9, 1], [0, 0]]
+        return encoder.encode.call_count
+
+    assert list(map(encodings_after, (0, 60, 61 + sharing._RESIDENT_SECONDS))) == [1, 1, 2]
+    assert not (tmp_path / "cache").exists()
 
 
 def test_an_idle_workspace_leaves_memory_first_and_comes_back_whole(tmp_path):
     workspaces = sharing.Workspaces(tmp_path)
     space = workspaces.visit("token")
-    session = use(claim(space, None, Connection("", lambda _: False)), table("mine.csv"))
+    session = use(tab_in(space), table("mine.csv"))
     session.trainer.start(session.dataset, Config(), steps=0)
     paused = session.trainer.training.job
     age(space, sharing._RESIDENT_SECONDS + 1)
@@ -50,7 +152,6 @@ def test_an_idle_workspace_leaves_memory_first_and_comes_back_whole(tmp_path):
 
 def test_a_full_server_turns_newcomers_away_until_someone_is_idle(tmp_path, monkeypatch):
     monkeypatch.setattr(sharing, "_MOST_RESIDENT", 2)
-    monkeypatch.setattr(sharing, "_MOST_STORED", 3)
     workspaces = sharing.Workspaces(tmp_path)
     first, second = workspaces.visit("first"), workspaces.visit("second")
     with pytest.raises(InputError, match="as many visitors"):
@@ -59,7 +160,6 @@ def test_a_full_server_turns_newcomers_away_until_someone_is_idle(tmp_path, monk
 
     age(first, 61)
     workspaces.visit("third")
-    age(second, 61)
     with pytest.raises(InputError, match="as many visitors"):
         workspaces.visit("fourth")
     assert workspaces.visit("second") is second, "a refusal must not push anyone out"

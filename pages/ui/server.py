@@ -2,11 +2,13 @@
 
 import gc
 import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
 from typing import Any
 
+import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
@@ -14,22 +16,19 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
-from streamlit import cli_util, config
-from streamlit.web.server import server_util
 
 from pages.ui.runtime import jobs
 from pages.ui.runtime.hosting import (
     COOKIE,
-    MOST_UPLOAD_BYTES,
     PLOTLY_ADDRESS,
-    SHARED_DISK_BYTES,
     SPARE_ADDRESS,
     is_shared,
     is_token,
     new_token,
 )
 
-_COOKIE_SECONDS = 30 * 24 * 3600
+# The longest that browsers keep one. Each visit renews it.
+_COOKIE_SECONDS = 400 * 24 * 3600
 
 
 async def _plotly(request: Request) -> FileResponse:
@@ -109,19 +108,20 @@ def _warm_up() -> None:
     gc.freeze()
 
 
-def _open_browser() -> None:
-    """Streamlit does this itself only for a script without `st.App`."""
-    if not config.get_option("server.headless"):
-        host = server_util.get_display_address(config.get_option("server.address") or "localhost")
-        cli_util.open_browser(server_util.get_url(host))
+def _address() -> str:
+    host = st.get_option("server.address") or "localhost"
+    host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    path = st.get_option("server.baseUrlPath").strip("/")
+    return f"{scheme}://{host}:{st.get_option('server.port')}/{path}".rstrip("/")
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    most_bytes = SHARED_DISK_BYTES if is_shared() else MOST_UPLOAD_BYTES
-    config.set_option("server.maxUploadSize", most_bytes // 10**6)
-    # The address has been printed by now. This also hides Streamlit's promotional card.
-    config.set_option("logger.hideWelcomeMessage", True)
-    for work in (_warm_up, _open_browser):
-        threading.Thread(target=work, daemon=True).start()
+    # Streamlit's own welcome is off, since its promotional card comes with it.
+    print(f"MaxEnt Lab is at {_address()}", flush=True)
+    threading.Thread(target=_warm_up, daemon=True).start()
+    # Streamlit opens a browser itself only for a script without `st.App`.
+    if not st.get_option("server.headless"):
+        threading.Thread(target=webbrowser.open, args=(_address(),), daemon=True).start()
     yield

@@ -15,7 +15,7 @@ def test_visitors_have_private_workspaces_that_no_address_gives_away(browser, se
         first.go("Train")
         first.page.reload()
         expect(first.text("secret.csv")).to_be_visible()
-        expect(first.text("deleted after 24 hours")).to_be_visible()
+        expect(first.text("deleted after 180 days")).to_be_visible()
         [cookie] = [c for c in first.context.cookies() if c["name"] == "maxent_workspace"]
         assert cookie["httpOnly"]
         assert not any(cookie["value"] in address for address in [first.page.url, *first.requests])

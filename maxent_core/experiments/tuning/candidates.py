@@ -11,6 +11,7 @@ from maxent_core.config import Config
 from maxent_core.config.resolving import resolve, why_no_effect
 from maxent_core.data.dataset import Dataset, joined_text, take
 from maxent_core.experiments.tuning.judging import Judge
+from maxent_core.features.codes import column_codes
 from maxent_core.features.interaction import centred_ranks, ranks_of
 
 Changes = dict[str, Any]
@@ -111,7 +112,11 @@ def _strongest_pairs(judge: Judge, config: Config) -> list[Changes]:
     """Pairs in the order of how well their product explains what the model gets wrong."""
     rows, residuals = judge.residuals(config)
     columns = rows.columns("number")[:_MOST_SCREENED_COLUMNS]
-    ranks = {c: ranks_of(rows.inputs[c].to_numpy(), centred_ranks(rows, c)) for c in columns}
+    codes = column_codes(rows, config)
+    ranks = {
+        c: ranks_of(rows.inputs[c].to_numpy(), centred_ranks(rows, c, codes[c]), codes[c])
+        for c in columns
+    }
     strengths = {}
     for a, b in combinations(columns, 2):
         product = ranks[a] * ranks[b]

@@ -10,9 +10,6 @@ PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"
 # Where a browser asks how a spare job is getting on.
 SPARE_ADDRESS = "spare-job"
 COOKIE = "maxent_workspace"
-# The largest upload is an export of runs. Data files have smaller limits of their own.
-MOST_UPLOAD_BYTES = 1_000_000_000
-SHARED_DISK_BYTES = 100_000_000
 
 
 def is_shared() -> bool:

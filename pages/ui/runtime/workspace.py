@@ -21,6 +21,7 @@ from maxent_core.store.runs import Run, run_key
 from maxent_core.training import FeatureCache, Fit, train
 from pages.ui.runtime.jobs import Job, Queue
 
+STORE_NAME = "runs.sqlite"
 _MOST_TABS_STORED = 30
 _MOST_SEARCHES_STORED = 100
 _MOST_EXPERIMENTS_AT_ONCE = 8
@@ -40,9 +41,17 @@ class Closable(Protocol):
 
 
 class Workspace:
-    def __init__(self, folder: Path, queue: Queue, caps: Caps | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        queue: Queue,
+        caps: Caps | None = None,
+        require_disk: Callable[[], None] = lambda: None,
+    ) -> None:
         self.folder, self.queue, self.caps = folder, queue, caps or Caps()
-        self.store = RunStore(folder / "runs.sqlite", self.caps.disk_bytes)
+        # Called before new work. It raises InputError if the server has no room for any.
+        self.require_disk = require_disk
+        self.store = RunStore(folder / STORE_NAME, self.caps.disk_bytes)
         self.grids = GridStore(self.store)
         self.data_sets = Bookmarks(self.store.database, "data")
         self.tab_states = Bookmarks(self.store.database, "tab", _MOST_TABS_STORED)
@@ -103,6 +112,7 @@ class Workspace:
         self, kind: str, dataset: Dataset, work: Callable[[Job[Any]], Any]
     ) -> None:
         """It takes the place of the one before, and goes on if the tab closes."""
+        self.require_disk()
         with self._lock:
             if before := self._experiments.get((kind, dataset.fingerprint)):
                 before.cancel()

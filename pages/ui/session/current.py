@@ -4,14 +4,12 @@ import os
 import threading
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from maxent_core.base import paths
 from pages.ui.runtime import hosting, sharing
 from pages.ui.runtime.jobs import Queue
 from pages.ui.runtime.workspace import Workspace
-from pages.ui.session import opening
+from pages.ui.session import internals, opening
 from pages.ui.session.settings import ADDRESS_NAMES, Settings
 from pages.ui.session.tab import Session
 
@@ -42,13 +40,9 @@ def workspace() -> Workspace:
     return _shared().visit(st.session_state.token)
 
 
-def _is_open(connection_id: str) -> bool:
-    return bool(runtime.get_instance().is_active_session(connection_id))
-
-
 def current_session() -> Session:
-    context, space = get_script_run_ctx(), workspace()
-    connection = opening.Connection(context.session_id if context else "", _is_open)
+    space = workspace()
+    connection = opening.Connection(internals.connection_id(), internals.is_open)
     name = st.session_state.get("session")
     if session := opening.resume(space, name, connection):
         return session
@@ -56,8 +50,9 @@ def current_session() -> Session:
     session = opening.claim(space, name or address.get(_SESSION), connection)
     if name is None and address.keys() & set(ADDRESS_NAMES):
         linked = Settings.from_address(address)
-        if linked.address != session.settings.address:
-            session.history.take_settings(linked, "a link")
+        is_refresh = address.get(_SESSION) == session.name
+        if not (is_refresh and linked.address == session.settings.address):
+            session.history.take_link(linked)
     st.session_state.session = session.name
     return session
 

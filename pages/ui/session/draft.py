@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import count
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -99,12 +100,28 @@ class Draft:
 
     @cached_property
     def roles(self) -> dict[str, str]:
-        """Empty while it is not known which column is the label."""
+        """Each column's role. None is the label while it is not known which one is."""
         if isinstance(self.outcome, Dataset):
             return self.outcome.roles
-        options = self.options
-        roles = _tried(lambda: assign_roles(selected_rows(self.table(), options), options))
-        return {} if isinstance(roles, InputError) else roles.by_column
+
+        def assigned(options: DataOptions) -> dict[str, str]:
+            table = self.table()
+            if added := options.new_label:
+                table = replace(table, cells=table.cells.assign(**{added: ""}))
+                options = replace(options, label=added)
+            roles = assign_roles(selected_rows(table, options), options).by_column
+            return {column: role for column, role in roles.items() if column != added}
+
+        roles = _tried(lambda: assigned(self.options))
+        if isinstance(roles, InputError):
+            roles = _tried(lambda: assigned(self.with_empty_labels().options))
+        return {} if isinstance(roles, InputError) else roles
+
+    @property
+    def lacks_label_column(self) -> bool:
+        """Whether the file reads well, and all that is missing is which column is the label."""
+        is_asked = isinstance(self.outcome, InputError) and not self.options.new_label
+        return is_asked and bool(self.roles) and "label" not in self.roles.values()
 
     @cached_property
     def outcome(self) -> Dataset | InputError:
@@ -125,6 +142,11 @@ class Draft:
 
     def with_options(self, **changes: Any) -> "Draft":
         return replace(self, options=replace(self.options, **changes))
+
+    def with_empty_labels(self) -> "Draft":
+        names = (f"label {number}" if number > 1 else "label" for number in count(1))
+        name = next(name for name in names if not self.table().find(name))
+        return self.with_options(label=None, new_label=name, labels_optional=True)
 
     def with_role(self, column: str, role: str) -> "Draft":
         lists = {

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from maxent_core.base.errors import InputError
+from maxent_core.store.bookmarks import Bookmark
 from pages.ui.runtime.workspace import Workspace
 from pages.ui.session.settings import Settings
 from pages.ui.session.state import Data, TabState
@@ -17,6 +18,8 @@ class History:
         self.name, self.space, self.state = name, space, state
         # The state before a lesson, a stored run or a link replaced it.
         self.way_back: TabState | None = None
+        # A link's settings that belong to one data set, until data is given that takes them.
+        self.linked: dict[str, str] = {}
         # Held by whoever derives the next state from this one.
         self.lock = threading.RLock()
         # Whether this tab has changed the data in use, or a setting that stays with it.
@@ -34,8 +37,11 @@ class History:
                 self._leave()
             if is_other_data or state.settings.of_the_data != before.settings.of_the_data:
                 with suppress(*(() if is_other_data else (InputError,))):
-                    self.space.data_sets.put(state.data.key, state.bookmark)
+                    self._store_with_data(state, is_other_data)
                 self._has_edited = True
+            if not is_other_data:  # what the user has changed is theirs, and no longer the link's
+                was, now = before.settings.text_of, state.settings.text_of
+                self.linked = {n: text for n, text in self.linked.items() if was(n) == now(n)}
             self.state, self._is_as_opened = state, False
             self.save()
 
@@ -55,6 +61,12 @@ class History:
         else:
             self.edit(settings=settings)
 
+    def take_link(self, settings: Settings) -> None:
+        """Use a link's settings. Those for one data set are also kept for data that comes later."""
+        if settings.address != self.state.settings.address:
+            self.take_settings(settings, "a link")
+        self.linked = settings.portable
+
     def go_back(self) -> None:
         with self.lock:
             if self.way_back:
@@ -66,14 +78,35 @@ class History:
         with suppress(InputError):
             self.space.tab_states.put(self.name, self.state.bookmark)
 
-    def _move(self, state: TabState) -> None:
-        self._leave()
+    def revised_elsewhere(self) -> Bookmark | None:
+        """Return the data in use as it is stored, if another tab has changed its roles or files."""
+        data, stored = self.state.data, self.space.data_sets
+        # A lesson or a run opens as it was, whatever has been made of it before.
+        if data.opened_from or not data.draft:
+            return None
+        revision = stored.listed().get(data.key, {}).get("revision")
+        return stored.get(data.key) if revision not in (None, data.revision) else None
+
+    def follow(self, state: TabState) -> None:
+        """Use a state without storing it with its data, as when another tab has done that."""
         self.state = state
         self.save()
 
+    def _store_with_data(self, state: TabState, is_other_data: bool) -> None:
+        bookmark = state.bookmark
+        if not is_other_data and (theirs := self.revised_elsewhere()):
+            bookmark = Bookmark(
+                theirs.values | {"settings": bookmark.values["settings"]}, theirs.files
+            )
+        self.space.data_sets.put(state.data.key, bookmark)
+
+    def _move(self, state: TabState) -> None:
+        self._leave()
+        self.follow(state)
+
     def _leave(self) -> None:
-        """Store the data set again, since another tab may have stored it after this one."""
+        """Store the data's settings again, since another tab may have stored its own meanwhile."""
         if self._has_edited:
             with suppress(InputError):
-                self.space.data_sets.put(self.state.data.key, self.state.bookmark)
+                self._store_with_data(self.state, False)
         self._has_edited = False

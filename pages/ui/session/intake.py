@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
+from maxent_core.data.dataset import Dataset
 from maxent_core.labelling import Practice
 from maxent_core.reading.options import DataOptions
 from maxent_core.store.bookmarks import Upload
@@ -12,13 +13,15 @@ from pages.ui.session.draft import Draft
 from pages.ui.session.edited import EditedLabels
 from pages.ui.session.history import History
 from pages.ui.session.settings import Settings
-from pages.ui.session.state import Data, settings_in
+from pages.ui.session.state import Data, TabState, settings_in
 
 
 class Intake:
     def __init__(self, history: History, labels: EditedLabels) -> None:
         # Data that is not in use, because it is yet to be read or has a fault.
         self.pending: Data | None = None
+        # Whether another tab's change has been taken in, and the user is yet to be told.
+        self.has_followed = False
         self._history, self._labels, self._space = history, labels, history.space
 
     @property
@@ -32,7 +35,8 @@ class Intake:
 
     def give(self, file: Upload | str) -> None:
         """Propose a training file or a named set. One that was used before comes as it was left."""
-        data = Data(Draft(_within_limit(file) if isinstance(file, Upload) else file))
+        self.catch_up()
+        data = Data(Draft(self._accepted(file) if isinstance(file, Upload) else file))
         self.pending = self._recalled(data.key) or data
 
     def return_to(self, key: str) -> None:
@@ -44,10 +48,11 @@ class Intake:
     def revise(self, revision: Callable[[Draft], Draft]) -> None:
         """Propose a change to the `latest` data."""
         with self._history.lock:
+            self.catch_up()
             if (data := self.latest).draft:
                 draft = revision(data.draft)
-                for file in draft.held_out.values():
-                    _within_limit(file)
+                for file in set(draft.held_out.values()) - set(data.draft.held_out.values()):
+                    self._accepted(file)
                 self.pending = replace(data, source=draft)
 
     def settle(self) -> None:
@@ -58,12 +63,25 @@ class Intake:
             if self.pending is not data:
                 return  # a later proposal has overtaken it
             self.pending, settings = None, self._history.state.settings
-            if data.key == self._in_use.key:
+            if not (is_other := data.key != self._in_use.key):
                 data = replace(data, attachments=self._in_use.attachments)
             else:
                 left = settings_in(self._space.data_sets.listed().get(data.key, {}))
                 settings = settings.with_those_of_the_data(left)
-            self._history.edit(data, settings.fitted_to(self._labels.dataset_of(data)))
+            dataset = self._labels.dataset_of(data)
+            self._history.edit(data, settings.fitted_to(dataset))
+            if is_other:
+                self._hand_on_link(dataset)
+
+    def catch_up(self) -> None:
+        """Take in the roles, options and files that another tab has given the data in use."""
+        with self._history.lock:
+            if self.pending or not (stored := self._history.revised_elsewhere()):
+                return
+            if not (data := Data.from_bookmark(stored)).fault:
+                settings = self._history.state.settings.fitted_to(self._labels.dataset_of(data))
+                self._history.follow(TabState(data, settings))
+                self.has_followed = True
 
     def discard(self) -> None:
         self.pending = None
@@ -71,14 +89,20 @@ class Intake:
     def attach(self, purpose: str, file: Upload | None) -> None:
         """Keep a further file with the data in use, as `data.attachments[purpose]`."""
         with self._history.lock:
+            self.catch_up()
             data = self._in_use
             files = {other: own for other, own in data.attachments.items() if other != purpose}
             if file:
-                files[purpose] = _within_limit(file)
+                files[purpose] = self._accepted(file)
             self._history.edit(replace(data, attachments=files))
 
     def go_on_without_labels(self) -> None:
         self.revise(lambda draft: draft.with_options(labels_optional=True))
+        self.settle()
+
+    def label_from_scratch(self) -> None:
+        """Use data in which no column is the label, with an empty column for the labels."""
+        self.revise(Draft.with_empty_labels)
         self.settle()
 
     def label_new_column(self, name: str) -> None:
@@ -107,7 +131,14 @@ class Intake:
         bookmark = self._space.data_sets.get(key)
         return Data.from_bookmark(bookmark) if bookmark else None
 
+    def _accepted(self, file: Upload) -> Upload:
+        limits.FILE_BYTES.check(len(file.content), f"The file {quoted(file.name)}")
+        self._space.require_disk()
+        return file
 
-def _within_limit(file: Upload) -> Upload:
-    limits.FILE_BYTES.check(len(file.content), f"The file {quoted(file.name)}")
-    return file
+    def _hand_on_link(self, dataset: Dataset) -> None:
+        """A link is opened before its data is uploaded, so its knots and the like wait for that."""
+        history = self._history
+        if taken := Settings(typed=history.linked).applying_to(dataset):
+            history.linked = {n: text for n, text in history.linked.items() if n not in taken}
+            history.take_settings(history.state.settings.changed(**taken), "a link")

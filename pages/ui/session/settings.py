@@ -201,6 +201,16 @@ class Settings:
             for texts in (self.typed, self.aside)
         )
 
+    @property
+    def portable(self) -> dict[str, str]:
+        """Those typed for one data set that need no file, so that a link can carry them."""
+        names = set(_OF_THE_DATA) - set(OWN_PRIOR_SETTINGS)
+        return {name: text for name, text in self.typed.items() if name in names}
+
+    def applying_to(self, dataset: Dataset) -> dict[str, str]:
+        """Return as much of the `portable` settings as this data can take."""
+        return self.fitted_to(dataset).portable
+
     def with_those_of_the_data(self, other: "Settings") -> "Settings":
         names = (*_OF_THE_DATA, *_USES) if self.own_prior or other.own_prior else _OF_THE_DATA
         typed, aside = (

@@ -72,6 +72,13 @@ class Data:
         return digest([source.name, content, self.opened_from])
 
     @property
+    def revision(self) -> str:
+        """What differs between data of one `key`: all that was said about it, and further files."""
+        draft = self.draft
+        files = {**self.attachments, **(draft.held_out if draft else {})}
+        return digest([draft and draft.options.changes(), {n: f.digest for n, f in files.items()}])
+
+    @property
     def title(self) -> str:
         opened_from = f", from {self.opened_from}" if self.opened_from else ""
         draft, rows = self.draft, len(self.dataset)
@@ -90,6 +97,7 @@ class Data:
             )
         values["options"] = source.options.changes()
         values["takes_edits"] = self.takes_edits
+        values["revision"] = self.revision
         if isinstance(source.file, str):
             values["named"] = source.file
         else:

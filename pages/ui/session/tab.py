@@ -87,6 +87,7 @@ class Session:
     def bring(self, name: str, file: GivenFile | None) -> None:
         """Give a setting its file. The settings hold only a reference, and the store the file."""
         if file:
+            self.space.require_disk()
             self.space.store.add_file(file)
         with self.history.lock:
             settings = self.settings.chosen(**{name: file})
@@ -102,6 +103,7 @@ class Session:
 
     def catch_up(self) -> None:
         """Take in what has been stored since the last run of a page, by this tab or another."""
+        self.intake.catch_up()
         self.labels.catch_up()
 
     def jobs_on_other_data(self) -> list[Job[Any]]:

@@ -65,6 +65,7 @@ class Trainer:
                 job.checkpoint(is_step, _SLOW_MOTION_SECONDS if is_step and self.slow_motion else 0)
                 return job.is_stopping
 
+            self._space.require_disk()
             fit = train(dataset, config, cache=self._space.cache, watch=watch)
             return self._space.keep(dataset, fit)
 

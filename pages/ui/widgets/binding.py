@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from maxent_core.base import limits
 from maxent_core.store.bookmarks import Upload
+from pages.ui.session import internals
 from pages.ui.session.tab import Session
 from pages.ui.widgets.feedback import attempt
 
@@ -83,9 +83,7 @@ def inbox(
         if file := st.session_state[key]:
             versions[name] += 1
             attempt(on_file, Upload(file.name, file.getvalue()))
-            # Streamlit frees a file only when the user takes it out of the box.
-            context: Any = get_script_run_ctx()
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            internals.free_upload(file.file_id)
 
     megabytes = (most_bytes or limits.FILE_BYTES.most) // 10**6
     with st.container(key=name):

@@ -43,6 +43,13 @@ def heading(
                 type="tertiary",
                 icon=":material/stop:",
             )
+    if session.intake.has_followed:
+        session.intake.has_followed = False
+        st.toast(
+            "Another tab has changed this data's roles, splits or files. They now apply here too.",
+            icon=":material/sync:",
+            duration="long",
+        )
     feedback.show()
 
 

@@ -7,7 +7,6 @@ import streamlit as st
 from maxent_core.base.errors import counted, listing
 from maxent_core.store import transfer
 from maxent_core.store.bookmarks import Upload
-from pages.ui.runtime.hosting import MOST_UPLOAD_BYTES
 from pages.ui.session.tab import Session
 from pages.ui.views.compare.runs import run_titles
 from pages.ui.widgets import feedback, text
@@ -68,10 +67,11 @@ def tab(session: Session) -> None:
             session.choices.pop("to_delete", None)
 
     def add(file: Upload) -> None:
+        space.require_disk()
         feedback.confirm(transfer.import_runs(store, file.name, file.content).describe())
 
     with st.expander("Import runs", type="compact"):
-        most_bytes = space.caps.disk_bytes or MOST_UPLOAD_BYTES
+        most_bytes = space.caps.disk_bytes or st.get_option("server.maxUploadSize") * 10**6
         inbox("A file of exported runs", "import_runs", add, most_bytes)
     st.caption(
         f"{counted(len(runs), 'run')}, {counted(len(grids), 'grid')} and the data sets take "

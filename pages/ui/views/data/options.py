@@ -46,10 +46,10 @@ def roles(session: Session, draft: Draft, table: Table) -> None:
         )
 
     st.markdown(f"**{DATA_LABELS['label']}**", help=_ROLES_HELP, width="content")
-    if not draft.roles:
-        label = bound("label", None, lambda column: assign(column, "label"))
-        st.selectbox("Which column is the label?", table.columns, width=320, **label)
-        return
+    with st.container():
+        if "label" not in draft.roles.values() and not draft.options.new_label:
+            label = bound("label", None, lambda column: assign(column, "label"))
+            st.selectbox("Which column is the label?", table.columns, width=320, **label)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(draft.roles) <= _ROLES_IN_SIGHT:
             for number, column in enumerate(draft.roles):
@@ -135,13 +135,17 @@ def reading(session: Session, draft: Draft, needs_attention: bool) -> None:
     controls.reading(draft.raw_rows(), draft.sheets, is_open, "multi_label", "merge_labels")
 
 
-def offer_no_labels(session: Session, fault: InputError) -> None:
-    if isinstance(fault, NoLabelsError):
-        if st.button("Label these rows", "label_them", type="primary", icon=":material/label:"):
-            attempt(session.intake.go_on_without_labels)
-            st.switch_page("pages/data.py" if session.intake.pending else "pages/label.py")
-        arguments = (_set, session, "labels_optional", True)
-        st.button("Go on without labels", "no_labels", on_click=attempt, args=arguments)
+def offer_no_labels(session: Session, fault: InputError, lacks_label_column: bool) -> None:
+    intake, has_no_candidate = session.intake, isinstance(fault, NoLabelsError)
+    if not (has_no_candidate or lacks_label_column):
+        return
+    go_on = intake.go_on_without_labels if has_no_candidate else intake.label_from_scratch
+    if st.button("Label these rows", "label_them", type="primary", icon=":material/label:"):
+        attempt(go_on)
+        st.switch_page("pages/data.py" if intake.pending else "pages/label.py")
+    if st.button("Go on without labels", "no_labels"):
+        attempt(go_on)
+        st.rerun()
 
 
 def offers(session: Session, message: Notice | InputError, prefix: str = "offer") -> None:

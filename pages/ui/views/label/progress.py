@@ -8,7 +8,6 @@ from maxent_core.base.errors import counted
 from maxent_core.labelling import Guide, download
 from maxent_core.labelling.origin import download_name
 from maxent_core.plots.labelling import accuracy_curve
-from pages.ui.runtime import hosting, sharing
 from pages.ui.session.labelling import Labelling
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import remembered
@@ -78,11 +77,3 @@ def guesses_choice(session: Session, labelling: Labelling) -> None:
         )
     else:
         st.empty()  # a fragment may write later only where it wrote in the page's run
-
-
-def expiry() -> None:
-    if hosting.is_shared():
-        st.markdown(
-            f":orange[:material/schedule: This server deletes your labels {sharing.IDLE_HOURS} "
-            "hours after your last visit. Download your file to keep them.]"
-        )

@@ -32,7 +32,6 @@ def rows_tab(session: Session, labelling: Labelling) -> None:
         return
     left, right = st.columns([3, 2], gap="medium")
     with right:
-        progress.expiry()
         achieved = st.container()
         with st.container(horizontal=True, vertical_alignment="center"):
             progress.downloads(session, labelling)

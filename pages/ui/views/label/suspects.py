@@ -40,7 +40,6 @@ def _review(session: Session, labelling: Labelling, suspects: Sequence[Suspect])
     with left:
         _work(suspects)
     with right:
-        progress.expiry()
         st.text(
             "For each of these rows, a model that never saw it prefers another class. The first "
             "are the likeliest to be mislabelled; further on, most are merely hard. Keep the "

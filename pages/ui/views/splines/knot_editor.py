@@ -103,7 +103,8 @@ class KnotEditor:
                 help=SETTINGS["knot_placement"].help,
                 **bound("own_placement", placement, automatic("knot_placement")),
             )
-            typed = bound("typed_knots", knots, lambda new: self._set(at=new))
+            # An empty box leaves the knots to K and the placement again.
+            typed = bound("typed_knots", knots, lambda new: self._set(at=new.strip(", ") or None))
             st.text_input("Knots: type them, drag one, or click a curve to add one", **typed)
             st.selectbox(
                 "Remove",
