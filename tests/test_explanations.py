@@ -61,6 +61,7 @@ def test_contributions_sum_to_the_score_and_prior_plus_learned_to_the_contributi
         {c: float for c, role in model.features.roles.items() if role == "number"}
     )
     features = model.features.transform(typed).toarray()[0]
+    features /= model.temperature
     np.testing.assert_allclose(scores, features @ model.weights, atol=1e-8)
     np.testing.assert_allclose(found.prior + found.learned, found.contributions, atol=1e-10)
     mean = 0 * model.weights if model.prior_mean is None else model.prior_mean

@@ -4,12 +4,27 @@ from typing import Annotated
 
 import typer
 
-from maxent_core.base.errors import InputError, quoted
+from maxent_core.base.errors import Cure, InputError, counted, quoted
+from maxent_core.base.notices import Notice
+from maxent_core.cli import console
 from maxent_core.cli.outputs import check_writable, write_text
 from maxent_core.cli.predict import ModelFile, OutFile
 
-_BY_SUFFIX = {".py": "python", ".csv": "csv"}
-_HOLDS = {"python": "a predictor", "csv": "weights", "script": "a script"}
+_BY_SUFFIX = {
+    ".py": "python",
+    ".mjs": "javascript",
+    ".js": "javascript",
+    ".sql": "sql",
+    ".csv": "csv",
+}
+_HOLDS = {
+    "python": "a predictor",
+    "javascript": "a JavaScript predictor",
+    "sql": "a model's query",
+    "curves": "curves",
+    "csv": "weights",
+    "script": "a script",
+}
 
 
 def command(
@@ -18,22 +33,57 @@ def command(
         str | None,
         typer.Option(
             "--format",
-            metavar="python|csv|script",
-            help="A predictor that needs only the standard library, the weights, or a script that "
-            "repeats the run. [as --out ends, .py or .csv; else python]",
+            metavar="FORMAT",
+            help="python, javascript or sql: a predictor that needs nothing else. curves: each "
+            "column's score by value. csv: the weights. script: Python that repeats the run. "
+            "[as --out ends: .py, .mjs, .sql or .csv; else python]",
         ),
     ] = None,
     out: OutFile = None,
+    table: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For SQL: the table or view with the rows.")
+    ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(metavar="sqlite|duckdb|postgres", help="For SQL: the database. [sqlite]"),
+    ] = None,
+    reasons: Annotated[
+        int, typer.Option(min=0, metavar="N", help="For SQL: add columns for N reasons.")
+    ] = 0,
 ) -> None:
     """Write a model in a form that can be used elsewhere."""
     from maxent_core.export import EXPORTS
     from maxent_core.model.file import load_model
 
-    if not (kind := kind or _BY_SUFFIX.get(out.suffix.lower() if out else ".py")):
+    usual = "python" if table is None else "sql"
+    if not (kind := kind or (_BY_SUFFIX.get(out.suffix.lower()) if out else usual)):
         raise InputError(
-            f"The name {out} ends in neither .py nor .csv. Say what to write (--format)."
+            f"The name {out} ends in none of .py, .mjs, .sql and .csv. Say what to write.",
+            Cure("format"),
         )
-    if kind not in EXPORTS:
-        raise InputError(f"--format must be one of {', '.join(EXPORTS)}, not {quoted(kind)}.")
+    if kind not in _HOLDS:
+        raise InputError(f"--format must be one of {', '.join(_HOLDS)}, not {quoted(kind)}.")
+    if kind != "sql" and (table or dialect or reasons):
+        raise InputError(
+            "--table, --dialect and --reasons are for SQL. The Python and JavaScript predictors "
+            "take the number of reasons when they are called."
+        )
     check_writable(out, _HOLDS[kind], [model])
-    write_text([EXPORTS[kind](load_model(model))], out)
+    loaded = load_model(model)
+    if kind == "sql":
+        from maxent_core.export.sql import sql_query
+
+        write_text([sql_query(loaded, table or "", dialect or "sqlite", reasons)], out)
+        return
+    write_text([EXPORTS[kind](loaded)], out)
+    others = [
+        block
+        for block in loaded.features.blocks
+        if kind == "curves" and block.kind not in ("number", "category")
+    ]
+    if others:
+        message = (
+            f"The model has {counted(len(others), 'further term')}, of pairs or text, so these "
+            "curves are not its whole score."
+        )
+        console.notify([Notice("curves-partial", message)])

@@ -19,6 +19,13 @@ _OPENINGS = {
     "changed answers": rb"row,change,label,before,after\b",
     "weights": rb"feature,.*\n\(bias\),",
     "a predictor": rb'"""A maximum-entropy classifier from MaxEnt Lab',
+    "a JavaScript predictor": rb"// A maximum-entropy classifier from MaxEnt Lab",
+    "a model's query": rb"-- A maximum-entropy classifier from MaxEnt Lab",
+    # Once a leeway is set, the file holds someone's own drawing.
+    "curves": (
+        rb'column,value,score,leeway(?:,class)?\n(?:(?:(?:(?:"[^"]*")+|[^",\n]*),){3}0'
+        rb'(?:,(?:(?:"[^"]*")+|[^",\n]*))?\n)*+\Z'
+    ),
     "a script": rb"from maxent_core import [^\n]*\n\ndata = load_dataset\(",
     "a report": (
         rb"<!doctype html>.{0,90}Content-Security-Policy|## [^\n]*\n\n\*\*|\\begin\{table\}"

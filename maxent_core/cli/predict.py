@@ -47,6 +47,9 @@ def command(
     runner_up: Annotated[
         bool, typer.Option("--runner-up", help="Add the next best class, and the margin over it.")
     ] = False,
+    reasons: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Add up to N words or columns that decided it.")
+    ] = 0,
     with_input: Annotated[
         bool, typer.Option("--with-input", help="Repeat the input's columns.")
     ] = False,
@@ -73,7 +76,7 @@ def command(
     def parts() -> Iterator[str]:
         done = 0
         with _rows(data, loaded, options) as rows, console.working("Predicting") as bar:
-            for chunk in predict_file(loaded, rows, options):
+            for chunk in predict_file(loaded, rows, options, reasons):
                 console.notify(chunk.table.notices)
                 if as_json:
                     records = map(json.dumps, chunk.records(runner_up))

@@ -1,27 +1,20 @@
 """Why a row gets its scores: each word's and column's share, from the prior and from training."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, identity, vstack
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.display import Displayed, Part
-from maxent_core.data.dataset import joined_text, take
-from maxent_core.features import tokens
-from maxent_core.features.block import Block
-from maxent_core.features.categorical import CategoryBlock
+from maxent_core.data.dataset import take
 from maxent_core.features.continuous import NumberBlock
-from maxent_core.features.matrix import MatrixBlock
-from maxent_core.features.sparse_column import SparseColumnBlock
-from maxent_core.features.text import TextBlock
 from maxent_core.model import Model, Predictions
 from maxent_core.model.classifier import as_model, place_of
-from maxent_core.reading.cells.spelling import normalise
+from maxent_core.model.reasons import TermScores, is_one_term, scores_by_term
+from maxent_core.model.term_means import TermMeans
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,9 +24,10 @@ class Explanation(Displayed):
     Attributes
     ----------
     parts : list of str
-        The text's words in order, then the other columns, then the bias.
+        The text's words in order, then the other columns, then what every row gets.
     contributions : ndarray of shape (n_parts, n_classes)
-        Each part's share of each class's score. A column sums to that score.
+        Each part's share of each class's score. A column sums to that score, and the softmax of
+        the scores is the probabilities.
     prior : ndarray of shape (n_parts, n_classes)
         How much of each share the prior gave.
     learned : ndarray of shape (n_parts, n_classes)
@@ -116,8 +110,8 @@ def explain(model: Model | Any, row: Any, background: Any = None) -> Explanation
     row : str, dict, Series or list
         A text, or the values of one row.
     background : DataFrame or array, default=None
-        Typical rows. If they are given, each column's share is measured from its mean over them.
-        Without them, it includes a constant that every row gets.
+        Rows to compare with. Each column's share is measured from its mean over them. None means
+        the training rows, whose means the model holds.
 
     Returns
     -------
@@ -134,45 +128,35 @@ def explain(model: Model | Any, row: Any, background: Any = None) -> Explanation
     """
     model = as_model(model)
     inputs = take(model.inputs(_as_rows(row, list(model.features.roles))), np.zeros(1, int))
-    background = None if background is None else model.inputs(background)
     features, design = model.features, model.features.transform(inputs)
-    values = design.toarray()[0]
+    means = model.term_means if background is None else _means_over(model, background)
 
-    # Each part owns a share of some features; for every feature in the row the shares sum to 1.
-    parts: list[str] = []
-    shares, centred = [], {}
-    for block, span in features.spans.items():
-        if isinstance(block, TextBlock):
-            names, own = shares_of_words(block, joined_text(inputs, list(block.columns))[0])
-        elif isinstance(block, MatrixBlock | SparseColumnBlock):
-            present, all_names = np.flatnonzero(values[span]), block.names()
-            names, own = (
-                [all_names[n] for n in present],
-                identity(block.width, format="csr")[present],
-            )
-        else:
-            names, own = [_part_name(model, block, inputs)], csr_array(np.ones((1, block.width)))
-        if isinstance(block, NumberBlock | CategoryBlock):
-            centred[len(parts)] = block
-        parts += names
-        shares.append(
-            csr_array((own.data, own.indices + span.start, own.indptr), (len(names), len(values)))
-        )
-    shares.append(csr_array(([1.0], ([0], [len(values) - 1])), (1, len(values))))
+    def shares(weights: Floats, usual: Floats | None) -> tuple[list[TermScores], Floats]:
+        terms = list(scores_by_term(features, inputs, design, weights, usual))
+        rest = features.bias * weights[-1].astype(float)
+        if usual is not None:
+            rest += usual[list(map(is_one_term, features.blocks))].sum(axis=0)
+        return terms, np.vstack([*(own.scores for own in terms), rest]) / model.temperature
 
-    used = np.flatnonzero(values)
-    credited = vstack(shares, format="csr")[:, used].multiply(values[used]).tocsr()
-    weights = model.weights[used].astype(float)
-    mean = np.zeros_like(weights) if model.prior_mean is None else model.prior_mean[used]
-    total, prior = credited @ weights, credited @ mean
-    for place, block in centred.items() if background is not None else ():
-        usual, span = block.transform(background).mean(axis=0), features.spans[block]
-        for shares_of, matrix in ((total, model.weights), (prior, model.prior_mean)):
-            constant = 0 if matrix is None else usual @ matrix[span].astype(float)
-            shares_of[place] -= constant
-            shares_of[-1] += constant
-    rest = "(average row)" if centred and background is not None else "(bias)"
+    terms, total = shares(model.weights, means and means.scores)
+    prior = np.zeros_like(total)
+    if model.prior_mean is not None:
+        prior = shares(model.prior_mean, means and means.prior)[1]
+    parts = [name for own in terms for name in _part_names(model, own, inputs)]
+    rest = "(average row)" if means and any(map(is_one_term, features.blocks)) else "(bias)"
     return Explanation([*parts, rest], total, prior, total - prior, model.predict(inputs))
+
+
+def _means_over(model: Model, rows: Any) -> TermMeans:
+    features = model.features
+    scores, prior = np.zeros((2, len(features.blocks), len(model.classes)))
+    whole = features.with_only(filter(is_one_term, features.blocks))
+    for block, part in whole.parts(model.inputs(rows)):
+        n, span = features.blocks.index(block), features.spans[block]
+        usual = part.astype(float).mean(axis=0)
+        scores[n] = usual @ model.weights[span]
+        prior[n] = 0 if model.prior_mean is None else usual @ model.prior_mean[span]
+    return TermMeans(scores, prior)
 
 
 def _as_rows(row: Any, columns: list[str]) -> Any:
@@ -182,50 +166,11 @@ def _as_rows(row: Any, columns: list[str]) -> Any:
     return [list(row)] if is_flat and len(columns) > 1 else row
 
 
-def _part_name(model: Model, block: Block, row: pd.DataFrame) -> str:
+def _part_names(model: Model, terms: TermScores, row: pd.DataFrame) -> list[str]:
+    block = terms.block
     if isinstance(block, NumberBlock) and (reading := model.readings.get(block.column)):
-        return f"{block.column} = {reading.show(row[block.column].iloc[0]) or '(blank)'}"
-    return block.describe(row)
-
-
-def shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
-    """An n-gram is shared equally among its occurrences, and each among the words it touches."""
-    words: list[str] = []
-    occurrences: dict[int, list[list[int]]] = defaultdict(list)
-    shown: list[str] = []
-    # Where each word as it is read stands among those shown.
-    place_of: list[int] = []
-    chunks = (normalise(own, block.case).split() for own in (text, block.masked(text)))
-    for written, chunk in zip(*chunks, strict=True):
-        own, as_written = tokens.words(chunk), tokens.words(written)
-        is_whole = written != chunk and "@" in chunk  # a masked address has other words
-        place_of += [len(shown) + (0 if is_whole else n) for n in range(len(own))]
-        shown += [written] if is_whole else as_written
-        # The word of each letter of the padded chunk; a pad belongs to its neighbour.
-        owners = [len(words) + n for n, word in enumerate(own) for _ in word]
-        owners = [owners[0], *owners, owners[-1]]
-        words += own
-        low, high = tokens.ngram_lengths(chunk, block.char_ngrams) or (1, 0)
-        for length in range(low, high + 1):
-            for start in range(len(owners) - length + 1):
-                if (term := block.char_index.get(f" {chunk} "[start : start + length])) is not None:
-                    touched = sorted(set(owners[start : start + length]))
-                    occurrences[len(block.word_terms) + term].append(touched)
-    low, high = block.word_ngrams or (1, 0)
-    for length in range(low, high + 1):
-        for start in range(len(words) - length + 1):
-            if (term := block.word_index.get(" ".join(words[start : start + length]))) is not None:
-                occurrences[term].append(list(range(start, start + length)))
-    entries = [
-        (place_of[word], term, 1 / len(places) / len(touched))
-        for term, places in occurrences.items()
-        for touched in places
-        for word in touched
-    ]
-    rows, columns, shares = np.array(entries).reshape(-1, 3).T
-    return shown, csr_array(
-        (shares, (rows.astype(int), columns.astype(int))), (len(shown), block.width)
-    )
+        return [f"{block.column} = {reading.show(row[block.column].iloc[0]) or '(blank)'}"]
+    return [block.describe(row)] if is_one_term(block) else terms.names
 
 
 def describe(explanation: Explanation, label: str, against: str) -> str:

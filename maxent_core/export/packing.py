@@ -1,89 +1,66 @@
-"""Fill the predictor's template with a model. Users' text enters only as base 64."""
+"""A scorer's source and a model's description, as one file. Users' text enters only as JSON."""
 
-import base64
 import json
 import re
 import sys
-import zlib
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
-import numpy as np
 import regex
 
-from maxent_core.base.errors import InputError
+from maxent_core.export.description import describe_model
 from maxent_core.export.inlining import standalone_source
-from maxent_core.features import tokens
-from maxent_core.features.block import Block
-from maxent_core.features.continuous import NumberBlock, cardinal_cubics
-from maxent_core.features.surface import CategoryShapes, SurfaceBlock
-from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
-from maxent_core.model.fields import block_fields
-from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.kinds import UNSPACED_SCRIPTS
 
-_CAN_EXPORT = ("text", "number", "category", "interaction", "surface", "sparse")
-
-
-def why_not_exportable(model: Model) -> str | None:
-    kinds = {block.kind for block in model.features.blocks} - set(_CAN_EXPORT)
-    if "encoder" in kinds:
-        return (
-            "This model needs a sentence encoder, which the standard library can't run. "
-            "Use the model file with maxent predict, or train without --encoder."
-        )
-    return (
-        "This model takes a sparse matrix, not raw columns. Export its weights as CSV."
-        if kinds
-        else None
-    )
+_MODULE_OPENING = """\
+// A maximum-entropy classifier from MaxEnt Lab, for Node.js and browsers. It needs nothing else.
+//
+//   import { predict } from "./model.mjs";
+//   predict("a text", { reasons: 3 });         // or a row: { age: 39, job: "clerk" }
+//   // { label, probabilities, abstain, reasons: [{ term, score }] }
+"""
 
 
 def standalone_predictor(model: Model) -> str:
-    if reason := why_not_exportable(model):
-        raise InputError(reason)
-    weights = model.weights.astype(model.weights.dtype.newbyteorder("<"))
-    about = {
-        "classes": model.classes,
-        "roles": model.features.roles,
-        "bias": model.features.bias,
-        "temperature": model.temperature,
-        "abstain_below": model.config.abstain_below,
-        "threshold": model.rule.threshold,
-        "doubt_at": model.rule.doubt_at,
-        "target": model.rule.target,
-        "weight_type": weights.dtype.char,
-        "readings": {
-            name: model.readings.get(name, Reading()).to_dict() for name in model.features.numbers
-        },
-        "unspaced_ngrams": tokens.UNSPACED_NGRAMS,
-        "characters": _character_classes(),
-        "blocks": [
-            _described(block) | {"first_row": s.start} for block, s in model.features.spans.items()
-        ],
-    }
-    template = standalone_source("maxent_core.export.predictor")
-    described = json.dumps(about, default=np.ndarray.tolist).encode()
-    for name, content in (("ABOUT", described), ("WEIGHTS", weights.tobytes())):
-        packed = base64.b64encode(zlib.compress(content, 1)).decode()
-        template = template.replace(f'_PACKED_{name} = ""', f'_PACKED_{name} = "{packed}"')
-    return template
+    """Return a Python file that needs only the standard library."""
+    described = _compact_json(describe_model(model))
+    source = standalone_source("maxent_core.export.predictor")
+    empty = "_CHARACTERS: dict[str, str] = "
+    source = source.replace(f"{empty}{{}}", f"{empty}{_character_classes()!a}")
+    return source.replace('_DESCRIPTION = ""', f"_DESCRIPTION = {described!a}")
 
 
-def _described(block: Block) -> dict[str, Any]:
-    values = block_fields(block)
-    if isinstance(block, TextBlock):
-        values |= {"part_length": block.part_length, "is_evidence": block.is_evidence}
-    if isinstance(block, NumberBlock) and block.treatment == "spline" and block.size > 1:
-        # By interval, then by basis function: the cubic's coefficients, highest power first.
-        values["cubics"] = cardinal_cubics(block.size).transpose(1, 2, 0)
-    if isinstance(block, SurfaceBlock):
-        values["products"] = block.products.T
-        for key, side in (("first", block.first), ("second", block.second)):
-            if isinstance(side, CategoryShapes):
-                values[key]["spreads"] = side.spreads
-    return values
+def standalone_module(model: Model) -> str:
+    """Return an ES module with no dependency."""
+    # Engines parse JSON in a string faster than the same values as code.
+    described = script_json(_compact_json(describe_model(model)))
+    return (
+        f"{_MODULE_OPENING}\n{scorer_source()}\n"
+        "export const { classes, columns, predict, explain } = createScorer(\n"
+        f"  JSON.parse({described}),\n);\n"
+    )
+
+
+@cache
+def scorer_source() -> str:
+    """Return the JavaScript scorer as one module without a model. It exports `createScorer`."""
+    sources = (
+        (files(__package__) / f"{name}.mjs").read_text("utf-8")
+        for name in ("cells", "words", "scorer")
+    )
+    imports = r"^(?:import |/\*\* @import ).*\n|^export (?!function createScorer)"
+    return re.sub(imports, "", "\n".join(sources), flags=re.MULTILINE)
+
+
+def script_json(value: Any) -> str:
+    """Return JSON that can stand as it is in JavaScript, and in a page's script element."""
+    return _compact_json(value).replace("<", r"\u003c")
+
+
+def _compact_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False)
 
 
 @cache

@@ -29,15 +29,16 @@ _LONGEST_LINE = 4_000_000
 
 def typed_row(row: Any, about: Mapping[str, Any], decimal: str | None = "point") -> dict[str, Any]:
     """A blank number is None. `decimal` is the mark that the file implies, if any."""
-    roles = about["roles"]
-    given = dict(row.items()) if hasattr(row, "items") else {next(iter(roles)): row}
+    columns = about["columns"]
+    given = dict(row.items()) if hasattr(row, "items") else {columns[0]["name"]: row}
     typed: dict[str, Any] = {}
-    for name, role in roles.items():
+    for column in columns:
+        name = column["name"]
         value = given[_find(name, list(given))]
-        if role != "number":
+        if column["role"] != "number":
             typed[name] = value_text(value).strip()
             continue
-        reading = Reading.from_dict(about["readings"][name]).in_file(decimal)
+        reading = Reading.from_dict(column["reading"]).in_file(decimal)
         if reading.decimal == "either":
             reading = reading._replace(decimal=None)  # only the whole file could bear it out
         is_number = isinstance(value, (Real, Decimal)) and not math.isinf(value)
@@ -67,7 +68,8 @@ def file_rows(path: Path, about: Mapping[str, Any]) -> Iterator[tuple[int, dict[
             sample = list(islice(lines, SAMPLE_LINES))
         except UnicodeDecodeError:
             raise ValueError("The file is not UTF-8. Save it so, or use maxent predict.") from None
-        splitter, header, header_row = _layout(path, sample, list(about["roles"]))
+        names = [column["name"] for column in about["columns"]]
+        splitter, header, header_row = _layout(path, sample, names)
         width = max(filled_width(header), 1)
         decimal = None if splitter.separator == ";" else "point"
         for number, cells in splitter.rows(chain(sample, lines)):

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Mask
 from maxent_core.data.dataset import Inputs
+from maxent_core.features.parts import Part
 
 # A block this narrow joins the dense part, where the preconditioner sees how its columns correlate.
 WIDEST_DENSE = 64
@@ -51,6 +52,10 @@ class Block(ABC):
 
     @abstractmethod
     def transform(self, inputs: Inputs) -> csr_array | Floats: ...
+
+    def as_part(self) -> Part:
+        """Return `transform` as data, for the scorers of exported models."""
+        raise NotImplementedError(f"A block of the kind {self.kind} can't be described.")
 
     def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
         """Warnings about a prediction, each with the rows that it concerns."""

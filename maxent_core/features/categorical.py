@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.data.dataset import Inputs
+from maxent_core.features import parts
 from maxent_core.features.block import WIDEST_DENSE, Block
 from maxent_core.features.tokens import chosen_case
 from maxent_core.reading.cells.spelling import Case, normalise, places_by_value, value_key
@@ -21,12 +22,15 @@ class CategoryBlock(Block):
     column: str
     case: Case
     levels: Sequence[str]
+    # How the training rows wrote their values beyond ASCII, which SQL can't normalise.
+    spellings: Sequence[str] = ()
 
     @classmethod
     def fit(cls, inputs: Inputs, column: str, lowercase: bool) -> "CategoryBlock":
         case = chosen_case(lowercase)
-        levels = {normalise(value, case) for value in inputs[column].unique()}
-        return cls(column, case, sorted(levels))
+        spelt = {value: normalise(value, case) for value in inputs[column].unique()}
+        others = (value for value, level in spelt.items() if value != level and not value.isascii())
+        return cls(column, case, sorted(set(spelt.values())), sorted(others))
 
     @property
     def is_sparse(self) -> bool:
@@ -67,6 +71,13 @@ class CategoryBlock(Block):
         rows = np.flatnonzero(codes >= 0).astype(np.int32)
         entries = (np.ones(len(rows), np.float32), (rows, codes[rows].astype(np.int32)))
         return csr_array(entries, shape=(len(codes), self.width))
+
+    def as_part(self) -> parts.Part:
+        return self.lookup([[[n, 1.0]] for n in range(self.width)])
+
+    def lookup(self, features: list[parts.Features]) -> parts.Part:
+        """Describe the part that gives each level these features."""
+        return parts.lookup(self.column, self.levels, features, self.case, None, self.spellings)
 
     def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
         yield f"{self.column}: a category never seen in training", self.codes(inputs) < 0

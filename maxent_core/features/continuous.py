@@ -15,11 +15,14 @@ from maxent_core.base.notices import Notice
 from maxent_core.config import ColumnSetting, Config
 from maxent_core.config.columns import MOST_KNOTS
 from maxent_core.data.dataset import Dataset, Inputs
+from maxent_core.features import parts
 from maxent_core.features.block import Block
 from maxent_core.reading.cells.reading import Reading
 
 _RANK_TABLE_SIZE = 257
 _MANY_OUTSIDE = 0.1
+# It keeps a value that lies on an edge from being rounded to the bucket below.
+_NUDGE = 1e-9
 
 
 @cache
@@ -157,8 +160,7 @@ class NumberBlock(Block):
     def basis(self, u: Floats) -> Floats:
         """The treatment's columns at each u."""
         if self.treatment == "bucket":
-            # The nudge keeps a value that lies on an edge from being rounded to the bucket below.
-            bucket = np.minimum(((u - 1) * self.size + 1e-9).astype(int), self.size - 1)
+            bucket = np.minimum(((u - 1) * self.size + _NUDGE).astype(int), self.size - 1)
             return np.diag(1 + (np.arange(self.size) + 0.5) / self.size)[bucket]
         if self.size == 1:
             return u[:, None]
@@ -215,6 +217,26 @@ class NumberBlock(Block):
         features[~on_curve] = 0
         apart = [np.isnan(numbers)] * self.has_blanks + [numbers == code for code in self.codes]
         return np.column_stack([features, *apart]) if apart else features
+
+    def as_part(self) -> parts.Part:
+        values = np.unique(self.values.clip(self.lowest, self.highest))
+        curve = parts.broken_line(self.column, values, self.to_unit(values))
+        if self.treatment == "bucket":
+            edges = 1 + (np.arange(self.size + 1) - _NUDGE).clip(0) / self.size
+            curve = parts.polynomial(
+                curve, edges, self.basis(edges[1:] - 0.5 / self.size)[..., None]
+            )
+        elif self.size > 1:
+            knots, step = np.linspace(1, 2, self.size), 1 / (self.size - 1)
+            cubics = cardinal_cubics(self.size)[::-1].transpose(1, 2, 0) * step ** np.arange(4)
+            # Times u, which is the piece's first knot plus the position times the step.
+            pieces = np.zeros((self.size - 1, self.size, 5))
+            pieces[..., :-1] = knots[:-1, None, None] * cubics
+            pieces[..., 1:] += step * cubics
+            curve = parts.polynomial(curve, knots, pieces)
+        apart = [*[None] * self.has_blanks, *self.codes]
+        features = [[[self.size + n, 1.0]] for n in range(len(apart))]
+        return parts.lookup(self.column, apart, features, otherwise=curve) if apart else curve
 
     def flags(self, inputs: Inputs) -> Iterator[tuple[str, Mask]]:
         numbers = np.asarray(inputs[self.column])

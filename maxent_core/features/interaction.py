@@ -11,6 +11,7 @@ from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset, Inputs
+from maxent_core.features import parts
 from maxent_core.features.block import Block
 from maxent_core.features.continuous import blanked, interpolate, present_values, rank_table
 
@@ -54,6 +55,14 @@ class InteractionBlock(Block):
         a, b = (np.asarray(inputs[column]) for column in self.columns)
         first = ranks_of(a, self.first, self.first_codes)
         return (first * ranks_of(b, self.second, self.second_codes))[:, None]
+
+    def as_part(self) -> parts.Part:
+        tables, codes = (self.first, self.second), (self.first_codes, self.second_codes)
+        first, second = (
+            parts.without_codes(column, own, parts.broken_line(column, *table))
+            for column, table, own in zip(self.columns, tables, codes, strict=True)
+        )
+        return parts.product(first, second, [[0, 0]])
 
 
 def named_pairs(dataset: Dataset, config: Config) -> list[tuple[str, str]]:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core.data.dataset import Inputs
+from maxent_core.features import parts
 from maxent_core.features.block import Block
 from maxent_core.reading.sparse_cells import parse_sparse_cells
 
@@ -44,3 +45,6 @@ class SparseColumnBlock(Block):
         known = columns >= 0
         places = (rows[known].astype(np.int32), columns[known].astype(np.int32))
         return csr_array((values[known], places), shape=(len(inputs), self.width))
+
+    def as_part(self) -> parts.Part:
+        return {"kind": "entries", "column": self.column, "indices": list(self.indices)}

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 from numpy.polynomial.chebyshev import chebvander
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.data.dataset import Dataset, Inputs
+from maxent_core.features import parts
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import blanked, interpolate, present_values, roomy_rank_table
@@ -57,6 +59,18 @@ class NumberShapes:
     def transform(self, inputs: Inputs) -> Floats:
         return self.at(np.asarray(inputs[self.column]))
 
+    def as_part(self) -> parts.Part:
+        rank, unit = parts.broken_line(self.column, *self.ranks), np.array([0.0, 1.0])
+        # Of this degree, a polynomial is within 1e-12 of the cosine.
+        series = Chebyshev.interpolate(lambda rank: np.cos(np.pi * rank), 13, unit)
+        cosine = parts.polynomial(rank, unit, series.convert(kind=Polynomial).coef[None, None])
+        shapes = np.zeros((1, self.count, self.count + 1))
+        for j, mean in enumerate(self.means, 1):
+            shape = np.sqrt(2 / j) * Chebyshev.basis(j, unit).convert(kind=Polynomial) - mean
+            shapes[0, j - 1, : j + 1] = shape.coef
+        part = parts.polynomial(cosine, 2 * unit - 1, shapes)
+        return parts.without_codes(self.column, self.codes, part)
+
 
 @dataclass(frozen=True, eq=False)
 class CategoryShapes:
@@ -88,7 +102,13 @@ class CategoryShapes:
 
     def transform(self, inputs: Inputs) -> Floats:
         """A value that training never saw gets zeros."""
-        codes = self.block.codes(inputs)
+        return self._at(self.block.codes(inputs))
+
+    def as_part(self) -> parts.Part:
+        shapes = self._at(np.arange(self.block.width)).tolist()
+        return self.block.lookup([[[n, value] for n, value in enumerate(own)] for own in shapes])
+
+    def _at(self, codes: Ints) -> Floats:
         centred = (codes == np.array(self.common)[:, None]) - np.array(self.shares)[:, None]
         return (centred / self.spreads[:, None] * (codes >= 0)).T
 
@@ -133,3 +153,6 @@ class SurfaceBlock(Block):
 
     def transform(self, inputs: Inputs) -> Floats:
         return self.multiply(self.first.transform(inputs), self.second.transform(inputs))
+
+    def as_part(self) -> parts.Part:
+        return parts.product(self.first.as_part(), self.second.as_part(), self.products.T.tolist())

@@ -14,7 +14,7 @@ from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, joined_text
-from maxent_core.features import counting, masking, tokens
+from maxent_core.features import counting, masking, parts, tokens
 from maxent_core.features.block import Block
 from maxent_core.features.contrast import contrast_factors
 from maxent_core.features.counting import Sequences
@@ -160,6 +160,34 @@ class TextBlock(Block):
         if len(texts) + sum(map(len, texts)) <= _FEW_CHARACTERS:
             return self._weigh(self._count_one_by_one(texts))
         return self._weigh(self._count(*self._ngrams(texts)))
+
+    def as_part(self) -> parts.Part:
+        def table(
+            terms: Sequence[str], lengths: tuple[int, int] | None, earlier: Sequence[int]
+        ) -> parts.Part:
+            return {
+                "terms": list(terms),
+                "lengths": lengths and list(lengths),
+                "generations": [*earlier, len(terms)],
+            }
+
+        telling = len(self.word_terms or self.char_terms)
+        return {
+            "kind": "ngrams",
+            "columns": list(self.columns),
+            "case": self.case,
+            "addresses": None if self.addresses is None else list(self.addresses),
+            "words": table(self.word_terms, self.word_ngrams, self.earlier_words),
+            "characters": table(self.char_terms, self.char_ngrams, self.earlier_chars),
+            "unspaced_lengths": list(tokens.UNSPACED_NGRAMS),
+            # Seven digits are about all that single precision holds.
+            "idf": None if self.idf is None else [float(f"{x:.7g}") for x in self.idf.tolist()],
+            "length": self.part_length,
+            "evidence": {
+                "below": telling,
+                "except": np.flatnonzero(~self.is_evidence[:telling]).tolist(),
+            },
+        }
 
     def informs(self, features: csr_array) -> Mask:
         return features @ self._evidence > 0

@@ -16,7 +16,6 @@ from maxent_core.model import Model
 _GUESSES, _FEW_CLASSES, _WORDS = 5, 9, 3
 # A word is named if it adds this share of what the strongest one adds, and so much to the score.
 _TELLING, _FAINT = 0.25, 0.15
-_TYPICAL_ROWS = 200
 # Of a row: its words and values, what each adds to each class's score, and the probabilities.
 Parts = tuple[list[str], Floats, Floats]
 
@@ -101,9 +100,8 @@ class Guide:
 
 
 def explained(pool: Pool, model: Model, place: int) -> Parts:
-    """For any model. A table's values are measured from those of typical rows."""
-    background = pool.inputs.iloc[pool.shuffled[:_TYPICAL_ROWS]]
-    found = explain(model, pool.inputs.iloc[[place]], background)
+    """For any model. A table's values are measured from those of the labelled rows."""
+    found = explain(model, pool.inputs.iloc[[place]])
     return found.parts[:-1], found.contributions[:-1], found.prediction.probabilities[0]
 
 

@@ -18,13 +18,13 @@ from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.base.cache import LruCache
 from maxent_core.config import Config
 from maxent_core.data.unlabelled import read_texts
-from maxent_core.explain.contributions import shares_of_words
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import fit_features
 from maxent_core.features.text import TextBlock
 from maxent_core.labelling.guide import Parts
 from maxent_core.labelling.pool import Pool
 from maxent_core.model import Model
+from maxent_core.model.reasons import shares_of_words
 from maxent_core.priors import self_training
 from maxent_core.priors.centroids import TextSpace
 from maxent_core.priors.keyword_file import Keywords

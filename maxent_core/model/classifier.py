@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.display import Displayed, Part
@@ -20,7 +20,16 @@ from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scale
 from maxent_core.model.decision import DecisionRule
+from maxent_core.model.reasons import (
+    Reason,
+    is_one_term,
+    narrowed,
+    reasons_text,
+    scores_by_term,
+    strongest,
+)
 from maxent_core.model.row_hashes import RowHashes, seen_rows
+from maxent_core.model.term_means import LACKING, TermMeans
 from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.options import Origin
 
@@ -49,6 +58,10 @@ class Predictions(Displayed):
         True where the model knows nothing in the row, or is less sure than its abstain threshold.
     flags : list of list of str
         Warnings about each row, such as a number outside the range that training saw.
+    reasons : list of list of dict, or None
+        If they were asked for, the words or columns that speak most for each row's answer, the
+        strongest first. Each has its `term`, and its `score`: what it adds to the log odds of the
+        answer over the runner-up.
 
     Methods
     -------
@@ -72,6 +85,7 @@ class Predictions(Displayed):
     is_unknown: Mask
     # How sure each decision is; see `DecisionRule`.
     certainty: Floats
+    reasons: list[list[Reason]] | None = None
 
     @property
     def labels(self) -> Objects:
@@ -86,12 +100,14 @@ class Predictions(Displayed):
     @property
     def runner_up(self) -> Objects:
         """The likeliest class but for the answer."""
-        return np.array(self.classes, dtype=object)[self._others().argmax(axis=1)]
+        return np.array(self.classes, dtype=object)[
+            _others(self.probabilities, self.chosen).argmax(axis=1)
+        ]
 
     @property
     def margin(self) -> Floats:
         """The answer's probability less the runner-up's. A threshold can make it negative."""
-        return self.confidence - self._others().max(axis=1)
+        return self.confidence - _others(self.probabilities, self.chosen).max(axis=1)
 
     def frame(self) -> pd.DataFrame:
         """Give the answers as a table.
@@ -99,7 +115,7 @@ class Predictions(Displayed):
         Returns
         -------
         DataFrame
-            The columns are label, confidence, runner_up, margin, abstain and flags.
+            The columns are label, confidence, runner_up, margin, abstain, flags, and any reasons.
         """
         return pd.DataFrame(
             {
@@ -110,6 +126,7 @@ class Predictions(Displayed):
                 "abstain": self.abstain,
                 "flags": ["; ".join(own) for own in self.flags],
             }
+            | ({} if self.reasons is None else {"reasons": list(map(reasons_text, self.reasons))})
         )
 
     def subset(self, rows: Ints) -> "Predictions":
@@ -122,11 +139,8 @@ class Predictions(Displayed):
             self.chosen[rows],
             self.is_unknown[rows],
             self.certainty[rows],
+            self.reasons and [self.reasons[row] for row in rows],
         )
-
-    def _others(self) -> Floats:
-        is_chosen = np.arange(len(self.classes)) == self.chosen[:, None]
-        return np.where(is_chosen, -1, self.probabilities)
 
     def _outline(self) -> str:
         labels = f" ({listing(self.labels, 3)})" if len(self.chosen) else ""
@@ -135,6 +149,11 @@ class Predictions(Displayed):
 
     def _details(self) -> Iterator[Part]:
         yield self.frame()
+
+
+def _others(probabilities: Floats, chosen: Ints) -> Floats:
+    """Return the probabilities, with −1 for each row's answer."""
+    return np.where(np.arange(probabilities.shape[1]) == chosen[:, None], -1, probabilities)
 
 
 @dataclass(frozen=True)
@@ -201,6 +220,8 @@ class Model(Displayed):
     row_hashes: tuple[RowHashes, ...] = ()
     # Files of the first two versions abstain near even chances, wherever their threshold lies.
     doubts_even_chances: bool = False
+    # None if it had no training rows, or its file is of the first two versions.
+    term_means: TermMeans | None = None
 
     @cached_property
     def rule(self) -> DecisionRule:
@@ -212,6 +233,11 @@ class Model(Displayed):
     def target_class(self) -> str:
         """The positive class."""
         return self.classes[self.rule.target]
+
+    @property
+    def has_reasons(self) -> bool:
+        """Whether it holds the averages that its reasons need. Words need none."""
+        return self.term_means is not None or not any(map(is_one_term, self.features.blocks))
 
     @property
     def is_refitted(self) -> bool:
@@ -236,7 +262,7 @@ class Model(Displayed):
         """The model's columns of `rows`, read as those of its training rows were."""
         return conform(rows, self.features.roles, self.readings)
 
-    def predict(self, rows: Any) -> Predictions:
+    def predict(self, rows: Any, reasons: int = 0) -> Predictions:
         """Classify rows.
 
         Parameters
@@ -244,16 +270,23 @@ class Model(Displayed):
         rows : str, list of str, dict, DataFrame or array
             One text or several, one row as a dict, or a table with the columns that the model
             needs. Other columns are ignored.
+        reasons : int, default=0
+            Give up to so many reasons for each answer.
 
         Returns
         -------
         Predictions
             The answers and their probabilities.
         """
+        if not isinstance(reasons, Integral) or reasons < 0:
+            raise InputError(f"The number of reasons must be 0 or more, not {quoted(reasons)}.")
+        if reasons and not self.has_reasons:
+            raise InputError(LACKING)
         size, parts = conformed_batches(rows, self.features.roles, self.readings, _BATCH_ROWS)
         probabilities, unknown = np.empty((size, len(self.classes))), np.empty(size, dtype=bool)
         certainty = np.empty(size)
         flags: list[list[str]] = []
+        why: list[list[Reason]] | None = [] if reasons else None
         for n, inputs in enumerate(parts):
             batch = slice(n * _BATCH_ROWS, (n + 1) * _BATCH_ROWS)
             design = self.features.transform(inputs)
@@ -261,9 +294,13 @@ class Model(Displayed):
             unknown[batch] = self.features.knows_nothing(design)
             certainty[batch] = self.rule.certainty(probabilities[batch])
             flags += self._flags(inputs, unknown[batch], certainty[batch] < self.rule.abstain_below)
+            if why is not None:
+                why += self._reasons(inputs, design, probabilities[batch], reasons)
         abstain = unknown | (certainty < self.rule.abstain_below)
         chosen = self.rule.decide(probabilities)
-        return Predictions(self.classes, probabilities, abstain, flags, chosen, unknown, certainty)
+        return Predictions(
+            self.classes, probabilities, abstain, flags, chosen, unknown, certainty, why
+        )
 
     def designs(self, inputs: Inputs) -> Iterator[Design]:
         """X, some rows at a time, so that a long table never takes much memory."""
@@ -271,9 +308,7 @@ class Model(Displayed):
 
     def scores(self, design: Design) -> Floats:
         """XW in double precision, converting only the rows of W that are used."""
-        sparse = design.sparse
-        columns, used = pd.factorize(sparse.indices)
-        narrow = csr_array((sparse.data, columns, sparse.indptr), (len(design), len(used)))
+        narrow, used = narrowed(design.sparse)
         rows = np.concatenate([used, np.arange(design.sparse_width, design.width)])
         return Design(narrow, design.dense).scores(self.weights[rows])
 
@@ -283,6 +318,15 @@ class Model(Displayed):
         scores = self.scores(design) / self.temperature
         powers = np.exp(scores - scores.max(axis=1, keepdims=True))
         return powers / powers.sum(axis=1, keepdims=True)
+
+    def _reasons(
+        self, inputs: Inputs, design: Design, probabilities: Floats, count: int
+    ) -> list[list[Reason]]:
+        means = self.term_means and self.term_means.scores
+        terms = scores_by_term(self.features, inputs, design, self.weights, means)
+        chosen = self.rule.decide(probabilities)
+        against = _others(probabilities, chosen).argmax(axis=1)
+        return strongest(terms, chosen, against, self.temperature, count)
 
     def _flags(self, inputs: Inputs, unknown: Mask, unsure: Mask) -> list[list[str]]:
         nothing = "words" if self.features.text else "values"

@@ -22,6 +22,7 @@ from maxent_core.features.surface import CategoryShapes, NumberShapes, SurfaceBl
 from maxent_core.features.text import TextBlock
 from maxent_core.model.classifier import Model, TrainedOn
 from maxent_core.model.row_hashes import RowHashes, bits_of
+from maxent_core.model.term_means import TermMeans
 from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.options import Origin
 
@@ -60,7 +61,10 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
             "codes": "codes",
         },
     ),
-    "category": (CategoryBlock, {"column": "column", "case": "case", "levels": "levels"}),
+    "category": (
+        CategoryBlock,
+        {"column": "column", "case": "case", "levels": "levels", "spellings": "spellings"},
+    ),
     "interaction": (
         InteractionBlock,
         {
@@ -135,6 +139,8 @@ def model_fields(model: Model) -> Fields:
         "trained_on": model.trained_on and asdict(model.trained_on),
         "row_hashes": [table.to_dict() for table in model.row_hashes],
         "doubts_even_chances": model.doubts_even_chances,
+        "term_means": model.term_means
+        and {"scores": model.term_means.scores, "prior": model.term_means.prior},
         "blocks": [block_fields(block) for block in model.features.blocks],
     }
 
@@ -155,6 +161,7 @@ def model_from(fields: Fields) -> Model:
         trained_on=fields["trained_on"] and TrainedOn(**fields["trained_on"]),
         row_hashes=tuple(map(RowHashes.from_dict, fields["row_hashes"])),
         doubts_even_chances=bool(fields["doubts_even_chances"]),
+        term_means=(means := fields["term_means"]) and TermMeans(means["scores"], means["prior"]),
     )
 
 
@@ -183,7 +190,7 @@ def _version_2_to_3(fields: Fields) -> None:
     # How often its rows repeat is not known. Separate samples of short texts share about a tenth.
     table = RowHashes(bits_of(hashes / coverage), 0.1, coverage, folds_text=False)
     fields["row_hashes"] = [table.to_dict()] if len(hashes) else []
-    fields["doubts_even_chances"] = True
+    fields.update(doubts_even_chances=True, term_means=None)
     for block in fields["blocks"]:
         if block["kind"] == "encoder":
             block.update(commit=None, output=None, first_position=0)
@@ -194,6 +201,8 @@ def _version_2_to_3(fields: Fields) -> None:
         for part in (block["first"], block["second"]) if block["kind"] == "surface" else (block,):
             if part["kind"] in ("number", "number shapes"):
                 part["codes"] = []
+            if (category := part.get("block", part))["kind"] == "category":
+                category["spellings"] = []
 
 
 # By the version that each starts from. A step changes the fields in place.

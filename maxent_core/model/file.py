@@ -143,8 +143,10 @@ def _checked(model: Model) -> Model:
     """Refuse now what would otherwise fail at the first prediction."""
     features = model.features
     shapes = {a.shape for a in (model.weights, model.prior_mean) if a is not None}
+    means = (model.term_means.scores, model.term_means.prior) if model.term_means else ()
     if not (
         shapes == {(features.width, len(model.classes))}
+        and all(a is None or a.shape == (len(features.blocks), len(model.classes)) for a in means)
         and all(isinstance(label, str) for label in model.classes)
         and set(features.roles.values()) <= set(FEATURE_ROLES)
         and model.temperature > 0

@@ -10,6 +10,7 @@ import pandas as pd
 from maxent_core.data.loading import Data
 from maxent_core.data.unlabelled import read_unlabelled
 from maxent_core.model.classifier import Model, Predictions
+from maxent_core.model.reasons import reasons_text
 from maxent_core.reading.cells.spelling import name_key
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.source import Source
@@ -40,6 +41,7 @@ class PredictedChunk:
                 "abstain": bool(made.abstain[n]),
                 "flags": made.flags[n],
                 **{name: values[n] for name, values in more.items()},
+                **({} if made.reasons is None else {"reasons": made.reasons[n]}),
             }
 
     def frame(
@@ -54,6 +56,8 @@ class PredictedChunk:
             "flags": ["; ".join(flags) for flags in made.flags],
             **self._runner_up(runner_up),
         }
+        if made.reasons is not None:
+            columns["reasons"] = list(map(reasons_text, made.reasons))
         if all_classes:
             columns |= {f"p({c})": made.probabilities[:, n] for n, c in enumerate(made.classes)}
         result = pd.DataFrame(columns, index=cells.index)
@@ -63,10 +67,12 @@ class PredictedChunk:
         return pd.concat([given, result], axis=1)
 
 
-def predict_file(model: Model, data: Data, options: DataOptions) -> Iterator[PredictedChunk]:
+def predict_file(
+    model: Model, data: Data, options: DataOptions, reasons: int = 0
+) -> Iterator[PredictedChunk]:
     trained_with = model.origin.options if model.origin else None
     for chunk in read_unlabelled(data, model.features.roles, model.readings, options, trained_with):
-        yield PredictedChunk(chunk.table, model.predict(chunk.inputs))
+        yield PredictedChunk(chunk.table, model.predict(chunk.inputs, reasons))
 
 
 def without_a_name(source: Source, model: Model, options: DataOptions) -> Source:

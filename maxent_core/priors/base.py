@@ -10,6 +10,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.evaluation.folds import Fold
 from maxent_core.model import Model
 from maxent_core.model.row_hashes import RowHashes
+from maxent_core.model.term_means import TermMeans
 from maxent_core.problem.posed import Posed, pose
 from maxent_core.problem.prepared import NO_ADDITIONS, Additions, FeatureCache, Prepared
 
@@ -64,6 +65,8 @@ class Prior:
     # What a model inherits from it: the temperature to expect, and the rows that it has seen.
     temperature = 1.0
     row_hashes: tuple[RowHashes, ...] = ()
+    # And the terms' means, if there are no training rows to take new ones from.
+    term_means: TermMeans | None = None
 
     def __init__(self, dataset: Dataset, config: Config) -> None:
         self.config = config

@@ -65,7 +65,7 @@ class EarlierModelPrior(Prior):
         self.roles = _roles(model, dataset, quoted(config.prior_model.title))
         self.temperature, self.row_hashes = model.temperature, model.row_hashes
         if not len(dataset.rows("train")):  # no new row shows how numbers are written
-            self.readings = model.readings
+            self.readings, self.term_means = model.readings, model.term_means
         key = config.prior_model, config.min_count
         self.additions = Additions(key, model.classes, features=self._features)
         self.notices = tuple(self._notices(dataset))
@@ -214,6 +214,8 @@ def _grown(block: Block, train: Dataset, texts: list[str], config: Config) -> Bl
         return replace(block, columns=texts)
     if isinstance(block, CategoryBlock):
         unseen = inputs[block.codes(inputs) < 0]
+        spelt = CategoryBlock.fit(inputs, block.column, block.case != "keep").spellings
+        block = replace(block, spellings=sorted({*block.spellings, *spelt}))
         new = CategoryBlock.fit(unseen, block.column, block.case != "keep").levels
         return replace(block, levels=list(dict.fromkeys([*block.levels, *new])))
     if isinstance(block, SparseColumnBlock) and len(train):

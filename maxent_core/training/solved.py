@@ -18,6 +18,7 @@ from maxent_core.training.calibration import Calibration
 from maxent_core.training.judging import scored_splits
 from maxent_core.training.results import Fit, Report
 from maxent_core.training.solving import Solution
+from maxent_core.training.term_means import term_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Solved:
         prior, prepared, posed = self.prior, self.prepared, self.pull.posed
         label = next(iter(given.columns("label")), None)
         hashes = RowHashes.of(prepared.train.inputs, posed.features.roles)
-        return Model(
+        model = Model(
             posed.features,
             prepared.classes,
             posed.for_model(self.solution.weights),
@@ -58,7 +59,11 @@ class Solved:
             training_rows=float(prepared.effective_weights(self.asked.class_weight).sum()),
             trained_on=TrainedOn(label, self.rows.sizes(), given.fingerprint),
             row_hashes=(*prior.row_hashes, *hashes),
+            term_means=prior.term_means,
         )
+        if not len(prepared.train):
+            return model
+        return replace(model, term_means=term_means(model, posed, prepared.train.row_weights))
 
     def _report(self, model: Model, of_the_model: list[Notice]) -> Report:
         solution, learned = self.solution, self.pull.posed.learned

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-_SECONDS_A_YEAR = 365.2425 * 86400
+SECONDS_A_YEAR = 365.2425 * 86400
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK = re.compile(
     r"(?:^|T|,? +(?:at )?)(?P<hour>\d{1,7}):(?P<minute>[0-5]\d)"
@@ -50,7 +50,7 @@ def written_date(text: str) -> dict[str, float]:
     if clock and int(clock["hour"]) > 24:
         return {}
     days = _days(text).items()
-    return {order: 1970 + (day + time).total_seconds() / _SECONDS_A_YEAR for order, day in days}
+    return {order: 1970 + (day + time).total_seconds() / SECONDS_A_YEAR for order, day in days}
 
 
 def written_time(text: str) -> float | None:
@@ -62,7 +62,7 @@ def written_time(text: str) -> float | None:
 
 
 def date_text(years: float) -> str:
-    seconds = round((min(max(years, 2), 9998) - 1970) * _SECONDS_A_YEAR)
+    seconds = round((min(max(years, 2), 9998) - 1970) * SECONDS_A_YEAR)
     moment = _EPOCH + timedelta(seconds=seconds)
     return moment.isoformat(" ").removesuffix(":00").removesuffix(" 00:00")
 

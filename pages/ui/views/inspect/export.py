@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from maxent_core import export
-from maxent_core.export.packing import why_not_exportable
+from maxent_core.export.description import why_not_describable
 from maxent_core.model import Model
 from maxent_core.model.file import write_model
 from maxent_core.training import Fit, training_data
@@ -76,7 +76,7 @@ def export_tab(session: Session, fit: Fit) -> None:
     for column, (title, write, name, about) in zip(
         st.columns(len(_DOWNLOADS)), _DOWNLOADS, strict=True
     ):
-        refusal = why_not_exportable(model) if write is export.standalone_predictor else None
+        refusal = why_not_describable(model) if write is export.standalone_predictor else None
         column.download_button(
             title,
             partial(write, model),
