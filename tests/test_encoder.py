@@ -17,6 +17,7 @@ from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.encoder_hub import snapshot
 from maxent_core.features.encoder_loading import load_encoder
 from maxent_core.features.encoder_recipe import Recipe, declared_recipe
+from maxent_core.features.encoder_scripts import Scripts
 from maxent_core.features.english import has_english_text
 from maxent_core.features.onnx_encoder import USUAL_ENCODER
 from maxent_core.store.grid_store import GridStore
@@ -156,6 +157,36 @@ def test_the_model_file_records_it_explanations_show_it_and_export_refuses_it(
     assert found.frame("speak_to_agent").set_index("part")["total"]["(sentence encoder)"] > 0
     refused = maxent("export", tmp_path / "m")
     assert (refused.code, "sentence encoder" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_a_text_in_a_script_that_the_encoder_does_not_know_gets_no_answer(quantised, few, alone):
+    config = CONFIG.replace(word_ngrams=None, char_ngrams=None) if alone else CONFIG
+    unread = [
+        "моя карта украдена 500",
+        "我的卡被偷了",
+        "سرقت بطاقتي",
+        "ሰላም ነው?",
+        "카드",
+        "😀",
+        "?!",
+        "",
+    ]
+    read = ["pilfered wallet", "ＩＮＶＯＩＣＥ", "où ça", "мой iphone", "911"]
+    made = train(few, config).model.predict(unread + read)
+    assert list(made.abstain) == [True] * len(unread) + [False] * len(read)
+
+
+def test_a_script_is_known_by_its_words_or_by_its_many_characters():
+    def pairs(letters):
+        return [first + second for first in letters for second in letters]
+
+    latin, cyrillic = pairs("abcdefghijklmnopqrstuvwxyz") * 2, "абвгдежзиклм"
+    chinese = [chr(0x4E00 + n) for n in range(1000)]
+    english, many = [*latin, *cyrillic, *chinese[:500]], [*latin, *pairs(cyrillic), *chinese, "😀"]
+    for text in ("где", "一丁", "😀"):
+        assert [Scripts(words).can_read(text) for words in (english, many)] == [False, True]
+    assert Scripts(cyrillic).can_read("где")
 
 
 def test_it_can_come_from_a_folder(encoder, tmp_path):

@@ -214,6 +214,7 @@ def test_a_folder_is_found_from_anywhere_or_after_a_move_and_never_asked_of_the_
         np.testing.assert_array_equal(model.predict(TEXT).probabilities, expected)
 
     assert_predicts_in(tmp_path)
+    train(load_dataset(ROWS), model.config)
     assert_predicts_in((tmp_path / "project").rename(tmp_path / "moved"))
     with pytest.raises(InputError, match="is not there"):
         assert_predicts_in(tmp_path)

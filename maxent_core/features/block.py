@@ -61,6 +61,10 @@ class Block(ABC):
         """Warnings about a prediction, each with the rows that it concerns."""
         return iter(())
 
+    def can_read(self, inputs: Inputs) -> Mask:
+        """The rows whose features mean something, which is not always seen in the features."""
+        return np.ones(inputs.shape[0], bool)
+
     def informs(self, features: csr_array | Floats) -> Mask:
         """The rows about which this block knows something, given their features."""
         return np.asarray(abs(features).sum(axis=1) > 0)

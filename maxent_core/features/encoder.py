@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 
-from maxent_core.base.arrays import Floats
+import numpy as np
+
+from maxent_core.base.arrays import Floats, Mask
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Inputs, joined_text
 from maxent_core.features.block import Block
@@ -76,3 +78,8 @@ class EncoderBlock(Block):
         encoder = self.encoder()
         recipe = self._recipe(self.pooling or encoder.format_1_pooling())
         return cached_vectors(encoder, recipe, joined_text(inputs, list(self.columns)), self.size)
+
+    def can_read(self, inputs: Inputs) -> Mask:
+        """It has a vector for any text, even one in a script that it does not know."""
+        texts = joined_text(inputs, list(self.columns))
+        return np.fromiter(map(self.encoder().scripts.can_read, texts), bool)

@@ -114,8 +114,8 @@ class FeatureMap(Displayed):
             return design.dense[:, span.start - offset : span.stop - offset]
         return design.sparse if block.width == offset else design.sparse[:, span]
 
-    def knows_nothing(self, design: Design) -> Mask:
-        informed = [block.informs(self.part(design, block)) for block in self.blocks]
+    def knows_nothing(self, inputs: Inputs, design: Design) -> Mask:
+        informed = [b.informs(self.part(design, b)) & b.can_read(inputs) for b in self.blocks]
         return ~np.any(informed, axis=0)
 
     def _outline(self) -> str:

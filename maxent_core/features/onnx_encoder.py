@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -24,6 +24,7 @@ from maxent_core.features.encoder_recipe import (
     declared_recipe,
     format_1_pooling,
 )
+from maxent_core.features.encoder_scripts import Scripts
 
 USUAL_ENCODER = "Xenova/all-MiniLM-L6-v2"
 HOW_TO_INSTALL = (
@@ -78,6 +79,12 @@ class Encoder:
             recipe = declared_recipe(Path(self.name).name, declared)
         outputs = [output.name for output in self._session.get_outputs()]
         return replace(recipe, output=_SENTENCE_OUTPUT if _SENTENCE_OUTPUT in outputs else None)
+
+    @cached_property
+    def scripts(self) -> Scripts:
+        with running(self.name):
+            tokenizer = self._tokenizer(Recipe.most_tokens)
+            return Scripts(tokenizer.decode([token]) for token in tokenizer.get_vocab().values())
 
     def format_1_pooling(self) -> tuple[str, ...]:
         with self._reading_settings():

@@ -291,7 +291,7 @@ class Model(Displayed):
             batch = slice(n * _BATCH_ROWS, (n + 1) * _BATCH_ROWS)
             design = self.features.transform(inputs)
             probabilities[batch] = self.probabilities(design)
-            unknown[batch] = self.features.knows_nothing(design)
+            unknown[batch] = self.features.knows_nothing(inputs, design)
             certainty[batch] = self.rule.certainty(probabilities[batch])
             flags += self._flags(inputs, unknown[batch], certainty[batch] < self.rule.abstain_below)
             if why is not None:

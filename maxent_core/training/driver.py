@@ -94,6 +94,8 @@ def _solve(
     with listening(lambda doing: watch(Progress(doing))):
         watch(Progress("features"))
         config, examples = resolve(asked, rows.roles.values()), rows.a_row_per_label()
+        if asked.encoder != config.encoder:  # a folder is stored by its whole path
+            asked = asked.replace(encoder=config.encoder)
         prior = prior_class(config).for_rows(examples, config, cache)
         prepared = cache.prepare(examples, config, prior.additions)
         DecisionRule.of(prepared.classes, config)  # which refuses before the slow part
