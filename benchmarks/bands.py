@@ -23,30 +23,45 @@ CURVES: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
+def bump(x: Floats) -> Floats:
+    """Log odds over 0 to 1, with a peak that only the finer frequencies can follow."""
+    return 2 * np.exp(-np.square((x - 0.3) / 0.12)) - 1.5 * x
+
+
 def simulate(rows: int, seed: int) -> list[float]:
-    """The share of each curve's points that its band holds; then whether noise is called real."""
+    """Return how much of each curve its band holds; then how often noise is called real."""
     rng = np.random.default_rng(seed)
     inputs = pd.DataFrame({name: rng.uniform(-1, 1, rows) for name in CURVES})
     inputs["normal"] = rng.normal(size=rows)
-    scores = {name: curve(inputs[name].to_numpy()) for name, curve in CURVES.items()}
+    held, is_real = _held(CURVES, inputs, rng)
+    inputs = pd.DataFrame({name: rng.random(rows) for name in ("bump", "noise")})
+    (of_bump, _), is_real_beside = _held({"bump": bump, "noise": CURVES["noise"]}, inputs, rng)
+    return [*held, of_bump, (is_real + is_real_beside) / 2]
+
+
+def _held(
+    curves: dict[str, Callable[[Floats], Floats]], inputs: pd.DataFrame, rng: np.random.Generator
+) -> tuple[list[float], bool]:
+    rows = len(inputs)
+    scores = {name: curve(inputs[name].to_numpy()) for name, curve in curves.items()}
     labels = np.where(rng.random(rows) < expit(sum(scores.values())), "yes", "no").astype(object)
-    split, roles = np.full(rows, "train", object), dict.fromkeys(CURVES, "number")
+    split, roles = np.full(rows, "train", object), dict.fromkeys(curves, "number")
     data = Dataset("simulated", inputs, labels, split, roles)
     model = train(data, Config.preset("auto"), curves=False).model
-    posterior, held = Posterior(model, inputs), []
-    effects = {name: curve_effect(model, name, inputs, posterior) for name in CURVES}
+    posterior, held = Posterior(model, data), []
+    effects = {name: curve_effect(model, name, data, posterior) for name in curves}
     for name, effect in effects.items():
-        truth, (low, high) = CURVES[name](effect.values) - scores[name].mean(), effect.band("yes")
+        truth, (low, high) = curves[name](effect.values) - scores[name].mean(), effect.band("yes")
         held.append(float(np.mean((low <= truth) & (truth <= high))))
-    return [*held, effects["noise"].beyond_noise]
+    return held, effects["noise"].beyond_noise
 
 
 def main() -> None:
     options, table = arguments(__doc__), []
-    for rows in (200, 1000, 5000):
+    for rows in (200, 400, 1500, 6000):
         means = np.mean([simulate(rows, seed) for seed in range(SEEDS)], axis=0)
         table.append([f"{rows:,}", *(f"{mean:.1%}" for mean in means)])
-    publish("bands", ["Rows", *CURVES, "Noise called real"], table, options.write)
+    publish("bands", ["Rows", *CURVES, "bump", "Noise called real"], table, options.write)
 
 
 if __name__ == "__main__":

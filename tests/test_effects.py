@@ -196,7 +196,7 @@ def test_a_blanks_own_effect_is_told():
 
 def test_columns_that_hide_each_other_are_named():
     said = maxent("effects", "breast_cancer").out
-    assert "can matter together" in said
+    assert "do matter together" in said
     assert re.search(r"mean radius .* within noise, but mean (area|perimeter) may hide it", said)
 
 

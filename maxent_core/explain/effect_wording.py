@@ -8,6 +8,7 @@ import numpy as np
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import quoted
+from maxent_core.explain.restraints import Restraint
 
 if TYPE_CHECKING:
     from maxent_core.explain.effects import CategoryEffect, ColumnEffect, Effect
@@ -16,15 +17,25 @@ if TYPE_CHECKING:
 _VISIBLE_TURN = 0.15
 
 
+def verdict(beyond_noise: bool, restraint: Restraint | None) -> str:
+    """Say in a few words whether a term has an effect."""
+    if beyond_noise:
+        return "beyond noise"
+    if restraint and restraint.hides is not False:
+        return "hidden by a setting" if restraint.hides else "perhaps hidden by a setting"
+    return "within noise"
+
+
 def describe_curve(effect: "Effect", label: str) -> str:
     """Say how a number acts on the class, or on another if the band shows nothing for that one."""
     used = effect.is_seen
     places = [f"at {effect.reading.show(value)}" for value in _rounded(effect)[used]]
+    doubt = "the prior's doing" if effect.restraint and effect.restraint.is_shrunk else "noise"
 
     def claims(name: str) -> list[str]:
         score, low, high = (curve[used] for curve in (effect.score(name), *effect.band(name)))
         gap = _widest_gap(effect.classes, name, places, score, low, high)
-        shape = _shape(effect.column, name, score, low, high) if gap else ""
+        shape = _shape(effect.column, name, score, low, high, doubt) if gap else ""
         return [shape + gap, _blank_claim(effect, name)]
 
     return _first_claims(effect, label, claims)
@@ -43,17 +54,20 @@ def describe_categories(effect: "CategoryEffect", label: str) -> str:
 
 
 def _first_claims(effect: "ColumnEffect", label: str, claims: Callable[[str], list[str]]) -> str:
-    forced = "The settings don't let this curve turn. " if effect.is_forced else ""
+    restraint = effect.restraint
+    setting = f"{restraint.describe()} " if restraint else ""
     if not effect.beyond_noise:
+        if restraint and restraint.hides is not False:
+            return restraint.describe()
         return (
-            f"{forced}The effect of {effect.column} is within noise: these rows don't show that "
+            f"{setting}The effect of {effect.column} is within noise: these rows don't show that "
             "it adds to the other columns."
         )
     for name in (label, *effect.classes):
         if found := " ".join(filter(None, claims(name))):
             turned = "" if name == label else f"For {label} the band is too wide to tell. "
-            return forced + turned + found
-    return f"{forced}{effect.column} matters, but the band is too wide to say how."
+            return setting + turned + found
+    return f"{setting}{effect.column} matters, but the band is too wide to say how."
 
 
 def _blank_claim(effect: "Effect", label: str) -> str:
@@ -95,7 +109,9 @@ def _gap(classes: tuple[str, ...], label: str, gap: float, best: str, worst: str
     return f"The score of {label} is {gap:.2f} higher {best} than {worst}."
 
 
-def _shape(column: str, label: str, score: Floats, low: Floats, high: Floats) -> str:
+def _shape(
+    column: str, label: str, score: Floats, low: Floats, high: Floats, doubt: str = "noise"
+) -> str:
     """A rise is a stretch whose band ends wholly above where it began."""
     rises = (low > np.minimum.accumulate(high)).any()
     falls = (high < np.maximum.accumulate(low)).any()
@@ -104,5 +120,5 @@ def _shape(column: str, label: str, score: Floats, low: Floats, high: Floats) ->
     way, back, upward = ("rises", "falls", score) if rises else ("falls", "rises", -score)
     trend = f"For {label}, the curve {way} as {column} grows. "
     if (np.maximum.accumulate(upward) - upward).max() > _VISIBLE_TURN * np.ptp(score):
-        return f"{trend}It also {back} in places, but that may be noise. "
+        return f"{trend}It also {back} in places, but that may be {doubt}. "
     return trend

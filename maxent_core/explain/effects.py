@@ -13,8 +13,9 @@ from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.data.dataset import Dataset
 from maxent_core.explain.background import background, thinned, whole_rows
-from maxent_core.explain.effect_wording import describe_categories, describe_curve
+from maxent_core.explain.effect_wording import describe_categories, describe_curve, verdict
 from maxent_core.explain.importance import acting_weights
+from maxent_core.explain.restraints import Restraint, restraint_on
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
@@ -42,8 +43,8 @@ class ColumnEffect(Displayed):
     # The degrees of freedom that the rows gave it, for each class.
     freedom: float | None = None
     p_value: float | None = None
-    # Whether the settings made it rise or fall.
-    is_forced: bool = False
+    # What the settings do to it, if they limit it and bands were asked for.
+    restraint: Restraint | None = None
     # The model's, if the effect is shown without a class being named.
     target_class: str = ""
 
@@ -92,7 +93,7 @@ class ColumnEffect(Displayed):
     def _outline(self) -> str:
         if self.p_value is None:
             return self.column
-        return f"{self.column}, {'beyond' if self.beyond_noise else 'within'} noise"
+        return f"{self.column}, {verdict(self.beyond_noise, self.restraint)}"
 
     def _table(self, values: list[str]) -> pd.DataFrame:
         label = self.target_class or self.classes[-1]
@@ -305,7 +306,6 @@ def curve_effect(
         knots=block.knots(),
         weight=weight,
         probability=_mean_probability(model, block, rows, values),
-        is_forced=column in (*model.config.rising, *model.config.falling),
         is_seen=np.isin(values, seen),
         reading=model.readings.get(column, Reading()),
     )
@@ -322,11 +322,13 @@ def curve_effect(
             values=[""],
             rows=whole_rows(counts[~is_present].sum(keepdims=True)),
         )
+    error = _errors(centred, covariances[:, : block.size, : block.size])
     return replace(
         effect,
-        error=_errors(centred, covariances[:, : block.size, : block.size]),
+        error=np.sqrt(np.square(error) + posterior.finer_variances(block)),
         freedom=posterior.freedom(block),
         p_value=posterior.p_value(block),
+        restraint=restraint_on(model, block, posterior),
         blank=blank,
     )
 
@@ -352,6 +354,7 @@ def category_effect(
         error=error[order],
         freedom=posterior.freedom(block),
         p_value=posterior.p_value(block),
+        restraint=restraint_on(model, block, posterior),
         values=[spelled.get(n, block.levels[n]) for n in order.tolist()],
         rows=whole_rows(counts[order]),
         target_class=model.target_class,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, counted, listing
 from maxent_core.data.dataset import Dataset
 from maxent_core.explain.background import background, thinned
+from maxent_core.explain.effect_wording import verdict
 from maxent_core.explain.effects import CategoryEffect, Effect, category_effect, curve_effect
 from maxent_core.explain.importance import Importances
 from maxent_core.explain.pair_effects import PairEffect
+from maxent_core.explain.restraints import Restraint, restraint_on
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
@@ -39,16 +42,22 @@ class TermEffect:
     pair: PairEffect | None = None
     # Another number column that says much the same, and so may hide this one's effect.
     twin: str | None = None
+    restraint: Restraint | None = None
 
     @property
     def beyond_noise(self) -> bool:
         return self.p_value < NOISE_LEVEL
 
     @property
+    def is_hidden(self) -> bool:
+        """Whether it seems to be noise only because of a setting, or may."""
+        return not self.beyond_noise and bool(self.restraint and self.restraint.hides is not False)
+
+    @property
     def verdict(self) -> str:
-        if self.beyond_noise:
-            return "beyond noise"
-        return f"within noise, but {self.twin} may hide it" if self.twin else "within noise"
+        said = verdict(self.beyond_noise, self.restraint)
+        is_doubted = self.twin and not (self.beyond_noise or self.is_hidden)
+        return f"{said}, but {self.twin} may hide it" if is_doubted else said
 
     @property
     def kind(self) -> str:
@@ -110,8 +119,8 @@ class Overview(Displayed):
             count = sum(role != "text" for role in model.features.roles.values())
             p_value = min(p_value * count * (count - 1) / 2, 1.0)
         importance, freedom = self.importances.terms[columns], self.posterior.freedom(block)
-        twin = self._twins.get(block.title)
-        return TermEffect(block.title, block, importance, freedom, p_value, pair, twin)
+        twin, restraint = self._twins.get(block.title), restraint_on(model, block, self.posterior)
+        return TermEffect(block.title, block, importance, freedom, p_value, pair, twin, restraint)
 
     def effect(self, term: TermEffect) -> Effect | CategoryEffect | PairEffect:
         """Find how one term acts.
@@ -148,18 +157,45 @@ class Overview(Displayed):
         else:
             are = "is" if len(real) == 1 else "are"
             sentence = f"Of {terms}, {len(real):,} {are} beyond noise, led by {listing(real[:3])}."
-        if hidden := sum(bool(term.twin) and not term.beyond_noise for term in self.terms):
-            follow = "follows" if hidden == 1 else "follow"
-            sentence += (
-                f" Of those within noise, {hidden:,} closely {follow} another column: such "
-                "columns can matter together, though the rows can't tell which."
-            )
+        sentence = " ".join([sentence, *self._cautions()])
         if len(self.terms) < len(self.model.features.blocks):
             return (
                 f"{sentence} The text is not shown, and the bands leave out the uncertainty of "
                 "its weights."
             )
         return sentence
+
+    @cached_property
+    def _matter_together(self) -> list[TermEffect]:
+        """The terms within noise, if they are beyond it as a set."""
+        grey = [term for term in self.terms if not (term.beyond_noise or term.is_hidden)]
+        # A pair that was found by search looks better than it is.
+        tested = [term.block for term in grey if not term.pair]
+        return grey if self.posterior.joint_p_value(tested) < NOISE_LEVEL else []
+
+    def _cautions(self) -> Iterator[str]:
+        """Yield what keeps the verdicts from being the whole truth."""
+        if hidden := [term for term in self.terms if term.is_hidden]:
+            is_sure = all(term.restraint and term.restraint.hides for term in hidden)
+            names = listing(term.term for term in hidden)
+            yield f"The settings {'hide' if is_sure else 'may hide'} the effect of {names}."
+        if shrunk := [
+            t.term for t in self.terms if t.beyond_noise and t.restraint and t.restraint.is_shrunk
+        ]:
+            yield f"The prior keeps {listing(shrunk)} weaker than the rows would."
+        if grey := self._matter_together:
+            yield (
+                f"The {len(grey):,} terms within noise do matter together: each can stand in for "
+                "others, so don't drop them all."
+            )
+        elif twins := sum(bool(term.twin) and not term.beyond_noise for term in self.terms):
+            yield (
+                f"Of those within noise, {twins:,} closely {'follows' if twins == 1 else 'follow'} "
+                "another column: such columns can matter together, though the rows can't tell "
+                "which."
+            )
+        if self.model.config.prior_model:
+            yield "The bands and the verdicts rest on this update's rows alone."
 
     def record(self, term: TermEffect, label: str) -> dict[str, Any]:
         """As JSON values, with the scores of the class `label`."""
@@ -169,6 +205,7 @@ class Overview(Displayed):
             "class": label,
             "importance": term.importance,
             "beyond_noise": term.beyond_noise,
+            "verdict": term.verdict,
             "p_value": term.p_value,
             "freedom": term.freedom,
         }

@@ -237,7 +237,9 @@ def _effects(evaluation: Evaluation) -> Iterator[str]:
     limited = {*model.config.rising, *model.config.falling}
     leading = [term for term in overview.terms if term.beyond_noise][:_MOST_TERMS]
     leading = leading or overview.terms[:2]
-    terms = [term for term in overview.terms if term in leading or term.term in limited]
+    terms = [
+        term for term in overview.terms if term in leading or term.is_hidden or term.term in limited
+    ]
     about = f"Each shows how one term moves the chance of {quoted(label)}, with a 95% band."
     if not len(evaluation.data.rows("train")):
         about += " The training rows are not at hand, so the bands are estimated from these rows."
@@ -254,9 +256,6 @@ def _effects(evaluation: Evaluation) -> Iterator[str]:
             sentence = describe_effect(effect, label)
         else:
             figure, sentence = effects.pair_map(effect, label), effect.describe(label)
-        if term.term in limited:
-            way = "rise" if term.term in model.config.rising else "fall"
-            sentence += f" The curve was made to {way}."
         yield markup.figure(figure, sentence)
 
 

@@ -8,7 +8,7 @@ the degrees of freedom and the weights' covariance, and it is a close preconditi
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from maxent_core.base.arrays import Floats
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.features.design import Design
 
 # Numbers that the factors of all classes may hold; past that, the classes share one.
@@ -52,7 +52,7 @@ class _Inverse:
         squares = np.einsum("ij,ij->j", self._factor, self._factor, dtype=float)
         return np.clip(1 - squares if self._is_short else squares, 0, 1)
 
-    def part(self, span: slice) -> Floats:
+    def part(self, span: Ints) -> Floats:
         columns = self._factor[:, span].astype(float, order="F")
         product = columns.T @ columns
         if self._is_short:
@@ -119,10 +119,9 @@ class Curvature:
         dense = np.mean([inverse.diagonal() for inverse in self._inverses], axis=0)
         return 1 - np.concatenate([self._sparse_diagonal.mean(axis=1), dense])
 
-    def covariances(self, span: slice) -> Floats:
+    def covariances(self, span: slice | Ints) -> Floats:
         """Of these dense columns' weights: a matrix for each class, or one for all."""
-        offset = self._design.sparse_width
-        own = slice(span.start - offset, span.stop - offset)
+        own = np.r_[span] - self._design.sparse_width
         return np.stack([inverse.part(own) for inverse in self._inverses])
 
     def along_axes(self, span: slice, weights: Floats) -> tuple[Floats, Floats]:

@@ -35,7 +35,7 @@ _HOW_TO_READ = """
 - A term is one column, or a pair of columns such as `a*b`.
 - A curve shows how a column multiplies the odds of the class. Its band is a 95% interval.
 - In a pair's map, blue favours the class and orange favours the others.
-- A grey term is within noise: the rows don't show that it matters.
+- Of a grey term, the rows don't show that it adds to the others, or else a setting hides it.
 - Importance is the mean size of the term's part of the score.
 """
 
@@ -139,7 +139,7 @@ def overview_tab(session: Session) -> None:
             name, opening = term["term"], partial(_open, session, term, label)
             with st.container(width=208, gap=None):
                 st.button(code_span(name), f"open_term_{n}", on_click=opening, type="tertiary")
-                noise = "" if term["is_real"] else " · within noise"
+                noise = "" if term["is_real"] else f" · {term['verdict'].split(',')[0]}"
                 st.caption(f"importance {term['importance']:.2f}{noise}")
                 chart(figure, f"term_{n}", f"The effect of {name}", (name, label))
     if len(terms) > _PLOTTED:
