@@ -8,7 +8,13 @@ PYTHON ?= python3
 BIN := $(VENV)/bin
 endif
 
-.PHONY: run test solvers lint format reference
+# Playwright's package brings a Node.js. npm only fetches the tools that it runs.
+NODE = "$$($(BIN)/python -c 'from tests.node import NODE; print(NODE)')"
+BIOME = $(NODE) node_modules/@biomejs/biome/bin/biome
+TSC = $(NODE) node_modules/typescript/bin/tsc
+CHECKS_JAVASCRIPT := $(CI)$(shell command -v npm)
+
+.PHONY: run test solvers lint lint-javascript format reference
 
 run: $(VENV)/.installed
 	$(BIN)/maxent app $(ARGS)
@@ -24,18 +30,33 @@ test: $(VENV)/.installed-dev
 solvers: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.compile_solvers
 
-lint: $(VENV)/.installed-dev
+lint: $(VENV)/.installed-dev lint-javascript
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: $(VENV)/.installed-dev
+ifeq ($(CHECKS_JAVASCRIPT),)
+lint-javascript:
+	@echo "SKIPPED: the JavaScript is not checked, because npm is not there to fetch the tools."
+else
+lint-javascript: $(VENV)/.installed-dev node_modules/.installed
+	$(BIOME) check --error-on-warnings
+	$(TSC) --project .
+	$(TSC) --project pages
+endif
+
+format: $(VENV)/.installed-dev $(if $(CHECKS_JAVASCRIPT),node_modules/.installed)
+	$(if $(CHECKS_JAVASCRIPT),$(BIOME) check --write)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
 reference: $(VENV)/.installed-dev
 	$(BIN)/python docs/write_reference.py
+
+node_modules/.installed: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

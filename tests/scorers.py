@@ -5,20 +5,18 @@ import os
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 import duckdb
 import numpy as np
 import pandas as pd
-import playwright
 import psycopg
 import pytest
 
 from maxent_core.export.packing import standalone_module, standalone_predictor
 from maxent_core.export.sql_dialects import DIALECTS
 from tests.conftest import skip_outside_ci
+from tests.node import NODE
 
-NODE = Path(playwright.__file__).parent / "driver" / ("node.exe" if os.name == "nt" else "node")
 REASONS = 3
 
 

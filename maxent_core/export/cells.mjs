@@ -12,7 +12,10 @@
  * @property {boolean} has_fractions Whether 25% is 0.25.
  */
 
-const MISSING = new Set(["", ..."? na n/a n.a. #n/a <na> nan nat null none \\n - -- — .".split(" ")]);
+const MISSING = new Set([
+  "",
+  ..."? na n/a n.a. #n/a <na> nan nat null none \\n - -- — .".split(" "),
+]);
 const TRUTH_VALUES = new Map([
   ["true", 1],
   ["false", 0],
@@ -72,7 +75,11 @@ export const nameKey = (name) => foldCase(name.normalize("NFKC")).replace(NAME_G
 export function cellText(value) {
   if (value === null || value === undefined || Number.isNaN(value.valueOf())) return "";
   if (typeof value === "boolean") return value ? "True" : "False";
-  if (value instanceof Date) return value.toISOString().replace("T", " ").replace(/(\.000)?Z/, "");
+  if (value instanceof Date)
+    return value
+      .toISOString()
+      .replace("T", " ")
+      .replace(/(\.000)?Z/, "");
   return String(value);
 }
 
@@ -216,7 +223,16 @@ const DAY_LAYOUTS = [
 ].map(([source, dmy, mdy = dmy]) => ({ pattern: new RegExp(`^(?:${source})$`), dmy, mdy }));
 
 /** @param {Record<string, string | undefined>} clock */
-function secondsSinceMidnight({ hour, minute, second, fraction, half, sign, zoneHour, zoneMinute }) {
+function secondsSinceMidnight({
+  hour,
+  minute,
+  second,
+  fraction,
+  half,
+  sign,
+  zoneHour,
+  zoneMinute,
+}) {
   const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
   const offset = 60 * Number(zoneHour ?? 0) + Number(zoneMinute ?? 0);
   const minutes = 60 * hours + Number(minute) + (sign === "-" ? offset : -offset);

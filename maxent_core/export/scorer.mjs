@@ -137,7 +137,10 @@ function ngramsReader(part) {
   function weighted(counts) {
     if (!idf) return counts;
     const values = new Map(counts);
-    for (const [table, first] of /** @type {const} */ ([[words, 0], [characters, offset]])) {
+    for (const [table, first] of /** @type {const} */ ([
+      [words, 0],
+      [characters, offset],
+    ])) {
       const raw = [...counts].map(([n, count]) => [n, (1 + Math.log(count)) * idf[n]]);
       // An older term goes by the length without the newer.
       for (const size of [...table.generations].reverse()) {
@@ -277,7 +280,10 @@ function decide(probabilities, { target, threshold, doubt_at: doubtAt, abstain_b
   let chosen = probabilities.indexOf(certainty);
   if (threshold !== null) chosen = probabilities[target] >= threshold ? target : 1 - target;
   if (doubtAt !== null) {
-    const [own, other] = [probabilities[target] * (1 - doubtAt), probabilities[1 - target] * doubtAt];
+    const [own, other] = [
+      probabilities[target] * (1 - doubtAt),
+      probabilities[1 - target] * doubtAt,
+    ];
     certainty = Math.max(own, other) / Math.max(own + other, 1e-300);
   }
   return { chosen, isUnsure: certainty < least };
@@ -343,7 +349,8 @@ function scorerWith(description, readers) {
     const others = probabilities.map((probability, c) => (c === label ? -1 : probability));
     const against = given ?? others.indexOf(Math.max(...others));
     /** @type {(values: ArrayLike<number>, start?: number) => number} */
-    const lead = (values, start = 0) => (values[start + label] - values[start + against]) / temperature;
+    const lead = (values, start = 0) =>
+      (values[start + label] - values[start + against]) / temperature;
     let baseline = bias * lead(weights, biasRow);
     const shares = terms.flatMap(({ name, first, part }, term) => {
       const { features, split } = found[term];
@@ -356,7 +363,10 @@ function scorerWith(description, readers) {
       const spans = part.kind === "ngrams" ? spansOf(row, part) : [];
       return (split?.() ?? [{ term: name, features }]).map((own, place) => ({
         term: own.term,
-        score: own.features.reduce((sum, [n, x]) => sum + x * lead(weights, (first + n) * size), -usual),
+        score: own.features.reduce(
+          (sum, [n, x]) => sum + x * lead(weights, (first + n) * size),
+          -usual,
+        ),
         ...spans[place],
       }));
     });
@@ -369,7 +379,10 @@ function scorerWith(description, readers) {
    */
   function spansOf(row, part) {
     const text = (/** @type {string} */ column) => cellText(cellOf(row, column, columns));
-    return wordSpans(part.columns.map((column) => ({ column, text: text(column) })), part);
+    return wordSpans(
+      part.columns.map((column) => ({ column, text: text(column) })),
+      part,
+    );
   }
 
   /** @param {string} [label] */
@@ -408,5 +421,8 @@ function scorerWith(description, readers) {
  * @returns {Scorer}
  */
 export function createScorer(description) {
-  return scorerWith(description, description.terms.map(({ part }) => readerOf(part)));
+  return scorerWith(
+    description,
+    description.terms.map(({ part }) => readerOf(part)),
+  );
 }

@@ -57,7 +57,9 @@ const wordsOf = (chunk) => chunk.match(WORD) ?? [];
  */
 export function chunksOf(text, { case: letterCase, addresses }) {
   const asWritten = splitAtSpaces(normalise(text, letterCase));
-  const asRead = addresses ? splitAtSpaces(normalise(masked(text, addresses), letterCase)) : asWritten;
+  const asRead = addresses
+    ? splitAtSpaces(normalise(masked(text, addresses), letterCase))
+    : asWritten;
   return asRead.map((chunk, n) => {
     const words = wordsOf(chunk);
     if (chunk === asWritten[n]) return { chunk, words, written: words };

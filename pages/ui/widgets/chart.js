@@ -19,7 +19,7 @@ function mount(parent, setTriggerValue) {
   plot.onRelayout = (change) => {
     const key = Object.keys(change).find((name) => /^shapes\[\d+\]\.x[01]$/.test(name));
     if (!key) return;
-    const number = Number(key.match(/\d+/)[0]);
+    const number = Number(key.match(/\d+/)?.[0]);
     const { x0, x1 } = plot.layout.shapes[number];
     setTriggerValue("dragged", [number, (x0 + x1) / 2]);
   };
@@ -41,7 +41,8 @@ function fitNarrow(layout, traces, count) {
   layout.legend = { ...layout.legend, orientation: "h", x: 0, xanchor: "left", xref: "container" };
   Object.assign(layout.legend, { y: 0, yref: "container", yanchor: "bottom" });
   Object.assign(layout.title, { xref: "container", font: { size: 12 } });
-  if (layout.xaxis?.tickangle) Object.assign(layout.xaxis, { tickangle: -90, tickfont: { size: 10 } });
+  if (layout.xaxis?.tickangle)
+    Object.assign(layout.xaxis, { tickangle: -90, tickfont: { size: 10 } });
   if (count === 1) return;
   const gap = 120 / layout.height;
   const share = (1 - gap * (count - 1)) / count;
@@ -98,7 +99,8 @@ function draw(plot, data, theme) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const plot = parentElement.querySelector(".maxent-chart") ?? mount(parentElement, setTriggerValue);
+  const plot =
+    parentElement.querySelector(".maxent-chart") ?? mount(parentElement, setTriggerValue);
   plot.setAttribute("aria-label", data.description);
   plot.clickable = data.clickable;
   if (data.replay) plot.replay ??= new Replay(plot);

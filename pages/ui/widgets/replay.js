@@ -6,15 +6,17 @@ class Replay {
     this.points = [];
     // A position among the points; between two of them while the curves grow.
     this.playhead = 0;
+    this.frame = 0;
     this.clipId = `maxent-replay-${Math.random().toString(36).slice(2)}`;
     const row = plot.parentElement.appendChild(document.createElement("div"));
     row.className = "maxent-replay";
     row.innerHTML = `<button type="button">Replay</button>
       <input type="range" min="0" aria-label="Go back through the passes"><span></span>
       <svg width="0" height="0" aria-hidden="true"></svg>`;
-    [this.button, this.slider, this.words, this.clips] = ["button", "input", "span", "svg"].map(
-      (tag) => row.querySelector(tag),
-    );
+    this.button = row.querySelector("button");
+    this.slider = row.querySelector("input");
+    this.words = row.querySelector("span");
+    this.clips = row.querySelector("svg");
     this.row = row;
     this.button.onclick = () => this.grow(0);
     this.slider.oninput = () => {
@@ -31,7 +33,9 @@ class Replay {
     const isSame = run === this.run && !isLive && !this.isLive;
     // What was seen as it came is not shown again.
     const seen = this.isLive ? this.last : 0;
-    Object.assign(this, { run, points, isLive });
+    this.run = run;
+    this.points = points;
+    this.isLive = isLive;
     this.slider.max = this.last;
     this.row.style.visibility = isLive || !this.last ? "hidden" : "";
     if (isSame) return this.clip();

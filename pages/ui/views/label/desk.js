@@ -150,7 +150,8 @@ class Desk {
 
   draw() {
     const { data, outbox, card, history } = this.hand;
-    [this.wasBlocked, this.wasOverdue] = [outbox.isBlocked, outbox.isOverdue];
+    this.wasBlocked = outbox.isBlocked;
+    this.wasOverdue = outbox.isOverdue;
     const isOpen = Boolean(card) && !outbox.isBlocked;
     this.root.classList.toggle("stopped", outbox.isBlocked);
     this.part(".counts").textContent = data.counts;
@@ -277,5 +278,6 @@ class Desk {
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".desk");
-  (root.desk ??= new Desk(root)).receive(data, setStateValue);
+  root.desk ??= new Desk(root);
+  root.desk.receive(data, setStateValue);
 }

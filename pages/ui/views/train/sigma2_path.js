@@ -9,7 +9,9 @@ const LINES = [
 // Only our own words and numbers are put into this markup.
 function line({ name, sign, write }, column, { data, found }, shown) {
   const points = data.stops.flatMap((stop, place) =>
-    stop in found ? [{ stop, x: (100 * place) / (data.stops.length - 1), value: found[stop][column] }] : [],
+    stop in found
+      ? [{ stop, x: (100 * place) / (data.stops.length - 1), value: found[stop][column] }]
+      : [],
   );
   const scores = points.map((point) => sign * point.value);
   const best = Math.max(...scores);
@@ -50,7 +52,10 @@ function draw(box) {
 async function follow(box, address) {
   let pause = POLL_MILLISECONDS;
   while (box.isConnected && box.data.address === address && !box.ended) {
-    const answer = await fetch(address).then((reply) => reply.json(), () => ({ ended: true }));
+    const answer = await fetch(address).then(
+      (reply) => reply.json(),
+      () => ({ ended: true }),
+    );
     if (box.data.address !== address) return;
     // A busy server makes no progress here, and is asked less often.
     const isStuck = Object.keys(answer.progress ?? {}).length === Object.keys(box.found).length;
