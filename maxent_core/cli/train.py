@@ -138,6 +138,7 @@ def finish(
     from maxent_core.model.file import save_model
     from maxent_core.store.run_store import RunStore
     from maxent_core.training import training_data
+    from maxent_core.training.refit import describe_refit
 
     report, out, run_id = fit.report, output.model, None
     notices, extra = list(report.notices), dict(extra or {})
@@ -148,10 +149,7 @@ def finish(
     evaluation = _evaluation(dataset, fit, output)
     model = _refitted(dataset, fit) if output.refit else fit.model
     if model.is_refitted:
-        remarks.append(
-            f"The model was then trained again on all {len(dataset):,} rows. "
-            "The figures are those of the model before that."
-        )
+        evaluation = evaluation and replace(evaluation, refitted=model)
     elif out and (
         unused := len(dataset) - len(training_data(dataset, report.config).rows("train"))
     ):
@@ -187,6 +185,8 @@ def finish(
         console.say(f"The AUC is {auc.value:.3f} ({auc.low:.3f} to {auc.high:.3f}).")
     for remark in remarks:
         console.say(remark)
+    if model.is_refitted:
+        console.say(describe_refit(model))
     if run_id:
         console.say(f"Kept as run {run_id}.")
     if out:

@@ -99,6 +99,8 @@ class Evaluation(Displayed):
     # Whether the model is known to have been trained on some of the rows.
     is_flattered: bool
     notices: tuple[Notice, ...]
+    # The model that ships, if `model` was then trained again on every row. A report draws it.
+    refitted: Model | None = None
 
     @property
     def scored(self) -> Scored:

@@ -119,13 +119,15 @@ class NumberBlock(Block):
         distinct = np.unique(numbers)
         knots = own.knots or config.knots
         size = min(MOST_KNOTS if knots == "auto" else int(knots), len(distinct))
+        is_line = treatment == "moment" and config.learns_variances
+        placement = own.knot_placement or ("even" if is_line else config.knot_placement)
         values: Floats
         fractions: Floats
         if own.at:
             values, fractions = np.array(own.at), np.linspace(0, 1, len(own.at))
             # Typed knots are the edges of buckets.
             size = len(own.at) - (treatment == "bucket")
-        elif (own.knot_placement or config.knot_placement) == "even" and len(distinct) > 1:
+        elif placement == "even" and len(distinct) > 1:
             values, fractions = distinct[[0, -1]], np.array([0.0, 1.0])
         elif config.learns_variances:
             values, fractions = roomy_rank_table(numbers, weights, _RANK_TABLE_SIZE)

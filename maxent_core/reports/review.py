@@ -24,6 +24,7 @@ from maxent_core.reports import documents, markup
 from maxent_core.reports import evaluation_tables as tables
 from maxent_core.reports.formats import FORMATS
 from maxent_core.reports.markup import tag
+from maxent_core.training.refit import describe_refit
 
 # What fits between the margins of A4 and of Letter, so that printing need redraw no figure.
 _WIDTH = "690px"
@@ -73,7 +74,10 @@ def review(
     evaluation: Evaluation, commands: Sequence[str] | None = None, remarks: Sequence[str] = ()
 ) -> str:
     """Without `commands`, it gives the one that trained the model, if that is known."""
-    model = evaluation.model
+    model = evaluation.refitted or evaluation.model
+    if evaluation.refitted:
+        drawn = "The importances, words and curves are those of the final model."
+        remarks = [*remarks, f"{describe_refit(model)} {drawn}"]
     if commands is None:
         commands = (
             [repeating.command(model.origin, model.config, model.is_refitted)]
@@ -103,16 +107,17 @@ def review(
 
 
 def _figures(evaluation: Evaluation) -> Iterator[str]:
+    whose = ", of the model before it was trained on every row" if evaluation.refitted else ""
     yield tag(
         "p",
-        f"On the {evaluation.rows_title}. Each 95% interval shows how much the figure could "
-        "differ on other rows like these.",
+        f"On the {evaluation.rows_title}{whose}. Each 95% interval shows how much the figure "
+        "could differ on other rows like these.",
     )
     yield markup.table(tables.overall_table(evaluation))
 
 
 def _data(evaluation: Evaluation) -> Iterator[str]:
-    model, data = evaluation.model, evaluation.data
+    model, data = evaluation.refitted or evaluation.model, evaluation.data
     if own := model.trained_on:
         origin = model.origin
         files = listing(Path(name).name for name in (origin.data, *origin.more)) if origin else ""
@@ -207,7 +212,7 @@ def _calibration(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _importance(evaluation: Evaluation) -> Iterator[str]:
-    model = evaluation.model
+    model = evaluation.refitted or evaluation.model
     if len(model.features.roles) > 1:
         terms = Importances(model, background(model, evaluation.data)).terms
         top = pd.Series({"*".join(own): size for own, size in terms.items()}).iloc[:_MOST_LISTED]
@@ -230,7 +235,7 @@ def _importance(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _effects(evaluation: Evaluation) -> Iterator[str]:
-    model = evaluation.model
+    model = evaluation.refitted or evaluation.model
     if not model.features.table_blocks:
         return
     overview, label = Overview(model, evaluation.data), model.target_class

@@ -58,3 +58,12 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
         temperature=judged.temperature,
         trained_on=judged.trained_on and replace(judged.trained_on, is_refitted=True),
     )
+
+
+def describe_refit(model: Model) -> str:
+    """Say that the figures beside a refitted model are not its own."""
+    assert model.trained_on
+    return (
+        f"The model was then trained again on all {sum(model.trained_on.sizes.values()):,} rows. "
+        "The figures are those of the model before that."
+    )

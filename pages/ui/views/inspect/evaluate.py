@@ -2,7 +2,9 @@
 
 import io
 import shlex
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +24,7 @@ from maxent_core.reports import documents, evaluation_tables
 from maxent_core.reports.review import review
 from maxent_core.store.bookmarks import Upload
 from maxent_core.training import Fit
+from maxent_core.training.refit import refit
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
 from pages.ui.views.inspect.attached import OFF_TOPIC, draft_of, reading_controls, revise
@@ -122,8 +125,19 @@ def _evaluate(
     job = session.jobs.get("evaluation", (key, tuple(by), earlier_file, off_topic), work)
     if evaluation := result_of(job, "Evaluating", 3):
         files = {"--against": earlier_file, "--off-topic": off_topic}
+        ships_refit = not model_file and session.choices.get("refit", True)  # as on the Export tab
+
+        def report() -> str:
+            commands, final = _commands(evaluation, model_file, files), fit.model
+            if ships_refit and (final := refit(dataset, fit)).is_refitted and final.origin:
+                commands.append(
+                    f"{repeating.command(final.origin, final.config, True)} --out final.maxent"
+                )
+            refitted = final if final.is_refitted else None
+            return review(replace(evaluation, refitted=refitted), commands)
+
         with bar:
-            _downloads(evaluation, _commands(evaluation, model_file, files))
+            _downloads(evaluation, report)
         _show(evaluation)
 
 
@@ -145,11 +159,11 @@ def _commands(
     return [f"{training} --out {shlex.quote(name)}", evaluating]
 
 
-def _downloads(evaluation: Evaluation, commands: list[str]) -> None:
+def _downloads(evaluation: Evaluation, report: Callable[[], str]) -> None:
     look: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
     st.download_button(
         "Report for a reviewer",
-        partial(review, evaluation, commands),
+        report,
         "report.html",
         key="download_report",
         help="One HTML file, which needs no network and prints.",
