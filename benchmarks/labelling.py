@@ -40,13 +40,13 @@ def accuracy(labeller: Labeller, config: Config) -> float:
 
 def label_up_to(labeller: Labeller, per_class: int, classes: int) -> Labeller:
     """The model is fitted again after one label a class. The page does so after every label."""
-    while (missing := per_class * classes - len(labeller.labels.training_rows)) > 0:
+    while (missing := per_class * classes - len(labeller.labels.training_places)) > 0:
         labeller.follow_queue(min(missing, classes))
     return labeller
 
 
 def draw_up_to(labeller: Labeller, per_class: int, classes: int, seed: int) -> Labeller:
-    missing = per_class * classes - len(labeller.labels.training_rows)
+    missing = per_class * classes - len(labeller.labels.training_places)
     labeller.draw(missing, np.random.default_rng([seed, per_class]))
     return labeller
 
@@ -104,13 +104,14 @@ def one_sitting(rows: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[
     model = learner.fit(labels).model
     assert model
     truth = np.mean(model.predict(others).labels == others["label"].to_numpy())
-    drawn, guesses = measuring_rows(labels), learner.answers(labels)
-    assert guesses is not None
-    wrong = drawn[guesses[drawn] != labels.current[drawn]]
-    hard = set(map(pool.key, wrong[::2]))
+    scored, places = learner.scored(labels), labels.dataset.places
+    assert scored and places is not None
+    hard = set(map(pool.key, places[measuring_rows(labels)][~scored.correct][::2]))
     edits = [replace(e, kind="skip", label="") if e.row in hard else e for e in labeller.edits]
     for answered in (labels, Labels(pool, edits)):
-        [point] = curve_of(answered, {0: guesses[measuring_rows(answered)]}).points
+        scored = learner.scored(answered)
+        assert scored
+        [point] = curve_of(answered, measuring_rows(answered), {0: scored}).points
         yield truth, point.accuracy, point.low, point.high
 
 

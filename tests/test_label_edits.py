@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,16 @@ import pytest
 
 from maxent_core import Config, DataOptions, InputError, cross_validate, load_dataset, train
 from maxent_core.data.samples import sample_table
-from maxent_core.labelling import LabelBook, Learner, Pool, download, next_rows
+from maxent_core.labelling import (
+    AnsweredElsewhereError,
+    LabelBook,
+    Learner,
+    Pool,
+    download,
+    label_notices,
+    next_rows,
+)
+from maxent_core.labelling.edited import edited_parts
 from maxent_core.store.labels import LabelLog, book_of
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.transfer import export_runs, import_runs
@@ -60,7 +70,7 @@ def test_labels_survive_other_roles_and_other_ways_of_reading():
     book.label(key(book, 9), "tea")
     for options in ({"encoding": "cp1252"}, {"number": "id"}, {"seed": 3}, {"skip_rows": 0}):
         again = book_for(file, **options).labels()
-        assert (again.dataset.inputs.index.tolist(), again.notices) == ([9], [])
+        assert (again.dataset.inputs.index.tolist(), label_notices(again)) == ([9], [])
 
 
 def test_labels_that_do_not_apply_are_kept_and_named():
@@ -71,14 +81,16 @@ def test_labels_that_do_not_apply_are_kept_and_named():
     for options, cause in (({"label": "team"}, 'column "label"'), ({"where": "team=red"}, "left")):
         other = book_for(file, **options).labels()
         assert "moving house" not in other.classes
-        assert [cause in notice and "1 label" in notice for notice in other.notices] == [True]
-    assert book_for(file).labels().label_of(key(book, 3)) == "moving house"
+        assert [cause in notice and "1 label" in notice for notice in label_notices(other)] == [
+            True
+        ]
+    assert book_for(file).labels().current[1] == "moving house"
 
 
 def test_a_label_stays_off_the_same_row_number_of_another_test_file():
     file, first, second = (upload(calls(20, seed, 20)[0]) for seed in range(3))
     book = book_for(file, others={"test": first})
-    assert book.label(key(book, 5, "test"), "other").edited_parts == ["test"]
+    assert edited_parts(book.label(key(book, 5, "test"), "other")) == ["test"]
     assert "other" not in book_for(file, others={"test": second}).labels().classes
 
 
@@ -147,7 +159,7 @@ def test_a_tab_that_is_behind_neither_unlabels_a_row_nor_revives_a_renamed_class
     ann.label(key(ann, 2), "bills")
     ann.rename("bills", "billing")
     bob.skip(key(bob, 2))
-    assert bob.label(key(bob, 3), "bills").counts == {"billing": 2}
+    assert bob.label(key(bob, 3), "bills", identity="bills").counts == {"billing": 2}
     assert bob.label(key(bob, 4), " BILLING ").counts == {"billing": 3}
     bob.add_class("bills")
     assert bob.label(key(bob, 5), "bills").counts == {"billing": 3, "bills": 1}
@@ -155,6 +167,70 @@ def test_a_tab_that_is_behind_neither_unlabels_a_row_nor_revives_a_renamed_class
         bob.label(key(bob, 6), " ")
     LabelLog(RunStore().database).remove(book_of(file))
     assert ann.labels().counts == {}
+
+
+def test_a_second_answer_to_a_row_is_refused_until_its_author_has_seen_the_first():
+    file = upload(calls(10)[0])
+    ann, bob = book_for(file), book_for(file, "bob")
+    ann.label(row := key(ann, 2), "a", "first", seen="")
+    for answer in (partial(bob.label, row, "b"), partial(bob.drop, row)):
+        with pytest.raises(AnsweredElsewhereError) as refused:
+            answer(seen="")
+        assert (refused.value.edit.token, ann.labels().counts) == ("first", {"a": 1})
+    assert bob.label(row, "b", seen="first").counts == {"b": 1}
+    assert ann.label(row, "b", seen="").counts == {"b": 1}
+
+
+def test_of_two_answers_at_the_same_moment_one_is_refused(monkeypatch):
+    file = upload(calls(10)[0])
+    ann, bob, append = book_for(file), book_for(file, "bob"), LabelLog.append
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(LabelLog, "append", append)
+        bob.label(key(bob, 2), "b", seen="")
+        return append(*arguments)
+
+    monkeypatch.setattr(LabelLog, "append", overtaken)
+    with pytest.raises(AnsweredElsewhereError):
+        ann.label(key(ann, 2), "a", seen="")
+    assert ann.labels().counts == {"b": 1}
+
+
+def test_counted_rows_keep_their_copies_and_splits_through_edits_and_the_store():
+    cells = [(size, kind, "ab"[n], 10 + size) for size in range(6) for kind in "xy" for n in (0, 1)]
+    cells += [(9, "x", "", 7), (9, "y", "", 0), (8, "y", "", 1)]
+    file = upload(pd.DataFrame(cells, columns=["size", "kind", "label", "n"]))
+    book, store = book_for(file, frequency="n"), RunStore()
+    base = book.pool.base
+    assert book.labels().remaining == 2
+    book.label(key(book, 2), "b")
+    book.drop(key(book, 3))
+    for number, copies in ((26, 7), (28, 1)):
+        labels = book.label(key(book, number), "a")
+        data = labels.dataset
+        assert (data.inputs.index == number).sum() == copies
+        run = store.add_run(data, train(data, QUICK).report)
+        assert store.dataset(run.data_key).fingerprint == data.fingerprint
+    assert data.labels[data.inputs.index == 2].tolist() == ["b"] * 10
+    assert (
+        data.split[data.inputs.index < 26].tolist() == base.split[base.inputs.index != 3].tolist()
+    )
+    assert data.is_grouped
+    assert len(set(data.groups)) == len(data) - 6
+    # No split column could say that a row's copies are on both sides.
+    file, cells = downloaded(labels)
+    assert "split" not in cells
+    assert len(load_dataset(file, DataOptions(frequency="n"))) == len(data)
+
+
+def test_the_scale_of_the_weights_changes_nothing_for_a_row_that_has_none():
+    frame, _ = calls(30, labelled=20)
+    found = []
+    for scale in (1, 1000):
+        weights = [*(scale * (1.5 + n % 3) for n in range(29)), ""]
+        book = book_for(upload(frame.assign(w=weights)), weight="w")
+        found.append(book.label(key(book, 31), "billing").dataset.row_weights)
+    assert found[0] == pytest.approx(found[1])
 
 
 def test_keywords_follow_their_class():
@@ -233,7 +309,7 @@ def test_a_run_remembers_its_labels_without_another_copy_of_the_data():
         assert again.inputs.index.equals(dataset.inputs.index)
     store.delete([2, 4])
     assert stored_sizes(store) == []
-    assert book.labels().given == 12
+    assert len(book.labels().in_state("label")) == 12
 
 
 def test_export_and_import_carry_labels_into_a_released_store_once(tmp_path):
@@ -298,7 +374,8 @@ def test_the_download_is_the_file_as_typed_and_loads_as_the_same_data():
 def test_a_figure_on_rows_that_were_picked_for_being_hard_says_so():
     frame, truth = calls(200)
     labels = follow(book_for(upload(frame)), truth, 40)
-    assert "being hard" not in cross_validate(load_dataset(frame.assign(label=truth)), QUICK).caveat
+    plain = cross_validate(load_dataset(frame.assign(label=truth)), QUICK)
+    assert "rows-chosen" not in {notice.code for notice in plain.notices}
     for data in (labels.dataset, load_dataset(downloaded(labels)[0])):
         assert data.sizes() == {"train": 32, "dev": 0, "test": 8}
         assert "32 were picked" in cross_validate(data, QUICK, 2).describe()
@@ -357,4 +434,4 @@ def test_a_blank_row_whose_number_cannot_be_read_is_not_offered():
     rows = "".join(f"{n * 1.5},{'ab'[n % 2] if n < 10 else ''}\n" for n in range(40))
     labels = book_for(upload(f"size,label\n{rows}Source: our survey,\n")).labels()
     assert labels.remaining == 30
-    assert "1 row (42)" in labels.notices[0]
+    assert "1 row (42)" in label_notices(labels)[0]

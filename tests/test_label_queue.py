@@ -6,10 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
 
-from maxent_core import Config, DataOptions, load_dataset, suggest_rows, suspect_rows
-from maxent_core.explain.contributions import explain
+from maxent_core import Config, DataOptions, load_dataset, suggest_rows, suspect_rows, train
 from maxent_core.labelling import (
     Learner,
     Pool,
@@ -20,7 +18,9 @@ from maxent_core.labelling import (
 )
 from maxent_core.labelling.curve import curve_of, interval, measuring_rows
 from maxent_core.labelling.race import Labeller, race
+from maxent_core.priors.earlier import model_as_file
 from maxent_core.reading.readers.frames import frame_table
+from maxent_core.stats.sampling import Sampling
 from tests.helpers import maxent
 from tests.labelling import TOPICS, book_for, calls, follow, key, pool_of, upload
 
@@ -34,6 +34,11 @@ def labeller_of(frame, truth, config=WORDS):
     return Labeller(pool, truth, learner), learner
 
 
+def curve_for(labels):
+    learner = Learner(labels.pool, WORDS)
+    return learner.curve(learner.fit(labels))
+
+
 def with_test_rows(rows, tests, labelled=0, **kind):
     frame, truth = calls(rows, labelled=labelled, **kind)
     frame.loc[rows - tests :, "label"] = truth[-tests:]
@@ -43,23 +48,57 @@ def with_test_rows(rows, tests, labelled=0, **kind):
 # The learner
 
 
-@pytest.mark.parametrize("size", [30, 400], ids=["lbfgs", "dual"])
-def test_warm_fits_reach_the_optimum_that_scikit_learn_finds(size):
-    frame, truth = with_test_rows(size + 60, 10)
-    labeller, learner = labeller_of(frame, truth, Config(sigma2=10))
-    for count in (size - 10, 5, 5):
-        labeller.follow_queue(count)
-    labels, guide = labeller.labels, learner.fit(labeller.labels)
-    design = guide.model.features.transform(frame[["text"]]).toarray()
-    rows = labels.training_rows
-    peer = LogisticRegression(C=10, fit_intercept=False, tol=1e-8).fit(design[rows], truth[rows])
-    assert guide.probabilities == pytest.approx(peer.predict_proba(design[guide.rows]), abs=0.04)
-    place = int(guide.rows[-1])
-    slow = explain(guide.model, frame["text"][place])
-    words, contributions, probabilities = guide.parts(place)
-    assert words == slow.parts[:-1]
-    assert contributions == pytest.approx(slow.contributions[:-1], abs=1e-4)
-    assert probabilities == pytest.approx(slow.prediction.probabilities[0], abs=1e-4)
+def grouped(frame):
+    return frame.assign(team=np.arange(len(frame)) // 4), {"group": "team"}
+
+
+def weighted(frame):
+    return frame.assign(w=1.5 + np.arange(len(frame)) % 7), {"weight": "w"}
+
+
+def tallied(frame):
+    return frame.assign(n=1 + np.arange(len(frame)) % 3), {"frequency": "n"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        (grouped, {}),
+        (weighted, {"keywords": KEYWORDS}),
+        (tallied, {"keywords": "names"}),
+        (grouped, {"keywords": KEYWORDS, "self_train": True}),
+        (weighted, {"early_stopping": True, "class_weight": "balanced"}),
+    ],
+)
+def test_the_model_and_its_figure_are_those_of_train(kind, settings):
+    frame, truth = calls(300, noise=0.5)
+    (frame, options), config = kind(frame), WORDS.replace(**settings)
+    book = book_for(upload(frame), **options)
+    learner = Learner(book.pool, config)
+    for count in (26, 4):
+        labels = follow(book, truth, count)
+        guide, fit = learner.fit(labels), train(labels.dataset, labels.settings(config))
+        point, metrics = learner.curve(guide).points[-1], fit.report.metrics["test"]
+        assert (point.accuracy, point.low, point.high) == pytest.approx(
+            (metrics.accuracy, *metrics.interval)
+        )
+        expected = fit.model.predict(frame.iloc[guide.places]).probabilities
+        assert guide.probabilities == pytest.approx(expected, abs=1e-5)
+        assert guide.guesses(guide.places[0])[0].probability == pytest.approx(expected[0].max())
+    assert not labels.dataset.part("test").sampling.is_plain
+
+
+def test_rows_that_an_earlier_model_has_seen_do_not_measure():
+    frame, truth = with_test_rows(200, 80, labelled=40, noise=0.5)
+    earlier = train(load_dataset(frame[120:160].assign(split="train")), WORDS).model
+    config = Config(prior_model=model_as_file(earlier))
+    labeller, learner = labeller_of(frame, truth, config)
+    labeller.follow_queue(10)
+    curve = learner.curve(learner.fit(labeller.labels))
+    metrics = train(labeller.labels.dataset, config).report.metrics["test"]
+    assert (curve.rows, curve.points[-1].accuracy) == (metrics.rows, metrics.accuracy)
+    assert curve.rows <= 40
+    assert "seen-rows-left-out" in {notice.code for notice in curve.notices}
 
 
 @pytest.mark.parametrize("self_train", [False, True])
@@ -106,10 +145,10 @@ def test_one_class_gives_no_model_and_a_table_gets_one_at_its_second():
 
 
 def test_a_pool_too_large_to_score_is_worked_through(monkeypatch):
-    monkeypatch.setattr("maxent_core.labelling.learner.MOST_SCORED", 20)
+    monkeypatch.setattr("maxent_core.labelling.scoring.MOST_SCORED", 20)
     labeller, learner = labeller_of(*with_test_rows(90, 10, labelled=10))
     guide = learner.fit(labeller.labels)
-    assert (len(guide.rows), "leaves out 50 " in guide.notices[0]) == (20, True)
+    assert (len(guide.places), "leaves out 50 " in guide.notices[0]) == (20, True)
     for _ in range(7):
         labeller.follow_queue(10)
     assert labeller.labels.remaining == 0
@@ -158,21 +197,22 @@ def test_random_rows_are_trained_on_by_no_page_and_a_curve_outlives_a_restart():
     frame, truth = calls(300)
     book = book_for(upload(frame))
     labels = follow(book, truth, 60)
-    drawn, dataset = measuring_rows(labels), labels.dataset
+    dataset = labels.dataset
+    drawn = dataset.places[measuring_rows(labels)]
     assert len(drawn) == 12
     assert dataset.places[dataset.rows("test")].tolist() == drawn.tolist()
     assert not set(book.pool.texts[book.pool.reserve]) & set(dataset.unlabelled)
     assert len(book.pool.base.notices) == 2  # of blank rows, and outdated now
     assert not set(book.pool.base.notices) & set(dataset.notices)
     learner = Learner(book.pool, WORDS)
-    curve, model = learner.curve(labels), learner.fit(labels).model
+    curve, model = learner.curve(learner.fit(labels)), learner.fit(labels).model
     assert curve.points[-1].labels == 48
     assert curve.points[-1].accuracy == np.mean(
         model.predict(frame.iloc[drawn]).labels == truth[drawn]
     )
     assert "too early" in curve.sentence
     again = book_for(upload(frame))
-    assert Learner(again.pool, WORDS).curve(again.labels()) == curve
+    assert curve_for(again.labels()) == curve
 
 
 def test_the_interval_holds_the_true_accuracy_at_its_rate_and_chosen_rows_would_not():
@@ -187,10 +227,10 @@ def test_the_interval_holds_the_true_accuracy_at_its_rate_and_chosen_rows_would_
         labeller.answer(one.place for one in next_rows(labeller.labels, guide, 40, only="random"))
         labels, classes = labeller.labels, np.array(guide.classes, object)
         guesses = classes[guide.leaders[:, 0]]
-        [point] = curve_of(labels, {24: guesses[measuring_rows(labels)]}).points
+        [point] = curve_of(labels, measuring_rows(labels), {24: learner.scored(labels)}).points
         truth = np.mean(guide.model.predict(population).labels == answers)
         holds.append(point.low <= truth <= point.high)
-        low, high = interval(guesses[chosen] == labelled[chosen], np.arange(30))
+        low, high = interval(guesses[chosen] == labelled[chosen], Sampling.plain(30))
         on_chosen.append(low <= truth <= high)
     assert np.mean(holds) >= 0.875
     assert np.mean(on_chosen) < 0.6
@@ -203,9 +243,12 @@ def test_the_interval_allows_for_groups_and_for_skipped_rows():
         is_right, groups = rng.random(200) < chances, np.arange(200) // 5
         is_kept = is_right | (rng.random(200) < 0.5)
         ends = [
-            interval(is_right, groups),
-            interval(is_right, np.arange(200)),
-            interval(is_right[is_kept], groups[is_kept], int((~is_kept).sum())),
+            interval(is_right, Sampling(np.ones(200), groups)),
+            interval(is_right, Sampling.plain(200)),
+            interval(
+                is_right[is_kept],
+                Sampling(np.ones(200), groups[np.argsort(~is_kept, kind="stable")]),
+            ),
         ]
         holds.append([low <= 0.7 <= high for low, high in ends])
     grouped, ungrouped, with_skips = np.mean(holds, axis=0)
@@ -221,11 +264,9 @@ def test_skips_unseen_classes_and_changed_test_labels_are_named():
     first, second = (one.row.key for one in next_rows(labels, None, 2, only="random"))
     book.skip(first)
     book.label(second, "billing")
-    curve = Learner(book.pool, WORDS).curve(book.label(second, "rare"))
-    told = " ".join(curve.notes)
-    assert "skipped or dropped 1 of" in told
-    assert 'has the class "rare"' in told
-    assert "label of 1 test row" in told
+    curve = curve_for(book.label(second, "rare"))
+    told = {notice.code for notice in curve.notices}
+    assert told >= {"measuring-rows-skipped", "untrained-classes", "test-labels-changed"}
     assert curve.points[-1].accuracy <= 8 / 9
 
 
@@ -233,9 +274,9 @@ def test_the_sentence_says_when_labels_pay_and_when_they_no_longer_do():
     labeller, learner = labeller_of(*with_test_rows(900, 500, noise=0))
     labeller.draw(7, np.random.default_rng(1))
     labeller.follow_queue(7)
-    assert "still pays" in learner.curve(labeller.labels).sentence
+    assert "still pays" in learner.curve(learner.fit(labeller.labels)).sentence
     labeller.follow_queue(200)
-    assert "pays little" in learner.curve(labeller.labels).sentence
+    assert "pays little" in learner.curve(learner.fit(labeller.labels)).sentence
 
 
 # Suspects, and practice
@@ -255,7 +296,7 @@ def test_wrong_labels_are_found_in_every_split_until_they_are_settled():
     book.keep(key(book, 7))
     book.drop(key(book, 117))
     labels = book.label(key(book, 142), truth[140])
-    assert all(labels.is_settled(one.row.key, one.label) for one in found)
+    assert all(one.is_settled(labels) for one in found)
     assert not {one.row.number for one in find_suspects(labels, WORDS)} & {7, 117, 142}
 
 
@@ -360,6 +401,34 @@ def test_suggest_works_from_keywords_and_refuses_what_it_cannot_use(tmp_path):
     assert "no text column" in maxent("suggest", path, "--keywords", words).err
 
 
+@pytest.mark.parametrize(
+    ("command", "flags", "acts"),
+    [
+        ("suggest", ("--solver", "sga", "--max-passes", 1), True),
+        ("suggest", ("--no-calibrate",), True),
+        ("suggest", ("--early-stopping",), True),
+        ("suggest", ("--knots", 4), False),
+        ("suggest", ("--abstain-below", 0.9), False),
+        ("suggest", ("--costs", "5:1"), False),
+        ("suggest", ("--split-seed", 3), False),
+        ("suspects", ("--solver", "sga", "--max-passes", 1), True),
+        ("suspects", ("--sigma2", 1), True),
+        ("suspects", ("--sigma2", 50), False),
+        ("suspects", ("--calibrate",), False),
+        ("suspects", ("--keep", 0.8), False),
+        ("suspects", ("--patience", 2), False),
+    ],
+)
+def test_a_flag_acts_or_is_said_to_have_no_effect(tmp_path, command, flags, acts):
+    calls(90, labelled=70, noise=0.5)[0].to_csv(path := tmp_path / "calls.csv", index=False)
+    plain, result = (maxent(command, path, "--json", *own) for own in ((), flags))
+    assert "no effect" not in plain.err
+    assert (result.json != plain.json, f"{flags[0]} has no effect" in result.err) == (
+        acts,
+        not acts,
+    )
+
+
 def test_suspects_names_the_file_and_row_of_a_wrong_test_label(tmp_path):
     (first, _), (second, truth) = (calls(size, size, size, noise=0) for size in (90, 20))
     second.loc[4, "label"] = wrong = next(name for name in TOPICS if name != truth[4])
@@ -377,11 +446,9 @@ def test_suspects_names_the_file_and_row_of_a_wrong_test_label(tmp_path):
     assert "yardstick" in result.err
 
 
-def test_if_every_row_is_kept_for_measuring_no_word_is_known_and_the_chances_are_even():
+def test_if_every_row_is_kept_for_measuring_the_keywords_still_give_a_model():
     frame = pd.DataFrame({"text": ["no picture at all", "is this a scam"], "label": ""})
     config = Config(keywords={"tv": ["picture"], "fraud": ["scam"]})
     labeller, learner = labeller_of(frame.set_axis([2, 3]), np.array(["tv", "fraud"]), config)
     assert len(labeller.labels.pool.reserve) == 2
-    assert (
-        learner.fit(labeller.labels).model.predict(frame).probabilities.tolist() == [[0.5] * 2] * 2
-    )
+    assert learner.fit(labeller.labels).model.predict(frame).labels.tolist() == ["tv", "fraud"]

@@ -3,8 +3,10 @@ import json
 import pytest
 
 from maxent_core.base.errors import InputError
+from maxent_core.config.given import GivenFile
 from maxent_core.store.labels import LabelLog
 from pages.ui.views.label.desk import store_edits
+from pages.ui.views.train import own_prior
 from tests.dashboard import restart
 from tests.sessions import Server, trained, use
 
@@ -34,8 +36,8 @@ def answer(board, cards):
         {"id": c["row"], "kind": "label", "row": c["row"], "label": "ab"[int(c["title"][4:]) % 2]}
         for c in cards
     ]
-    receipts = store_edits(board.session.labelling.book, edits)
-    assert receipts == {"saved": [edit["id"] for edit in edits], "refused": {}}
+    receipts = store_edits(board.session.labelling, edits)
+    assert receipts == {"saved": [edit["id"] for edit in edits], "refused": {}, "clashes": {}}
     return board.run()
 
 
@@ -73,7 +75,7 @@ def test_an_edit_that_is_sent_again_counts_once_and_can_be_undone_after_a_restar
     history = desk(board)["history"]
     assert [entry["card"]["row"] for entry in history] == [card["row"] for card in cards[::-1]]
     undo = {"id": "undo", "kind": "undo", "undoes": history[0]["id"]}
-    store_edits(board.session.labelling.book, [undo, undo])
+    store_edits(board.session.labelling, [undo, undo])
     assert desk(board.run())["counts"] == "2 labels given · 22 rows left"
 
 
@@ -92,8 +94,8 @@ def test_an_edit_that_cannot_be_stored_is_not_confirmed(dashboard, monkeypatch):
     board = unlabelled(dashboard)
     edit = {"id": "1", "kind": "skip", "row": desk(board)["cards"][0]["row"]}
     monkeypatch.setattr(LabelLog, "append", fail)
-    receipts = store_edits(board.session.labelling.book, [edit])
-    assert receipts == {"saved": [], "refused": {"1": "The disk is full."}}
+    receipts = store_edits(board.session.labelling, [edit])
+    assert receipts == {"saved": [], "refused": {"1": "The disk is full."}, "clashes": {}}
 
 
 def test_classes_are_added_renamed_and_merged_and_a_merge_is_undone(dashboard):
@@ -112,7 +114,26 @@ def test_classes_are_added_renamed_and_merged_and_a_merge_is_undone(dashboard):
     merged = submit("merge_classes", merged_class="tv_problem", merged_into="junk")
     assert merged["junk"] == before["tv_problem"]
     assert "tv_problem" not in board.session.dataset.labels
+    assert 'The latest change: Merged "tv_problem" into "junk"' in board.words
     assert submit("undo_class") == before | {"junk": 0}
+
+
+def test_an_added_class_is_in_the_keyword_table_and_takes_only_the_keywords_typed_for_it(dashboard):
+    board = dashboard("label", tab="Classes")
+    board.session.bring(
+        "keywords", GivenFile.of("words.csv", b"label,keywords\ntv_problem,picture")
+    )
+    book = board.session.labelling.book
+    book.rename("tv_problem", "screen")
+    book.add_class("tv_problem")
+
+    def table():
+        rows = dict(own_prior._keyword_rows(board.run().session))
+        return rows["screen"], rows["tv_problem"]
+
+    assert table() == ("picture", "")
+    own_prior._add_keywords(board.session, [("tv_problem", "remote")])
+    assert table() == ("picture", "remote")
 
 
 def test_a_suspect_leaves_the_queue_once_it_is_kept(dashboard):
@@ -120,7 +141,7 @@ def test_a_suspect_leaves_the_queue_once_it_is_kept(dashboard):
     board = dashboard("label", tab="Suspect labels")
     assert "changes the yardstick" in board.words
     first, second, *_ = desk(board)["cards"]
-    store_edits(board.session.labelling.book, [{"id": "1", "kind": "keep", "row": first["row"]}])
+    store_edits(board.session.labelling, [{"id": "1", "kind": "keep", "row": first["row"]}])
     assert desk(board.run())["cards"][0] == second
 
 

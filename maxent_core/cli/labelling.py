@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from maxent_core.base.errors import Cure, InputError
+from maxent_core.base.notices import Notice
 from maxent_core.cli import console
 from maxent_core.cli.flags import Flags
 from maxent_core.cli.outputs import check_writable, write_text
@@ -39,6 +40,9 @@ def load(flags: Flags, data: list[str], is_measured: bool) -> tuple["Pool", "Con
         held_out = {part: flags.given.get(part) for part in ("dev", "test")}
         table, others = load_tables(data, options, **held_out)
         pool = Pool(table, options, others, is_measured)
+    if "split_seed" in flags.given and not is_measured and options.shots is None:
+        message = "--split-seed has no effect: no labelled row is held out at random."
+        console.notify([Notice("ignored-setting", message)])
     if flags != flags.without_auto():
         config = tune(pool.base, config, ONLY_SIGMA2).config
     return pool, config

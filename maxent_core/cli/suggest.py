@@ -23,5 +23,5 @@ def command(
     labelling.check_out(out, as_json)
     pool, config = labelling.load(flags, data, is_measured=False)
     with console.working("Choosing rows"):
-        sheet = to_label(pool, config, count)
+        sheet = to_label(pool, config, count, flags.given)
     labelling.write(sheet, out, as_json)

@@ -25,5 +25,5 @@ def command(
     labelling.check_out(out, as_json)
     pool, config = labelling.load(flags, data, is_measured=True)
     with console.working("Checking the labels"):
-        sheet = to_check(pool, config, count)
+        sheet = to_check(pool, config, count, flags.given)
     labelling.write(sheet, out, as_json)

@@ -71,12 +71,21 @@ def suspect_rows(
     return table if held_out else table[table["split"] == "train"].drop(columns="split")
 
 
+def checking_settings(dataset: Dataset, config: Config) -> tuple[Config, dict[str, str]]:
+    """Return the settings of the models that check labels, and why any given one is not used."""
+    unused = {"calibrate": "the odds only rank the labels, and are not calibrated."}
+    if not with_seen_rows(dataset, config).is_unseen.all():
+        unused["prior_model"] = "it has learned some of these labels, and would vouch for them."
+        config = without_prior(config)
+    if config.sigma2 > _LOOSEST_PRIOR:
+        unused["sigma2"] = f"past {_LOOSEST_PRIOR:g}, a model learns the wrong labels by heart."
+    sigma2 = min(config.sigma2, _LOOSEST_PRIOR)
+    return config.replace(calibrate=False, keep=0, sigma2=sigma2), unused
+
+
 def doubted_labels(dataset: Dataset, config: Config, watch: Watch | None = None) -> Doubts:
     """A training row is judged by the fold that lacks it, and any other by all folds' mean."""
-    if not with_seen_rows(dataset, config).is_unseen.all():
-        # An earlier model vouches for the labels that it learned, and the flat prior for none.
-        config = without_prior(config)
-    config = config.replace(calibrate=False, keep=0, sigma2=min(config.sigma2, _LOOSEST_PRIOR))
+    config = checking_settings(dataset, config)[0]
     others = np.flatnonzero(dataset.split != "train")
     folds = [
         Fold(fold.train, np.append(fold.held, others))

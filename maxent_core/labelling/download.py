@@ -20,7 +20,7 @@ _SOURCES = {"skip": "skipped here", "keep": "checked here", "drop": downloaded.D
 
 
 def download(labels: Labels, guide: Guide | None = None, part: str = "train") -> tuple[str, bytes]:
-    """Its name and its content. With a guide, guesses come in columns of their own."""
+    """Return the file's name and content. With a guide, guesses come in columns of their own."""
     table = labels.pool.files[part]
     name = download_name(table.name)
     text = as_csv(filled_in(labels, guide, part), _separator(name, table))
@@ -46,7 +46,7 @@ def as_csv(cells: pd.DataFrame, separator: str = ",") -> str:
 
 
 def filled_in(labels: Labels, guide: Guide | None = None, part: str = "train") -> pd.DataFrame:
-    """All rows and columns of one file, and those that say where its labels came from."""
+    """Return all cells of one file, and the columns that say where its labels came from."""
     pool = labels.pool
     places = np.flatnonzero(pool.parts == part)
     cells, rows = _all_cells(labels, part), pool.numbers[places]
@@ -54,7 +54,7 @@ def filled_in(labels: Labels, guide: Guide | None = None, part: str = "train") -
 
     typed = cells.loc[rows, column].to_numpy(object)
     cells.loc[rows, column] = _written(labels, places, typed)
-    if part not in SPLITS[1:]:
+    if part not in SPLITS[1:] and not _has_parted_rows(labels):
         cells = _with_splits(cells, labels, places)
     is_filled = cells[column].str.strip() != ""
     source = cells.get(downloaded.SOURCE, pd.Series("", cells.index, dtype="str"))
@@ -70,8 +70,14 @@ def filled_in(labels: Labels, guide: Guide | None = None, part: str = "train") -
     return _with_guesses(cells, labels, guide, places) if guide and guide.model else cells
 
 
+def _has_parted_rows(labels: Labels) -> bool:
+    """Say whether the copies of a row are in several splits, which no column could record."""
+    pool = labels.pool
+    return bool((pool.base.split != pool.split[pool.base_places]).any())
+
+
 def _all_cells(labels: Labels, part: str) -> pd.DataFrame:
-    """Those of the rows that were not selected too, and with any label column that was added."""
+    """Return the cells of all rows, selected or not, with any label column that was added."""
     whole = downloaded.as_before_download(labels.pool.files[part]).cells
     selected = labels.pool.selected[part].cells
     if not selected.index.isin(whole.index).all():  # its first line was a text, and no header
@@ -81,7 +87,7 @@ def _all_cells(labels: Labels, part: str) -> pd.DataFrame:
 
 
 def _label_column(labels: Labels, table: Table) -> str:
-    """A dev or test file may spell it otherwise, or have no header."""
+    """Find the label column, which a dev or test file may spell otherwise or leave unnamed."""
     pool = labels.pool
     if found := table.find(pool.label_column):
         return found
@@ -105,7 +111,7 @@ def _written(labels: Labels, places: Ints, typed: Objects) -> Objects:
 
 
 def _with_splits(cells: pd.DataFrame, labels: Labels, places: Ints) -> pd.DataFrame:
-    """The blank rows' too, so that labelling can go on from the download."""
+    """Add each row's split: the blank rows' too, so that labelling can go on from the download."""
     pool = labels.pool
     column = next(iter(pool.base.columns("split")), None) or SPLIT_NAME
     own = replace(pool.selected["train"], cells=cells).find(column)
@@ -131,6 +137,6 @@ def _with_guesses(cells: pd.DataFrame, labels: Labels, guide: Guide, places: Int
     cells = cells.assign(**{downloaded.GUESS: "", downloaded.GUESS_PROBABILITY: ""})
     if len(places):
         made, rows = guide.model.predict(pool.inputs.iloc[places]), pool.numbers[places]
-        cells.loc[rows, downloaded.GUESS] = [labels.now_called(name) for name in made.labels]
+        cells.loc[rows, downloaded.GUESS] = [guide.now_called(name, labels) for name in made.labels]
         cells.loc[rows, downloaded.GUESS_PROBABILITY] = [f"{p:.4f}" for p in made.confidence]
     return cells

@@ -1,181 +1,150 @@
-"""The model that learns while the user labels."""
+"""The model that learns while the user labels. It is the one that `train` gives for the labels."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
-from scipy.special import softmax
 
 from maxent_core.base import progress
-from maxent_core.base.arrays import Floats, Ints, Objects
+from maxent_core.base.arrays import Ints
 from maxent_core.base.cache import LruCache
 from maxent_core.base.errors import InputError
+from maxent_core.base.notices import Notice, grave
 from maxent_core.base.threads import one_blas_thread
 from maxent_core.config import Config
 from maxent_core.config.choosing import without_thresholds
-from maxent_core.config.resolving import resolve
-from maxent_core.labelling import text_fits
+from maxent_core.config.given import GivenFile
+from maxent_core.data.dataset import Dataset
+from maxent_core.evaluation.scored import Scored
 from maxent_core.labelling.curve import Curve, curve_of, measuring_rows, sizes_on_curve
-from maxent_core.labelling.guide import Guide, Parts, explained
+from maxent_core.labelling.guide import Guide
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Pool
-from maxent_core.model import Model
-from maxent_core.training import Progress, Watch, train
+from maxent_core.labelling.scoring import ScoredSample
+from maxent_core.model import Predictions
+from maxent_core.priors import with_seen_rows
+from maxent_core.priors.keyword_file import read_keywords
+from maxent_core.training import Fit, Progress, Watch, train
 
-# Of a larger pool, this many blank rows are scored: a random draw, renewed as it is used up.
-MOST_SCORED = 30_000
-_POINTS_KEPT = 40
-
-
-@dataclass(frozen=True, eq=False)
-class _Fitted:
-    model: Model | None
-    # Of the rows at some places.
-    probabilities: Callable[[Ints], Floats]
-    parts: Callable[[int], Parts] | None = None
-    notices: tuple[str, ...] = ()
-    fault: InputError | None = None
+_POINTS_KEPT = 16
+# Each point of the curve answers the reserve so many rows ahead, and so is seldom fitted again.
+_RESERVE_AHEAD = 500
 
 
 class Learner:
-    """Keep one for as long as the pool and the settings stay: each fit starts from the last."""
+    """Keep one for as long as the pool and the settings stay, so that no work is done twice."""
 
     def __init__(self, pool: Pool, config: Config) -> None:
-        # What only shapes the path to the optimum, or the answers, has no say in the next row.
-        plain = ("solver", "early_stopping", "max_passes", "calibrate", "keep")
-        config = config.replace(**{name: getattr(Config, name) for name in plain})
-        self._pool = pool
-        self._config = resolve(without_thresholds(config), pool.base.roles.values())
-        self._rows = np.zeros(0, int)
-        self._text_fits: text_fits.TextFits | None = None
-        self._latest: tuple[object, _Fitted] | None = None
-        self._answers = LruCache(_POINTS_KEPT)
+        self._pool, self._config = pool, config
+        self._sample = ScoredSample(pool)
+        self._latest, self._answers = LruCache(1), LruCache(_POINTS_KEPT)
         self._lock = threading.Lock()
-        # Of the caller that holds the lock.
-        self._watch: Watch | None = None
 
     def fit(self, labels: Labels, watch: Watch | None = None) -> Guide:
-        with self._working(labels, watch):
-            size = len(labels.training_rows)
-            fitted = self._fitted(labels, size)
-            guide = Guide(
-                self._pool, labels.version, size, notices=fitted.notices, fault=fitted.fault
+        """Learn from all the labels, and score the blank rows."""
+        with self._working(watch):
+            fit = self._fit(labels, len(labels.training_places), watch)
+            if isinstance(fit, InputError):
+                message = f"The rows come at random, for now: {fit.message}"
+                return Guide(labels, notices=(Notice("no-model", message, *fit.cures),), fault=fit)
+            if fit is None:
+                return Guide(labels)
+            places, probabilities = self._sample.scored(labels, fit.model)
+        notices = [own for own in grave(fit.report.notices) if own not in labels.dataset.notices]
+        if unscored := int(labels.remaining - labels.is_waiting[places].sum()):
+            message = (
+                "Rows are chosen from a random sample of the blank ones, which leaves out "
+                f"{unscored:,} for now."
             )
-            if fitted.model is None:
-                return guide
-            rows = self._rows[self._pool.is_open[self._rows]]
-            probabilities = fitted.probabilities(rows)
-            if unscored := int(labels.remaining - labels.is_waiting[rows].sum()):
-                cut = (
-                    "Rows are chosen from a random sample of the blank ones, which leaves out "
-                    f"{unscored:,} for now."
-                )
-                guide = replace(guide, notices=(*guide.notices, cut))
-            return replace(
-                guide,
-                model=fitted.model,
-                rows=rows,
-                probabilities=probabilities,
-                parts=fitted.parts,
-            )
+            notices.append(Notice("pool-sampled", message))
+        return Guide(labels, fit.model, places, probabilities, tuple(notices))
 
-    def curve(self, labels: Labels, watch: Watch | None = None) -> Curve:
-        """Each point is a fit to the labels up to then, measured on the rows that there are now."""
-        rows, answers = measuring_rows(labels), {}
-        for size in sizes_on_curve(len(labels.training_rows)) if len(rows) else ():
-            # A fit for the queue gets its turn between two points.
-            with self._working(labels, watch):
-                if (found := self._answers_of(labels, size)) is not None:
-                    answers[size] = found[rows]
-        return curve_of(labels, answers)
+    def curve(self, guide: Guide, watch: Watch | None = None) -> Curve:
+        """Measure the guide's model, and fits to fewer of its labels, on its measuring rows."""
+        labels, scored = guide.labels, {}
+        rows, seen = self._judges(labels)
+        if guide.model and len(rows):
+            judges = labels.dataset.subset(rows)
+            *earlier, size = sizes_on_curve(len(labels.training_places))
+            scored = {n: own for n in earlier if (own := self._scored(labels, n, judges, watch))}
+            scored[size] = Scored.of_predictions(judges, guide.model.predict(judges.inputs))
+        return curve_of(labels, rows, scored, seen)
 
-    def answers(self, labels: Labels, watch: Watch | None = None) -> Objects | None:
-        """By place, the likeliest class of each test row; None while there is no model."""
-        with self._working(labels, watch):
-            return self._answers_of(labels, len(labels.training_rows))
+    def scored(self, labels: Labels, watch: Watch | None = None) -> Scored | None:
+        """Return the model's results on the measuring rows, or None while either is lacking."""
+        judges, size = labels.dataset.subset(self._judges(labels)[0]), len(labels.training_places)
+        return self._scored(labels, size, judges, watch) if len(judges) else None
 
     @contextmanager
-    def _working(self, labels: Labels, watch: Watch | None) -> Iterator[None]:
+    def _working(self, watch: Watch | None) -> Iterator[None]:
         listening = progress.listening(lambda doing: watch and watch(Progress(doing)))
         with listening, progress.holding(self._lock, "Waiting for the last fit"), one_blas_thread():
-            self._watch = watch
-            progress.report("features")
-            self._cover(labels)
             yield
 
-    def _cover(self, labels: Labels) -> None:
-        """See that the rows in play include the labelled ones, and enough of the others."""
+    def _judges(self, labels: Labels) -> tuple[Ints, int]:
+        """Return the measuring rows that the prior has not seen, and how many others there are."""
+        rows = measuring_rows(labels)
+        is_unseen = with_seen_rows(labels.dataset, self._config).is_unseen[rows]
+        return rows[is_unseen], int((~is_unseen).sum())
+
+    def _scored(
+        self, labels: Labels, size: int, judges: Dataset, watch: Watch | None
+    ) -> Scored | None:
+        """Judge a fit to the first `size` training rows."""
         pool = self._pool
-        is_needed = labels.current != ""
-        waiting = pool.shuffled[labels.is_waiting[pool.shuffled]][:MOST_SCORED]
-        is_needed[waiting[: MOST_SCORED // 2]] = True
-        if is_needed.sum() == is_needed[self._rows].sum():
-            return
-        is_needed |= pool.labels != ""
-        is_needed[[*waiting, *labels.states]] = True
-        self._rows, self._text_fits, self._latest = np.flatnonzero(is_needed), None, None
-        self._answers = LruCache(_POINTS_KEPT)
+        assert judges.places is not None
+        ahead = pool.reserve[: _RESERVE_AHEAD * (1 + len(labels.states) // _RESERVE_AHEAD)]
+        places = np.union1d(judges.places, ahead)
 
-    def _key(self, labels: Labels, size: int) -> tuple[object, ...]:
-        rows, keywords = labels.training_rows[:size], labels.keywords(self._config.keywords)
-        return rows.tobytes(), tuple(labels.current[rows]), tuple(keywords.items())
+        def predict() -> Predictions | None:
+            fit = self._fit(labels, size, watch)
+            return fit.model.predict(pool.inputs.iloc[places]) if isinstance(fit, Fit) else None
 
-    def _answers_of(self, labels: Labels, size: int) -> Objects | None:
-        rows = self._rows[labels.split[self._rows] == "test"]
+        # A fit for the queue gets its turn between two points.
+        with self._working(watch):
+            made = self._answers.get((self._key(labels, size), places.tobytes()), predict)
+        if made is None:
+            return None
+        return Scored.of_predictions(judges, made.subset(np.searchsorted(places, judges.places)))
 
-        def predict() -> Objects | None:
-            if (fitted := self._fitted(labels, size)).model is None:
-                return None
-            answers = np.full(len(self._pool), "", object)
-            classes = np.array(fitted.model.classes, object)
-            answers[rows] = classes[fitted.probabilities(rows).argmax(axis=1)]
-            return answers
-
-        return self._answers.get((*self._key(labels, size), rows.tobytes()), predict)
-
-    def _fitted(self, labels: Labels, size: int) -> _Fitted:
-        """To the first `size` training rows."""
-        key = self._key(labels, size)
-        if self._latest and self._latest[0] == key:
-            return self._latest[1]
-        rows, keywords = labels.training_rows[:size], labels.keywords(self._config.keywords)
-        fitted = _Fitted(None, np.empty_like)
-        if self._config.prior_model or len({*labels.current[rows], *keywords}) > 1:
-            fit = self._fit_texts if text_fits.takes(self._pool, self._config) else self._train
-            try:
-                fitted = fit(labels, rows)
-            except InputError as error:
-                notices = (f"The rows come at random, for now: {error}",)
-                fitted = replace(fitted, notices=notices, fault=error)
-        if size == len(labels.training_rows):
-            self._latest = key, fitted
-        return fitted
-
-    def _fit_texts(self, labels: Labels, rows: Ints) -> _Fitted:
-        fits = self._text_fits or text_fits.TextFits(self._pool, self._config, self._rows)
-        self._text_fits = fits
-        model, notices = fits.fit(
-            rows, labels.current[rows], labels.keywords(self._config.keywords)
+    def _key(self, labels: Labels, size: int) -> Hashable:
+        """Return what a fit to the first `size` training rows depends on."""
+        dev = np.flatnonzero(labels.is_labelled & (labels.split == "dev"))
+        places = np.append(labels.training_places[:size], dev)
+        is_latest = size == len(labels.training_places)
+        guessed = len(labels.dataset.unlabelled) if is_latest and self._config.self_train else None
+        return (
+            places.tobytes(),
+            tuple(labels.current[places]),
+            labels.settings(self._config),
+            guessed,
         )
 
-        def probabilities(at: Ints) -> Floats:
-            return softmax(fits.design(at).scores(model.weights), axis=1)
+    def _fit(self, labels: Labels, size: int, watch: Watch | None) -> Fit | InputError | None:
+        """Train on the first `size` training rows. None stands for fewer than two classes."""
+        config, later = labels.settings(self._config), labels.training_places[size:]
+        classes = set(labels.current[labels.training_places[:size]])
+        if config.keywords:
+            is_file = isinstance(config.keywords, GivenFile)
+            classes.update(read_keywords(config.keywords) if is_file else labels.classes)
+        if len(classes) < 2 and not config.prior_model:
+            return None
 
-        return _Fitted(model, probabilities, partial(fits.parts, model), notices)
+        def fit() -> Fit | InputError:
+            dataset = labels.dataset
+            if len(later) and dataset.places is not None:
+                dataset = dataset.subset(np.flatnonzero(~np.isin(dataset.places, later)))
+            try:
+                own = for_answers_alone(config) if len(later) else config
+                return train(dataset, own, watch=watch, curves=False)
+            except InputError as error:
+                return error
 
-    def _train(self, labels: Labels, rows: Ints) -> _Fitted:
-        """A table's terms are learned from its labels, so nothing can be computed ahead."""
-        dataset = labels.dataset
-        assert dataset.places is not None
-        dataset = dataset.subset(np.flatnonzero(np.isin(dataset.places, rows)))
-        dataset = replace(dataset, split=np.full(len(dataset), "train", object))
-        model = train(dataset, labels.settings(self._config), watch=self._watch, curves=False).model
+        return fit() if len(later) else self._latest.get(self._key(labels, size), fit)
 
-        def probabilities(at: Ints) -> Floats:
-            parts = map(model.probabilities, model.designs(self._pool.inputs.iloc[at]))
-            return np.vstack([np.zeros((0, len(model.classes))), *parts])
 
-        return _Fitted(model, probabilities, partial(explained, self._pool, model))
+def for_answers_alone(config: Config) -> Config:
+    """Return the settings without a calibration that takes time and can change no answer."""
+    is_idle = config.calibrate == "auto" and config == without_thresholds(config)
+    return config.replace(calibrate=False) if is_idle else config

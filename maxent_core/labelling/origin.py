@@ -20,9 +20,9 @@ def download_name(name: str) -> str:
 
 
 def origin_of_download(pool: Pool, edited_parts: Collection[str]) -> Origin | None:
-    """None with shots, which the download would draw anew."""
+    """Return how to load the download, or None if shots or copies would be drawn anew."""
     options = pool.options
-    if options.shots is not None:
+    if options.shots is not None or options.frequency is not None:
         return None
     # The training files all get a split column.
     downloaded = {*edited_parts, *(part for part in pool.files if part not in SPLITS[1:])}

@@ -30,6 +30,7 @@ _ROUGH_STEPS = 20
 
 @dataclass(frozen=True, eq=False)
 class Row:
+    place: int
     key: str
     # As a spreadsheet numbers it.
     number: int
@@ -55,7 +56,7 @@ class Pool:
         others: Mapping[str, Table] | None = None,
         is_measured: bool = True,
     ) -> None:
-        """Unless it `is_measured`, only the rows that the user holds out are not for training."""
+        """Unless it `is_measured`, the pool holds out only the rows that the user does."""
         self.options, self.files = options, {"train": table, **(others or {})}
         gathered, base = gather_and_build(
             table, replace(options, labels_optional=True), others or {}
@@ -63,6 +64,8 @@ class Pool:
         assert base.origin and base.places is not None
         # The data set that the files give by themselves.
         self.base = replace(base, origin=replace(base.origin, options=options))
+        # The place of each of its rows. A row that stands for several is there several times.
+        self.base_places: Ints = base.places
         self.selected, self.label_column = gathered.tables, base.columns("label")[0]
         self._tables = with_training_names(self.selected, base.roles)
         sizes = [len(own.cells) for own in self._tables.values()]
@@ -73,23 +76,25 @@ class Pool:
             self.inputs.iloc[base.places, self.inputs.columns.get_loc(column)] = base.inputs[column]
         self.labels: Objects = np.full(len(self), "", object)
         self.labels[base.places] = base.labels
-        self.weights = self._weights(base.places)
+        self.classes = frozenset(base.labels.tolist())
+        self.weights, self.counts = self._weights(base.places), self._counts()
         self.split, self.is_fixed = self._splits(base.places)
 
         if not is_measured:
             self.split[~self.is_fixed & (self.split != "")] = "train"
+            self.base = replace(self.base, split=self.split[base.places])
 
         is_blank = (cells_of(self._tables, self.label_column) == "") & (self.split != "")
         is_filled = (self.inputs.notna() & (self.inputs != "")).any(axis=1).to_numpy()
         # The rows that wait for a label.
         self.is_open: Mask = is_blank & is_filled & ~is_faulty
-        if self.weights is not None:
-            self.is_open &= self.weights > 0
+        self.is_open &= self.amounts > 0
         self.notices = _unreadable_notices(self.numbers[is_blank & is_faulty])
         self.has_own_test_rows = bool(
             (self.is_fixed & (self.split == "test") & (self.is_open | (self.labels != ""))).any()
         )
         self._draw_reserve(is_measured)
+        self._places_by_key: dict[str, int | None] = {}
 
     def __len__(self) -> int:
         return len(self.parts)
@@ -103,7 +108,7 @@ class Pool:
     # Splits
 
     def _splits(self, labelled: Ints) -> tuple[Objects, Mask]:
-        """Blank for rows that a dev or test file replaces. And which of them the user decided."""
+        """Return each row's split, or "" if a file replaces it; and which the user decided."""
         is_held_out = np.isin(self.parts, SPLITS[1:])
         split, is_fixed = np.where(is_held_out, self.parts, "train").astype(object), is_held_out
         if self.options.split_by_time is not None:
@@ -121,6 +126,8 @@ class Pool:
             is_fixed = is_fixed | (is_marked & (split != "train"))
             is_fixed = is_fixed | (is_marked & (split == "test").any())
         split[labelled] = self.base.split
+        # A row whose copies are in several splits is trained on.
+        split[labelled[self.base.split == "train"]] = "train"
         return split, is_fixed
 
     def _draw_reserve(self, is_measured: bool) -> None:
@@ -133,7 +140,7 @@ class Pool:
         self.split[follows] = sides[groups[follows]].to_numpy()
         is_free &= ~follows
         # A seeded test set stands for the file only if most of the file is labelled.
-        is_mostly_labelled = len(self.base.rows("test")) and len(self.base) >= self.is_open.sum()
+        is_mostly_labelled = len(self.base.rows("test")) and is_labelled.sum() >= self.is_open.sum()
         self.measures_on_file = bool(self.has_own_test_rows or is_mostly_labelled)
         is_reserved = self.is_open & self.is_fixed & (self.split == "test")
         if is_measured and not self.measures_on_file:
@@ -160,14 +167,19 @@ class Pool:
         return np.array(texts, object)
 
     @cached_property
-    def _text_keys(self) -> Objects:
+    def text_keys(self) -> Objects:
         return np.array([*map(text_key, self.texts)], object)
+
+    @cached_property
+    def unlabelled_keys(self) -> list[str]:
+        """The key of each of the `base.unlabelled`."""
+        return [*map(text_key, self.base.unlabelled)]
 
     @cached_property
     def group_keys(self) -> Objects:
         """The user's groups, or else the copies of each text."""
         if self.options.group is None:
-            return self._text_keys
+            return self.text_keys
         return cells_of(self._tables, self.options.group)
 
     @cached_property
@@ -176,9 +188,9 @@ class Pool:
 
     @cached_property
     def copies(self) -> Ints:
-        """Equal for rows that no model can tell apart."""
+        """A number for each row, which is equal for rows that no model can tell apart."""
         if set(self.base.columns("text")) == set(self.inputs):
-            return group_numbers(self._text_keys)
+            return group_numbers(self.text_keys)
         return pd.factorize(pd.util.hash_pandas_object(self.inputs, index=False))[0]
 
     @cached_property
@@ -198,10 +210,24 @@ class Pool:
         weights = np.ones(len(self))
         if self.options.weight is not None:
             read = quantities_of(self.selected, self.options.weight, self.options)
-            weights = np.where(read >= 0, read, 1.0)
+            # Weights are relative, so a row without one counts as much as the usual row.
+            usual = read[read > 0].mean() if (read > 0).any() else 1.0
+            weights = np.where(read >= 0, read, usual)
         if self.base.weights is not None:
             weights[labelled] = self.base.weights
         return weights
+
+    def _counts(self) -> Floats | None:
+        if self.options.frequency is None:
+            return None
+        read = quantities_of(self.selected, self.options.frequency, self.options)
+        return np.where(read >= 0, read.round(), 1.0)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """Each row's weight times its count."""
+        given = (own for own in (self.weights, self.counts) if own is not None)
+        return np.prod([np.ones(len(self)), *given], axis=0)
 
     @cached_property
     def ignored(self) -> pd.DataFrame | None:
@@ -211,7 +237,7 @@ class Pool:
     # Identity
 
     @cached_property
-    def _places(self) -> dict[str, int]:
+    def _places_by_name(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self._names)}
 
     @cached_property
@@ -227,7 +253,7 @@ class Pool:
         return cells[place - first]
 
     def key(self, place: int) -> str:
-        """The row's file and number, and a mark of its content.
+        """Return the row's file and number, and a mark of its content.
 
         The mark leaves out what a separator, a quotation mark or an encoding changes. Read from
         another sheet, or with other row numbers, a row has another key, and so takes no label.
@@ -239,8 +265,13 @@ class Pool:
         return f"{self._names[place]}:{zlib.crc32(letters.encode()):08x}"
 
     def place(self, key: str) -> int | None:
-        """None unless the row is here, and has or can take a label."""
-        place = self._places.get(key.rpartition(":")[0])
+        """Return the place of the row with this key, if it is here and has or can take a label."""
+        if key not in self._places_by_key:
+            self._places_by_key[key] = self._find(key)
+        return self._places_by_key[key]
+
+    def _find(self, key: str) -> int | None:
+        place = self._places_by_name.get(key.rpartition(":")[0])
         if place is None or self.key(place) != key:
             return None
         return place if self.is_open[place] or self.labels[place] else None
@@ -254,10 +285,10 @@ class Pool:
         table = self.selected[self.parts[place]]
         cells = dict(zip(table.columns, self._cells(place), strict=True))
         number, split = int(self.numbers[place]), split or self.split[place]
-        return Row(self.key(place), number, table.name, self.texts[place], cells, split)
+        return Row(place, self.key(place), number, table.name, self.texts[place], cells, split)
 
     def key_of(self, dataset: Dataset, position: int) -> str | None:
-        """Of a row of any data set that these files gave, with whatever labels."""
+        """Return the key of a row of any data set that these files gave, with whatever labels."""
         row = dataset.inputs.iloc[position]
         shared = [column for column in self.inputs if column in row.index]
         found = [
@@ -271,7 +302,7 @@ class Pool:
 
 
 def _lots(names: Iterable[str], purpose: bytes) -> Floats:
-    """For each name a number in [0, 1), as if at random, and the same on any machine."""
+    """Return a number in [0, 1) for each name: as if at random, and the same on any machine."""
     digests = (hashlib.blake2b(n.encode(), digest_size=4, person=purpose).digest() for n in names)
     return np.frombuffer(b"".join(digests), "<u4") / 2**32
 

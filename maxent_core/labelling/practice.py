@@ -53,7 +53,7 @@ class Practice:
 
 @cache
 def _hidden(sample: str) -> tuple[Upload, dict[int, str]]:
-    """The file, and the true labels by its row numbers."""
+    """Return the file, and the true labels by its row numbers."""
     table = sample_table(sample)
     pool = Pool(table, DataOptions())
     is_test, cells = pool.split == "test", table.cells.loc[pool.numbers].copy()

@@ -60,17 +60,19 @@ class Suggestion:
 
     @cached_property
     def likeliest(self) -> tuple[Guess, ...]:
-        """For a measuring row they go by name, so as not to sway the answer."""
+        """The likeliest classes. A measuring row's go by name, so as not to sway the answer."""
         guesses: dict[str, Guess] = {}
-        for guess in self._guide.guesses(self.place) if self._guide else ():
-            name = self._labels.now_called(guess.label)
+        if self._guide is None:
+            return ()
+        for guess in self._guide.guesses(self.place):
+            name = self._guide.now_called(guess.label, self._labels)
             guesses.setdefault(name, replace(guess, label=name))
         return tuple(guesses[name] for name in (sorted(guesses) if self.is_random else guesses))
 
 
 def suggestion(labels: Labels, guide: Guide | None, key: str) -> Suggestion:
-    """For any row, labelled or not."""
-    if (place := labels.place(key)) is None:
+    """Return the suggestion for any row, labelled or not."""
+    if (place := labels.pool.place(key)) is None:
         raise KeyError(key)
     found = Suggestion(labels, guide, place)
     return replace(found, reason=_RANDOM) if found.is_random else found
@@ -84,23 +86,23 @@ def next_rows(
     only: str | None = None,
     avoid: Collection[str] = (),
 ) -> list[Suggestion]:
-    """They follow the rows that are `waiting` for an answer, and leave out those to `avoid`.
+    """Choose the rows to follow those `waiting` for an answer, and none of those to `avoid`.
 
     `only` may be "chosen", "random" or "skipped".
     """
     is_free = labels.is_waiting.copy()
-    ahead = [p for p in map(labels.place, waiting) if p is not None and is_free[p]]
-    taken = [place for place in map(labels.place, [*waiting, *avoid]) if place is not None]
+    ahead = [p for p in map(labels.pool.place, waiting) if p is not None and is_free[p]]
+    taken = [place for place in map(labels.pool.place, [*waiting, *avoid]) if place is not None]
     is_free[taken] = False
     if only == "skipped":
         skipped = (place for place in labels.in_state("skip").tolist() if place not in taken)
         return [suggestion(labels, guide, labels.pool.key(p)) for p in islice(skipped, count)]
-    dealer = _Dealer(labels, guide or Guide(labels.pool, None), is_free, ahead)
+    dealer = _Dealer(labels, guide or Guide(labels), is_free, ahead)
     return [Suggestion(labels, guide, *dealt) for dealt in islice(dealer.deal(only), count)]
 
 
 class _Dealer:
-    """Its rhythm comes from the counts of rows so far, so dealing anew after each label is safe."""
+    """Deals rows in a rhythm that the counts so far set, so it may start anew after each label."""
 
     def __init__(self, labels: Labels, guide: Guide, is_free: Mask, ahead: list[int]) -> None:
         self._labels, self._guide, self._is_free = labels, guide, is_free
@@ -112,13 +114,14 @@ class _Dealer:
         own_tests = len(pool.base.rows("test")) if pool.measures_on_file else 0
         self._to_draw = ENOUGH_RANDOM - own_tests
         self._is_seen = np.zeros(pool.copies.max(initial=0) + 1, bool)
-        self._is_seen[pool.copies[[*labels.training_rows, *self._asked]]] = True
+        self._is_seen[pool.copies[[*labels.training_places, *self._asked]]] = True
         self._ranked = guide.by_margin[(is_free & self._is_training)[guide.by_margin]]
         self._first_recent, self._stale = max(len(self._asked) - _RECENT, 0), set[int]()
-        sizes = Counter(labels.current[labels.training_rows].tolist())
-        self._sizes = np.array([sizes[labels.now_called(name)] for name in guide.classes], float)
+        sizes = Counter(labels.current[labels.training_places].tolist())
+        self._names = [guide.now_called(name, labels) for name in guide.classes]
+        self._sizes = np.array([sizes[name] for name in self._names], float)
         # The guide has not learned from these yet, and would ask the same question again.
-        unlearned = [*labels.training_rows[guide.trained_on :], *ahead]
+        unlearned = [*labels.training_places[len(guide.labels.training_places) :], *ahead]
         self._questions = Counter(map(self._question, unlearned))
 
     def deal(self, only: str | None) -> Iterator[tuple[int, str]]:
@@ -165,7 +168,7 @@ class _Dealer:
         return False
 
     def _fresh(self, places: Iterable[int]) -> Iterator[int]:
-        """No near-copy of the rows just before this deal, or in it."""
+        """Leave out near-copies of the rows just before this deal, or in it."""
         recent = self._asked[self._first_recent :][-_LOOKAHEAD:]
         for place in self._unseen(places):
             if place in self._stale or self._is_near(place, recent):
@@ -188,7 +191,7 @@ class _Dealer:
         return place, _CLOSE if self._guide.margins[place] < 0.2 else _CLOSEST
 
     def _for_starved_class(self) -> tuple[int, str] | None:
-        """The row that is likeliest to be of such a class. The classes take turns."""
+        """Find the likeliest row of a class that has few. Such classes take turns."""
         turn, step = divmod(len(self._asked), _STARVED_EVERY)
         if step != _STARVED_EVERY - 1 or not self._guide.has_model:
             return None
@@ -197,21 +200,23 @@ class _Dealer:
             places = self._likeliest_of(code)
             if (place := next(self._fresh(places), None)) is not None:
                 self._sizes[code] += 1
-                name = quoted(self._labels.now_called(self._guide.classes[code]))
+                name = quoted(self._names[code])
                 return place, f"The class {name} has few rows, and this may be one more."
         return None
 
     def _likeliest_of(self, code: int) -> list[int]:
-        """Those for which the class comes first or second."""
+        """Return the places of the rows for which the class comes first or second."""
         guide = self._guide
-        is_candidate = (guide.leaders[guide.rows] == code).any(axis=1)
-        found: Ints = np.flatnonzero(is_candidate & (self._is_free & self._is_training)[guide.rows])
+        is_candidate = (guide.leaders[guide.places] == code).any(axis=1)
+        found: Ints = np.flatnonzero(
+            is_candidate & (self._is_free & self._is_training)[guide.places]
+        )
         order = np.argsort(-guide.probabilities[found, code], kind="stable")
-        return guide.rows[found[order[:_LOOKAHEAD]]].tolist()
+        return guide.places[found[order[:_LOOKAHEAD]]].tolist()
 
 
 def _traits(pool: Pool, place: int) -> frozenset[object]:
-    """Triples of letters, which any script has; or for a table, each column's rough value."""
+    """Return a text's triples of letters, which any script has, or a table's rough values."""
     if text := pool.texts[place]:
         return _triples(text[:_TRAIT_LETTERS])
     return frozenset(enumerate(pool.rough_values[place].tolist()))

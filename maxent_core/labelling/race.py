@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from maxent_core.base.arrays import Objects
+from maxent_core.base.arrays import Mask, Objects
 from maxent_core.config import Config
+from maxent_core.labelling.curve import measuring_rows
 from maxent_core.labelling.labels import Labels
-from maxent_core.labelling.learner import Learner
+from maxent_core.labelling.learner import Learner, for_answers_alone
 from maxent_core.labelling.pool import Pool
 from maxent_core.labelling.queue import next_rows
 from maxent_core.stats.significance import Difference, compare_repeats
@@ -32,7 +33,6 @@ class Labeller:
     def __init__(self, pool: Pool, truth: Objects, learner: Learner) -> None:
         self._pool, self._truth, self._learner = pool, truth, learner
         self.edits: list[Edit] = []
-        self._places: dict[str, int | None] = {}
         self.labels = Labels(pool)
 
     def add_classes(self, names: Iterable[str]) -> None:
@@ -45,7 +45,7 @@ class Labeller:
     def _add(self, edits: list[dict[str, str]]) -> None:
         for edit in edits:
             self.edits.append(Edit(str(len(self.edits)), "", "", self._pool.label_column, **edit))
-        self.labels = Labels(self._pool, self.edits, places=self._places)
+        self.labels = Labels(self._pool, self.edits)
 
     def follow_queue(self, count: int, watch: Watch | None = None) -> None:
         guide = self._learner.fit(self.labels, watch)
@@ -55,10 +55,10 @@ class Labeller:
         free = np.flatnonzero(self.labels.is_waiting & (self._pool.split == "train"))
         self.answer(rng.permutation(free)[:count].tolist())
 
-    def is_right(self, watch: Watch | None = None) -> np.ndarray:
-        """For each test row. Without a model, no answer is right."""
-        is_test, answers = self._pool.split == "test", self._learner.answers(self.labels, watch)
-        return np.zeros(is_test.sum()) if answers is None else (answers == self._truth)[is_test]
+    def is_right(self, watch: Watch | None = None) -> Mask:
+        """Mark the measuring rows that the model gets right. Without a model, it gets none."""
+        scored = self._learner.scored(self.labels, watch)
+        return scored.correct if scored else np.zeros(len(measuring_rows(self.labels)), bool)
 
 
 def race(
@@ -69,8 +69,8 @@ def race(
     starts: int = 3,
     watch: Watch | None = None,
 ) -> Iterator[RacePoint]:
-    """A point for each of the `sizes`. In each start, both sides get the same first rows."""
-    learner = Learner(pool, config)
+    """Yield a point for each of the `sizes`. In each start, both sides get the same first rows."""
+    learner, sampling = Learner(pool, for_answers_alone(config)), pool.base.part("test").sampling
     pairs = [[Labeller(pool, truth, learner) for _ in range(2)] for _ in range(starts)]
     done = 0
     for size in sizes:
@@ -83,10 +83,10 @@ def race(
                 chooser.draw(size, np.random.default_rng(seed))
         done = size
         is_right = np.array([[side.is_right(watch) for side in pair] for pair in pairs], float)
-        chosen, random = is_right.mean(axis=2).T
+        chosen, random = np.average(is_right, 2, sampling.weights).T
         # All starts share their test rows, and so that noise.
         gains = (is_right[:, 0] - is_right[:, 1]).mean(axis=0)
-        lead = compare_repeats(random, chosen, shared_variance=gains.var() / len(gains))
+        lead = compare_repeats(random, chosen, shared_variance=sampling.variance(gains))
         yield RacePoint(size, float(chosen.mean()), float(random.mean()), lead)
 
 

@@ -18,7 +18,7 @@ from maxent_core.reading.table import Table
 
 
 def with_training_names(tables: Mapping[str, Table], roles: Mapping[str, str]) -> dict[str, Table]:
-    """Dev and test files with just the features and the label, named as in the training file."""
+    """Give dev and test files just the features and the label, named as in the training file."""
     first = tables["train"]
     used = [column for column, role in roles.items() if role in (*FEATURE_ROLES, "label")]
 
@@ -30,7 +30,7 @@ def with_training_names(tables: Mapping[str, Table], roles: Mapping[str, str]) -
 
 
 def cells_of(tables: Mapping[str, Table], column: str) -> Objects:
-    """Trimmed, over all files; blank in those that lack the column."""
+    """Return a column's trimmed cells in all files: blank in those that lack it."""
     return np.concatenate(
         [
             table.cells[name].str.strip().to_numpy(object)
@@ -44,7 +44,7 @@ def cells_of(tables: Mapping[str, Table], column: str) -> Objects:
 def typed_rows(
     tables: Mapping[str, Table], roles: Mapping[str, str], options: DataOptions
 ) -> tuple[pd.DataFrame, Readings, Mask]:
-    """The inputs of all files, their readings, and which rows have a number that can't be read."""
+    """Return the inputs of all files, their readings, and the rows with an unreadable number."""
     frames: list[pd.DataFrame] = []
     readings: Readings = {}
     faults = []
@@ -74,7 +74,7 @@ def typed_rows(
 
 
 def quantities_of(tables: Mapping[str, Table], column: str, options: DataOptions) -> Floats:
-    """NaN where a file lacks the column, or a cell is blank or can't be read."""
+    """Return a column's numbers: NaN where a file lacks it, or a cell is blank or unreadable."""
     cells = pd.DataFrame({column: cells_of(tables, column)}, dtype="str")
     whole = {"train": replace(tables["train"], cells=cells, has_header=True)}
     return typed_rows(whole, {column: "number"}, options)[0][column].to_numpy(float)

@@ -1,15 +1,18 @@
 """For those who label in a spreadsheet: the rows to label next, and the labels to check."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from maxent_core.base.errors import Cure, InputError, counted, quoted
+from maxent_core.base.errors import Cure, InputError, counted, flag, quoted
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
+from maxent_core.config.resolving import ignored_settings
 from maxent_core.data.building import require_two_classes
 from maxent_core.data.loading import load_tables
+from maxent_core.experiments.label_check import checking_settings
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.learner import Learner
 from maxent_core.labelling.pool import Pool, Row
@@ -17,7 +20,11 @@ from maxent_core.labelling.queue import next_rows
 from maxent_core.labelling.review import find_suspects
 from maxent_core.reading.downloaded import ADDED, GUESS
 from maxent_core.reading.options import DataOptions
-from maxent_core.training import Watch
+
+_OF_DECISIONS = dict.fromkeys(
+    ("abstain_below", "keep", "target_class", "costs", "threshold"),
+    "the rows go by the model's probabilities, and not by its answers.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +33,7 @@ class Sheet:
     records: list[dict[str, Any]]
     # The same as a table, followed by the rows' own cells.
     table: pd.DataFrame
-    notices: list[str]
+    notices: list[Notice]
 
 
 def suggest_rows(
@@ -81,7 +88,8 @@ def suggest_rows(
     return sheet.set_index(sheet.columns[0]).rename_axis("row")
 
 
-def to_label(pool: Pool, config: Config, count: int, watch: Watch | None = None) -> Sheet:
+def to_label(pool: Pool, config: Config, count: int, given: Collection[str] = ()) -> Sheet:
+    """List the rows to label next. `given` names the settings that the user typed."""
     if count < 1:
         raise InputError(f"The number of rows must be at least 1, not {count}.", Cure("count"))
     if not (pool.is_open & (pool.split == "train")).any():
@@ -93,7 +101,7 @@ def to_label(pool: Pool, config: Config, count: int, watch: Watch | None = None)
             Cure("new_label"),
         )
     labels = Labels(pool)
-    guide = Learner(pool, config).fit(labels, watch)
+    guide = Learner(pool, _without_decisions(config)).fit(labels)
     if guide.fault:
         raise guide.fault
     chosen = next_rows(labels, guide, count, only="chosen")
@@ -105,13 +113,17 @@ def to_label(pool: Pool, config: Config, count: int, watch: Watch | None = None)
         for first, second in [guide.leaders[one.place]]
     ]
     notices = [*pool.loading_notices, *pool.notices, *guide.notices]
-    if not guide.has_model:
-        notices.append(
-            "There is no model yet, so these rows are drawn at random. Label rows of at least two "
-            "classes, or give keywords (--keywords)."
+    if guide.has_model:
+        notices += _ignored(pool, config, given, _OF_DECISIONS)
+    else:
+        message = (
+            "There is no model yet, so these rows are drawn at random, and no setting of a model "
+            "has any effect. Label rows of at least two classes, or give keywords."
         )
+        notices.append(Notice("no-model", message, Cure("keywords")))
     if len(chosen) < count:
-        notices.append(f"That is all: {counted(len(chosen), 'training row')} with no label.")
+        message = f"That is all: {counted(len(chosen), 'training row')} with no label."
+        notices.append(Notice("no-more-rows", message))
     rows = [one.row for one in chosen]
     # A guess must not pass for a label when the sheet is filled in and loaded.
     columns = {"label": GUESS, "runner_up": "runner_up", "margin": "margin"}
@@ -121,28 +133,52 @@ def to_label(pool: Pool, config: Config, count: int, watch: Watch | None = None)
     return sheet
 
 
-def to_check(pool: Pool, config: Config, count: int | None, watch: Watch | None = None) -> Sheet:
+def to_check(pool: Pool, config: Config, count: int | None, given: Collection[str] = ()) -> Sheet:
+    """List the suspect labels. `given` names the settings that the user typed."""
     require_two_classes(pool.base)
-    suspects = find_suspects(Labels(pool), config, watch)
+    suspects = find_suspects(Labels(pool), _without_decisions(config))
     shown = suspects[:count]
+    # With no edits, a class's identity is its name.
     found = [
         {"split": one.row.split, "label": one.label, "suggested": one.suggested, "odds": one.odds}
         for one in shown
     ]
+    summary = (
+        f"Models that never saw the row prefer another class for {len(suspects):,} of "
+        f"{counted((pool.labels != '').sum(), 'label')}. Often the model is the one that is wrong, "
+        "and more often the lower the odds."
+    )
     notices = [
         *pool.loading_notices,
-        f"Models that never saw the row prefer another class for {len(suspects):,} of "
-        f"{counted(len(pool.base), 'label')}. Often the model is the one that is wrong, and more "
-        "often the lower the odds.",
+        *_ignored(pool, config, given, checking_settings(pool.base, config)[1] | _OF_DECISIONS),
+        Notice("suspects", summary),
     ]
     if any(one.row.split != "train" for one in shown):
-        notices.append(
+        message = (
             "Changing the label of a dev or test row changes the yardstick: accuracies from before "
             "and after can't be compared."
         )
+        notices.append(Notice("held-out-suspects", message))
     columns = {name: name for name in ("split", "label", "suggested", "odds")}
     repeated = (pool.label_column, *pool.base.columns("split"))
     return _sheet(pool, [one.row for one in shown], found, columns, notices, repeated)
+
+
+def _without_decisions(config: Config) -> Config:
+    return config.replace(**{name: getattr(Config, name) for name in _OF_DECISIONS})
+
+
+def _ignored(
+    pool: Pool, config: Config, given: Collection[str], reasons: Mapping[str, str]
+) -> list[Notice]:
+    """Name the settings without effect: on this data, or on this sheet for one of the `reasons`."""
+    typed = {*config.as_typed()[1], *given}
+    own = {name: why for name, why in reasons.items() if name in typed}
+    plain = config.replace(**{name: getattr(Config(), name) for name in own})
+    return [
+        *ignored_settings(plain, set(pool.base.roles.values()), set(given) - own.keys()),
+        *(Notice("ignored-setting", f"{flag(n)} has no effect: {why}") for n, why in own.items()),
+    ]
 
 
 def _sheet(
@@ -150,10 +186,10 @@ def _sheet(
     rows: Sequence[Row],
     found: list[dict[str, Any]],
     columns: dict[str, str],
-    notices: list[str],
+    notices: list[Notice],
     left_out: Sequence[str] = (),
 ) -> Sheet:
-    """`columns` has the table's name for each key of the `found`."""
+    """Lay out the sheet. `columns` has the table's name for each key of the `found`."""
     records = [
         {"row": row.number, **own, "file": row.file} for row, own in zip(rows, found, strict=True)
     ]

@@ -1,7 +1,5 @@
 """Keywords as the prior mean: a text scores its cosine with each class's keywords."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from maxent_core.base.arrays import Floats
@@ -10,7 +8,6 @@ from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
-from maxent_core.features.design import Design
 from maxent_core.model import Model
 from maxent_core.priors import keyword_review
 from maxent_core.priors.base import KeywordNote, Prior, Pull
@@ -28,17 +25,9 @@ _STRENGTHS, USUAL_STRENGTH = (0.0, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0), 8.0
 _WORD_SHARE = 0.25
 # A cosine that chance letters reach.
 _FAINT = 0.1
-TYPICAL_ROWS = 5000
-
-
-def keyword_oracle(
-    space: TextSpace, keywords: Keywords, classes: Sequence[str], typical: Design
-) -> Floats:
-    """Return weights in `space`, scaled for texts like the `typical` ones if there are any."""
-    owners = np.array([classes.index(label) for label, own in keywords.items() for _ in own])
-    phrases = space.design([phrase for own in keywords.values() for phrase in own])
-    typical = typical if len(typical) else phrases
-    return space.centroids(phrases, owners, len(classes), typical, _WORD_SHARE)
+_TYPICAL_ROWS = 5000
+# What the usual strength has on top while some class has no rows. A row a class halves it.
+_HEAD_START = 24.0
 
 
 class KeywordPrior(Prior):
@@ -56,20 +45,24 @@ class KeywordPrior(Prior):
     def oracle(self, prepared: Prepared) -> Floats:
         """Return the keywords' weights at strength 1, in the features of the text alone."""
         space = TextSpace.within(prepared.features)
-        texts = [*prepared.train_texts, *prepared.additions.texts][:TYPICAL_ROWS]
-        return keyword_oracle(space, self.keywords, prepared.classes, space.design(texts))
+        texts = [*prepared.train_texts, *prepared.additions.texts][:_TYPICAL_ROWS]
+        classes, keywords = prepared.classes, self.keywords
+        owners = np.array([classes.index(label) for label, own in keywords.items() for _ in own])
+        phrases = space.design([phrase for own in keywords.values() for phrase in own])
+        typical = space.design(texts) if texts else phrases
+        return space.centroids(phrases, owners, len(classes), typical, _WORD_SHARE)
 
     def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
         oracle = TextSpace.within(prepared.features).lifted(self.oracle(prepared), posed.features)
         # A class without rows has only its keywords, of which held-out rows may say nothing.
-        has_rows = prepared.has_every_class
-        values = [k for k in _STRENGTHS if has_rows or k >= USUAL_STRENGTH]
+        has_rows, usual = prepared.has_every_class, _usual_strength(prepared)
+        values = sorted({usual, *(k for k in _STRENGTHS if has_rows or k > usual)})
         # With no training rows, every strength gives the same answers.
         folds = judging_folds(prepared, self.config.seed) if len(prepared.train) else []
         strength = chosen_strength(
             self.config.scale,
             values,
-            USUAL_STRENGTH,
+            usual,
             lambda k: k * oracle,
             (prepared, posed, folds),
         )
@@ -81,6 +74,13 @@ class KeywordPrior(Prior):
 
     def review(self, prepared: Prepared, model: Model) -> tuple[KeywordNote, ...]:
         return keyword_review.review(self.keywords, prepared, model)
+
+
+def _usual_strength(prepared: Prepared) -> float:
+    """Keywords start strong, or the few classes that have rows would take the others' texts."""
+    if prepared.has_every_class or not len(prepared.train):
+        return USUAL_STRENGTH
+    return USUAL_STRENGTH + round(_HEAD_START / (1 + len(prepared.train) / len(prepared.classes)))
 
 
 def _keywords(

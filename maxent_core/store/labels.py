@@ -8,7 +8,7 @@ from maxent_core.store.database import Database
 from maxent_core.store.encoding import decoding
 
 ROW_EDITS = ("label", "skip", "keep", "drop")
-_KINDS = (*ROW_EDITS, "add", "rename", "undo")
+_KINDS = (*ROW_EDITS, "add", "name", "merge", "rename", "undo")
 _COLUMNS = "token, created, author, label_column, kind, row_key, label, split, target"
 
 
@@ -20,14 +20,16 @@ class Edit:
     author: str
     # The label column that it was made for.
     column: str
-    # Of a row: label, skip, keep or drop. Of a class: add or rename. Or undo.
+    # Of a row: label, skip, keep or drop. Of a class: add, name or merge. Or undo. Stores of the
+    # second version have rename, which knows its class by name alone and may be a merge.
     kind: str
     # The row's key.
     row: str = ""
+    # The class's name. For a merge, the identity of the class that stays.
     label: str = ""
     # The split that the row had then.
     split: str = ""
-    # The class that is renamed, or the token of the edit that is undone.
+    # The identity of the class, or the token of the edit that is undone.
     target: str = ""
 
     def __post_init__(self) -> None:
@@ -46,16 +48,22 @@ class LabelLog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def append(self, book: str, name: str, edits: Iterable[Edit]) -> int:
-        """They are on the disk when it returns. It says how many were new."""
+    def append(self, book: str, name: str, edits: Iterable[Edit], after: int | None = None) -> int:
+        """Put the edits on the disk, and return how many were new.
+
+        With `after`, none is stored if the book has an edit with a higher number than that.
+        """
         rows = [(book, *astuple(edit)) for edit in edits]
         query = f"INSERT OR IGNORE INTO label_edits (book, {_COLUMNS}) VALUES (?{', ?' * 9})"
+        later = "SELECT 1 FROM label_edits WHERE book = ? AND id > ?"
         with self._database.transaction(write=True) as connection:
+            if after is not None and connection.execute(later, (book, after)).fetchone():
+                return 0
             connection.execute("INSERT OR IGNORE INTO label_books VALUES (?, ?)", (book, name))
             return connection.executemany(query, rows).rowcount
 
     def edits(self, book: str, known: dict[int, Edit] | None = None) -> dict[int, Edit]:
-        """By number, in the order stored. An earlier result, `known`, is not read again."""
+        """Return the edits by number, as stored. An earlier result, `known`, is not read again."""
         last = next(reversed(known or {}), 0)
         query = f"SELECT id, {_COLUMNS} FROM label_edits WHERE book = ? AND id >= ? ORDER BY id"
         with self._database.transaction() as connection, decoding():
@@ -66,7 +74,7 @@ class LabelLog:
         return known if len(found) == 1 else known | found
 
     def books(self) -> dict[str, tuple[str, int]]:
-        """The name of each one's file, and its number of edits."""
+        """Return, for each book, the name of its file and its number of edits."""
         query = "SELECT book, name, count(*) FROM label_books JOIN label_edits USING (book)"
         with self._database.transaction() as connection:
             rows = connection.execute(f"{query} GROUP BY book ORDER BY max(id)")

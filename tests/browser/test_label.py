@@ -6,11 +6,12 @@ from maxent_core.store.labels import LabelLog
 from maxent_core.store.run_store import RunStore
 from tests.browser.driving import Visitor, serve
 from tests.browser.labelling import Desk
+from tests.labelling import book_for, upload
 
 
-def start(visitor, folder):
+def start(visitor, folder, rows=300):
     """Twelve classes, so that the keys mean something else on every row."""
-    cells = sample_table("call_routing").cells[["text", "label"]].iloc[:300]
+    cells = sample_table("call_routing").cells[["text", "label"]].iloc[:rows]
     is_seed = cells.groupby("label").cumcount() < 2
     cells.assign(label=cells["label"].where(is_seed, "")).to_csv(folder / "calls.csv", index=False)
     visitor.open("data")
@@ -45,6 +46,47 @@ def test_fast_typing_in_two_tabs_loses_no_label_and_puts_none_on_another_row(vis
     first.saved()
     expect(first.part(".history .name").first).to_have_text("<b>1 sus")
     assert given(visitor, tmp_path) == sorted(expected)
+
+
+def test_two_tabs_share_the_last_rows_and_an_undone_one(visitor, tmp_path):
+    first = start(visitor, tmp_path, rows=84)
+    page = visitor.context.new_page()
+    page.goto(visitor.page.url)
+    second = Desk(page).ready().watch()
+    first.page.keyboard.type("12u")
+    first.saved()
+    undone = first.meant[-1]
+    for _ in range(60):
+        for desk in (first, second):
+            desk.page.keyboard.type("1231")
+            desk.saved()
+        if any("· 0 rows left" in desk.part(".counts").inner_text() for desk in (first, second)):
+            break
+    answers = [*first.meant, *second.meant]
+    answers.remove(undone)
+    assert len({row for row, _ in answers}) == len(answers)
+    assert given(visitor, tmp_path) == sorted(answers)
+    assert any("· 0 rows left" in desk.part(".counts").inner_text() for desk in (first, second))
+
+
+def test_a_second_answer_waits_for_a_word_and_a_merged_name_makes_a_new_class(browser, tmp_path):
+    with serve(tmp_path) as server, Visitor(browser, server.address) as visitor:
+        desk, keyboard = start(visitor, tmp_path), visitor.page.keyboard
+        expect(visitor.page.get_by_text("It is too early")).to_be_visible()
+        file = upload((tmp_path / "calls.csv").read_bytes())
+        other = book_for(file, "another tab", RunStore(tmp_path / "home" / "runs.sqlite"))
+        other.merge("tv_problem", "billing_question")
+        other.label(row := desk.card.get_attribute("data-row"), "theirs")
+        place = other.pool.place(row)
+        keyboard.type("/mine\n")
+        expect(desk.part(".clashes")).to_contain_text('"theirs" already')
+        keyboard.type("/tv_problem\n")
+        expect(desk.part(".history .saved .name").first).to_have_text("tv_problem")
+        labels = other.labels()
+        assert (labels.current[place], labels.counts["tv_problem"]) == ("theirs", 1)
+        desk.part(".clashes").get_by_text("Use “mine” instead").click()
+        desk.saved()
+        assert other.labels().current[place] == "mine"
 
 
 def test_a_page_that_freezes_does_not_blame_the_server_or_refuse_keys(visitor, tmp_path):

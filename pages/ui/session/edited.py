@@ -1,14 +1,14 @@
 """A tab's data set with the edits to its labels, whichever tab made them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from maxent_core.data.dataset import Dataset
-from maxent_core.labelling import Suggestion
 from maxent_core.store.labels import LabelLog, book_of
 from pages.ui.runtime.jobs import Slots
+from pages.ui.session.hand import Dealt, InHand, T
 from pages.ui.session.history import History
-from pages.ui.session.labelling import InHand, Labelling
+from pages.ui.session.labelling import Labelling
 from pages.ui.session.state import Data
 
 
@@ -56,16 +56,18 @@ class EditedLabels:
                 if had_too_few and not labelling.lacks_labels:
                     history.edit(settings=history.state.settings.without_awaited_prior())
 
-    def deal_rows(self, own: Labelling, in_hand: InHand) -> Sequence[Suggestion]:
-        """Deal rows to label that no other tab has."""
+    def deal_rows(
+        self, own: Labelling, in_hand: InHand, choose: Callable[[Collection[str]], Sequence[T]]
+    ) -> Dealt[T]:
+        """Deal the rows that `choose` gives when it avoids those of the other tabs."""
         space = self._history.space
         with space.dealing_lock:
             # Another tab may have labelled a row, and let go of it, since this page began to run.
             self.catch_up()
             tabs: list[Any] = list(space.tabs.values())
             others = (tab.labels._labelling for tab in tabs if tab.labels is not self)
-            held = {row for o in others if o and o.name == own.name for row in o.held}
-            return own.deal(in_hand, held)
+            held = {row for o in others if o and o.name == own.name for row in o.hand.held}
+            return own.hand.deal(own.labels, in_hand, held, choose)
 
     def _labelling_of(self, data: Data, only_if_edited: bool = False) -> Labelling | None:
         if (draft := data.draft) is None or not data.can_be_labelled:

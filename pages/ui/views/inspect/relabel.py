@@ -4,6 +4,7 @@ import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
+from maxent_core.labelling import describe_edit
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import by_id
 from pages.ui.widgets.feedback import attempt, confirm
@@ -23,7 +24,7 @@ def offer(session: Session, rows: Dataset, position: int, predicted: str) -> Non
             raise InputError("That row is no longer in the data, so nothing was changed.")
         labels = labelling.book.label(key, st.session_state[box])
         session.choices["relabelled"] = edit = labels.history[-1]
-        confirm(f"{labels.describe(edit)}. The model is trained again.")
+        confirm(f"{describe_edit(labels, edit)}. The model is trained again.")
 
     with st.expander("Is the label wrong? Change it", type="compact"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -40,6 +41,6 @@ def offer_undo(session: Session) -> None:
     edit = session.choices.get("relabelled")
     if edit and (labelling := session.labelling) and edit in labelling.labels.history:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"Your latest change: {labelling.labels.describe(edit)}.")
+            st.text(f"Your latest change: {describe_edit(labelling.labels, edit)}.")
             undo = (labelling.book.undo, edit.token)
             st.button("Undo", "undo_relabel", on_click=attempt, args=undo, type="tertiary")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from maxent_core.base.errors import quoted
-from maxent_core.labelling import Edit, Guess, Row, Suggestion
+from maxent_core.labelling import Edit, Guess, Row, Suggestion, describe_edit
 from pages.ui.session.labelling import Labelling
 
 Card = dict[str, Any]
@@ -25,8 +25,11 @@ def card(labelling: Labelling, row: Row, note: str, guesses: Sequence[Guess] = (
     if (hidden := len(values) - _MOST_VALUES) > 0:
         values[_MOST_VALUES:] = [("…", f"and {hidden:,} more")]
     gist = row.text.strip() or ", ".join(f"{name} {value}" for name, value in values[:12])
+    answer = labelling.labels.answers.get(row.place)
     return {
         "row": row.key,
+        # The answer that the row has now, which one to this card may replace.
+        "seen": answer.token if answer else "",
         "title": f"Row {row.number}" + (f" of {row.file}" if len(pool.files) > 1 else ""),
         "note": note,
         "texts": texts,
@@ -65,9 +68,12 @@ def history(labelling: Labelling, card_of: Callable[[Edit], Card | None]) -> lis
 def _entry(labelling: Labelling, edit: Edit) -> dict[str, Any]:
     labels, practice = labelling.labels, labelling.practice
     if not edit.row:
-        return {"gist": labels.describe(edit), "outcome": ""}
-    row, label = labelling.pool.row(edit.row), labels.now_called(edit.label)
+        return {"gist": describe_edit(labels, edit), "outcome": ""}
+    row, label = (
+        labelling.pool.row(edit.row),
+        edit.label and labels.names.name(labels.names.of_edits[edit.token]),
+    )
     entry = {"gist": card(labelling, row, "")["gist"], "outcome": _OUTCOMES.get(edit.kind, label)}
-    if practice and label and (answer := labels.now_called(practice.answer(row))) != label:
+    if practice and label and (answer := labels.names.name(practice.answer(row))) != label:
         entry["remark"] = f"the sample says {quoted(answer)}"
     return entry

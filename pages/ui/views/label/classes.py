@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from maxent_core.base.errors import InputError, counted, quoted
-from maxent_core.labelling import Labels
+from maxent_core.labelling import Labels, describe_edit
 from pages.ui.session.labelling import Labelling
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import by_id
@@ -56,7 +56,7 @@ def _forms(labelling: Labelling, counts: dict[str, int]) -> None:
         old, new = state.merged_class, state.merged_into
         if None in (old, new) or old == new:
             raise InputError("Choose two different classes to merge.")
-        book.rename(old, new)
+        book.merge(old, new)
         return f"Merged {quoted(old)}, with {counted(counts[old], 'row')}, into {quoted(new)}."
 
     with _form("add_class"):
@@ -75,7 +75,7 @@ def _forms(labelling: Labelling, counts: dict[str, int]) -> None:
 
 
 def _described(labels: Labels) -> str:
-    return f"{labels.describe(labels.history[-1])}."
+    return f"{describe_edit(labels, labels.history[-1])}."
 
 
 def _form(name: str) -> st.delta_generator.DeltaGenerator:
@@ -93,6 +93,6 @@ def _undo(labelling: Labelling) -> None:
     labels = labelling.labels
     if edit := next((edit for edit in reversed(labels.history) if not edit.row), None):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"The latest change: {labels.describe(edit)}.", width="stretch")
+            st.text(f"The latest change: {describe_edit(labels, edit)}.", width="stretch")
             undo = (labelling.book.undo, edit.token)
             st.button("Undo", "undo_class", on_click=attempt, args=undo, width=90)

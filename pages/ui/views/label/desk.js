@@ -1,6 +1,7 @@
 // Draws a hand, and turns keys and clicks into edits. Users' text goes only into textContent.
 const RESEND_MS = 1500;
 const POLL_MS = 400;
+const HELD_UP_POLL_MS = 3000;
 const DOUBLE_CLICK_MS = 250;
 const HISTORY_SHOWN = 3;
 const MOST_IN_ONE_COLUMN = 6;
@@ -31,11 +32,11 @@ function matches(typed, classes, likely) {
   return typed && !isKnown ? [...found, { name: typed, isNew: true }] : found;
 }
 
-// By its place too, so that the keys work on layouts without Latin letters or with shifted digits.
+// By its position too, so that the keys work on layouts without Latin letters or with shifted digits.
 function keyOf(event) {
   if (/^[a-z0-9/]$/i.test(event.key)) return event.key.toLowerCase();
-  const place = event.key.length === 1 && event.code.match(/^(?:Digit|Key)(.)$/);
-  return place ? place[1].toLowerCase() : "";
+  const position = event.key.length === 1 && event.code.match(/^(?:Digit|Key)(.)$/);
+  return position ? position[1].toLowerCase() : "";
 }
 
 class Desk {
@@ -52,6 +53,8 @@ class Desk {
     const ended = new AbortController();
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: ended.signal });
     window.addEventListener("beforeunload", (event) => this.hand.outbox.entries.length && event.preventDefault(), { signal: ended.signal });
+    // While this tab lay idle, its rows may have gone to another.
+    window.addEventListener("focus", () => performance.now() - this.sentAt > HELD_UP_POLL_MS && this.send(), { signal: ended.signal });
     const timer = setInterval(() => {
       if (root.isConnected) return this.tick();
       ended.abort();
@@ -67,8 +70,11 @@ class Desk {
   receive(data, setStateValue) {
     if (this.hand?.data.hand !== data.hand) this.hand = new Hand(data);
     this.setStateValue = setStateValue;
+    const shown = this.hand.card;
     this.hand.receive(data);
     this.draw();
+    // The server holds a row for this tab until it hears that the tab has moved on.
+    if (shown && data.lost.includes(shown.row)) this.send();
   }
 
   send() {
@@ -84,7 +90,8 @@ class Desk {
     const { data, outbox } = this.hand;
     outbox.tick();
     const silence = performance.now() - this.sentAt;
-    if (outbox.entries.length ? silence > RESEND_MS : data.is_busy && silence > POLL_MS) this.send();
+    const patience = data.is_busy ? POLL_MS : data.is_held_up ? HELD_UP_POLL_MS : Infinity;
+    if (silence > (outbox.entries.length ? RESEND_MS : patience)) this.send();
     if (outbox.isBlocked !== this.wasBlocked || outbox.isOverdue !== this.wasOverdue) this.draw();
   }
 
@@ -156,6 +163,7 @@ class Desk {
     this.root.classList.toggle("stopped", outbox.isBlocked);
     this.part(".counts").textContent = data.counts;
     this.drawSaving();
+    this.redraw(".clashes", outbox.clashes, (clashes) => this.drawClashes(clashes));
     this.redraw(".cells", card ?? [data.empty, outbox.entries.length], () => this.drawCard());
     this.redraw(".choices", [card?.row, this.hand.choices, this.hand.classes], () => this.drawChoices());
     this.redraw(".history", history.slice(0, HISTORY_SHOWN), (shown) => this.drawHistory(shown));
@@ -179,7 +187,7 @@ class Desk {
     const { outbox, refusal, data } = this.hand;
     const unsaved = outbox.entries.length;
     const saving = this.part(".saving");
-    const settled = data.history.length ? "✓ All saved" : "";
+    const settled = data.history.length && !outbox.clashes.length ? "✓ All saved" : "";
     saving.textContent = unsaved ? `${unsaved} not saved yet…` : settled;
     saving.dataset.unsaved = unsaved;
     const lost =
@@ -189,6 +197,25 @@ class Desk {
     const message = outbox.isOverdue ? lost : refusal && `Not saved. ${refusal}`;
     if (trouble.textContent !== message) trouble.textContent = message;
     trouble.hidden = !message;
+  }
+
+  drawClashes(clashes) {
+    const lines = clashes.map((clash) => {
+      const button = (text, replaces) =>
+        Object.assign(element("button", "", text), {
+          onclick: (event) => {
+            if (event.detail > 1) return;
+            this.hand.outbox.decide(clash, replaces);
+            this.draw();
+            this.send();
+          },
+        });
+      const own = clash.edit.kind === "drop" ? "Drop it instead" : `Use “${clash.outcome}” instead`;
+      const about = element("p", "", `${clash.text} Your answer is not saved. `, theirs("gist", clash.gist));
+      return element("div", "", about, button("Keep theirs", false), button(own, true));
+    });
+    this.part(".clashes").replaceChildren(...lines);
+    this.part(".clashes").hidden = !lines.length;
   }
 
   drawCard() {
@@ -260,9 +287,9 @@ class Desk {
     const isOpen = this.search.matches(":focus");
     this.found = isOpen ? matches(this.search.value.trim(), this.hand.classes, likely) : [];
     this.marked = marked;
-    const options = this.found.map(({ name, isNew }, place) => {
+    const options = this.found.map(({ name, isNew }, n) => {
       const option = element("div", "", isNew ? "Add the class " : "", theirs(isNew ? "name" : "", name));
-      Object.assign(option, { id: `match-${place}`, role: "option", ariaSelected: place === marked });
+      Object.assign(option, { id: `match-${n}`, role: "option", ariaSelected: n === marked });
       // The box must keep the focus until the click is complete.
       option.onmousedown = (event) => event.preventDefault();
       option.onclick = () => this.choose(name);

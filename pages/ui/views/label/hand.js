@@ -1,5 +1,5 @@
 // Which row is on show, what its keys mean, and which rows come next. The server deals cards ahead,
-// and deals again after each refit; the card on show is never exchanged.
+// and deals again after each refit; the card on show is exchanged only if another tab has it.
 const DIGITS = [..."123456789"];
 
 class Hand {
@@ -20,7 +20,8 @@ class Hand {
       this.refusal = reason;
       if (card) this.bringBack(card);
     }
-    if (this.card) this.followClasses();
+    this.pushedBack = this.pushedBack.filter(({ row }) => !data.lost.includes(row));
+    if (this.card && !data.lost.includes(this.card.row)) this.followClasses();
     else this.advance();
   }
 
@@ -49,7 +50,9 @@ class Hand {
     const { card } = this;
     this.refusal = "";
     this.answered.set(card.row, card);
-    this.outbox.add({ kind, row: card.row, label }, { card, outcome, gist: card.gist });
+    // The class as this tab knows it, though another may have renamed it. A new one has none yet.
+    const identity = this.data.identities[this.data.classes.indexOf(label)];
+    this.outbox.add({ kind, row: card.row, label, identity, seen: card.seen }, { card, outcome, gist: card.gist });
     this.advance();
   }
 
@@ -81,7 +84,7 @@ class Hand {
     const guessed = card.guesses.map((guess) => guess.name).filter((name) => classes.includes(name));
     const isByGuess = classes.length > DIGITS.length && guessed.length > 0;
     const names = isByGuess ? guessed : classes.slice(0, DIGITS.length);
-    return names.map((name, place) => choiceOf(card, name, DIGITS[place]));
+    return names.map((name, n) => choiceOf(card, name, DIGITS[n]));
   }
 
   // A class may have been renamed, merged or added. Those that remain keep their keys.
@@ -90,7 +93,7 @@ class Hand {
     const kept = this.choices.filter(({ name }) => classes.includes(name));
     const free = DIGITS.filter((digit) => !kept.some(({ key }) => key === digit));
     const lacking = classes.length > DIGITS.length ? [] : classes.filter((own) => !kept.some(({ name }) => name === own));
-    const added = lacking.map((name, place) => choiceOf(card, name, free[place]));
+    const added = lacking.map((name, n) => choiceOf(card, name, free[n]));
     this.choices = [...kept, ...added].sort((a, b) => a.key - b.key);
   }
 }

@@ -9,6 +9,8 @@ class Outbox {
   constructor(name) {
     this.name = `maxent outbox ${name}`;
     this.entries = JSON.parse(sessionStorage.getItem(this.name) ?? "[]");
+    // Answers to rows that another tab had answered otherwise. They wait for the user's word.
+    this.clashes = JSON.parse(sessionStorage.getItem(`${this.name} clashes`) ?? "[]");
     this.waited = 0;
     this.tickedAt = performance.now();
   }
@@ -36,18 +38,31 @@ class Outbox {
   add(edit, shown) {
     const id = crypto.getRandomValues(new BigUint64Array(2)).join("-");
     if (!this.entries.length) this.waited = 0;
-    this.keep([...this.entries, { id, edit: { id, ...edit }, ...shown }]);
+    this.keep([...this.entries, { id, edit: { ...edit, id }, ...shown }]);
   }
 
   // Takes out what the server has answered, and returns the entries that it refused.
-  settle({ saved, refused }) {
-    const open = this.entries.filter(({ id }) => !saved.includes(id) && !(id in refused));
+  settle({ saved, refused, clashes }) {
+    const open = this.entries.filter(({ id }) => !saved.includes(id) && !(id in refused) && !(id in clashes));
     const failed = this.entries.filter(({ id }) => id in refused);
+    const clashed = this.entries.filter(({ id }) => id in clashes);
+    if (clashed.length) this.keepClashes([...this.clashes, ...clashed.map((entry) => ({ ...entry, ...clashes[entry.id] }))]);
     if (open.length < this.entries.length) {
       this.waited = 0;
       this.keep(open);
     }
     return failed.map((entry) => ({ ...entry, reason: refused[entry.id] }));
+  }
+
+  // The user has seen the other tab's answer, and either replaces it or lets it stand.
+  decide({ id, edit, seen, gist, outcome }, replaces) {
+    this.keepClashes(this.clashes.filter((clash) => clash.id !== id));
+    if (replaces) this.add({ ...edit, seen }, { gist, outcome });
+  }
+
+  keepClashes(clashes) {
+    this.clashes = clashes.map(({ card, ...rest }) => rest);
+    sessionStorage.setItem(`${this.name} clashes`, JSON.stringify(this.clashes));
   }
 
   keep(entries) {

@@ -56,7 +56,7 @@ def practice_tab(session: Session) -> None:
 def _start_again(session: Session, sample: str) -> None:
     labelling = session.labelling
     is_open = labelling and labelling.practice and labelling.practice.sample == sample
-    if labelling and is_open and labelling.labels.is_edited:
+    if labelling and is_open and labelling.labels.history:
         with st.popover("Start again"):
             st.text("This deletes the labels that you gave this sample.")
             st.button("Delete them", "clear_practice", on_click=attempt, args=(labelling.clear,))

@@ -35,7 +35,7 @@ def accuracy(labelling: Labelling) -> None:
         interval = f"95% interval {last.low:.0%} to {last.high:.0%}"
         st.markdown(f"**Accuracy {last.accuracy:.0%}** on {rows} ({interval})")
         chart(accuracy_curve(curve), "label_curve", "Accuracy against labels given", last.labels)
-        st.text(" ".join([curve.sentence, *curve.notes]), width="stretch")
+        st.text(" ".join([curve.sentence, *curve.notices]), width="stretch")
     else:
         st.markdown("**Accuracy**")
         st.text(curve.sentence if curve else "Measuring…", width="stretch")
@@ -52,7 +52,7 @@ def downloads(session: Session, labelling: Labelling, offers_guesses: bool = Tru
     """Call it outside the desk's fragment. A click is lost if the button is redrawn meanwhile."""
 
     def file(part: str) -> bytes:
-        """With the labels and the guesses as they are at the click."""
+        """Return the file with the labels and the guesses as they are at the click."""
         has_guesses = offers_guesses and session.choices.get(_WITH_GUESSES)
         guide = _guesser(labelling) if has_guesses else None
         return download(labelling.book.labels(), guide, part)[1]

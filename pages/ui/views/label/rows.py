@@ -1,12 +1,13 @@
 """The Label page's main tab: the desk, and beside it what the labels have achieved."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from maxent_core.base.errors import InputError, counted
-from maxent_core.labelling import Edit, suggestion
+from maxent_core.labelling import Edit, label_notices, suggestion
 from pages.ui.session.current import current_session
 from pages.ui.session.labelling import Labelling
 from pages.ui.session.tab import Session
@@ -41,7 +42,7 @@ def rows_tab(session: Session, labelling: Labelling) -> None:
         st.segmented_control("Show me", required=True, help=_HELP, **by_id(_QUEUES), **choice)
     with left:
         _work(achieved, beside_downloads)
-    text.notices(labelling.labels.notices)
+    text.notices(label_notices(labelling.labels))
 
 
 @st.fragment
@@ -68,21 +69,24 @@ def _work(achieved: DeltaGenerator, beside_downloads: DeltaGenerator) -> None:
 
 def _deal(session: Session, labelling: Labelling) -> Deal:
     queue = labelling.queue
-    dealt = session.labels.deal_rows(labelling, in_hand(labelling, _DESK, queue))
+    own = in_hand(labelling, _DESK, queue)
+    dealt = session.labels.deal_rows(labelling, own, partial(labelling.next_rows, own))
     labels, guide = labelling.labels, labelling.guide.result
 
     def brought_back(edit: Edit) -> cards.Card | None:
-        if not labelling.pool.is_open[labels.place(edit.row)]:
+        if not labelling.pool.is_open[labelling.pool.row(edit.row).place]:
             return None
         return cards.to_label(labelling, suggestion(labels, guide, edit.row), edit.kind == "label")
 
-    counts = [f"{counted(labels.given, 'label')} given", f"{counted(labels.remaining, 'row')} left"]
+    given, skipped = len(labels.in_state("label")), len(labels.in_state("skip"))
+    counts = [f"{counted(given, 'label')} given", f"{counted(labels.remaining, 'row')} left"]
     empty = _ALL_DONE[queue]
-    if labels.skipped:
-        counts.insert(1, f"{labels.skipped:,} skipped")
+    if skipped:
+        counts.insert(1, f"{skipped:,} skipped")
         empty += " Or take another look at the “Skipped rows”." if queue == "best" else ""
     return Deal(
-        [cards.to_label(labelling, each) for each in dealt],
+        [cards.to_label(labelling, each) for each in dealt.rows],
+        replace(dealt, lost=[*dealt.lost, *filter(labelling.is_answered_elsewhere, own.rows)]),
         cards.history(labelling, brought_back),
         ["skip"],
         " · ".join(counts),

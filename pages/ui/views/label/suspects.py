@@ -1,19 +1,21 @@
 """The Label page's tab for a second look at the labels that the model doubts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import streamlit as st
 
 from maxent_core.base.errors import counted, quoted
 from maxent_core.labelling import Edit, Suspect, find_suspects
 from pages.ui.session.current import current_session
-from pages.ui.session.labelling import CARDS_DEALT, Labelling
+from pages.ui.session.hand import CARDS_DEALT
+from pages.ui.session.labelling import Labelling
 from pages.ui.session.tab import Session
 from pages.ui.views.label import cards, progress
-from pages.ui.views.label.desk import Deal, desk
+from pages.ui.views.label.desk import Deal, desk, in_hand
 from pages.ui.widgets import text
 from pages.ui.widgets.waiting import result_of
 
+_DESK, _QUEUE = "desk_suspects", "suspects"
 _HELD_OUT = {"dev": "A dev row", "test": "A test row"}
 
 
@@ -23,7 +25,7 @@ def suspects_tab(session: Session, labelling: Labelling) -> None:
         return
     labels, config = labelling.labels, session.labelling_config()
     # The list stays while it is worked through. It is made anew when there are new labels.
-    asked = labels.remaining, labels.skipped, session.choices.get("suspects_round", 0)
+    asked = labels.remaining, len(labels.in_state("skip")), session.choices.get("suspects_round", 0)
     job = session.jobs.get(
         "label suspects",
         (labelling, config, asked),
@@ -60,29 +62,33 @@ def _review(session: Session, labelling: Labelling, suspects: Sequence[Suspect])
 
 @st.fragment
 def _work(suspects: Sequence[Suspect]) -> None:
-    if labelling := current_session().labelling:
-        desk(labelling, "desk_suspects", "suspects", _deal(labelling, suspects))
+    session = current_session()
+    if labelling := session.labelling:
+        desk(labelling, _DESK, _QUEUE, _deal(session, labelling, suspects))
 
 
-def _deal(labelling: Labelling, suspects: Sequence[Suspect]) -> Deal:
-    labels = labelling.labels
-    by_key = {suspect.row.key: suspect for suspect in suspects}
-    waiting = [s for s in suspects if not labels.is_settled(s.row.key, labels.now_called(s.label))]
+def _deal(session: Session, labelling: Labelling, suspects: Sequence[Suspect]) -> Deal:
+    def waiting(avoid: Collection[str] = ()) -> list[Suspect]:
+        return [s for s in suspects if not (s.is_settled(labelling.labels) or s.row.key in avoid)]
+
+    own, by_key = in_hand(labelling, _DESK, _QUEUE), {each.row.key: each for each in suspects}
+    dealt = session.labels.deal_rows(labelling, own, lambda avoid: waiting(avoid)[:CARDS_DEALT])
 
     def brought_back(edit: Edit) -> cards.Card | None:
         return _card(labelling, by_key[edit.row]) if edit.row in by_key else None
 
     return Deal(
-        [_card(labelling, suspect) for suspect in waiting[:CARDS_DEALT]],
+        [_card(labelling, suspect) for suspect in dealt.rows],
+        dealt,
         cards.history(labelling, brought_back),
         ["keep", "drop"],
-        f"{len(waiting):,} of {counted(len(suspects), 'suspect label')} left",
+        f"{len(waiting()):,} of {counted(len(suspects), 'suspect label')} left",
         "Every suspect label has had its second look." if suspects else "No label looks wrong.",
     )
 
 
 def _card(labelling: Labelling, suspect: Suspect) -> cards.Card:
-    label, suggested = map(labelling.labels.now_called, (suspect.label, suspect.suggested))
+    label, suggested = map(labelling.labels.names.name, (suspect.label, suspect.suggested))
     times = f"{suspect.odds:,.1f}" if suspect.odds < 10 else f"{suspect.odds:,.0f}"
     times = times if suspect.odds < 10_000 else "over 10,000"
     note = f"The model finds {quoted(suggested)} {times} times as likely."

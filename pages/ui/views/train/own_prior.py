@@ -12,6 +12,8 @@ from maxent_core.base.errors import InputError, counted
 from maxent_core.config import OWN_PRIORS, parse_setting
 from maxent_core.config.given import NAMES, SAMPLE, GivenFile
 from maxent_core.data.unlabelled import read_texts
+from maxent_core.labelling.class_names import ClassNames
+from maxent_core.labelling.keywords import pinned
 from maxent_core.priors.earlier import earlier_model, model_as_file
 from maxent_core.priors.keyword_file import for_classes, from_names, read_keywords, split_keywords
 from maxent_core.reading.source import Source
@@ -63,10 +65,23 @@ def _given(session: Session, name: str) -> GivenFile | str | None:
     return None
 
 
+def _names(session: Session) -> ClassNames:
+    labelling = session.labels.in_use()
+    return labelling.labels.names if labelling else ClassNames(())
+
+
+def _bring(session: Session, name: str, file: GivenFile | None) -> None:
+    """Keywords that are given now are for the classes by the names that they have now."""
+    if file and name == "keywords" and (names := _names(session)).changes:
+        classes = [*map(names.name, names.used)]
+        file = pinned(for_classes(read_keywords(file), classes), names, file.name)
+    session.bring(name, file)
+
+
 def _upload(session: Session, name: str, label: str, check: Callable[[GivenFile], object]) -> None:
     def received(upload: Upload) -> None:
         check(file := GivenFile.of(upload.name, upload.content))
-        session.bring(name, file)
+        _bring(session, name, file)
 
     inbox(label, f"upload_{name}", received)
 
@@ -83,13 +98,18 @@ def _keyword_rows(session: Session) -> _Rows:
     """Every class is listed, with or without keywords."""
     dataset, keywords = session.dataset, {}
     classes = sorted(set(dataset.labels[dataset.rows("train")]) or set(dataset.labels))
+    if (labelling := session.labels.in_use()) and labelling.labels.history:
+        classes = sorted({*classes, *labelling.labels.classes})
     with suppress(InputError):
         given = session.config().keywords
         if isinstance(given, GivenFile):
             keywords = dict(for_classes(read_keywords(given), classes))
         elif given:
             keywords = dict(from_names(classes))
-    named = [*classes, *session.choices.get(f"keyword_classes_{session.data.key}", ()), *keywords]
+    listed = map(
+        _names(session).name, session.choices.get(f"keyword_classes_{session.data.key}", ())
+    )
+    named = [*classes, *listed, *keywords]
     return [(label, ", ".join(keywords.get(label, ()))) for label in dict.fromkeys(named)]
 
 
@@ -97,11 +117,11 @@ def _set_keywords(session: Session, rows: _Rows) -> None:
     if any(words.strip() and not label.strip() for label, words in rows):
         raise InputError("Name the class first, and then give its keywords.")
     # A class that has no keywords yet stays in the table.
-    named = [label.strip() for label, _ in rows if label.strip()]
+    named = [_names(session).identity(label.strip()) for label, _ in rows if label.strip()]
     session.choices[f"keyword_classes_{session.data.key}"] = named
     filled = [(label.strip(), words) for label, words in rows if split_keywords(words)]
     file = GivenFile.of_rows(_TYPED_FILE, [("label", "keywords"), *filled])
-    session.bring("keywords", file if filled else None)
+    _bring(session, "keywords", file if filled else None)
 
 
 def _add_keywords(session: Session, added: _Rows) -> None:
