@@ -49,7 +49,7 @@ def with_test_rows(rows, tests, labelled=0, **kind):
 
 
 def grouped(frame):
-    return frame.assign(team=np.arange(len(frame)) // 4), {"group": "team"}
+    return frame.assign(team=np.arange(len(frame)) // 15), {"group": "team"}
 
 
 def weighted(frame):

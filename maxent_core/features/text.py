@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Floats, Ints, Mask
+from maxent_core.base.cache import LruCache
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.config import Config
 from maxent_core.data.dataset import Inputs, joined_text
@@ -160,6 +161,12 @@ class TextBlock(Block):
         if len(texts) + sum(map(len, texts)) <= _FEW_CHARACTERS:
             return self._weigh(self._count_one_by_one(texts))
         return self._weigh(self._count(*self._ngrams(texts)))
+
+    def transform_again(self, inputs: Inputs, kept: LruCache) -> csr_array:
+        """Transform texts for which `kept` holds the n-grams, so that each is cut only once."""
+        addresses = None if self.addresses is None else self._addresses
+        key = tuple(self.columns), self.case, self.word_ngrams, self.char_ngrams, addresses
+        return self._weigh(self._count(*kept.get(key, lambda: self._ngrams(self._texts(inputs)))))
 
     def as_part(self) -> parts.Part:
         def table(
