@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 
 from maxent_core import Config, load_model, save_model, train
 from maxent_core.explain.contributions import explain
@@ -72,5 +73,5 @@ def test_an_explanation_shows_the_words_as_written_and_adds_up():
     model, text = train(tickets(*SECRETS)).model, "call 555-1234 or a.b@c.de now"
     explanation = explain(model, text)
     assert explanation.parts[:-1] == ["call", "555", "-", "1234", "or", "a.b@c.de", "now"]
-    scores = model.scores(model.features.transform(model.inputs([text])))[0]
-    np.testing.assert_allclose(explanation.contributions.sum(axis=0), scores, atol=1e-5)
+    implied = softmax(explanation.contributions.sum(axis=0))
+    np.testing.assert_allclose(implied, model.predict([text]).probabilities[0], atol=1e-5)

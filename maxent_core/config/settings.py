@@ -662,6 +662,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "knots": "auto",
         "interaction": "auto",
         "calibrate": "auto",
+        "codes": "auto",
         "mask": True,
     },
 }

@@ -36,7 +36,7 @@ def describe_curve(effect: "Effect", label: str) -> str:
         score, low, high = (curve[used] for curve in (effect.score(name), *effect.band(name)))
         gap = _widest_gap(effect.classes, name, places, score, low, high)
         shape = _shape(effect.column, name, score, low, high, doubt) if gap else ""
-        return [shape + gap, _blank_claim(effect, name)]
+        return [shape + gap, *(_claim_apart(own, name) for own in effect.apart)]
 
     return _first_claims(effect, label, claims)
 
@@ -70,13 +70,13 @@ def _first_claims(effect: "ColumnEffect", label: str, claims: Callable[[str], li
     return f"{setting}{effect.column} matters, but the band is too wide to say how."
 
 
-def _blank_claim(effect: "Effect", label: str) -> str:
-    if effect.blank is None:
-        return ""
-    (score,), ((low,), (high,)) = effect.blank.score(label), effect.blank.band(label)
+def _claim_apart(effect: "CategoryEffect", label: str) -> str:
+    """Say how a blank or a code differs from the values on the curve."""
+    (score,), ((low,), (high,)) = effect.score(label), effect.band(label)
     if low <= 0 <= high:
         return ""
-    places = ("for a blank", "for an average value")
+    (code,) = effect.values
+    places = (f"for the code {code}" if code else "for a blank", "for an average value")
     return _gap(effect.classes, label, abs(score), *(places if score > 0 else places[::-1]))
 
 

@@ -1,7 +1,7 @@
 """How one column acts: a number's curve or a category's scores, with 95% bands."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from maxent_core.explain.restraints import Restraint, restraint_on
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.codes import amounts
 from maxent_core.features.continuous import NumberBlock, roomy_rank_table
 from maxent_core.features.surface import SurfaceBlock
 from maxent_core.model import Model
@@ -118,6 +119,8 @@ class Effect(ColumnEffect):
         The mean probability of each class, if every row had that value.
     knots : ndarray of float
         The values at which the curve's pieces join.
+    codes : dict from float to CategoryEffect
+        The effect of each code, such as -9, against the average value on the curve.
     beyond_noise : bool
         Whether the rows show that the column has any effect.
     p_value : float
@@ -152,6 +155,13 @@ class Effect(ColumnEffect):
     is_seen: Mask
     # Of a blank, if training rows had any and bands were asked for.
     blank: "CategoryEffect | None" = None
+    # Empty if no bands were asked for.
+    codes: "dict[float, CategoryEffect]" = field(default_factory=dict)
+
+    @property
+    def apart(self) -> "list[CategoryEffect]":
+        """The effects of the codes and of a blank, which are no part of the curve."""
+        return [*self.codes.values(), *([self.blank] if self.blank else [])]
 
     def _details(self) -> Iterator[Part]:
         if self.error is not None:
@@ -162,7 +172,14 @@ class Effect(ColumnEffect):
             if len(seen)
             else seen
         )
-        yield self._table(list(map(self.reading.show, self.values))).iloc[places]
+        curve = self._table(list(map(self.reading.show, self.values))).iloc[places]
+        apart = (
+            replace(own, target_class=self.target_class)._table(
+                [f"code {own.values[0]}" if own.values[0] else "(blank)"]
+            )
+            for own in self.apart
+        )
+        yield pd.concat([curve, *apart], ignore_index=True)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -279,7 +296,7 @@ def curve_effect(
     """Without `posterior` it has no bands, and is much quicker."""
     block = number_block(model, column)
     rows = background(model, rows)
-    numbers, counts = rows.inputs[column], rows.row_weights
+    numbers, counts = amounts(rows.inputs[column], block.codes), rows.row_weights
     low, high = span_to_show(numbers, counts)
     # Even in u too, so that the curve is smooth where the knots crowd together.
     steps = np.linspace(0, 1, _CURVE_POINTS)
@@ -311,17 +328,22 @@ def curve_effect(
     )
     if posterior is None:
         return effect
-    covariances, blank = posterior.covariances(block), None
-    if block.has_blanks:
-        contrast = np.append(centred[0] - basis[0], 1)[None]
-        blank = CategoryEffect(
+    covariances = posterior.covariances(block)
+
+    def apart(value: float, is_own: pd.Series) -> CategoryEffect:
+        """Return the effect of a blank or of a code, against the average value on the curve."""
+        contrast = block.transform(pd.DataFrame({column: [value]}))
+        contrast[0, : block.size] = centred[0] - basis[0]
+        return CategoryEffect(
             column=column,
             classes=model.classes,
             contribution=contrast @ acting,
             error=_errors(contrast, covariances),
-            values=[""],
-            rows=whole_rows(counts[~is_present].sum(keepdims=True)),
+            values=[effect.reading.show(value)],
+            rows=whole_rows(counts[is_own.to_numpy()].sum(keepdims=True)),
         )
+
+    cells = rows.inputs[column]
     error = _errors(centred, covariances[:, : block.size, : block.size])
     return replace(
         effect,
@@ -329,7 +351,8 @@ def curve_effect(
         freedom=posterior.freedom(block),
         p_value=posterior.p_value(block),
         restraint=restraint_on(model, block, posterior),
-        blank=blank,
+        blank=apart(np.nan, cells.isna()) if block.has_blanks else None,
+        codes={code: apart(code, cells == code) for code in block.codes},
     )
 
 

@@ -215,10 +215,11 @@ class Overview(Displayed):
         if isinstance(effect, Effect):
             record["x"] = effect.values.tolist()
             if effect.blank:
-                ends = (effect.blank.score(label), *effect.blank.band(label))
-                record["blank"] = {
-                    n: float(e[0]) for n, e in zip(("score", "low", "high"), ends, strict=True)
-                }
+                record["blank"] = _one_score(effect.blank, label)
+            record["codes"] = [
+                {"value": code, "rows": int(own.rows[0]), **_one_score(own, label)}
+                for code, own in effect.codes.items()
+            ]
         else:
             record |= {"values": effect.values, "rows": effect.rows.tolist()}
         return record | {
@@ -248,6 +249,11 @@ class Overview(Displayed):
     def _details(self) -> Iterator[Part]:
         yield self.describe()
         yield self.frame()
+
+
+def _one_score(effect: CategoryEffect, label: str) -> dict[str, float]:
+    ends = (effect.score(label), *effect.band(label))
+    return {name: float(end[0]) for name, end in zip(("score", "low", "high"), ends, strict=True)}
 
 
 def _twins(rows: Dataset, columns: list[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.base.display import Displayed
 from maxent_core.explain.background import whole_rows
+from maxent_core.features.codes import amounts
 from maxent_core.features.continuous import interpolate, roomy_rank_table
 from maxent_core.model import Model
 from maxent_core.reading.cells.reading import Reading
@@ -29,6 +30,7 @@ class Bins:
             totals = pd.Series(weights).groupby(values.to_numpy(), sort=False).sum()
             common = totals.nlargest(most).index
             return cls([name or "(blank)" for name in common], common.get_indexer(values))
+        values = amounts(values, model.features.numbers[str(values.name)].codes)
         numbers, places = values.dropna().to_numpy(), np.full(len(values), -1)
         if not len(numbers):
             return cls([], places)

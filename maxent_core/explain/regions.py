@@ -11,6 +11,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.explain.background import background
 from maxent_core.explain.effects import number_block, span_to_show
 from maxent_core.explain.importance import column_importances
+from maxent_core.features.codes import amounts
 from maxent_core.model import Model
 from maxent_core.reading.cells.reading import Reading
 
@@ -41,7 +42,9 @@ def decision_regions(model: Model, x: str, y: str, rows: Dataset | pd.DataFrame)
     if x == y:
         raise InputError("Choose two different columns.")
     data = background(model, rows)
-    inputs, weights = data.inputs, data.row_weights
+    inputs, weights = data.inputs.copy(), data.row_weights
+    for name, block in model.features.numbers.items():
+        inputs[name] = amounts(inputs[name], block.codes)
     xs, ys = (
         np.linspace(*span_to_show(inputs[number_block(model, c).column], weights), _REGION_POINTS)
         for c in (x, y)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, counted, quoted_listing
@@ -41,6 +42,11 @@ def column_codes(train: Dataset, config: Config) -> dict[str, tuple[float, ...]]
     return {name: found[name] if own is None else own for name, own in asked.items()}
 
 
+def amounts(cells: pd.Series, codes: Collection[float]) -> pd.Series:
+    """Return a column's cells with a blank in the place of each code."""
+    return cells.mask(cells.isin(codes))
+
+
 def found_codes(train: Dataset) -> dict[str, tuple[float, ...]]:
     """Return the codes that the rows show. One column's code may be rare in another."""
     columns = {
@@ -66,7 +72,7 @@ class _Column:
             values, rows = np.unique(numbers[is_present], return_counts=True)
             return cls(values, rows.astype(float))
         values, which = np.unique(numbers[is_present], return_inverse=True)
-        return cls(values, np.bincount(which, counts[is_present]))
+        return cls(values, np.bincount(which, counts[is_present]).astype(float))
 
     def __getitem__(self, places: slice) -> "_Column":
         return _Column(self.values[places], self.rows[places])

@@ -175,7 +175,8 @@ def thumbnail(
             for name in effect.columns
         )
         return style.figure([trace], xaxis=x, yaxis=y, font=_SMALL_FONT, **_SMALL)
-    reach = max(reach, 1.1 * np.abs(effect.score(label)).max(initial=0))
+    drawn = [effect, *effect.apart] if isinstance(effect, Effect) else [effect]
+    reach = max(reach, *(1.1 * np.abs(own.score(label)).max(initial=0) for own in drawn))
     scores = score_axis(effect.classes, np.array([reach]), True, range=[-reach, reach]) | untitled
     if isinstance(effect, CategoryEffect):
         values = [value or "(blank)" for value in effect.values[:7]]
@@ -185,21 +186,46 @@ def thumbnail(
     curve = line(effect.values, effect.score(label), "", colour, width=2)
     x = value_axis("", effect.reading, effect.values[0], effect.values[-1]) | untitled
     traces = [band(effect, label, colour), curve | hover(effect.reading, effect.values)]
-    return style.figure(traces, xaxis=x, yaxis=scores, font=_SMALL_FONT, **_SMALL)
+    apart, axes = _beside_curve(effect, label, colour, x, untitled)
+    return style.figure([*traces, *apart], yaxis=scores, font=_SMALL_FONT, **axes, **_SMALL)
+
+
+def _beside_curve(
+    effect: Effect, label: str, colour: str, x: Spec, look: Spec
+) -> tuple[list[Spec], Spec]:
+    """Return the intervals of a blank and of codes, and x axes that put them right of the curve."""
+    if not effect.apart:
+        return [], {"xaxis": x}
+    traces = []
+    for place, own in enumerate(effect.apart):
+        lying = _intervals(own, label, colour, 1, place)
+        upright = {"x": lying["y"], "y": lying["x"], "error_y": lying.pop("error_x")}
+        traces.append(lying | upright | {"xaxis": "x2"})
+    names = [own.values[0] or "blank" for own in effect.apart]
+    edge = 1 - min(0.1 * len(names), 0.45)
+    strip = style.category_axis(
+        names, "codes" if effect.codes else "", range=[-0.5, len(names) - 0.5], fixedrange=True
+    )
+    return traces, {
+        "xaxis": x | {"domain": [0, edge - 0.05]},
+        "xaxis2": strip | look | {"domain": [edge, 1], "anchor": "y"},
+    }
 
 
 def curve_with_band(effect: Effect, label: str) -> Figure:
     curve = line(
         effect.values.tolist(), effect.score(label).tolist(), literal(label), style.PALETTE[0]
     )
-    traces = [band(effect, label, style.PALETTE[0]), curve]
+    x = value_axis(effect.column, effect.reading, *effect.values[[0, -1]])
+    apart, axes = _beside_curve(effect, label, style.PALETTE[0], x, {})
+    ends = [end for own in (effect, *effect.apart) for end in own.band(label)]
     return style.figure(
-        traces,
+        [band(effect, label, style.PALETTE[0]), curve, *apart],
         literal(effect.column),
         260,
-        xaxis=value_axis(effect.column, effect.reading, *effect.values[[0, -1]]),
-        yaxis=score_axis(effect.classes, np.concatenate(effect.band(label))),
+        yaxis=score_axis(effect.classes, np.concatenate(ends)),
         showlegend=False,
+        **axes,
     )
 
 

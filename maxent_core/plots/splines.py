@@ -21,6 +21,8 @@ TREATMENT_COLOURS = {
     "spline": style.PALETTE[0],
 }
 _TREATMENT_DASHES = {"moment": "dash", "bucket": "dot", "spline": "solid"}
+# The level lines of a blank and of codes.
+_APART_COLOUR, _APART_DASHES = style.PALETTE[2], ("longdash", "solid", "dot", "dashdot")
 # More knots than this are not marked: they would hide the curve.
 MOST_MARKED_KNOTS = 20
 _MOST_POINTS = 1500
@@ -78,12 +80,12 @@ def effect_curves(
             if effect is main and effect.error is not None:
                 traces.append(on_panel(1, effect_plots.band(effect, label, colour)))
                 ends += effect.band(label)
-            if effect is main and effect.blank:
-                ends.append(level := effect.blank.score(label).repeat(2))
-                blank = line(
-                    effect.values[[0, -1]], level, "a blank", colour, "longdash", width=1.5
-                )
-                traces.append(on_panel(1, blank | {"showlegend": n == 0}))
+            for k, own in enumerate(effect.apart if effect is main else ()):
+                ends.append(level := own.score(label).repeat(2))
+                title = f"code {literal(own.values[0])}" if own.values[0] else "a blank"
+                tint, dash = _APART_COLOUR if is_alone else colour, _APART_DASHES[k % 4]
+                rule = line(effect.values[[0, -1]], level, title, tint, dash, width=1.5)
+                traces.append(on_panel(1, rule | {"showlegend": n == 0}))
             hover = effect_plots.hover(effect.reading, effect.values)
             weight = effect.weight[:, c].round(
                 10

@@ -7,6 +7,7 @@ from maxent_core.config import Config
 from maxent_core.config.resolving import ignored_settings
 from maxent_core.data.dataset import Dataset
 from maxent_core.evaluation import thresholds
+from maxent_core.features.codes import code_notices
 from maxent_core.features.continuous import knot_notices
 from maxent_core.model import Model
 from maxent_core.model.classifier import TrainedOn
@@ -74,6 +75,7 @@ class Solved:
             *self.prior.notices,
             *self.pull.notices,
             *(learned.notices if learned else ()),
+            *code_notices(self.prepared.train, self.prior.config, model.features.numbers),
             *knot_notices(self.prepared.train, self.prior.config, model.features.numbers),
             *solution.notices,
             *self.calibration.notices,

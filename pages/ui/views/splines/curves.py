@@ -20,6 +20,7 @@ from maxent_core.explain.effects import (
 )
 from maxent_core.explain.uncertainty import Posterior
 from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.codes import amounts
 from maxent_core.plots import splines
 from maxent_core.plots.effects import MOST_CATEGORIES, category_intervals
 from pages.ui.runtime.jobs import Job
@@ -164,7 +165,8 @@ def _draw(session: Session, curves: _Curves, labels: list[str], editor: KnotEdit
     if not curves.distributions:
         return
     sentence = _described(curves.own, labels[0])
-    if span_to_show(numbers) != (numbers.min(), numbers.max()):
+    shown = amounts(numbers, curves.own.codes)
+    if span_to_show(shown) != (shown.min(), shown.max()):
         sentence += " Outlying values are left off the axis."
     if dataset.columns("text"):
         sentence += " The band takes the text's weights as fixed."

@@ -8,6 +8,7 @@ from maxent_core.data.samples import SAMPLES
 from maxent_core.experiments import knot_study
 from maxent_core.explain import effects
 from maxent_core.explain.regions import decision_regions, leading_columns
+from maxent_core.features.codes import amounts
 from maxent_core.model.decision import target_class
 from maxent_core.plots import splines
 from maxent_core.reading.cells.reading import Reading
@@ -58,8 +59,9 @@ def study_tab(session: Session) -> None:
 
 def basis_tab(session: Session, fit: Fit) -> None:
     rows, column = training_rows(session.dataset, fit.model.config), _column_box(session)
-    span, reading = effects.span_to_show(rows.inputs[column]), rows.readings.get(column, Reading())
-    figure = splines.basis_functions(fit.model.features.numbers[column], *span, reading)
+    block, reading = fit.model.features.numbers[column], rows.readings.get(column, Reading())
+    span = effects.span_to_show(amounts(rows.inputs[column], block.codes))
+    figure = splines.basis_functions(block, *span, reading)
     chart(figure, "basis", f"The basis functions of {column}", column)
     st.caption(
         "The value is mapped to u between 1 and 2. Each basis function is 1 at its own knot, or in "
