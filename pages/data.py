@@ -31,8 +31,10 @@ with suppress(InputError):
 
 if fault:
     lacks_label_column = bool(draft and draft.lacks_label_column)
-    if lacks_label_column or isinstance(fault, NoLabelsError):
+    if isinstance(fault, NoLabelsError):
         st.markdown("**No labels yet?** Label the rows here, and the model learns as you go.")
+    elif lacks_label_column:
+        st.markdown("**Choose the label below.** If no column holds it yet, label the rows here.")
     if lacks_label_column or Cure("keywords") in fault.cures:  # how many begin, and no fault
         text.info(fault.message)
     else:

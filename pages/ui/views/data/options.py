@@ -140,7 +140,12 @@ def offer_no_labels(session: Session, fault: InputError, lacks_label_column: boo
     if not (has_no_candidate or lacks_label_column):
         return
     go_on = intake.go_on_without_labels if has_no_candidate else intake.label_from_scratch
-    if st.button("Label these rows", "label_them", type="primary", icon=":material/label:"):
+    if st.button(
+        "Label these rows",
+        "label_them",
+        type="primary" if has_no_candidate else "secondary",
+        icon=":material/label:",
+    ):
         attempt(go_on)
         st.switch_page("pages/data.py" if intake.pending else "pages/label.py")
     if st.button("Go on without labels", "no_labels"):

@@ -178,6 +178,7 @@ def interactions_tab(session: Session) -> None:
         )
     if not (found := _overview(session)):
         return
+    text.grave_notices(found.notices)
     if not (pairs := {term.term: term for term in found.overview.terms if term.pair}):
         why = (
             "No pair earned a surface, so"
