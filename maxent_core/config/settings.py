@@ -1,5 +1,6 @@
 """Every setting, once. Flags, URL parameters, widget help and saved configs derive from here."""
 
+import inspect
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
@@ -591,7 +592,10 @@ class Config:
             The copy.
         """
         own = {name: getattr(self, name) for name in SETTINGS}
-        if changes.get("prior_model"):  # whose rules fill in for those that were never set
+        if "prior_model" in changes:
+            changes["prior_model"] = parse_setting("prior_model", changes["prior_model"])
+        if changes.get("prior_model") not in (None, self.prior_model):
+            # Its rules fill in for those that were never set.
             own = {n: v for n, v in own.items() if n not in RULE_SETTINGS or v != _PLAIN[n]}
         return Config.preset("accurate", **own | changes)
 
@@ -636,6 +640,8 @@ class Config:
         # Giving one setting of a rule drops what an earlier model has for the others.
         changed |= self.changes_from(Config.preset(preset, **brought | changed))
         changed |= {name: value for name, value in brought.items() if value != _PLAIN[name]}
+        if self.prior_model and not self.prior_model.at_hand():  # so its rules are not known
+            changed |= {name: getattr(self, name) for name in RULE_SETTINGS}
         return preset, {name: changed[name] for name in SETTINGS if name in changed}
 
     def affecting(self, *work: str) -> tuple[Any, ...]:
@@ -731,6 +737,13 @@ _WIDER_TYPES = {
 }
 _PLAIN = {name: getattr(Config, name) for name in SETTINGS}
 _PRESET_CONFIGS = {name: Config.preset(name) for name in PRESETS}
+# For help() and editors. The constructor must know which settings were given, so it lists none.
+Config.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+    [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Config(), name))
+        for name in SETTINGS
+    ]
+)
 docstrings.fill_parameters(
     Config,
     (

@@ -1,12 +1,10 @@
 """The files that settings name, kept by their content for as long as anything refers to them."""
 
 import sqlite3
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 from maxent_core.config import Config
-from maxent_core.config.carried import RULE_SETTINGS
 from maxent_core.config.given import GivenFile
 from maxent_core.store.database import Database
 
@@ -35,13 +33,7 @@ def with_stored_files(config: Config, database: Database) -> Config:
         for name, file in config.files.items()
         if file.content is None
     }
-    return with_files(config, found)
-
-
-def with_files(config: Config, files: Mapping[str, GivenFile]) -> Config:
-    """Give the settings' own files their content. No rule that was overruled comes back with it."""
-    rules = {name: getattr(config, name) for name in RULE_SETTINGS}
-    return config.replace(**files, **rules) if files else config
+    return config.replace(**found) if found else config
 
 
 def _content(database: Database, digest: str) -> bytes | None:

@@ -14,7 +14,6 @@ from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.encoder_loading import load_encoder
 from maxent_core.model import Model
 from maxent_core.store.bookmarks import Bookmarks
-from maxent_core.store.given_files import with_files
 from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import Run, run_key
@@ -151,6 +150,6 @@ def _has_its_encoder(model: Model) -> bool:
 def _with_files(fit: Fit, config: Config) -> Fit:
     model, report = fit.model, fit.report
     return Fit(
-        replace(model, config=with_files(model.config, config.files)),
-        replace(report, config=with_files(report.config, config.files)),
+        replace(model, config=model.config.replace(**config.files)),
+        replace(report, config=report.config.replace(**config.files)),
     )
