@@ -19,7 +19,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from maxent_core.base import docstrings
 from maxent_core.base.arrays import Floats, Mask, Objects
 from maxent_core.base.errors import InputError
-from maxent_core.base.notices import coded
 from maxent_core.config import PRESETS, SETTINGS, Config, default_preset
 from maxent_core.config.settings import python_type
 from maxent_core.data.counted import expanded
@@ -177,7 +176,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
             are.
         y : array-like of shape (n_rows,), default=None
             The labels. With `keywords`, `prior_model` or `self_train`, None marks a row without a
-            label. With the first two, y may be left out.
+            label, and with `self_train` so does -1. With the first two, y may be left out.
         sample_weight : array-like of shape (n_rows,), default=None
             Whole numbers count rows: one of weight 2 stands for two, and one of weight 0 is left
             out. Any other weights are relative, so their scale changes nothing.
@@ -194,7 +193,10 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         roles, readings, notices = infer_columns(rows)
         inputs = conform(rows, roles, readings)
         takes_blanks = self.self_train or bool(settings.keys() & {"keywords", "prior_model"})
-        is_labelled, y = _labels([None] * inputs.shape[0] if y is None else y, takes_blanks)
+        y = [None] * inputs.shape[0] if y is None else y
+        if self.self_train:
+            y = _without_minus_one(y, settings.get("keywords") is not None)
+        is_labelled, y = _labels(y, takes_blanks)
         check_consistent_length(rows, is_labelled)
         self.classes_, codes = np.unique(y, return_inverse=True)
 
@@ -213,7 +215,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
             names[codes],
             np.full(len(y), "train", dtype=object),
             roles,
-            coded("data", notices),
+            tuple(notices),
             groups=group_numbers(text_keys(inputs[is_labelled], texts)) if texts else None,
             weights=weights,
             counts=counts,
@@ -458,6 +460,15 @@ def _documented(name: str) -> str:
 
 
 docstrings.fill_parameters(MaxEntClassifier, map(_documented, SETTINGS))
+
+
+def _without_minus_one(y: Any, has_keywords: bool) -> Any:
+    """As in scikit-learn, -1 marks a row without a label; but -1 and 1 alone are two classes."""
+    labels = pd.Series(column_or_1d(y, warn=True), dtype=object)
+    is_mark = labels.isin([-1, "-1"])
+    others = set(labels[~is_mark].dropna()) - {""}
+    is_class = others in ({1}, {"1"}) or (len(others) < 2 and not has_keywords)
+    return y if is_class or not is_mark.any() else labels.mask(is_mark, None).to_numpy()
 
 
 def _labels(y: Any, takes_blanks: bool | None) -> tuple[Mask, Any]:

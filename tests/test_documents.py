@@ -21,7 +21,7 @@ ANALYSIS = Analysis(
 )
 
 
-@pytest.mark.parametrize("cell", ["=1+1", "+SUM(A1)", "-2+3", "@A1", "\t=1", " =1"])
+@pytest.mark.parametrize("cell", ["=1+1", "+SUM(A1)", "-2+3", "@A1", "\tA1", " =1"])
 def test_formulas_are_inert_in_csv(cell):
     written = spreadsheet.to_csv(pd.DataFrame({cell: [cell]}))
     assert list(csv.reader(io.StringIO(written))) == [[f"'{cell}"]] * 2

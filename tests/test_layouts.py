@@ -212,7 +212,7 @@ def test_a_merged_value_fills_its_range():
 
 def test_a_formula_without_a_result_is_named():
     rows = [["size", "label"], *([n + 0.5, f'=IF(A{n + 2}>2,"a","b")'] for n in range(6))]
-    with pytest.raises(InputError, match=r"6 formulas without a stored result.*B2"):
+    with pytest.raises(InputError, match=r"6 uncalculated formulas.*B2"):
         read(workbook(rows), "a.xlsx")
     assert noticed(
         read(workbook([["size", "label"], [1, "a"], [2, "b"], ["=A2", "a"]]), "a.xlsx"),

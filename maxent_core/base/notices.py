@@ -39,9 +39,5 @@ class Notice(str):
         return cls(values["code"], values["message"], *cures, is_grave=values["grave"])
 
 
-def coded(code: str, notices: Iterable[str]) -> tuple[Notice, ...]:
-    return tuple(own if isinstance(own, Notice) else Notice(code, own) for own in notices)
-
-
 def grave(notices: Iterable[Notice]) -> list[Notice]:
     return [notice for notice in notices if notice.is_grave]

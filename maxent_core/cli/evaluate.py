@@ -41,7 +41,9 @@ OffTopic = Annotated[
             "weight",
             "frequency",
             "off_topic_label",
+            "missing_label",
             "multi_label",
+            "merge_labels",
             *READING,
         )
     )

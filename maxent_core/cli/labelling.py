@@ -49,13 +49,14 @@ def load(flags: Flags, data: list[str], is_measured: bool) -> tuple["Pool", "Con
 
 
 def write(sheet: "Sheet", out: Path | None, as_json: bool) -> None:
-    from maxent_core.labelling.download import as_csv
+    from maxent_core.base.spreadsheet import BYTE_ORDER_MARK, to_csv
 
     console.notify(sheet.notices)
     if as_json or (out and out.suffix.lower() == ".json"):
         write_text([json.dumps(sheet.records, indent=2), "\n"], out)
         return
     figures = {name: own.round(4) for name, own in sheet.table.select_dtypes("float").items()}
-    text = as_csv(sheet.table.assign(**figures).astype("str").fillna(""))
-    # Excel knows UTF-8 only by its mark, which would be in the way in a pipe.
-    write_text(["\ufeff" if out else "", text], out)
+    text = to_csv(sheet.table.assign(**figures).astype("str").fillna(""))
+
+    # Marked even if it is ASCII, so that Excel saves as UTF-8 what people then type.
+    write_text([BYTE_ORDER_MARK, text], out)

@@ -1,7 +1,10 @@
 """Where a command's result is written. It replaces only an earlier result of its own kind."""
 
 import re
+import shutil
 import sys
+import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +36,7 @@ _OPENINGS = {
     ),
 }
 _ENDS_BYTES = 500_000
+_HELD_BYTES = 50_000_000
 
 
 def check_writable(
@@ -59,17 +63,27 @@ def check_writable(
 def _is_empty_or_holds(path: Path, kind: str) -> bool:
     if path.is_file():
         with suppress(OSError), path.open("rb") as file:
-            start = file.read(_ENDS_BYTES)
+            start = file.read(_ENDS_BYTES).removeprefix(BOM_UTF8)
             file.seek(max(file.tell(), path.stat().st_size - _ENDS_BYTES))
             return not start or bool(re.match(_OPENINGS[kind], start + file.read(), re.DOTALL))
     return False
 
 
 def write_text(parts: Iterable[str], out: Path | None) -> None:
-    """To standard output, or to a file that appears only once it is whole."""
+    """To standard output, or to a file that appears only once it is whole.
+
+    A byte-order mark on any part goes to the start of a file. In a pipe it would be in the way.
+    """
     if out is None:
-        sys.stdout.writelines(parts)
+        sys.stdout.writelines(part.removeprefix("\ufeff") for part in parts)
         return
-    with atomic_write(out) as file:
-        file.writelines(part.encode() for part in parts)
+    with tempfile.SpooledTemporaryFile(_HELD_BYTES) as body:
+        is_marked = False
+        for part in parts:
+            is_marked |= part.startswith("\ufeff")
+            body.write(part.removeprefix("\ufeff").encode())
+        body.seek(0)
+        with atomic_write(out) as file:
+            file.write(BOM_UTF8 if is_marked else b"")
+            shutil.copyfileobj(body, file)
     console.say(f"Wrote {out}.")

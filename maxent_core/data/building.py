@@ -22,7 +22,8 @@ from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text, text_keys
 from maxent_core.data.health import check_health
 from maxent_core.data.label_column import with_blank_labels, with_label_columns
-from maxent_core.data.labels import clean_labels, spelt_as
+from maxent_core.data.label_matching import match_labels, require_common_label, spelt_as
+from maxent_core.data.labels import ask_about_minus_one, clean_labels, without_missing_mark
 from maxent_core.data.readings import (
     Readings,
     describe_readings,
@@ -46,7 +47,7 @@ from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.downloaded import was_asked_for
 from maxent_core.reading.joining import joined, with_names_of
 from maxent_core.reading.options import DataOptions, Origin
-from maxent_core.reading.table import Table, explained_by
+from maxent_core.reading.table import Table, cells_in, explained_by
 
 # A file, and its cells under the training file's column names.
 _File = tuple[Table, pd.DataFrame]
@@ -81,10 +82,20 @@ def gather_and_build(
         first = training.pop("train")
         more = {part: with_names_of(first, own) for part, own in training.items()}
         tables, whole, roles = _with_roles([first, *more.values()], options, held_out)
-        dataset = _build(tables, whole, roles, options, held_out)
+        dataset = _build(tables, whole, roles, replace(options, group=roles.group), held_out)
+    # A model must know a guessed group too, to judge new rows by it.
+    options = replace(options, group=options.group or roles.group)
     names = {part: other.name for part, other in others.items()}
-    gathered = Gathered(dict(zip(["train", *more], tables, strict=True)) | held_out, roles)
+    by_part = dict(zip(["train", *more], tables, strict=True)) | held_out
+    gathered = Gathered({p: _unmarked(own, roles, options) for p, own in by_part.items()}, roles)
     return gathered, replace(dataset, origin=Origin.of(table.name, options, names))
+
+
+def _unmarked(table: Table, roles: Roles, options: DataOptions) -> Table:
+    if options.missing_label is None or not (column := table.find(roles.column("label") or "")):
+        return table
+    labels = without_missing_mark(table.cells[column], options)
+    return replace(table, cells=table.cells.assign(**{column: labels}))
 
 
 def _with_roles(
@@ -95,7 +106,7 @@ def _with_roles(
         options = replace(options, label=options.new_label)
     whole = joined(tables[0], tables[1:])
     try:
-        return tables, whole, assign_roles(whole, options)
+        return tables, whole, assign_roles(whole, options, held_out.values())
     except NoLabelsError:
         if not options.labels_optional:
             raise
@@ -122,21 +133,26 @@ def _build(
     for own in tables:
         require_amounts(own, options)
     files, split = _files(tables, held_out, roles, notices)
+    for _, cells in files:
+        cells[label] = without_missing_mark(cells[label], options)
     inputs, readings = _inputs(files, roles, options, notices)
     labels, label_sets = clean_labels(
         pd.concat([cells[label] for _, cells in files]), options, notices, table.labels_are_numbers
     )
+    ask_about_minus_one(labels, split, options)
     dataset = Dataset(table.name, inputs, labels, split, roles.by_column, readings=readings)
     labelled = [_labelled(file, label) for file in files]
     dataset = replace(
         dataset,
-        groups=_groups(dataset, table, options),
+        groups=_groups(dataset, files, options),
         weights=_amounts(files, labelled, options, "weight", notices),
         counts=_amounts(files, labelled, options, "frequency", notices),
         label_sets=label_sets,
         ignored=_ignored(files, dataset.columns("ignored")),
         places=np.arange(len(labels)),
     )
+    dataset = _spelt_alike(dataset, files, len(tables), options, notices)
+    labels = dataset.labels
     is_off_topic = _off_topic(labels, options, notices)
     dataset = replace(dataset, off_topic=inputs[is_off_topic] if is_off_topic.any() else None)
     is_used = (labels != "") & (split != "") & ~is_off_topic & (dataset.row_weights > 0)
@@ -178,6 +194,22 @@ def _build(
     if options.shots is not None:
         dataset = with_shots(dataset, options.shots, options.seed)
     return replace(dataset, notices=(*notices, *dataset.notices))
+
+
+def _spelt_alike(
+    dataset: Dataset, files: list[_File], training: int, options: DataOptions, notices: list[Notice]
+) -> Dataset:
+    """Spell each file's labels as the training files before it do. `training` counts those."""
+    if len(files) == 1 or not options.merge_labels:
+        return dataset
+    owners = np.repeat(range(len(files)), [len(cells) for _, cells in files])
+    for number, (table, _) in enumerate(files[1:], 1):
+        classes, source = dataset.labels_in(owners < min(number, training)), quoted(table.name)
+        own = owners == number
+        dataset = dataset.relabelled(match_labels(dataset.labels_in(own), classes, source, notices))
+        if number >= training and options.off_topic_label is None:
+            require_common_label(dataset.labels_in(own), classes, source)
+    return dataset
 
 
 def _with_unlabelled(
@@ -367,12 +399,10 @@ def _marked_split(table: Table, roles: Roles) -> np.ndarray:
     return words.fillna("").to_numpy(dtype=object, copy=True)
 
 
-def _groups(dataset: Dataset, table: Table, options: DataOptions) -> Ints | None:
+def _groups(dataset: Dataset, files: list[_File], options: DataOptions) -> Ints | None:
     """The user's groups, or else the copies of each text. A blank joins no group."""
     if options.group is not None:
-        column = table.cells[table.require(options.group, "to group by")].str.strip()
-        keys = np.full(len(dataset), "", dtype=object)
-        keys[: len(column)] = column
+        keys = cells_in((table for table, _ in files), options.group)
     elif dataset.columns("text"):
         keys = text_keys(dataset.inputs, dataset.columns("text"))
     else:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -18,7 +18,7 @@ from maxent_core.base.errors import counted, listing, quoted
 from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.cells.spelling import text_key
-from maxent_core.reading.options import Origin
+from maxent_core.reading.options import DataOptions, Origin
 from maxent_core.stats.sampling import Sampling
 
 SPLITS = ("train", "dev", "test")
@@ -260,6 +260,26 @@ class Dataset(Displayed):
         copied = self.subset(rows)
         groups = rows if copied.groups is None else copied.groups
         return replace(copied, labels=np.array([*chain(*labels)], object), groups=groups)
+
+    def labels_in(self, rows: Mask | slice = slice(None)) -> set[str]:
+        """Return the labels of some rows, counting each of a row's several."""
+        several = () if self.label_sets is None else chain(*self.label_sets[rows])
+        return {*self.labels[rows], *several} - {""}
+
+    def relabelled(self, names: Mapping[str, str]) -> "Dataset":
+        """Return the data set with these labels renamed."""
+        if not names:
+            return self
+        labels = np.array([names.get(label, label) for label in self.labels], object)
+        if self.label_sets is None:
+            return replace(self, labels=labels)
+        sets = (tuple(dict.fromkeys(names.get(one, one) for one in own)) for own in self.label_sets)
+        return replace(self, labels=labels, label_sets=np.fromiter(sets, object))
+
+    @property
+    def options(self) -> DataOptions:
+        """How its files were read, as far as is known."""
+        return self.origin.options if self.origin else DataOptions()
 
     @property
     def lacks_labels(self) -> bool:

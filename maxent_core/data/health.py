@@ -1,23 +1,20 @@
 """What is odd about a data set, and may make its results mislead."""
 
-import re
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from maxent_core.base.arrays import Ints, Mask
+from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import Cure, counted, listing, quoted, quoted_listing
 from maxent_core.base.notices import Notice
 from maxent_core.data.dataset import SPLITS, Dataset, text_keys
-from maxent_core.reading.cells.spelling import fold_case, value_key, visible
+from maxent_core.data.label_matching import look
 
 _TINY_CLASS = 5
 # A fault in this share of the test rows moves the figures too far to read them without knowing.
 _MANY = 0.1
-# Signs, and marks beside digits, do tell classes apart: C and C#, 1 and -1.
-_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])")
 
 
 # The checks, by the code of the notice that each gives.
@@ -117,12 +114,6 @@ def _copies(dataset: Dataset) -> Iterator[Finding]:
         )
 
 
-def _look(value: str) -> Hashable:
-    bare = fold_case(visible(value)).strip("\"'").rstrip(".,;:!?") or value
-    # As labels, NA and None are two words.
-    return key if (key := value_key(bare)) != "" and key != bare else _BETWEEN_LETTERS.sub("", bare)
-
-
 def _spelt_out(value: str) -> str:
     return quoted("".join(c if c.isprintable() else f"<U+{ord(c):04X}>" for c in value))
 
@@ -133,7 +124,7 @@ def _look_alikes(dataset: Dataset) -> Iterator[Finding]:
     for subject, values in columns.items():
         spellings: dict[Hashable, dict[str, str]] = {}
         for value in sorted(values.unique()):
-            spellings.setdefault(_look(value), {})[value.casefold()] = value
+            spellings.setdefault(look(value), {})[value.casefold()] = value
         if alike := [list(group.values()) for group in spellings.values() if len(group) > 1]:
             named = listing(" and ".join(map(_spelt_out, group)) for group in alike)
             yield _finding(
@@ -197,29 +188,58 @@ def _rare(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _leaks(dataset: Dataset) -> Iterator[Finding]:
-    """A column leaks if, alone, it predicts half the training rows from the other half."""
     rows = np.random.default_rng(0).permutation(dataset.rows("train"))[:4000]
-    labels = pd.factorize(dataset.labels[rows])[0]
-    half = len(rows) // 2
-    majority_error = 1 - np.bincount(labels).max() / len(labels)
-    if half < 10:
+    labels, classes = pd.factorize(dataset.labels[rows])
+    if len(rows) < 20 or len(classes) < 2:
         return
-    columns = [*dataset.columns("category"), *dataset.columns("number")]
-    for column, own in dataset.inputs[columns].items():
-        values = own.to_numpy()[rows]
-        is_number = values.dtype.kind == "f" and not np.isnan(values).any()
-        codes = values if is_number else pd.factorize(values, sort=True)[0].astype(float)
-        order = np.argsort(codes[:half], kind="stable")
-        # The label of the nearest value in the first half.
-        known, asked = codes[:half][order], codes[half:]
-        nearest = np.searchsorted(known[:-1] / 2 + known[1:] / 2, asked)
-        error = np.mean(labels[:half][order][nearest] != labels[half:])
-        if error <= 0.03 * majority_error:
-            yield _finding(
-                "leak",
-                f"Column {quoted(column)} alone predicts {1 - error:.0%} of the labels. "
-                "If it is not known before the label is, leave it out.",
-                rows[:0],
-                Cure("ignore", column),
-                is_grave=True,
-            )
+    for column, own in dataset.inputs.items():
+        values, role = own.to_numpy()[rows], dataset.roles[column]
+        is_blank = np.isnan(values) if role == "number" else values == ""
+        # Blanks are the lowest of all values.
+        codes = pd.factorize(values, sort=True)[0].astype(float)
+        is_grave, places = True, values if role == "number" and not is_blank.any() else codes
+        if role in ("category", "number") and (share := _share_predicted(places, labels)):
+            fact = f"alone predicts {share:.0%} of the labels"
+        elif (label := _class_marked(~is_blank, labels, 0.3)) is not None:
+            fact = f"is filled only in rows of the class {quoted(classes[label])}"
+        elif (label := _class_marked(is_blank, labels, 0.9)) is not None:
+            fact = f"is blank only in the rows of the class {quoted(classes[label])}"
+        elif role != "text" and (label := _class_of_a_value(codes, labels)) is not None:
+            # A real rule can look like this too.
+            fact, is_grave = f"alone tells which rows are {quoted(classes[label])}", False
+        else:
+            continue
+        message = f"Column {quoted(column)} {fact}. If it is not known before the label is, "
+        yield _finding(
+            "leak", f"{message}leave it out.", rows[:0], Cure("ignore", column), is_grave=is_grave
+        )
+
+
+def _share_predicted(values: Floats, labels: Ints) -> float | None:
+    """Return how many of half the labels the other half's nearest values predict, if nearly all."""
+    half = len(labels) // 2
+    order = np.argsort(values[:half], kind="stable")
+    known = values[:half][order]
+    nearest = np.searchsorted(known[:-1] / 2 + known[1:] / 2, values[half:])
+    error = float(np.mean(labels[:half][order][nearest] != labels[half:]))
+    majority_error = 1 - np.bincount(labels).max() / len(labels)
+    return 1 - error if error <= 0.03 * majority_error else None
+
+
+def _class_marked(marked: Mask, labels: Ints, least_share: float) -> int | None:
+    """Return the one class of the marked rows, if they are so much of it, and not by chance."""
+    counts = np.bincount(labels[marked], minlength=1)
+    label = int(counts.argmax())
+    size = (labels == label).sum()
+    is_whole = counts[label] >= max(0.98 * marked.sum(), least_share * size)
+    return label if is_whole and (size / len(labels)) ** counts[label] < 1e-6 else None
+
+
+def _class_of_a_value(codes: Floats, labels: Ints) -> int | None:
+    """Return a class whose rows are those with one common value, or those without it."""
+    values, counts = np.unique(codes, return_counts=True)
+    for value in values[counts >= len(labels) / 20]:
+        for marked in (codes == value, codes != value):
+            if (label := _class_marked(marked, labels, 0.95)) is not None:
+                return label
+    return None

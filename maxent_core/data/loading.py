@@ -62,7 +62,7 @@ def load_dataset(
     if any(map(is_frame, (data, *files.values()))):
         return replace(dataset, origin=None)  # no command could load it again
     places = {part: _place(file) for part, file in files.items()}
-    return replace(dataset, origin=Origin.of(_place(data), options, places))
+    return replace(dataset, origin=Origin.of(_place(data), dataset.options, places))
 
 
 def load_tables(

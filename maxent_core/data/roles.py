@@ -1,8 +1,9 @@
 """Decide what each column is for: as the user says, as the format declares, or by a guess."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 import regex
 
@@ -10,6 +11,8 @@ from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.base.notices import Notice
 from maxent_core.data.dataset import FEATURE_ROLES
+from maxent_core.data.grouping import NO_GROUP, is_id_name, repeated_id
+from maxent_core.reading.bookkeeping import BOOKKEEPING, bookkeeping_columns
 from maxent_core.reading.cells.spelling import name_key
 from maxent_core.reading.downloaded import ADDED
 from maxent_core.reading.kinds import (
@@ -22,12 +25,11 @@ from maxent_core.reading.kinds import (
 )
 from maxent_core.reading.names import LABEL_NAMES, SPLIT_NAME, SPLIT_WORDS, TEXT_NAMES
 from maxent_core.reading.options import DataOptions
+from maxent_core.reading.readers.frames import INDEX
 from maxent_core.reading.stacking import by_column
-from maxent_core.reading.table import Table
+from maxent_core.reading.table import Table, cells_in
 
-_ID_NAME = regex.compile(
-    r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+|__index_level_0__)|.*[a-z]I[Dd]"
-)
+_ID_NAME = regex.compile(r"(?i:(.*[ _-])?(id|uuid|guid)|index|idx|row|unnamed:? \d+)|.*[a-z]I[Dd]")
 # What labelling tools write beside a label that a person has checked.
 _APPROVALS = ("accept", "accepted", "approve", "approved", "correct", "confirmed", "keep")
 _REJECTIONS = (
@@ -48,14 +50,21 @@ class NoLabelsError(InputError):
 class Roles:
     by_column: dict[str, str]
     notices: tuple[Notice, ...]
+    # The column whose rows stay together, whether it was named or guessed.
+    group: str | None = None
 
     def column(self, role: str) -> str | None:
         return next((name for name, its_role in self.by_column.items() if its_role == role), None)
 
 
-def assign_roles(table: Table, options: DataOptions) -> Roles:
-    """`table` holds the `selected_rows`."""
+def assign_roles(table: Table, options: DataOptions, held_out: Collection[Table] = ()) -> Roles:
+    """`table` holds the `selected_rows`, and `held_out` has any dev and test files."""
     notices: list[Notice] = []
+    guesses_group = options.group is None and options.split_by_time is None
+    if options.group == NO_GROUP and not table.find(NO_GROUP):
+        options = replace(options, group=None)
+    bookkeeping = dict.fromkeys(bookkeeping_columns(table.columns), BOOKKEEPING)
+    table = replace(table, left_out=bookkeeping | table.left_out)
     roles = _chosen_roles(table, options)
     split = table.find(SPLIT_NAME)
     if split and split not in roles and split_words(table.cells[split]).notna().any():
@@ -63,6 +72,15 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     if "label" not in roles.values():
         roles[_guess_label(table, [c for c in table.columns if c not in roles], notices)] = "label"
     label = next(name for name, role in roles.items() if role == "label")
+    group = options.group
+    if guesses_group and (group := _guess_group(table, roles, label, held_out)):
+        roles[group] = "ignored"
+        message = (
+            f"The ids in column {quoted(group)} recur, so it is no input, and rows that share one "
+            "stay on one side of every split. The figures are then those for new ids. If the "
+            "model is meant for the same ids, make it a category."
+        )
+        notices.append(Notice("group-guessed", message, Cure("category", group)))
 
     # Test rows have no say in what becomes a feature.
     cells = table.cells
@@ -93,14 +111,7 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
     if options.labels_optional and len(cells) < 2:  # too few rows to tell
         useless = {}
     reasons = {column: reason for column, reason in (reasons | useless).items() if column in free}
-    notices += [
-        Notice(
-            "column-left-out",
-            f"Column {quoted(column)} is left out: {reason}. To use it, give it a role.",
-        )
-        for column, reason in reasons.items()
-        if reason != ADDED
-    ]
+    notices += _left_out_notices(reasons)
     roles |= guessed | dict.fromkeys(reasons, "ignored")
     notices += _mixed_columns(cells[[c for c in guessed if roles[c] == "category"]], table)
     notices += [
@@ -112,7 +123,36 @@ def assign_roles(table: Table, options: DataOptions) -> Roles:
         )
         for column, good in verdicts.items()
     ]
-    return Roles({column: roles[column] for column in table.columns}, tuple(notices))
+    return Roles({column: roles[column] for column in table.columns}, tuple(notices), group)
+
+
+def _guess_group(
+    table: Table, roles: dict[str, str], label: str, held_out: Collection[Table]
+) -> str | None:
+    """Leaving an id out doesn't keep its rows together, so an ignored one counts too."""
+    names = [
+        name
+        for name in filter(is_id_name, table.columns)
+        if roles.get(name, "ignored") == "ignored" and table.left_out.get(name, INDEX) == INDEX
+    ]
+    if not names:
+        return None
+    tables, marks = [table, *held_out], next((c for c in roles if roles[c] == "split"), None)
+    parts = np.repeat(range(len(tables)), [len(own.cells) for own in tables]).astype(str)
+    split = parts.astype(object) + (cells_in(tables, marks) if marks else "")
+    return repeated_id(
+        {name: cells_in(tables, name) for name in names}, cells_in(tables, label), split
+    )
+
+
+def _left_out_notices(reasons: dict[str, str]) -> Iterator[Notice]:
+    if columns := [column for column, reason in reasons.items() if reason == BOOKKEEPING]:
+        named = f"Left out as a tool's bookkeeping: {quoted_listing(columns, 12)}."
+        yield Notice("bookkeeping", f"{named} To use such a column, give it a role.")
+    for column, reason in reasons.items():
+        if reason not in (ADDED, BOOKKEEPING):
+            named = f"Column {quoted(column)} is left out: {reason}."
+            yield Notice("column-left-out", f"{named} To use it, give it a role.")
 
 
 def _value_codes(cells: pd.Series) -> Ints:

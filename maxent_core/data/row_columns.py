@@ -107,6 +107,22 @@ def by_time(
             f"Column {column} doesn't tell earlier rows or groups from later ones. Choose another.",
             Cure("split_by_time"),
         )
+    # A group that is held out may have begun while the training rows went on.
+    is_early = (split != "train") & (times <= np.nanmax(times[split == "train"]))
+    if is_early.sum() > (split != "train").sum() / 2:
+        raise InputError(
+            f"The groups of column {quoted(options.group)} overlap in time, so the test rows can't "
+            f"be both later in column {column} and of new groups. Split by one or the other.",
+            Cure("split_by_time"),
+            Cure("group"),
+        )
+    if len(early := dataset.inputs.index[is_early]):
+        message = (
+            f"Left out {counted(len(early), 'row')} of dev and test groups, for being no later "
+            f"than the training rows: {listing(early)}."
+        )
+        notices.append(Notice("early-rows", message))
+    split[is_early] = ""
     spans = [
         f"{part} from {reading.show(own.min())} to {reading.show(own.max())}"
         for part in SPLITS
@@ -123,7 +139,7 @@ def by_time(
                 f"{listing(blank)}.",
             )
         )
-    return replace(dataset, split=split)
+    return replace(dataset, split=split).subset(np.flatnonzero(~is_early))
 
 
 def dates_at_random(readings: Readings) -> list[Notice]:

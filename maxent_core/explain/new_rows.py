@@ -15,7 +15,9 @@ from maxent_core.base.notices import Notice
 from maxent_core.data.columns import aligned, feature_cells, typed
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
-from maxent_core.data.labels import clean_labels, spelt_as
+from maxent_core.data.grouping import NO_GROUP, is_id_name, repeated_id
+from maxent_core.data.label_matching import look, require_common_label, spelt_as, with_classes
+from maxent_core.data.labels import clean_labels, without_missing_mark
 from maxent_core.data.loading import Data, load_dataset, load_table
 from maxent_core.data.readings import doubtful_marks, for_prediction
 from maxent_core.data.roles import split_words
@@ -49,23 +51,26 @@ def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOption
         weight=options.weight or earlier.weight,
         frequency=options.frequency or earlier.frequency,
         group=options.group or earlier.group,
-        merge_labels=False,
+        missing_label=options.missing_label or earlier.missing_label,
+        merge_labels=options.merge_labels and earlier.merge_labels,
     )
     parts = []
     for file in files:
         table = load_table(file, reading, "test")
         require_amounts(table, reading)
-        if reading.group is not None:
+        if reading.group not in (None, NO_GROUP):
             table.require(reading.group, "to group by", Cure("group"))
         with explained_by(table.doubts):
             parts.append(_rows_of(selected_rows(table, options), model, options))
-    rows = _with_groups(_joined(parts), options.group)
+    rows = _with_groups(_joined(parts), options.group, model)
     rows = rows.subset(np.flatnonzero(rows.row_weights > 0))
     return _without_off_topic(expanded(rows, options.seed), options.off_topic_label)
 
 
 def for_model(dataset: Dataset, model: Model) -> Dataset:
-    """A data set that was loaded for another model, with this one's columns as its inputs."""
+    """A data set that was loaded for another model, with this one's columns and classes."""
+    if dataset.options.merge_labels:
+        dataset = with_classes(dataset, model.classes)
     roles = model.features.roles
     if not roles or roles == {name: dataset.roles[name] for name in dataset.inputs}:
         return dataset
@@ -127,7 +132,12 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
         names = [options.text[0] if options.text and name in texts else name for name in names]
         cures = [Cure("text")]
     label = _label_column(table, model, options, names, notices)
-    labels, label_sets = clean_labels(table.cells[label], options, notices)
+    labels, label_sets = clean_labels(
+        without_missing_mark(table.cells[label], options),
+        replace(options, merge_labels=False),
+        notices,
+        classes=model.classes,
+    )
     table, rows = replace(table, cells=table.cells[labels != ""]), labels != ""
     if not rows.any():
         raise InputError(
@@ -139,31 +149,30 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
     readings = for_prediction(model.readings, numbers, options, table.decimal)
     notices += doubtful_marks(numbers, readings, options)
 
-    named = {*labels, *(one for own in (() if label_sets is None else label_sets) for one in own)}
-    spelling = spelt_as(named, set(model.classes))
-    if label_sets is not None:
-        label_sets = np.fromiter(
-            (tuple(map(spelling.get, own)) for own in label_sets[rows]), object
-        )
     split = np.full(len(cells), "test", dtype=object)
     column = table.find(SPLIT_NAME)
     if column and column not in (*names, label) and split_words(table.cells[column]).notna().all():
         split = split_words(table.cells[column]).to_numpy(dtype=object)
     others = [c for c in table.columns if c not in (label, *map(table.find, names))]
     weights, counts = (row_amounts(table, options, kind, []) for kind in ("weight", "frequency"))
-    return Dataset(
+    dataset = Dataset(
         table.name,
         typed(cells, readings, table),
-        np.array([spelling[one] for one in labels[rows]], dtype=object),
+        labels[rows],
         split,
         roles | {label: "label"} | {name: "ignored" for name in others if name not in roles},
         tuple(notices),
         weights=None if weights is None else weights.loc[cells.index].to_numpy(),
         counts=None if counts is None else counts.loc[cells.index].to_numpy(),
         readings=readings,
-        label_sets=label_sets,
+        label_sets=None if label_sets is None else label_sets[rows],
         ignored=table.cells[[name for name in others if name not in roles]],
     )
+    if options.merge_labels:
+        dataset = with_classes(dataset, model.classes)
+        if options.off_topic_label is None:
+            require_common_label(dataset.labels_in(), model.classes, quoted(table.name))
+    return dataset
 
 
 def _label_column(
@@ -195,11 +204,9 @@ def _label_column(
 
 
 def _holds_classes(cells: pd.Series, model: Model) -> bool:
-    values, classes = cells.iloc[:2000].str.split(SEVERAL).str[0].str.strip(), set(model.classes)
-    filled = values[values != ""]
-    return bool(
-        filled.map(spelt_as(filled.unique(), classes)).isin(classes).sum() > len(filled) / 2
-    )
+    values = cells.iloc[:2000].str.split(SEVERAL).str[0].str.strip()
+    counts, classes = values[values != ""].value_counts(), set(map(look, model.classes))
+    return bool(counts[[look(value) in classes for value in counts.index]].sum() > counts.sum() / 2)
 
 
 def _joined(parts: list[Dataset]) -> Dataset:
@@ -227,8 +234,14 @@ def _joined(parts: list[Dataset]) -> Dataset:
     )
 
 
-def _with_groups(rows: Dataset, name: str | None) -> Dataset:
+def _with_groups(rows: Dataset, name: str | None, model: Model) -> Dataset:
     cells = all_columns(rows)
+    if name is None and model.origin is None and rows.ignored is not None:
+        # A model that was trained on a DataFrame doesn't say how that was grouped.
+        ids = {
+            c: rows.ignored[c].str.strip().to_numpy(object) for c in rows.ignored if is_id_name(c)
+        }
+        name = repeated_id(ids, rows.labels, rows.split)
     if name is None or (column := Table(rows.name, cells).find(name)) is None:
         return rows
     keys = cells[column].astype("str").fillna("").str.strip().to_numpy(object)

@@ -5,7 +5,7 @@ import uuid
 
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
-from maxent_core.data.labels import spelt_as
+from maxent_core.data.label_matching import spelt_as
 from maxent_core.labelling.labels import Labels
 from maxent_core.labelling.pool import Pool
 from maxent_core.reading.table import SEVERAL, cell_text

@@ -1,12 +1,12 @@
 """The user's own file, with the labels filled in."""
 
-import csv
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Ints, Objects
+from maxent_core.base.spreadsheet import BYTE_ORDER_MARK, to_csv
 from maxent_core.data.dataset import SPLITS
 from maxent_core.data.roles import split_words
 from maxent_core.labelling.guide import Guide
@@ -23,26 +23,14 @@ def download(labels: Labels, guide: Guide | None = None, part: str = "train") ->
     """Return the file's name and content. With a guide, guesses come in columns of their own."""
     table = labels.pool.files[part]
     name = download_name(table.name)
-    text = as_csv(filled_in(labels, guide, part), _separator(name, table))
-    return name, text.encode("utf-8-sig")  # Excel knows UTF-8 only by its mark
+    text = to_csv(filled_in(labels, guide, part), separator=_separator(name, table))
+    # Marked even if it is ASCII, so that Excel saves as UTF-8 what people then type.
+    return name, text.removeprefix(BYTE_ORDER_MARK).encode("utf-8-sig")
 
 
 def _separator(name: str, table: Table) -> str:
     """Semicolons imply no decimal mark, so a file that had them keeps them."""
     return "\t" if name.endswith(".tsv") else ";" if table.decimal is None else ","
-
-
-def as_csv(cells: pd.DataFrame, separator: str = ",") -> str:
-    header = downloaded.as_text(pd.Series(cells.columns, dtype="str")).tolist()
-    # A spreadsheet that is set to another separator must not cut a cell into a formula.
-    is_risky = any(own.str.contains(r"[,;\t]\s*[=+\-@]\D|\r").any() for _, own in cells.items())
-    return cells.apply(downloaded.as_text).to_csv(
-        sep=separator,
-        index=False,
-        header=header,
-        lineterminator="\n",
-        quoting=csv.QUOTE_ALL if is_risky else csv.QUOTE_MINIMAL,
-    )
 
 
 def filled_in(labels: Labels, guide: Guide | None = None, part: str = "train") -> pd.DataFrame:

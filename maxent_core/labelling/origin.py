@@ -21,7 +21,7 @@ def download_name(name: str) -> str:
 
 def origin_of_download(pool: Pool, edited_parts: Collection[str]) -> Origin | None:
     """Return how to load the download, or None if shots or copies would be drawn anew."""
-    options = pool.options
+    options = pool.base.options
     if options.shots is not None or options.frequency is not None:
         return None
     # The training files all get a split column.

@@ -18,10 +18,10 @@ from maxent_core.data.dataset import SPLITS, Dataset, joined_text
 from maxent_core.data.health import CHECKS
 from maxent_core.data.roles import split_words
 from maxent_core.data.splits import TEST_SHARE, group_numbers
-from maxent_core.labelling.reading import cells_of, quantities_of, typed_rows, with_training_names
+from maxent_core.labelling.reading import quantities_of, typed_rows, with_training_names
 from maxent_core.reading.cells.spelling import text_key
 from maxent_core.reading.options import DataOptions
-from maxent_core.reading.table import Table
+from maxent_core.reading.table import Table, cells_in
 
 # With fewer letters and digits of ASCII than this, a row is known by those of any script.
 _TELLING_LETTERS = 8
@@ -57,11 +57,13 @@ class Pool:
         is_measured: bool = True,
     ) -> None:
         """Unless it `is_measured`, the pool holds out only the rows that the user does."""
-        self.options, self.files = options, {"train": table, **(others or {})}
+        self.files = {"train": table, **(others or {})}
         gathered, base = gather_and_build(
             table, replace(options, labels_optional=True), others or {}
         )
         assert base.origin and base.places is not None
+        self.options = replace(options, group=gathered.roles.group)
+        options = replace(options, group=base.options.group)
         # The data set that the files give by themselves.
         self.base = replace(base, origin=replace(base.origin, options=options))
         # The place of each of its rows. A row that stands for several is there several times.
@@ -84,7 +86,7 @@ class Pool:
             self.split[~self.is_fixed & (self.split != "")] = "train"
             self.base = replace(self.base, split=self.split[base.places])
 
-        is_blank = (cells_of(self._tables, self.label_column) == "") & (self.split != "")
+        is_blank = (cells_in(self._tables.values(), self.label_column) == "") & (self.split != "")
         is_filled = (self.inputs.notna() & (self.inputs != "")).any(axis=1).to_numpy()
         # The rows that wait for a label.
         self.is_open: Mask = is_blank & is_filled & ~is_faulty
@@ -118,7 +120,7 @@ class Pool:
                 split[times >= np.nanmin(own, initial=np.inf)] = part
             is_fixed = np.ones(len(self), bool)
         elif columns := self.base.columns("split"):
-            words = split_words(pd.Series(cells_of(self._tables, columns[0]), dtype="str"))
+            words = split_words(pd.Series(cells_in(self._tables.values(), columns[0]), dtype="str"))
             is_marked = words.notna().to_numpy() & ~is_held_out
             split[is_marked] = words[is_marked]
             split[is_marked & np.isin(split, [*self._tables.keys() - {"train"}])] = ""
@@ -180,7 +182,7 @@ class Pool:
         """The user's groups, or else the copies of each text."""
         if self.options.group is None:
             return self.text_keys
-        return cells_of(self._tables, self.options.group)
+        return cells_in(self._tables.values(), self.options.group)
 
     @cached_property
     def groups(self) -> Ints:
@@ -231,7 +233,10 @@ class Pool:
 
     @cached_property
     def ignored(self) -> pd.DataFrame | None:
-        cells = {column: cells_of(self.selected, column) for column in self.base.columns("ignored")}
+        cells = {
+            column: cells_in(self.selected.values(), column)
+            for column in self.base.columns("ignored")
+        }
         return pd.DataFrame(cells, self.inputs.index, dtype="str") if cells else None
 
     # Identity

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from maxent_core.base.arrays import Floats, Mask, Objects
+from maxent_core.base.arrays import Floats, Mask
 from maxent_core.base.errors import InputError
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS
 from maxent_core.data.readings import Readings, for_held_out, settle_readings
 from maxent_core.reading.cells.reading import Reading, UnreadableCellError
 from maxent_core.reading.options import DataOptions
-from maxent_core.reading.table import Table
+from maxent_core.reading.table import Table, cells_in
 
 
 def with_training_names(tables: Mapping[str, Table], roles: Mapping[str, str]) -> dict[str, Table]:
@@ -27,18 +27,6 @@ def with_training_names(tables: Mapping[str, Table], roles: Mapping[str, str]) -
         return replace(table, cells=aligned(table, first.columns if same_layout else used, ""))
 
     return {part: renamed(t) if part in SPLITS[1:] else t for part, t in tables.items()}
-
-
-def cells_of(tables: Mapping[str, Table], column: str) -> Objects:
-    """Return a column's trimmed cells in all files: blank in those that lack it."""
-    return np.concatenate(
-        [
-            table.cells[name].str.strip().to_numpy(object)
-            if (name := table.find(column))
-            else np.full(len(table.cells), "", object)
-            for table in tables.values()
-        ]
-    )
 
 
 def typed_rows(
@@ -75,7 +63,7 @@ def typed_rows(
 
 def quantities_of(tables: Mapping[str, Table], column: str, options: DataOptions) -> Floats:
     """Return a column's numbers: NaN where a file lacks it, or a cell is blank or unreadable."""
-    cells = pd.DataFrame({column: cells_of(tables, column)}, dtype="str")
+    cells = pd.DataFrame({column: cells_in(tables.values(), column)}, dtype="str")
     whole = {"train": replace(tables["train"], cells=cells, has_header=True)}
     return typed_rows(whole, {column: "number"}, options)[0][column].to_numpy(float)
 

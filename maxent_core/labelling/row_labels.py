@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from maxent_core.base.arrays import Ints, Mask, Objects
-from maxent_core.data.labels import spelt_as
+from maxent_core.data.label_matching import spelt_as
 from maxent_core.labelling.class_names import ClassNames
 from maxent_core.labelling.pool import Pool, Row
 from maxent_core.store.labels import ROW_EDITS, Edit

@@ -92,9 +92,10 @@ def _keywords(
             "Give a column the role of text, or leave the keywords out.",
             Cure("text"),
         )
-    classes, notices = set(dataset.labels[dataset.rows("train")]), []
+    classes = set(dataset.labels[dataset.rows("train")])
+    notices: list[Notice] = []
     if isinstance(given, GivenFile):
-        keywords = for_classes(read_keywords(given), classes if classes else set(dataset.labels))
+        keywords = for_classes(read_keywords(given), classes or set(dataset.labels), notices)
         if len(classes) > 1 and not classes & keywords.keys():
             raise InputError(
                 f"No label in {quoted(given.title)} is a class of this data: it has "

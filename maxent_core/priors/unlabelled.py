@@ -8,6 +8,7 @@ from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.config.choosing import without_prior
 from maxent_core.data.dataset import Dataset
+from maxent_core.data.labels import ask_about_minus_one
 from maxent_core.evaluation.folds import Fold
 from maxent_core.model import Model
 from maxent_core.priors import keywords, self_training
@@ -25,6 +26,10 @@ _STRENGTHS = tuple(self_training.USUAL_STRENGTH * times for times in (0, 0.125, 
 class UnlabelledPrior(Prior):
     def __init__(self, dataset: Dataset, config: Config) -> None:
         super().__init__(dataset, config)
+        if dataset.origin:  # the estimator has its own rule
+            ask_about_minus_one(
+                dataset.labels, dataset.split, dataset.options, seeks_unlabelled=True
+            )
         self.base = _without_pool(dataset, config.replace(scale="heldout"))
         self.pool, notices = self_training.unlabelled_texts(dataset, config.unlabelled)
         self.notices = tuple(dict.fromkeys((*self.base.notices, *notices)))

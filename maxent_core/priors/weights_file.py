@@ -11,7 +11,9 @@ from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_li
 from maxent_core.base.notices import Notice
 from maxent_core.base.spreadsheet import as_typed
 from maxent_core.config.given import GivenFile
-from maxent_core.data.labels import spelt_as
+from maxent_core.data.columns import feature_cells, typed
+from maxent_core.data.label_matching import match_labels
+from maxent_core.data.readings import settle_readings
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.priors.base import Prior, Pull
 from maxent_core.priors.strength import brought, chosen_strength, judging_folds
@@ -19,7 +21,8 @@ from maxent_core.problem.posed import Posed
 from maxent_core.problem.prepared import Prepared
 from maxent_core.reading.cells.spelling import normalise
 from maxent_core.reading.options import DataOptions
-from maxent_core.reading.readers import read_table
+from maxent_core.reading.readers import read_to_predict
+from maxent_core.reading.readers.grid import joined
 from maxent_core.reading.source import Source
 
 _LARGEST = 1e6
@@ -49,24 +52,22 @@ def _refusal(fault: str) -> InputError:
 @lru_cache(maxsize=2)
 def _read(file: GivenFile) -> pd.DataFrame:
     """Indexed by feature. A blank is 0."""
+    options = DataOptions(header=True)
     try:
-        table = read_table(Source(file.title, file.read()), DataOptions(header_rows=1, skip_rows=0))
-    except InputError as error:
-        raise _refusal(error.message) from error
-    first = table.find("feature") or table.columns[0]
-    columns = {}
-    for name, cells in table.cells.drop(columns=first).items():
-        plain = cells.str.strip().replace("", "0")
-        if table.decimal == "comma":
-            plain = plain.str.replace(",", ".")
-        numbers = pd.to_numeric(plain, errors="coerce").astype(float)
-        if (bad := ~(numbers.abs() <= _LARGEST)).any():
+        table = joined(read_to_predict(Source(file.title, file.read()), options, ["feature"]))
+        first = table.find("feature") or table.columns[0]
+        named = table.cells[(table.cells != "").any(axis=1)]
+        cells = feature_cells(named, {c: "number" for c in table.columns if c != first}, table)
+        weights = typed(cells, settle_readings(cells, options, table.decimal, {}), table).fillna(0)
+    except InputError as error:  # the options for reading data don't reach this file
+        raise _refusal(error.message.partition(" Correct or empty")[0]) from error
+    for name, numbers in weights.items():
+        if (bad := numbers.abs() > _LARGEST).any():
             raise _refusal(
-                f"{quoted(file.title)} has {quoted(cells[bad].iloc[0])} in row {bad.idxmax()} of "
-                f"column {quoted(name)}, which is not a number within ±{_LARGEST:,.0f}."
+                f"{quoted(file.title)} has {quoted(cells[name][bad].iloc[0])} in row "
+                f"{bad.idxmax()} of column {quoted(name)}, which is not within ±{_LARGEST:,.0f}."
             )
-        columns[as_typed(str(name))] = numbers.to_numpy()
-    return pd.DataFrame(columns, index=table.cells[first].map(as_typed))
+    return weights.rename(columns=as_typed).set_axis(named[first].map(as_typed))
 
 
 def _places(names: list[str], features: FeatureMap) -> list[int]:
@@ -84,7 +85,8 @@ def _given_weights(
 ) -> tuple[Floats, list[Notice]]:
     """Return them in the shape of W, with notices of what matched nothing."""
     table, title = _read(file), quoted(file.title)
-    spelled = spelt_as(table.columns, classes)
+    matched: list[Notice] = []
+    spelled = {name: name for name in table} | match_labels(table.columns, classes, title, matched)
     known = [name for name in table.columns if spelled[name] in classes]
     if not known:
         raise _refusal(f"No column of {title} is one of the classes, {quoted_listing(classes)}.")
@@ -105,4 +107,4 @@ def _given_weights(
         notices.append(
             f"Left out the columns of {title} that name no class: {quoted_listing(strays)}."
         )
-    return weights, [Notice("weights-left-out", notice) for notice in notices]
+    return weights, [*matched, *(Notice("weights-left-out", notice) for notice in notices)]

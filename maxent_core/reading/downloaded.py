@@ -1,13 +1,12 @@
 """What a download of labels adds to the user's file, and how such a file is read again."""
 
-import re
 from dataclasses import replace
 
 import pandas as pd
 
 from maxent_core.base.errors import counted, listing, quoted
 from maxent_core.base.notices import Notice
-from maxent_core.reading.cells.numbers import written_number
+from maxent_core.base.spreadsheet import as_typed
 from maxent_core.reading.table import Table
 
 SOURCE, GUESS, GUESS_PROBABILITY = "label_source", "label_guess", "label_guess_probability"
@@ -16,20 +15,11 @@ ADDED_COLUMNS = (SOURCE, GUESS, GUESS_PROBABILITY)
 ADDED = "it was added for labelling"
 _OF_SUGGESTIONS = ("row", "file", "runner_up", "margin")
 GIVEN, DROPPED = "given here", "dropped here"
-# What a spreadsheet takes for a formula. The marks before it count too, so that none is lost.
-_FORMULA = r"'*(\s*[=+\-@]|[\t\r])"
-_PLAIN = re.compile(r"[+-]|[+-][\d.,\s%$€£]+(?:[eE][+-]?\d+)?")
-
-
-def as_text(cells: pd.Series) -> pd.Series:
-    """With a mark before each cell that a spreadsheet would run. Numbers stay numbers."""
-    risky = cells[cells.str.match(_FORMULA)].unique()
-    marked = [c for c in risky if not (_PLAIN.fullmatch(c) and (len(c) == 1 or written_number(c)))]
-    return cells.mask(cells.isin(marked), "'" + cells)
 
 
 def _unmarked(cells: pd.Series) -> pd.Series:
-    return cells.mask(cells.str.match(f"'{_FORMULA}"), cells.str[1:])
+    has_mark = cells.str.contains("'", regex=False)
+    return cells.mask(has_mark, cells[has_mark].map(as_typed))
 
 
 def as_before_download(table: Table) -> Table:

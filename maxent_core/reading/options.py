@@ -17,7 +17,7 @@ FORMATS = ("csv", "xlsx", "parquet", "json", "fasttext", "rasa", "arff", "libsvm
 SEPARATORS = ("comma", "semicolon", "tab", "pipe", "space", "none")
 QUOTES = ("double", "single", "none")
 DATE_ORDERS = ("dmy", "mdy")
-MULTI_LABEL = ("first", "each", "drop")
+MULTI_LABEL = ("first", "each", "drop", "whole")
 
 
 def _option(default: Any, metavar: str | None, help: str, parse: Any = str) -> Any:
@@ -69,7 +69,10 @@ class DataOptions:
     category: tuple[str, ...] = _columns("A column of categories.")
     ignore: tuple[str, ...] = _columns("A column to leave out.")
     group: str | None = _option(
-        None, "COL", "Rows that share this column's value stay on one side of every split."
+        None,
+        "COL",
+        "Rows that share this column's value stay on one side of every split. An id that recurs "
+        "is taken for it, unless this is none.",
     )
     weight: str | None = _option(
         None,
@@ -84,6 +87,11 @@ class DataOptions:
     )
     off_topic_label: str | None = _option(
         None, "LABEL", "This label is not a class: it marks rows on which the model should abstain."
+    )
+    missing_label: str | None = _option(
+        None,
+        "LABEL",
+        "This label, such as -1, marks rows that have none. With blank, no label does.",
     )
     where: tuple[str, ...] = _option(
         (), "COL=VALUE", "Keep only the rows with this value. May be repeated.", _conditions
@@ -143,11 +151,15 @@ class DataOptions:
         None,
         "|".join(MULTI_LABEL),
         "For rows with several labels: keep the first, train on each and count any as right, "
-        "or drop the rows.",
+        "drop the rows, or take each cell as one whole label.",
         parsers.choice(*MULTI_LABEL),
     )
     merge_labels: bool = _option(
-        True, None, "Merge labels that differ only in case or surrounding spaces.", parsers.switch
+        True,
+        None,
+        "Merge labels that differ only in case or surrounding spaces, and match those that another "
+        "file or an earlier model spells in another way.",
+        parsers.switch,
     )
 
     def __post_init__(self) -> None:

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from maxent_core.base import limits
+from maxent_core.base.arrays import Objects
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER
@@ -92,6 +94,18 @@ def explained_by(doubts: Sequence[Notice]) -> Iterator[None]:
         cures = (*error.cures, *(cure for doubt in doubts for cure in doubt.cures))
         message = " ".join([error.message, *(doubt.message for doubt in doubts)])
         raise InputError(message, *dict.fromkeys(cures)) from error
+
+
+def cells_in(tables: Iterable[Table], column: str) -> Objects:
+    """Return a column's trimmed cells in all the files. They are blank in a file that lacks it."""
+    return np.concatenate(
+        [
+            table.cells[own].str.strip().to_numpy(object)
+            if (own := table.find(column))
+            else np.full(len(table.cells), "", object)
+            for table in tables
+        ]
+    )
 
 
 def two_way(numbers: Iterable[str]) -> frozenset[str]:

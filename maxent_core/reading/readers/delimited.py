@@ -25,6 +25,8 @@ from maxent_core.reading.table import Table
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
 QUOTES = {"double": '"', "single": "'", "none": ""}
 _GUESSING_LINES = 200
+# Excel's first line, which names the separator.
+_DECLARED = re.compile(r'"?sep=([^"\n])"?\s*')
 
 csv.field_size_limit(4 * limits.TEXT_LENGTH.most)
 
@@ -60,7 +62,7 @@ def read_in_chunks(
     lines = islice(source.lines(options.encoding), skipped, None)
     sample = list(islice(lines, SAMPLE_LINES))
     chosen = (SEPARATORS | {"none": ONE_COLUMN}).get(options.separator or "")
-    if sample and (declared := re.fullmatch(r'"?sep=([^"\n])"?\s*', sample[0])):
+    if sample and (declared := _DECLARED.fullmatch(sample[0])):
         sample[0], chosen = "\n", chosen or declared[1]
     filled = [line for line in sample if line.strip()][:_GUESSING_LINES]
     separator, quote = _dialect(filled, chosen, options, expected)
@@ -85,6 +87,20 @@ def read_in_chunks(
         notices += splitting_notices(source.name, splitter)
         yield replace(table, notices=(*table.notices, *notices))
         notices = []
+
+
+def ragged_rows(source: Source) -> Iterator[Row]:
+    """Return the rows of a list in which a name is followed by any number of cells."""
+    lines = list(source.lines())
+    bare = (re.sub(r'"[^"]*"', "", line) for line in lines[:_GUESSING_LINES])
+    firsts = Counter(found[0] for line in bare if (found := re.search(r"[,;\t|]", line)))
+    separator = max(firsts, key=firsts.__getitem__, default=",")
+    if lines and (declared := _DECLARED.fullmatch(lines[0])):
+        lines[0], separator = "\n", declared[1]
+    filled = [line for line in lines[:_GUESSING_LINES] if line.strip()]
+    _, quote = _dialect(filled, separator, DataOptions(), ())
+    rows = Splitter(separator, lines[:SAMPLE_LINES], quote).rows(lines)
+    return (row for row in rows if is_content(row[1]))
 
 
 def splitting_notices(name: str, splitter: Splitter) -> Iterator[Notice]:

@@ -1,21 +1,23 @@
 """A folder or zip with one sub-folder per class, and a text in each file."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from maxent_core.base import limits
-from maxent_core.base.errors import InputError, counted, quoted, quoted_listing
+from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
 from maxent_core.base.notices import Notice
 from maxent_core.reading.names import SPLIT_WORDS
 from maxent_core.reading.options import DataOptions
-from maxent_core.reading.readers import archives
+from maxent_core.reading.readers import archives, json_records
 from maxent_core.reading.source import Source
 from maxent_core.reading.table import Table, make_cells
 
 Parts = tuple[str, ...]
+_DATA_SUFFIXES = (".csv", ".tsv", ".yml", ".yaml", ".xml", ".arff", ".toml", ".rels", ".lu")
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -108,18 +110,31 @@ def _table(name: str, files: Mapping[Parts, Callable[[], bytes]], options: DataO
     top = _unwrapped(list(files))
     places = _places(list(files), top)
     rows, skipped = [], []
+    data_files: Counter[str] = Counter()
     for parts in sorted(files):
         path = "/".join(parts[top:] or parts)
-        text = _text(Source(path, files[parts]()), options) if parts in places else None
-        if text is None:
+        file = Source(path, files[parts]()) if parts in places else None
+        text = file and _text(file, options)
+        if file is None or text is None:
             skipped.append(path)
         else:
             label, *split = places[parts]
             rows.append([text, label, path, *split])
+            data_files[label] += file.suffix in _DATA_SUFFIXES or json_records.recognises(
+                file, text
+            )
     if not rows:
         raise InputError(
             f"{quoted(name)} has no sub-folders of text files. Give each class a folder, with a "
             "file for each example; or give one table on its own."
+        )
+    sizes = Counter(row[1] for row in rows)
+    if not options.format and (odd := [f for f in sizes if data_files[f] > sizes[f] / 2]):
+        raise InputError(
+            f"In {quoted(name)}, the files in {quoted_listing(odd)} hold data, such as JSON or "
+            "tables, and not one text each. Give the files with the examples on their own. If each "
+            "folder is a class and each file an example, name the format.",
+            Cure("format", "zip"),
         )
     columns = ["text", "label", "file", "split"][: len(rows[0])]
     notices = []

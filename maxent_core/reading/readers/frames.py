@@ -1,5 +1,6 @@
 """Typed columns as a table: Arrow's, and through narwhals those of any kind of DataFrame."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -13,6 +14,7 @@ from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER
 from maxent_core.reading.readers.records import NESTED, nested_cell
 from maxent_core.reading.table import Table, cell_text, check_size, checked_cells
 
+INDEX = "it is a DataFrame's index"
 # It is slow to import, and these need no converting.
 _NOT_FOR_NARWHALS = (pd.DataFrame, pd.Series, str, PathLike, list, tuple, dict, np.ndarray)
 
@@ -37,8 +39,14 @@ def in_pandas(value: Any) -> Any:
         return in_pandas(wrapped.to_frame()).iloc[:, 0]
     if not isinstance(wrapped, nw.DataFrame):
         return value
+    # Arrow has no type for these.
+    widest = [name for name, kind in wrapped.schema.items() if kind in (nw.Int128, nw.UInt128)]
+    wrapped = wrapped.with_columns(nw.col(widest).cast(nw.String)) if widest else wrapped
     # A blank must not turn long whole numbers, such as ids, into floats.
-    return wrapped.to_arrow().to_pandas(integer_object_nulls=True)
+    frame = wrapped.to_arrow().to_pandas(integer_object_nulls=True)
+    for name in widest:
+        frame[name] = pd.Series([None if pd.isna(n) else int(n) for n in frame[name]], dtype=object)
+    return frame
 
 
 def frame_table(name: str, frame: Any) -> Table:
@@ -72,6 +80,7 @@ def arrow_table(name: str, names: Sequence[str], columns: Sequence[Any], first_r
     cells = pd.concat([strings for strings, _, _ in read], axis=1)
     cells = checked_cells(name, names, cells.set_axis(cells.index + first_row))
     left_out = {column: why for column, (_, _, why) in zip(cells, read, strict=True) if why}
+    left_out |= {column: INDEX for column in cells if re.fullmatch(r"__index_level_\d+__", column)}
     numbers = (stored[stored.str.fullmatch(f"-?{TWO_WAY_NUMBER}")] for _, stored, _ in read)
     return Table(
         name,

@@ -22,7 +22,7 @@ from maxent_core.reading.readers.splitting import filled_width, is_marked_header
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 _KNOWN_NAMES = frozenset((*LABEL_NAMES, *TEXT_NAMES, name_key(SOURCE), name_key(GUESS)))
 _CELLS_COMPARED = 20_000
-_TITLE_ROWS = 30
+TITLE_ROWS = 30
 # Orange's second row has the columns' types, and its third their uses.
 _TYPES = {"c": "number", "continuous": "number", "d": "category", "discrete": "category"}
 _USES = re.compile(r"(class|meta|ignore|weight|[cmiw]|\S+=\S+| )*")
@@ -55,7 +55,7 @@ def find_header(
     height = options.header_rows if options.header is not False else 0
     height = 1 if height is None and options.header else height
     # A title stands in the first column alone, while a header's first row may be nearly empty.
-    wide = (n for n, cells in enumerate(rows[:_TITLE_ROWS]) if filled_width(cells) > 1)
+    wide = (n for n, cells in enumerate(rows[:TITLE_ROWS]) if filled_width(cells) > 1)
     top = 0 if is_placed else next(wide, 0)
     notices = []
     if height in (None, 1) and options.header_rows is None and (marked := _marked(rows[top:])):
@@ -192,7 +192,7 @@ def _single_header(
     """Where the table begins, and whether its first row names the columns."""
     wanted = set(map(name_key, expected))
     are_numbered = bool(wanted) and all(key.isdecimal() and len(key) < 4 for key in wanted)
-    searched = rows[: 1 if is_placed or are_numbered else _TITLE_ROWS] if wanted else []
+    searched = rows[: 1 if is_placed or are_numbered else TITLE_ROWS] if wanted else []
     for n, cells in enumerate(searched):
         keys = list(map(name_key, cells))
         if wanted <= set(keys) and height != 0 and (not are_numbered or _counts(keys)):
@@ -222,7 +222,7 @@ def _first_table_row(rows: list[list[str]], known: frozenset[str]) -> int:
     usual = sorted(filled)[len(filled) // 2]
     full = [
         n
-        for n, count in enumerate(filled[:_TITLE_ROWS])
+        for n, count in enumerate(filled[:TITLE_ROWS])
         if count > max(usual / 2, min(usual - 1, 1))
     ]
     # A title with a separator in it fills a row too; then only the names tell the header.

@@ -1,9 +1,12 @@
 """Parquet, through pyarrow."""
 
+from dataclasses import replace
+
 from maxent_core.base import limits
 from maxent_core.base.errors import InputError, quoted
+from maxent_core.reading.kinds import kind_by_name
 from maxent_core.reading.options import DataOptions
-from maxent_core.reading.readers.frames import arrow_table
+from maxent_core.reading.readers.frames import INDEX, arrow_table
 from maxent_core.reading.source import Source
 from maxent_core.reading.table import Table, check_size
 
@@ -34,7 +37,12 @@ def read(source: Source, options: DataOptions) -> Table:
             if pa.types.is_dictionary(column.type) and _holds_strings(column.type.value_type)
         )
         limits.UNPACKED_BYTES.check(unpacked, subject)
-        return arrow_table(source.name, stored.column_names, stored.columns, first_row=1)
+        table = arrow_table(source.name, stored.column_names, stored.columns, first_row=1)
+        index = (stored.schema.pandas_metadata or {}).get("index_columns", ())
+        reasons = {column: INDEX for column in table.columns if column in index}
+        # An index of texts is what there is to learn from.
+        reasons = {c: why for c, why in reasons.items() if kind_by_name(c) != "text"}
+        return replace(table, left_out=table.left_out | reasons)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:

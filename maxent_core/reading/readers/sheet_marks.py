@@ -12,11 +12,11 @@ from maxent_core.reading.readers.headers import Row, padded
 
 _BLOCK = 1 << 22
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s[^>]*?ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
-# A result that is the empty text has the type "str", and an empty value.
-_NO_RESULT = re.compile(
+_FORMULA = re.compile(
     rb'<c r="(\w+)"(?:[^>]*t="(str)")?+[^>]*+>'
-    rb"<f[^>]*(?:/>|>[^<]*</f>)(?(2)|(?:<v ?/>|<v></v>)?)</c>"
+    rb"<f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v>([^<]*)</v>)?</c>"
 )
+_RECALCULATES = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 class Range(NamedTuple):
@@ -32,14 +32,14 @@ class Range(NamedTuple):
 class SheetMarks:
     rows: int = 0
     merged: list[Range] = field(default_factory=list)
-    formulas_without_result: list[str] = field(default_factory=list)
+    uncalculated: list[str] = field(default_factory=list)
 
 
 def scan(sheet: Any) -> SheetMarks:
     """It takes a fraction of the time that parsing the sheet would."""
     from openpyxl.utils import range_boundaries  # slow to import
 
-    marks, rest = SheetMarks(), b""
+    marks, rest, zeros, has_results = SheetMarks(), b"", [], False
     with sheet._get_source() as xml:
         while part := rest + (block := xml.read(_BLOCK)):
             # A block ends where a cell or a merged range begins, so that none is cut in two.
@@ -50,8 +50,18 @@ def scan(sheet: Any) -> SheetMarks:
                 marks.merged += [
                     Range(*range_boundaries(r.decode())) for r in _MERGED.findall(part)
                 ]
-            if b"<f" in part:
-                marks.formulas_without_result += [c.decode() for c, _ in _NO_RESULT.findall(part)]
+            for cell, is_text, result in _FORMULA.findall(part) if b"<f" in part else ():
+                if result == b"0":
+                    zeros.append(cell.decode())
+                elif result or is_text:  # which may be the empty text
+                    has_results = True
+                else:
+                    marks.uncalculated.append(cell.decode())
+    # Programs that can't calculate store 0 for every formula, and mark the workbook.
+    if zeros and not has_results:
+        archive = sheet.parent._archive
+        book = next(name for name in archive.namelist() if name.startswith("xl/workbook"))
+        marks.uncalculated += zeros if _RECALCULATES.search(archive.read(book)) else ()
     return marks
 
 

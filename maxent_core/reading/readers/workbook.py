@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -35,6 +35,8 @@ from maxent_core.reading.table import (
 )
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+# How a workbook stores control characters, and the "_" of a text that looks like one of these.
+_ESCAPE = re.compile("(?i)_x(00[01][0-9A-F]|005F)_")
 _SIZING_ROWS = 2000
 # Room for a title and a header above the data.
 _TITLE_ROWS = 100
@@ -55,8 +57,9 @@ def read(source: Source, options: DataOptions, expected: Sequence[str] = ()) -> 
         title, notices = _choose(quoted(source.name), sheets, options.sheet)
         marks = scan(sheets[title])
         limits.ROWS.check(marks.rows - _TITLE_ROWS, f"The sheet {quoted(title)}")
-        doubts = _formula_doubts(source.name, marks.formulas_without_result)
-        grid = filled_down(_rows(sheets[title], numbers, percents), marks.merged)
+        doubts = _formula_doubts(source.name, marks.uncalculated)
+        rows = _rows(sheets[title], numbers, percents, set(marks.uncalculated))
+        grid = filled_down(rows, marks.merged)
         with explained_by(doubts):
             table = joined(grid_tables(source.name, grid, GridHints(options, "point", expected)))
     return replace(
@@ -72,8 +75,8 @@ def read(source: Source, options: DataOptions, expected: Sequence[str] = ()) -> 
 
 def _formula_doubts(name: str, cells: list[str]) -> tuple[Notice, ...]:
     message = (
-        f"{quoted(name)} has {counted(len(cells), 'formula')} without a stored result, read as "
-        f"blank: {listing(cells)}. Open the workbook in a spreadsheet program, and save it."
+        f"{quoted(name)} has {counted(len(cells), 'uncalculated formula')}, "
+        f"read as blank: {listing(cells)}. Open the workbook in a spreadsheet program, and save it."
     )
     return (Notice("uncalculated", message, is_grave=True),) if cells else ()
 
@@ -109,27 +112,37 @@ def _open(source: Source) -> Iterator[dict[str, Any]]:
 
 
 def _rows(
-    sheet: Any, numbers: set[str] | None = None, percents: set[str] | None = None
+    sheet: Any,
+    numbers: set[str] | None = None,
+    percents: set[str] | None = None,
+    blanks: Container[str] = (),
 ) -> Iterator[Row]:
     """Up to the last row that holds something.
 
     Stored numbers such as 1.234 go into `numbers`, and those shown as percentages into `percents`.
+    The zeros in the cells that `blanks` names are no values.
     """
     # The size that a sheet declares is often wrong, and would cut rows off or pad them.
     sheet.reset_dimensions()
     last = 0
     for number, row in enumerate(sheet.iter_rows(), 1):
-        values = [cell.value for cell in row]
+        values = [
+            None if cell.value == 0 and cell.coordinate in blanks else cell.value for cell in row
+        ]
         limits.ROWS.check(number - _TITLE_ROWS, f"The sheet {quoted(sheet.title)}")
         if all(value is None for value in values):
             continue
         yield from ((blank, []) for blank in range(last + 1, number))
-        last, cells = number, [cell_text(value) for value in values]
+        last, cells = number, [_unescaped(cell_text(value)) for value in values]
         if numbers is not None:
             numbers |= two_way(c for c, v in zip(cells, values, strict=True) if type(v) is float)
         if percents is not None:
             percents |= {t for t, cell in zip(cells, row, strict=True) if _is_percentage(cell)}
         yield number, cells
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
 
 
 def _is_percentage(cell: Any) -> bool:

@@ -17,6 +17,7 @@ DATA_LABELS = {
     "frequency": "Counts of the rows",
     "split_by_time": "Split by time",
     "off_topic_label": "Off-topic label",
+    "missing_label": "Label that means “no label”",
     "where": "Keep only the rows where",
     "labels_optional": "Go on without labels",
     "new_label": "Add an empty label column",
@@ -33,12 +34,14 @@ DATA_LABELS = {
     "decimal": "Decimal mark",
     "date_order": "Order of dates",
     "multi_label": "Rows with several labels",
-    "merge_labels": "Merge labels that differ in case",
+    "merge_labels": "Merge labels that differ in spelling",
 }
 VALUE_WORDS = {
     ("multi_label", "first"): "keep the first label",
     ("multi_label", "each"): "use each label",
     ("multi_label", "drop"): "drop those rows",
+    ("multi_label", "whole"): "take each cell as one label",
+    ("missing_label", "blank"): "only a blank",
     ("decimal", "point"): "point, as in 1.5",
     ("decimal", "comma"): "comma, as in 1,5",
     ("date_order", "dmy"): "day first",
