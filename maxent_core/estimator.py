@@ -58,9 +58,9 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     intercept_ : ndarray of shape (n_classes,)
         Each class's score before any feature is counted.
     feature_importances_ : ndarray of shape (n_columns,)
-        For each column of X, how much its part of the scores varies over the training rows. They
-        sum to 1. A column may have many features, so give `RFE` and `SelectFromModel` the argument
-        `importance_getter="feature_importances_"`.
+        For each column of X, the mean size of its part of the scores over the training rows, with
+        half of its pairs'. They sum to 1. A column may have many features, so give `RFE` and
+        `SelectFromModel` the argument `importance_getter="feature_importances_"`.
     loss_curve_ : list of float
         The mean log loss of the training rows, at the start and after each pass.
     n_iter_ : int

@@ -206,10 +206,10 @@ def test_columns_that_hide_each_other_are_named():
 def test_a_turn_that_can_be_seen_but_is_within_its_band_is_not_passed_over(label, way, back):
     score = np.array([-2, -1, 0, 1, 0.6, 0.2]) * (1 if label == "yes" else -1)
     trend = f"For {label}, the curve {way} as x grows. "
-    said = effect_wording._shape("x", label, score, score - 0.5, score + 0.5)
+    said = effect_wording.shape("x", label, score, score - 0.5, score + 0.5)
     assert said == f"{trend}It also {back} in places, but that may be noise. "
-    assert effect_wording._shape("x", label, score[:4], score[:4] - 0.5, score[:4] + 0.5) == trend
-    assert "turns around" in effect_wording._shape("x", label, score, score - 0.1, score + 0.1)
+    assert effect_wording.shape("x", label, score[:4], score[:4] - 0.5, score[:4] + 0.5) == trend
+    assert "turns around" in effect_wording.shape("x", label, score, score - 0.1, score + 0.1)
 
 
 def test_outliers_are_left_off_the_axis():

@@ -30,7 +30,7 @@ def design_effects(
             between[n] = (sums / totals.clip(1e-300)).sum() / whole
     # The fit has used up some of what the groups' errors had in common.
     units = sampling.effective_units
-    restored = units / max(units - 1 - freedoms @ between, 1)
+    restored = units / max(units - 1 - float(freedoms @ between), 1)
     lengths = np.linalg.norm(residuals.errors, axis=1)
     alone, most = lengths @ lengths, np.square(members @ lengths).sum()
     together = restored * np.square(members @ residuals.errors).sum()

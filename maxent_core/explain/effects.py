@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,8 @@ from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, quoted, quoted_listing
 from maxent_core.data.dataset import Dataset
+from maxent_core.explain import effect_wording as wording
 from maxent_core.explain.background import background, thinned, whole_rows
-from maxent_core.explain.effect_wording import describe_categories, describe_curve, verdict
 from maxent_core.explain.importance import acting_weights
 from maxent_core.explain.restraints import Restraint, restraint_on
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
@@ -94,7 +96,7 @@ class ColumnEffect(Displayed):
     def _outline(self) -> str:
         if self.p_value is None:
             return self.column
-        return f"{self.column}, {verdict(self.beyond_noise, self.restraint)}"
+        return f"{self.column}, {wording.verdict(self.beyond_noise, self.restraint)}"
 
     def _table(self, values: list[str]) -> pd.DataFrame:
         label = self.target_class or self.classes[-1]
@@ -360,7 +362,7 @@ def category_effect(
     model: Model, block: CategoryBlock, rows: Dataset, posterior: Posterior
 ) -> CategoryEffect:
     codes = block.codes(rows.inputs)
-    counts = np.bincount(codes[codes >= 0], rows.row_weights[codes >= 0], block.width)
+    counts = np.bincount(codes[codes >= 0], rows.row_weights[codes >= 0], block.width).astype(float)
     shares, order = counts / (counts.sum() or 1), np.argsort(-counts, kind="stable")
     weights = acting_weights(model, block)
     if block.is_sparse:
@@ -424,6 +426,23 @@ def _scores_along(
 
 def describe_effect(effect: Effect | CategoryEffect, label: str) -> str:
     """Say what the effect does to a class, as far as its band shows it."""
-    if isinstance(effect, Effect):
-        return describe_curve(effect, label)
-    return describe_categories(effect, label)
+    labels, claims = (label, *effect.classes), partial(_claims, effect)
+    return wording.describe(effect.column, labels, effect.beyond_noise, effect.restraint, claims)
+
+
+def _claims(effect: Effect | CategoryEffect, label: str) -> list[str]:
+    classes, curves = effect.classes, (effect.score(label), *effect.band(label))
+    if isinstance(effect, CategoryEffect):
+        used = effect.rows > 0
+        places = [f"for {quoted(value or '(blank)')}" for value in compress(effect.values, used)]
+        return [wording.widest_gap(classes, label, places, *(own[used] for own in curves))]
+    places = list(compress(wording.places_along(effect.values, effect.reading), effect.is_seen))
+    score, low, high = (own[effect.is_seen] for own in curves)
+    if along := wording.widest_gap(classes, label, places, score, low, high):
+        doubt = "the prior's doing" if effect.restraint and effect.restraint.is_shrunk else "noise"
+        along = wording.shape(effect.column, label, score, low, high, doubt) + along
+    apart = (
+        wording.claim_apart(classes, label, own.values[0], own.score(label), *own.band(label))
+        for own in effect.apart
+    )
+    return [along, *apart]

@@ -1,4 +1,4 @@
-"""Each term's part of the scores, and the one measure of how much it matters."""
+"""The one measure of how much a term, and so a column, matters."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats
-from maxent_core.data.dataset import Dataset, Inputs
+from maxent_core.data.dataset import Dataset
 from maxent_core.explain.background import background, thinned
 from maxent_core.explain.pair_effects import Bins, PairEffect
 from maxent_core.features.block import Block
@@ -27,12 +27,6 @@ def acting_weights(model: Model, block: Block) -> Floats:
     """
     weights = model.weights[model.features.spans[block]].astype(float) / model.temperature
     return weights - weights.mean(axis=1, keepdims=True)
-
-
-def term_scores(model: Model, inputs: Inputs) -> Iterator[tuple[Block, Floats]]:
-    """Yield each block with its part of the scores, by row and class, under `acting_weights`."""
-    for block, part in model.features.parts(inputs):
-        yield block, part @ acting_weights(model, block)
 
 
 class Importances:

@@ -64,7 +64,7 @@ class PairEffect(Displayed):
         scores: Floats,
         weights: Floats,
     ) -> "PairEffect":
-        """`scores` are the pair's own part of each row's, as `term_scores` gives them."""
+        """`scores` are the pair's own part of each row's, under its `acting_weights`."""
         across, up = bins
         shape = len(up.titles), len(across.titles)
         known = np.flatnonzero((across.places >= 0) & (up.places >= 0))

@@ -44,10 +44,12 @@ class _Curves:
     config: Config
     # By treatment, the one in use first.
     effects: dict[str, Effect]
-    # By treatment, of sums of curves.
+    # Of the model whose curve is drawn for each treatment.
     accuracy: dict[str, float | None] = field(default_factory=dict)
     distributions: Distributions | None = None
     notices: Sequence[Notice] = ()
+    # Of the treatment in use, without the pairs that its model has and the others lack.
+    unpaired_accuracy: float | None = None
 
     @property
     def own(self) -> Effect:
@@ -122,11 +124,15 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
 
     def fully(job: Job[_Curves]) -> _Curves:
         job.checkpoint(rest=0 if is_small else _HEAD_START_SECONDS)
-        model = session.space.fit(dataset, config, job).model
-        posterior = Posterior(model, rows)
+        in_use = session.space.fit(dataset, config, job)
         fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
-        curves = {name: curve_effect(fit.model, column, rows) for name, fit in fits.items()}
-        curves[own] = curve_effect(model, column, rows, posterior)
+        unpaired, fits[own] = fits[own], in_use
+        has_pairs = len(in_use.model.features.blocks) > len(unpaired.model.features.blocks)
+        posteriors = {own: Posterior(in_use.model, rows)}
+        curves = {
+            name: curve_effect(fit.model, column, rows, posteriors.get(name))
+            for name, fit in fits.items()
+        }
         models = {name: fit.model for name, fit in fits.items()}
         accuracy = {name: fit.report.accuracy for name, fit in fits.items()}
         return _Curves(
@@ -135,7 +141,8 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
             curves,
             accuracy,
             Distributions.of(models, rows, column, label),
-            session.space.fit(dataset, config, job).report.notices,
+            in_use.report.notices,
+            unpaired.report.accuracy if has_pairs else None,
         )
 
     first = session.jobs.get("curve", key, quickly)
@@ -181,7 +188,10 @@ def _draw(session: Session, curves: _Curves, labels: list[str], editor: KnotEdit
     if scores := [
         f"{name} {value:.1%}" for name, value in curves.accuracy.items() if value is not None
     ]:
-        sentence += f" Test accuracy, with every column treated alike: {', '.join(scores)}."
-        if "auto" in curves.config.interaction:
-            sentence += " Pairs of columns are left out of all three."
+        sentence += f" Test accuracy of the models drawn: {', '.join(scores)}."
+        if curves.unpaired_accuracy is not None:
+            sentence += (
+                " Only the first has pairs of columns. Without them it gets "
+                f"{curves.unpaired_accuracy:.1%}."
+            )
     st.text(sentence, width="stretch")
