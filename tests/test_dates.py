@@ -6,7 +6,7 @@ from maxent_core import InputError, MaxEntClassifier, train
 from maxent_core.reading.cells.reading import Reading
 from tests import formats
 from tests.helpers import noticed, read
-from tests.test_export import assert_same_predictions
+from tests.scorers import REASONS, assert_agrees, by_python
 
 DAYS = pd.Series(pd.date_range("2020-01-01", periods=300, freq="5D"))
 
@@ -27,13 +27,13 @@ def test_dates_become_years_and_get_a_curve(name):
     assert train(data).report.accuracy > 0.9
 
 
-def test_the_estimator_and_the_exported_predictor_take_dates(tmp_path):
+def test_the_estimator_and_the_exported_predictor_take_dates():
     table = signups(DAYS)
     model = MaxEntClassifier().fit(table[["joined"]], table["label"])
     written = ["2020-03-01", "2021-12-01T23:30:00+02:00", "2023-09-01 08:00", ""]
     rows = pd.DataFrame({"joined": written, "other": 1})
     assert model.model_.predict(rows).labels.tolist()[:3] == ["0", "1", "0"]
-    assert_same_predictions(model.model_, rows, tmp_path)
+    assert_agrees(by_python(model.model_, rows), model.model_.predict(rows, reasons=REASONS))
 
 
 LAYOUTS = (

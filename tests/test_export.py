@@ -323,11 +323,12 @@ def test_javascript_reads_numbers_dates_and_times_as_the_library_does(tmp_path):
         "36:30:00",
         "1:00-5",
     ]
-    cells = ["true", "N/A", "$ -", "inf", "1e999", "A-5", "9:30"]
+    cells = ["true", "N/A", "$ -", "inf", "1e999", "A-5", "9:30", "-1:30", "23/04/55"]
     cells += ["".join(rng.choice(own) for own in (around, digits, around)) for _ in range(500)]
     cells += [day + clock for day in days for clock in clocks]
     readings = [Reading("number", "point"), Reading("number", "comma", ("kg", "day", "rs"))]
     readings += [Reading("date", "point", date_order=order) for order in ("dmy", "mdy", None)]
+    readings += [Reading("date", last_year=2020)]
     readings += [Reading("time"), Reading(decimal="point", has_fractions=True)]
 
     def parsed(cell, reading):

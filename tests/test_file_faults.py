@@ -26,7 +26,9 @@ from maxent_core.base import spreadsheet
 from maxent_core.config.given import GivenFile
 from maxent_core.data.splits import fold_numbers
 from maxent_core.labelling.pool import Pool
+from maxent_core.priors.earlier import model_as_file
 from maxent_core.priors.keyword_file import for_classes, read_keywords
+from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.readers import read_table
 from maxent_core.reading.source import Source
 from tests.helpers import maxent, noticed, read
@@ -81,6 +83,11 @@ def test_every_second_source_is_matched_to_the_known_classes(classes, others):
     assert evaluate(model, second).accuracy == 1
     assert evaluate(model, load_dataset(second)).accuracy == 1
 
+    update = train(load_dataset(second), QUICK.replace(prior_model=model_as_file(model)))
+    assert (update.model.classes, update.report.accuracy) == (classes, 1)
+    assert noticed(update.report, "labels-matched")
+    assert evaluate(update.model, second, against=model).accuracy == 1
+
     keywords = {others[0]: "apple", others[1]: "sky"}
     assert train(load_dataset(first), QUICK.replace(keywords=keywords)).model.classes == classes
     weights = {label: {word: 5} for label, word in keywords.items()}
@@ -93,7 +100,10 @@ def test_a_match_that_would_be_a_guess_is_a_question():
     for classes, others in [(("1", "01"), ("1.0", "01")), (("0", "1"), ("no", "yes"))]:
         first, second = source(texts(*classes)), source(texts(*others, start=100))
         assert asked(load_dataset, first, test=second) == apart
-        assert asked(evaluate, train(load_dataset(first), QUICK).model, second) == apart
+        model = train(load_dataset(first), QUICK).model
+        assert asked(evaluate, model, second) == apart
+        update = QUICK.replace(prior_model=model_as_file(model))
+        assert asked(train, load_dataset(second), update) == apart
         kept = load_dataset(first, DataOptions(merge_labels=False), test=second)
         assert set(kept.part("test").labels) == set(others)
 
@@ -384,6 +394,30 @@ def test_the_widest_whole_numbers_of_polars_are_numbers():
     assert np.array_equal(load_dataset(frame).inputs["x"], np.array(values, float), equal_nan=True)
     model = MaxEntClassifier().fit(frame.select("x"), frame["label"]).model_
     assert model.features.roles == {"x": "number"}
+
+
+def test_negative_durations_are_numbers():
+    hours = [-1.5, 0.25, -30, 2, -0.5, 7]
+    frame = pd.DataFrame({"late": pd.to_timedelta(hours, "h"), "label": list("ababab")})
+    for data in (load_dataset(frame), read(frame.to_parquet(), "a.parquet")):
+        assert data.inputs["late"].tolist() == hours
+    assert MaxEntClassifier().fit(frame[["late"]], frame["label"]).model_.readings["late"].is_timed
+
+
+@pytest.mark.parametrize("layout", ["%d/%m/%y", "%d-%b-%y", "%d.%m.%y 10:30"])
+def test_a_two_digit_year_in_the_future_is_a_question(layout):
+    def born(*years):
+        days = pd.to_datetime([f"{year}-04-23" for year in years]).strftime(layout)
+        return pd.DataFrame({"born": days, "label": list("abab")})
+
+    old = born(1955, 1968, 1985, 2001)
+    assert {name for name, _ in asked(load_dataset, old)} == {"last_year"}
+    for last_year, first in ((2020, 1955), (2068, 2055)):
+        data = load_dataset(old, DataOptions(last_year=last_year))
+        assert data.inputs["born"].astype(int).tolist() == [first, first + 13, 1985, 2001]
+    # New rows take the century around the training rows.
+    reading = load_dataset(born(1970, 1975, 1985, 2001)).readings["born"]
+    assert int(Reading.from_dict(reading.to_dict()).parse(old["born"][0])) == 1955
 
 
 # Spreadsheets of ours

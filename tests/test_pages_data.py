@@ -131,7 +131,7 @@ def test_every_reading_option_has_a_control_beside_the_raw_rows(dashboard):
     values = {
         **{"format": "csv", "encoding": "utf-8", "records": "rows", "separator": "comma"},
         **{"quote": "none", "skip_rows": 1, "header": True, "header_rows": 1},
-        **{"decimal": "point", "date_order": "dmy"},
+        **{"decimal": "point", "date_order": "dmy", "last_year": 2020},
     }
     assert {*values, "sheet"} == set(READING)
     for name, value in values.items():

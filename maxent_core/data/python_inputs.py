@@ -1,6 +1,7 @@
 """Texts, arrays and DataFrames from Python, as typed feature columns."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
@@ -48,7 +49,8 @@ def infer_columns(rows: Any) -> tuple[dict[str, str], Readings, list[Notice]]:
     roles = {name: _role(frame[name]) for name in frame}
     numbers = [name for name, role in roles.items() if role == "number"]
     written = pd.DataFrame({c: _written(frame[c]) for c in numbers if not _is_numeric(frame[c])})
-    settled = settle_readings(written, DataOptions(), "point", {})
+    with _without_options():
+        settled = settle_readings(written, DataOptions(), "point", {})
     readings = {name: settled.get(name, Reading("number")) for name in numbers}
     return roles, readings, doubtful_marks(written, settled, DataOptions())
 
@@ -206,12 +208,19 @@ def _numbers(column: pd.Series, name: str, reading: Reading) -> Floats:
         if not np.isinf(values).any():
             return values
     reading = reading._replace(decimal=reading.decimal or "point")
-    try:
+    with _without_options():
         return parse_numbers(_written(column).rename(name), reading)
+
+
+@contextmanager
+def _without_options() -> Iterator[None]:
+    """Word a question about dates for a caller who can give no `DataOptions`."""
+    try:
+        yield
     except InputError as error:
-        if not any(cure.name == "date_order" for cure in error.cures):
+        if not error.cures or error.cures[0].name not in ("date_order", "last_year"):
             raise
         raise InputError(
             f"{error.message} Convert the column with pandas.to_datetime, or read the rows with "
-            "load_dataset, which has the option date_order."
+            f"load_dataset, which has the option {error.cures[0].name}."
         ) from error

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import date
 from functools import partial
 from typing import NamedTuple
 
@@ -9,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Ints
-from maxent_core.base.errors import Cure, quoted, quoted_listing
+from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.base.notices import Notice
 from maxent_core.data.columns import parse_numbers
-from maxent_core.reading.cells.dates import written_date
+from maxent_core.reading.cells.dates import LAST_YEAR, written_date
 from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
 from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.kinds import bare_number_columns, is_missing, survey
@@ -66,7 +67,8 @@ def settle_readings(
             readings[name] = Reading("number", mark, units, None, has_thousands)
         elif holds[name] == "date":
             order = options.date_order or declared_orders.get(name) or _shown_order(numbers[name])
-            readings[name] = Reading("date", date_order=order)
+            last_year = options.last_year or _last_year(numbers[name])
+            readings[name] = Reading("date", date_order=order, last_year=last_year)
         else:
             readings[name] = Reading("time")
     return readings
@@ -100,6 +102,7 @@ def for_prediction(
         found[name] = reading._replace(
             decimal=options.decimal or reading.decimal,
             date_order=options.date_order or reading.date_order,
+            last_year=options.last_year or reading.last_year,
         )
     return found
 
@@ -158,6 +161,27 @@ def _shown_order(cells: pd.Series) -> str | None:
     dates = map(written_date, cells[~cells.str.match(_YEAR_FIRST)].unique())
     needed = Counter(min(orders) for orders in dates if len(orders) == 1)
     return max(needed, key=needed.__getitem__, default=None)
+
+
+def _last_year(cells: pd.Series) -> int:
+    """Return the end of the century around the dates that have a year of two digits."""
+    years = {
+        text: int(min(dates.values()))
+        for text in cells[~cells.str.match(_YEAR_FIRST)].unique()
+        if (dates := written_date(text)) and dates != written_date(text, LAST_YEAR - 100)
+    }
+    if not years:
+        return LAST_YEAR
+    today, latest = date.today().year, max(years, key=years.__getitem__)
+    if (year := years[latest]) > today:
+        raise InputError(
+            f"Column {quoted(cells.name)} has {quoted(latest)} in row "
+            f"{(cells == latest).idxmax()}, which may be in {year - 100} or in {year}. "
+            "Name the latest year that is possible.",
+            Cure("last_year", str(today)),
+            Cure("last_year", str(LAST_YEAR)),
+        )
+    return min((min(years.values()) + year) // 2 + 50, LAST_YEAR)
 
 
 def doubtful_marks(

@@ -86,6 +86,7 @@ def checking_settings(dataset: Dataset, config: Config) -> tuple[Config, dict[st
 def doubted_labels(dataset: Dataset, config: Config, watch: Watch | None = None) -> Doubts:
     """A training row is judged by the fold that lacks it, and any other by all folds' mean."""
     config = checking_settings(dataset, config)[0]
+    dataset = with_seen_rows(dataset, config)
     others = np.flatnonzero(dataset.split != "train")
     folds = [
         Fold(fold.train, np.append(fold.held, others))

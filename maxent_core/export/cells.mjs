@@ -9,6 +9,7 @@
  * @property {string | null} decimal "point" or "comma".
  * @property {string[]} units
  * @property {string | null} date_order "dmy" or "mdy".
+ * @property {number} last_year The latest year that two digits can stand for.
  * @property {boolean} has_fractions Whether 25% is 0.25.
  */
 
@@ -243,10 +244,11 @@ function secondsSinceMidnight({
  * Return the seconds from 1970 to a day, or NaN if there is no such day.
  * @param {string[]} parts
  * @param {string} order
+ * @param {number} lastYear
  */
-function secondsToDay(parts, order) {
+function secondsToDay(parts, order, lastYear) {
   const [year, month, day = "1"] = [..."ymd"].map((letter) => parts[order.indexOf(letter)]);
-  const century = year.length > 2 ? 0 : Number(year) < 69 ? 2000 : 1900;
+  const century = year.length > 2 ? 0 : 100 * Math.floor((lastYear - Number(year)) / 100);
   const index = MONTHS.includes(month) ? MONTHS.indexOf(month) : Number(month) - 1;
   const date = new Date(0);
   date.setUTCFullYear(century + Number(year), index, Number(day));
@@ -256,9 +258,10 @@ function secondsToDay(parts, order) {
 /**
  * Return a date in years, under each order that fits. Without an offset, a time is UTC.
  * @param {string} cell
+ * @param {number} lastYear
  * @returns {Map<string, number>}
  */
-function writtenDate(cell) {
+function writtenDate(cell, lastYear) {
   const dates = new Map();
   if (cell.length > 80) return dates;
   const clock = CLOCK.exec(cell)?.groups;
@@ -269,7 +272,8 @@ function writtenDate(cell) {
   if (!layout) return dates;
   const parts = text.match(/\d+|(?<![a-z])[a-z]{3}/g) ?? [];
   for (const order of /** @type {const} */ (["dmy", "mdy"])) {
-    const seconds = secondsToDay(parts, layout[order]) + (clock ? secondsSinceMidnight(clock) : 0);
+    const seconds =
+      secondsToDay(parts, layout[order], lastYear) + (clock ? secondsSinceMidnight(clock) : 0);
     if (!Number.isNaN(seconds)) dates.set(order, 1970 + seconds / SECONDS_A_YEAR);
   }
   return dates;
@@ -281,18 +285,22 @@ function writtenDate(cell) {
  * @param {Reading} reading
  * @returns {number | string}
  */
-function parse(text, { holds, decimal, units, date_order: order, has_fractions: hasFractions }) {
-  const dates = holds === "date" || holds === "unknown" ? writtenDate(text) : new Map();
+function parse(text, reading) {
+  const { holds, decimal, units, date_order: order, has_fractions: hasFractions } = reading;
+  const mayBeDate = holds === "date" || holds === "unknown";
+  const dates = mayBeDate ? writtenDate(text, reading.last_year) : new Map();
   if (dates.size) {
     const first = order === "dmy" ? "day" : "month";
     if (order) return dates.get(order) ?? `is no date with the ${first} first`;
     const [date, other = date] = dates.values();
     return date === other ? date : "may have the day or the month first";
   }
-  const clock = holds === "time" ? CLOCK.exec(text) : null;
-  if (clock?.groups && clock[0] === text) {
+  const unsigned = text.replace(/^-/, "");
+  const clock = holds === "time" ? CLOCK.exec(unsigned) : null;
+  if (clock?.groups && clock[0] === unsigned) {
     const hours = secondsSinceMidnight(clock.groups) / 3600;
-    return clock.groups.sign ? hours - 24 * Math.floor(hours / 24) : hours;
+    if (clock.groups.sign) return hours - 24 * Math.floor(hours / 24);
+    return unsigned === text ? hours : -hours;
   }
   if (holds === "date" || holds === "time") {
     const [low, high] = holds === "date" ? [1000, 3000] : [0, 24];

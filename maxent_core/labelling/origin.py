@@ -27,7 +27,7 @@ def origin_of_download(pool: Pool, edited_parts: Collection[str]) -> Origin | No
     # The training files all get a split column.
     downloaded = {*edited_parts, *(part for part in pool.files if part not in SPLITS[1:])}
     names = {p: download_name(t.name) if p in downloaded else t.name for p, t in pool.files.items()}
-    plain_csv: dict[str, Any] = dict.fromkeys(set(READING) - {"decimal", "date_order"})
+    plain_csv: dict[str, Any] = dict.fromkeys(set(READING) - {"decimal", "date_order", "last_year"})
     declared = pool.files["train"].declared_roles
     categories = [column for column in pool.base.columns("category") if column in declared]
     # A column that only repeated the label no longer does, and would pass for a feature.

@@ -15,10 +15,15 @@ def prior_class(config: Config) -> type[Prior]:
 
 
 def with_seen_rows(dataset: Dataset, *configs: Config) -> Dataset:
-    """Mark the rows that the prior of any of these settings has seen, unless that is done."""
+    """Mark the rows that the prior of any of these settings has seen, unless that is done.
+
+    The labels are then spelt as such a prior spells its classes.
+    """
     if dataset.seen is not None:
         return dataset
     by_prior = {(config.prior, *config.files.values()): config for config in configs}
+    for config in by_prior.values():
+        dataset = prior_class(config).in_its_spelling(dataset, config)
     marks = [prior_class(config).seen_rows(dataset, config) for config in by_prior.values()]
     found = [seen for seen in marks if seen is not None]
     return replace(dataset, seen=sum(found, start=0 * found[0]) > 0) if found else dataset

@@ -79,6 +79,11 @@ class Prior:
         return cls(dataset, config)
 
     @classmethod
+    def in_its_spelling(cls, dataset: Dataset, config: Config) -> Dataset:
+        """Return the data set with its labels spelt as the classes that the prior must keep."""
+        return dataset
+
+    @classmethod
     def seen_rows(cls, dataset: Dataset, config: Config) -> Mask | None:
         """Mark the rows whose labels it may have seen before this fit. They must not judge it."""
         return None

@@ -16,6 +16,7 @@ from maxent_core.config.carried import RULE_SETTINGS
 from maxent_core.config.given import GivenFile
 from maxent_core.config.wording import short_name, shown
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
+from maxent_core.data.label_matching import require_common_label, with_classes
 from maxent_core.evaluation.scored import Scored
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
@@ -69,6 +70,16 @@ class EarlierModelPrior(Prior):
         key = config.prior_model, config.min_count
         self.additions = Additions(key, model.classes, features=self._features)
         self.notices = tuple(self._notices(dataset))
+
+    @classmethod
+    def in_its_spelling(cls, dataset: Dataset, config: Config) -> Dataset:
+        assert config.prior_model
+        if not dataset.options.merge_labels:
+            return dataset
+        classes = earlier_model(config.prior_model).classes
+        dataset = with_classes(dataset, classes)
+        require_common_label(dataset.labels_in(), classes, quoted(dataset.name))
+        return dataset
 
     @classmethod
     def seen_rows(cls, dataset: Dataset, config: Config) -> Mask:

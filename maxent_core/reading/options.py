@@ -11,7 +11,7 @@ from maxent_core.config import parsers
 # The options that decide how a file becomes cells and numbers, as opposed to roles and splits.
 READING = (
     *("format", "encoding", "sheet", "records", "separator", "quote"),
-    *("skip_rows", "header", "header_rows", "decimal", "date_order"),
+    *("skip_rows", "header", "header_rows", "decimal", "date_order", "last_year"),
 )
 FORMATS = ("csv", "xlsx", "parquet", "json", "fasttext", "rasa", "arff", "libsvm", "zip")
 SEPARATORS = ("comma", "semicolon", "tab", "pipe", "space", "none")
@@ -146,6 +146,12 @@ class DataOptions:
         "|".join(DATE_ORDERS),
         "Whether the day or the month comes first in dates such as 02/05/2024.",
         parsers.choice(*DATE_ORDERS),
+    )
+    last_year: int | None = _option(
+        None,
+        "YEAR",
+        "The latest year that two digits can stand for: with 2020, 03/04/55 is in 1955.",
+        parsers.whole(1100, 2999),
     )
     multi_label: str | None = _option(
         None,

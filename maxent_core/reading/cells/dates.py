@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 SECONDS_A_YEAR = 365.2425 * 86400
+# A year of two digits is the latest that it can be, up to this one unless another is named.
+LAST_YEAR = 2068
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK = re.compile(
     r"(?:^|T|,? +(?:at )?)(?P<hour>\d{1,7}):(?P<minute>[0-5]\d)"
@@ -40,7 +42,7 @@ _DAY_LAYOUTS = (
 )
 
 
-def written_date(text: str) -> dict[str, float]:
+def written_date(text: str, last_year: int = LAST_YEAR) -> dict[str, float]:
     """The date under each order that fits, "dmy" or "mdy". Without an offset, a time is UTC."""
     if len(text) > 80:
         return {}
@@ -49,16 +51,16 @@ def written_date(text: str) -> dict[str, float]:
         text, time = text[: clock.start()] + text[clock.end() :], _since_midnight(clock)
     if clock and int(clock["hour"]) > 24:
         return {}
-    days = _days(text).items()
+    days = _days(text, last_year).items()
     return {order: 1970 + (day + time).total_seconds() / SECONDS_A_YEAR for order, day in days}
 
 
 def written_time(text: str) -> float | None:
-    """A time of day, or a duration such as 36:30:00."""
-    if not (clock := _CLOCK.fullmatch(text)):
+    """A time of day, or a duration such as 36:30:00 or -0:45."""
+    if not (clock := _CLOCK.fullmatch(text.removeprefix("-"))):
         return None
     hours = _since_midnight(clock).total_seconds() / 3600
-    return hours % 24 if clock["sign"] else hours
+    return hours % 24 if clock["sign"] else -hours if text[0] == "-" else hours
 
 
 def date_text(years: float) -> str:
@@ -84,7 +86,7 @@ def _since_midnight(clock: re.Match[str]) -> timedelta:
 
 
 @lru_cache(maxsize=1 << 16)
-def _days(text: str) -> dict[str, timedelta]:
+def _days(text: str, last_year: int) -> dict[str, timedelta]:
     """The time since 1970 began, under each order that fits."""
     text = _WEEKDAY_OR_ORDINAL.sub("", " ".join(text.lower().split()))
     layouts = next((row[1:] for row in _DAY_LAYOUTS if re.fullmatch(row[0], text)), None)
@@ -94,5 +96,8 @@ def _days(text: str) -> dict[str, timedelta]:
     days = {}
     for order, layout in (("dmy", layouts[0]), ("mdy", layouts[1])):
         with suppress(ValueError):
-            days[order] = datetime.strptime(parts, layout) - _EPOCH
+            day = datetime.strptime(parts, layout)
+            if "%y" in layout:
+                day = day.replace(year=last_year - (last_year - day.year) % 100)
+            days[order] = day - _EPOCH
     return days

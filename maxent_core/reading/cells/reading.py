@@ -7,7 +7,13 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from maxent_core.reading.cells.dates import date_text, time_text, written_date, written_time
+from maxent_core.reading.cells.dates import (
+    LAST_YEAR,
+    date_text,
+    time_text,
+    written_date,
+    written_time,
+)
 from maxent_core.reading.cells.numbers import (
     MISSING,
     PLAIN_NUMBER,
@@ -39,6 +45,8 @@ class Reading(NamedTuple):
     has_thousands: bool = False
     # Whether it was trained on percentages stored as fractions, so that 25% is 0.25.
     has_fractions: bool = False
+    # The latest year that two digits can stand for.
+    last_year: int = LAST_YEAR
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Reading:
@@ -52,6 +60,7 @@ class Reading(NamedTuple):
             stored["date_order"],
             stored["has_thousands"],
             stored["has_fractions"],
+            int(stored.get("last_year", LAST_YEAR)),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -62,6 +71,7 @@ class Reading(NamedTuple):
             "date_order": self.date_order,
             "has_thousands": self.has_thousands,
             "has_fractions": self.has_fractions,
+            "last_year": self.last_year,
         }
 
     def in_file(self, implied_mark: str | None) -> Reading:
@@ -80,7 +90,7 @@ class Reading(NamedTuple):
         text = text.strip()
         if text.lower() in MISSING:
             return math.nan
-        if self.holds in ("date", "unknown") and (dates := written_date(text)):
+        if self.holds in ("date", "unknown") and (dates := written_date(text, self.last_year)):
             return self._date(dates)
         if self.holds == "time" and (hours := written_time(text)) is not None:
             return hours

@@ -52,7 +52,9 @@ def value_text(value: object) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    if isinstance(value, timedelta) and value >= timedelta():
+    if isinstance(value, timedelta):
+        if value < timedelta():
+            return f"-{value_text(-value)}"
         minutes, seconds = divmod(value.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".removesuffix(".000000")
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

@@ -33,6 +33,7 @@ DATA_LABELS = {
     "header_rows": "Rows in the header",
     "decimal": "Decimal mark",
     "date_order": "Order of dates",
+    "last_year": "Latest two-digit year",
     "multi_label": "Rows with several labels",
     "merge_labels": "Merge labels that differ in spelling",
 }

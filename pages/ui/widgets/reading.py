@@ -30,7 +30,7 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
     "date_order": DATE_ORDERS,
     "multi_label": MULTI_LABEL,
 }
-_LARGEST = {"skip_rows": 1_000_000, "header_rows": 20}
+_RANGES = {"skip_rows": (0, 1_000_000), "header_rows": (0, 20), "last_year": (1100, 2999)}
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,9 @@ class OptionControls:
             self.choose(name, sheets, "the largest")
         elif name in _CHOICES:
             self.choose(name, _CHOICES[name], "ask" if name == "multi_label" else "guess")
-        elif name in _LARGEST:
-            st.number_input(
-                min_value=0, max_value=_LARGEST[name], **open_choice, **self.showing(name)
-            )
+        elif name in _RANGES:
+            low, high = _RANGES[name]
+            st.number_input(min_value=low, max_value=high, **open_choice, **self.showing(name))
         elif isinstance(getattr(self.options, name), bool):
             st.toggle(**self.showing(name))
         else:

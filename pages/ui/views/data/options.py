@@ -29,7 +29,15 @@ _ROLES_HELP = (
     "of a **category** a weight."
 )
 _ROLES_IN_SIGHT = 24
-_OFFERED = (*READING, "multi_label", "where", "split_by_time", "frequency")
+_OFFERED = (
+    *READING,
+    "multi_label",
+    "missing_label",
+    "group",
+    "where",
+    "split_by_time",
+    "frequency",
+)
 # A column with no more values than this, in its first rows, is offered as a filter.
 _FILTER_VALUES, _FILTER_ROWS, _FILTER_COLUMNS = 12, 2000, 50
 
@@ -132,7 +140,9 @@ def reading(session: Session, draft: Draft, needs_attention: bool) -> None:
         session.choices["hard_to_read"] = draft.file
     is_open = session.choices.get("hard_to_read") is draft.file
     controls = OptionControls(draft.options, partial(_set, session))
-    controls.reading(draft.raw_rows(), draft.sheets, is_open, "multi_label", "merge_labels")
+    controls.reading(
+        draft.raw_rows(), draft.sheets, is_open, "multi_label", "missing_label", "merge_labels"
+    )
 
 
 def offer_no_labels(session: Session, fault: InputError, lacks_label_column: bool) -> None:
