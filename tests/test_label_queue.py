@@ -117,6 +117,16 @@ def test_keywords_alone_give_a_model_and_the_words_behind_it(self_train):
     )
 
 
+def test_a_keyword_that_no_text_has_does_not_weaken_the_others_of_its_class():
+    frame, truth = calls(1400, noise=0)
+    idle = [f"absent{letter}" for letter in "abcdefgh"]
+    found = []
+    for keywords in (KEYWORDS, KEYWORDS | {"billing": [*KEYWORDS["billing"], *idle]}):
+        labeller, learner = labeller_of(frame, truth, WORDS.replace(keywords=keywords))
+        found.append(learner.fit(labeller.labels).probabilities)
+    assert found[1] == pytest.approx(found[0], abs=0.01)
+
+
 def test_the_first_labels_overrule_keywords_less_than_at_their_usual_strength():
     practice, kept = Practice("call_routing"), []
     pool, config = pool_of(practice.file), Config(keywords="call_routing")

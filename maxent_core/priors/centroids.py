@@ -38,11 +38,18 @@ class TextSpace:
         return lifted
 
     def centroids(
-        self, texts: Design, labels: Ints, classes: int, typical: Design, word_share: float = 1.0
+        self,
+        texts: Design,
+        labels: Ints,
+        classes: int,
+        typical: Design,
+        word_share: float = 1.0,
+        are_many: bool = False,
     ) -> Floats:
         """Weights under which a row like those of `typical` scores its cosine with each class.
 
-        Beside character n-grams, the words of `texts` count only `word_share`.
+        Beside character n-grams, the words of `texts` count only `word_share`. If the typical rows
+        `are_many`, a term that none of them has will seldom match, and adds nothing to a length.
         """
         rarity = self._rarity(typical)
         members = csr_array(
@@ -55,6 +62,11 @@ class TextSpace:
         if (text := self.features.text) and text.char_ngrams:
             sums[: len(text.word_terms)] *= word_share
         lengths = np.sqrt(np.einsum("ij,ij->j", sums, sums))
+        if are_many:
+            is_met = np.ones(len(sums), np.float32)
+            is_met[: typical.sparse_width] = (typical.sparse > 0).sum(axis=0) > 0
+            met = np.sqrt(np.einsum("i,ij,ij->j", is_met, sums, sums))
+            lengths = np.where(met > 0, met, lengths)
         rows = Design(typical.sparse @ rarity, typical.dense[:, :-1])
         usual = float(np.sqrt(rows.squared_lengths()).mean()) or 1.0
         sums /= np.where(lengths > 0, lengths, 1) * usual

@@ -26,6 +26,8 @@ _WORD_SHARE = 0.25
 # A cosine that chance letters reach.
 _FAINT = 0.1
 _TYPICAL_ROWS = 5000
+# So many unlabelled rows show which terms are in use.
+_MANY_ROWS = 1000
 # What the usual strength has on top while some class has no rows. A row a class halves it.
 _HEAD_START = 24.0
 
@@ -50,7 +52,8 @@ class KeywordPrior(Prior):
         owners = np.array([classes.index(label) for label, own in keywords.items() for _ in own])
         phrases = space.design([phrase for own in keywords.values() for phrase in own])
         typical = space.design(texts) if texts else phrases
-        return space.centroids(phrases, owners, len(classes), typical, _WORD_SHARE)
+        are_many = len(self.additions.texts) >= _MANY_ROWS
+        return space.centroids(phrases, owners, len(classes), typical, _WORD_SHARE, are_many)
 
     def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
         oracle = TextSpace.within(prepared.features).lifted(self.oracle(prepared), posed.features)
