@@ -14,18 +14,22 @@ BIOME = $(NODE) node_modules/@biomejs/biome/bin/biome
 TSC = $(NODE) node_modules/typescript/bin/tsc
 CHECKS_JAVASCRIPT := $(CI)$(shell command -v npm)
 
-.PHONY: run test solvers lint lint-javascript format reference
+.PHONY: run test quick solvers lint lint-javascript format reference
 
 run: $(VENV)/.installed
 	$(BIN)/maxent app $(ARGS)
 
 # Each core has a worker of its own, so more BLAS threads would only get in the way.
-test: export OPENBLAS_NUM_THREADS = 1
+test quick: export OPENBLAS_NUM_THREADS = 1
 # The tests start many processes, which should find their bytecode.
-test: export PYTHONDONTWRITEBYTECODE =
+test quick: export PYTHONDONTWRITEBYTECODE =
 test: $(VENV)/.installed-dev
 	$(MAKE) --jobs 2 --no-print-directory lint solvers
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+quick: solvers
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow" \
+		--ignore tests/browser $(ARGS)
 
 solvers: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.compile_solvers

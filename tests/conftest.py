@@ -30,6 +30,13 @@ def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "public_data" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 def skip_outside_ci(reason):
     if os.environ.get("CI"):
         pytest.fail(f"CI must run this test, but {reason}")
