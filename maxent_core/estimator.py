@@ -33,6 +33,8 @@ from maxent_core.priors.earlier import model_as_file
 from maxent_core.reading.readers.frames import in_pandas
 from maxent_core.training import train
 
+_MOST_COPIES = 20_000
+
 
 class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     """A maximum-entropy classifier, as a scikit-learn estimator.
@@ -186,7 +188,9 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         MaxEntClassifier
             This estimator, fitted.
         """
-        settings = {name: value for name, value in self.get_params().items() if value is not None}
+        settings = {
+            name: value for name, value in self.get_params(deep=False).items() if value is not None
+        }
         if y is None and not settings.keys() & {"keywords", "prior_model"}:
             raise ValueError("MaxEntClassifier requires y to be passed, but the target y is None.")
         rows = self._validated(X, reset=True)
@@ -233,14 +237,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         has_rules = settings.keys() & {"rising", "falling", "costs", "threshold"}
         if has_rules and len(y) and not config.target_class:  # the model sorts classes as strings
             config = config.replace(target_class=names[codes[is_used].max()])
-        if (
-            is_auto
-            or config.brings_prior
-            or config.early_stopping
-            or config.keep
-            or config.calibrate is True
-        ):
-            dataset = expanded(dataset, config.seed)  # since rows will be held out
+        dataset = _ready_to_hold_out(dataset, config, is_auto)
         config = tune(dataset, config, ONLY_SIGMA2).config if is_auto else config
         fit = train(dataset, config, review=False)
         if fit.report.stop == "max-passes":
@@ -487,6 +484,15 @@ def _labels(y: Any, takes_blanks: bool | None) -> tuple[Mask, Any]:
         raise InputError(f"y has no label at position {is_labelled.argmin()}. Leave such rows out.")
     check_classification_targets(y)
     return is_labelled, y
+
+
+def _ready_to_hold_out(dataset: Dataset, config: Config, tunes: bool) -> Dataset:
+    """Write counted rows out if some will be held out, so that a count is not held out whole."""
+    holds_out = tunes or config.brings_prior or config.early_stopping or config.keep
+    # Calibration keeps the copies of a text together anyway, so many copies would only slow it.
+    is_small_text = dataset.columns("text") and dataset.row_weights.sum() <= _MOST_COPIES
+    calibrates = config.calibrate is True or (config.calibrate and is_small_text)
+    return expanded(dataset, config.seed) if holds_out or calibrates else dataset
 
 
 def _with_classes(classes: Any, added: list[str]) -> Any:

@@ -161,3 +161,13 @@ def test_files_that_repeat_row_numbers_are_split_in_time_and_grouped_by_an_unuse
     model = train(data, Config()).model
     groups = evaluate(model, data, by="team", against=model, split="all").to_dict()["groups"]
     assert {team: own["rows"] for team, own in groups.items()} == {"p": 32, "q": 18}
+
+
+@pytest.mark.parametrize("text", ["call {} to us", "order {} is late", "{} days and no reply"])
+def test_a_text_is_no_total_for_holding_a_number_that_adds_up(text):
+    labelled = "".join(
+        f"{words},{label}\n" for words, label in [("my bill", "a"), ("no line", "b")] * 3
+    )
+    texts = [text.format(number) for number in (1, 2, 3)]
+    data = read("text,label\n" + labelled + "".join(f"{own},\n" for own in texts), text="text")
+    assert list(data.unlabelled) == texts

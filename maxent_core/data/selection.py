@@ -157,6 +157,7 @@ class _Sums:
         if (
             row < 5
             or len(words) > 1
+            or all(guess_kind(self.cells[name]) != "number" for name, _ in self._numbers(row))
             or (words.empty and not is_missing(self.cells.iloc[row]).any())
         ):
             return False
