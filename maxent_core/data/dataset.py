@@ -116,6 +116,8 @@ class Dataset(Displayed):
     # The rows that an earlier model may have been trained on, once that is worked out. Not stored.
     seen: Mask | None = None
     origin: Origin | None = None
+    # The options of rows that have no origin, such as a DataFrame's. Not stored.
+    own_options: DataOptions = field(default_factory=DataOptions)
     # How each number column was read. It is no part of the fingerprint, which is of the values.
     readings: dict[str, Reading] = field(default_factory=dict)
     # If some rows have several labels: a tuple of them for each row. `labels` has the first.
@@ -278,8 +280,8 @@ class Dataset(Displayed):
 
     @property
     def options(self) -> DataOptions:
-        """How its files were read, as far as is known."""
-        return self.origin.options if self.origin else DataOptions()
+        """How its rows were read."""
+        return self.origin.options if self.origin else self.own_options
 
     @property
     def lacks_labels(self) -> bool:

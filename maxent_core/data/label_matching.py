@@ -25,7 +25,7 @@ def _value(label: str) -> Hashable:
 
 def look(label: str) -> Hashable:
     """Return a key that ignores case, a number's spelling, and marks around or between words."""
-    bare = visible(_word(label)).strip("\"'").rstrip(".,;:!?") or label
+    bare = visible(_word(label)).strip("\"'").rstrip(".,;:!?\0") or label
     return _BETWEEN_LETTERS.sub("", key) if isinstance(key := _value(bare), str) else key
 
 

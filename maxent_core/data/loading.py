@@ -60,7 +60,8 @@ def load_dataset(
     dataset = build_dataset(table, options, others)
     data, files = _by_part(data, dev, test)
     if any(map(is_frame, (data, *files.values()))):
-        return replace(dataset, origin=None)  # no command could load it again
+        # No command could load it again.
+        return replace(dataset, origin=None, own_options=dataset.options)
     places = {part: _place(file) for part, file in files.items()}
     return replace(dataset, origin=Origin.of(_place(data), dataset.options, places))
 

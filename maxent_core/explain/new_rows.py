@@ -15,7 +15,7 @@ from maxent_core.base.notices import Notice
 from maxent_core.data.columns import aligned, feature_cells, typed
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
-from maxent_core.data.grouping import NO_GROUP, is_id_name, repeated_id
+from maxent_core.data.grouping import NO_GROUP
 from maxent_core.data.label_matching import look, require_common_label, spelt_as, with_classes
 from maxent_core.data.labels import clean_labels, without_missing_mark
 from maxent_core.data.loading import Data, load_dataset, load_table
@@ -44,15 +44,10 @@ def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOption
     reading = replace(
         options, sheet=options.sheet or earlier.sheet, records=options.records or earlier.records
     )
+    recalled = earlier.row_options() | (model.trained_on.row_options if model.trained_on else {})
+    settled: dict[str, Any] = {"multi_label": "each"} | recalled | options.row_options()
     options = replace(
-        options,
-        multi_label=options.multi_label or earlier.multi_label or "each",
-        off_topic_label=options.off_topic_label or earlier.off_topic_label,
-        weight=options.weight or earlier.weight,
-        frequency=options.frequency or earlier.frequency,
-        group=options.group or earlier.group,
-        missing_label=options.missing_label or earlier.missing_label,
-        merge_labels=options.merge_labels and earlier.merge_labels,
+        options, **settled, merge_labels=options.merge_labels and earlier.merge_labels
     )
     parts = []
     for file in files:
@@ -62,8 +57,9 @@ def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOption
             table.require(reading.group, "to group by", Cure("group"))
         with explained_by(table.doubts):
             parts.append(_rows_of(selected_rows(table, options), model, options))
-    rows = _with_groups(_joined(parts), options.group, model)
+    rows = _with_groups(_joined(parts), options.group)
     rows = rows.subset(np.flatnonzero(rows.row_weights > 0))
+    rows = replace(rows, own_options=options)
     return _without_off_topic(expanded(rows, options.seed), options.off_topic_label)
 
 
@@ -234,14 +230,8 @@ def _joined(parts: list[Dataset]) -> Dataset:
     )
 
 
-def _with_groups(rows: Dataset, name: str | None, model: Model) -> Dataset:
+def _with_groups(rows: Dataset, name: str | None) -> Dataset:
     cells = all_columns(rows)
-    if name is None and model.origin is None and rows.ignored is not None:
-        # A model that was trained on a DataFrame doesn't say how that was grouped.
-        ids = {
-            c: rows.ignored[c].str.strip().to_numpy(object) for c in rows.ignored if is_id_name(c)
-        }
-        name = repeated_id(ids, rows.labels, rows.split)
     if name is None or (column := Table(rows.name, cells).find(name)) is None:
         return rows
     keys = cells[column].astype("str").fillna("").str.strip().to_numpy(object)

@@ -166,6 +166,8 @@ class TrainedOn:
     fingerprint: str
     # Whether it was then trained again, on the rows of all splits.
     is_refitted: bool = False
+    # The data's `row_options`, by which new rows are grouped and weighed too.
+    row_options: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

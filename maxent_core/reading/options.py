@@ -193,6 +193,11 @@ class DataOptions:
             wanted.setdefault(column.strip(), []).append(value.strip())
         return wanted
 
+    def row_options(self) -> dict[str, str]:
+        """Return those that are set and say what a row stands for, in any file of such rows."""
+        names = ("group", "weight", "frequency", "off_topic_label", "missing_label", "multi_label")
+        return {name: value for name, value in self.changes().items() if name in names}
+
     def changes(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         values = {option.name: (getattr(self, option.name), option) for option in fields(self)}

@@ -58,7 +58,9 @@ class Solved:
             readings=prior.readings,
             scales=posed.scales,
             training_rows=float(prepared.effective_weights(self.asked.class_weight).sum()),
-            trained_on=TrainedOn(label, self.rows.sizes(), given.fingerprint),
+            trained_on=TrainedOn(
+                label, self.rows.sizes(), given.fingerprint, row_options=given.options.row_options()
+            ),
             row_hashes=(*prior.row_hashes, *hashes),
             term_means=prior.term_means,
         )
