@@ -284,7 +284,7 @@ def test_an_oracle_of_ones_own_and_bad_weights():
     for bad, cause in (
         ({"other": {"bill": 1}}, "No column"),
         ({"fault": {"zeppelin": 1}}, "No row"),
-        (pd.DataFrame({"feature": ["bill"], "fault": ["lots"]}), "not a number"),
+        (pd.DataFrame({"feature": ["bill"], "fault": ["lots"]}), "not a finite number"),
     ):
         with pytest.raises(InputError, match=cause):
             MaxEntClassifier(prior_weights=bad).fit(TEXTS, labels)

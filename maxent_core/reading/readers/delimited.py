@@ -93,8 +93,11 @@ def ragged_rows(source: Source) -> Iterator[Row]:
     """Return the rows of a list in which a name is followed by any number of cells."""
     lines = list(source.lines())
     bare = (re.sub(r'"[^"]*"', "", line) for line in lines[:_GUESSING_LINES])
-    firsts = Counter(found[0] for line in bare if (found := re.search(r"[,;\t|]", line)))
-    separator = max(firsts, key=firsts.__getitem__, default=",")
+    marks = [found for line in bare if (found := re.findall(r"[,;\t|]", line))]
+    # The one that most lines have; of two such, the one that comes first in them.
+    separator = max(
+        ",;\t|", key=lambda s: (sum(s in own for own in marks), sum(own[0] == s for own in marks))
+    )
     if lines and (declared := _DECLARED.fullmatch(lines[0])):
         lines[0], separator = "\n", declared[1]
     filled = [line for line in lines[:_GUESSING_LINES] if line.strip()]
