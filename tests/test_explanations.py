@@ -8,13 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from maxent_core import Config, load_dataset, train
+from maxent_core import Config, load_dataset, load_model, refit, save_model, train
+from maxent_core.base.errors import InputError
 from maxent_core.experiments.label_check import suspect_rows
 from maxent_core.explain import contributions, weights
 from maxent_core.explain.contributions import explain
 from maxent_core.explain.performance import Performance
+from maxent_core.model import Predictions
 from maxent_core.plots import inspection
-from tests.helpers import training_only
+from tests.helpers import maxent, training_only
 
 MODELS = {
     "weighted text": ("call_routing", Config(prior_mean="tfidf")),
@@ -75,6 +77,77 @@ def test_against_a_background_a_columns_contributions_average_to_nothing():
     assert np.std(found) > 0.1
 
 
+def mean_scores(model, rows, weights):
+    values = rows.row_weights @ model.features.transform(rows.inputs).toarray()
+    values /= rows.row_weights.sum()
+    return [values[span] @ weights[span] for span in model.features.spans.values()]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        Config(interaction=["hour*plan"], class_weight="balanced"),
+        Config(prior_mean="tfidf", scale="joint"),
+        Config.preset("accurate", prior_mean="tfidf", interaction="all"),
+    ],
+)
+def test_a_model_keeps_its_terms_weighted_means_also_when_refitted_or_updated(config, tmp_path):
+    data = data_of("mixed")
+    data = replace(data, weights=np.where(data.inputs["hour"] > 12, 5.0, 1.0))
+    fit = train(data, config, curves=False)
+    save_model(fit.model, tmp_path / "m")
+    later = replace(data, inputs=data.inputs.assign(hour=data.inputs["hour"] / 2))
+    updated = train(later, Config(prior_model=tmp_path / "m"), curves=False).model
+    for model, rows in (
+        (load_model(tmp_path / "m"), data.part("train")),
+        (refit(data, fit), data),
+        (updated, later.part("train")),
+    ):
+        means = model.term_means
+        np.testing.assert_allclose(means.scores, mean_scores(model, rows, model.weights), atol=1e-5)
+        if model.prior_mean is not None:
+            expected = mean_scores(model, rows, model.prior_mean)
+            np.testing.assert_allclose(means.prior, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_reasons_are_the_explanations_parts_that_speak_for_the_answer(name):
+    model, data = model_of(name), data_of(name)
+    rows, training = data.inputs[:8], data.part("train").inputs
+    for (_, row), reasons in zip(rows.iterrows(), model.predict(rows, 99).reasons, strict=True):
+        for background in (None, training):
+            parts = explain(model, row, background).frame()[:-1].groupby("part")["total"].sum()
+            expected = parts[parts > 1e-4].sort_values(ascending=False)
+            found = [reason for reason in reasons if reason["score"] > 1e-4]
+            assert [own["score"] for own in found] == pytest.approx(expected.tolist(), abs=1e-5)
+            assert expected.index[0].startswith(found[0]["term"].replace("*", " × "))
+
+
+def test_a_reason_is_what_sets_a_row_apart_and_not_what_every_row_has():
+    rng = np.random.default_rng(0)
+    late, noise = rng.random(400) < 0.1, rng.normal(size=400)
+    rows = {"country": ["uk"] * 400, "noise": noise, "payment": np.where(late, "late", "on time")}
+    model = train(training_only(np.where(late, "refuse", "accept"), **rows)).model
+    made = model.predict({"country": "uk", "noise": 0.0, "payment": "late"}, reasons=3)
+    assert (made.labels[0], made.reasons[0][0]["term"]) == ("refuse", "payment")
+    assert "country" not in made.frame()["reasons"][0]
+    with pytest.raises(InputError, match="0 or more"):
+        model.predict(rows, reasons=-1)
+
+
+def test_the_command_adds_reasons_only_when_asked(tmp_path):
+    save_model(model := model_of("mixed"), tmp_path / "m")
+    (rows := data_of("mixed").inputs[:5]).to_csv(tmp_path / "rows.csv", index=False)
+    command = "predict", tmp_path / "m", tmp_path / "rows.csv"
+    records = maxent(*command, "--reasons", 2, "--json").json
+    assert [record["reasons"] for record in records] == model.predict(rows, 2).reasons
+    assert all(len(record["reasons"]) == 2 for record in records)
+    assert maxent(*command, "--reasons", 2).out.startswith(
+        "row,label,probability,abstain,flags,reasons"
+    )
+    assert "reasons" not in maxent(*command, "--json").json[0]
+
+
 def test_character_ngrams_are_credited_to_their_word():
     data = training_only("ab", text=["refunded", "slowness"])
     model = train(data, Config(word_ngrams=None)).model
@@ -113,7 +186,10 @@ def test_errors_match_scikit_learn(calls):
 
 def test_calibration_error_and_coverage_match_a_hand_worked_case():
     rows = training_only("aaaa", x=range(4))
-    found = Performance(rows, np.array(list("abaa"), object), np.array([0.9, 0.9, 0.55, 0.55]))
+    chances = np.array([[0.9, 0.1], [0.1, 0.9], [0.55, 0.45], [0.55, 0.45]])
+    never, chosen = np.zeros(4, bool), chances.argmax(axis=1)
+    made = Predictions(("a", "b"), chances, never, [[]] * 4, chosen, never, chances.max(axis=1))
+    found = Performance.given(rows, made)
     assert found.calibration_error == pytest.approx((0.4 + 0.45) / 2)
     assert found.coverage().set_index("threshold").loc[0.6].tolist() == [0.5, 0.5]
 

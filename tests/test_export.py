@@ -19,13 +19,15 @@ from maxent_core import Config, load_dataset, load_model, save_model, train
 from maxent_core.base.errors import InputError
 from maxent_core.data import unlabelled
 from maxent_core.explain import explain
+from maxent_core.export import calling
 from maxent_core.export.description import describe_model, described_weights
-from maxent_core.export.packing import scorer_source, standalone_module
+from maxent_core.export.packing import scorer_source, standalone_module, standalone_predictor
 from maxent_core.export.sql import sql_query
 from maxent_core.export.sql_dialects import DIALECTS
 from maxent_core.reading.cells.reading import Reading, UnreadableCellError
 from maxent_core.reading.cells.spelling import normalise, value_key
 from tests.helpers import AWKWARD, maxent, read, training_only
+from tests.node import NODE
 from tests.scorers import (
     REASONS,
     as_answers,
@@ -401,6 +403,18 @@ def test_the_python_file_runs_alone_and_names_a_missing_column(tmp_path):
     assert_agrees([*map(json.loads, run(rows).stdout.splitlines())], model.predict(rows, REASONS))
     refused = run(rows.drop(columns="x"))
     assert (refused.returncode, "no column 'x'" in refused.stderr) == (2, True)
+
+
+def test_the_lines_that_the_page_shows_call_the_files(tmp_path):
+    model, rows = awkward_model()
+    (tmp_path / "predictor.py").write_text(standalone_predictor(model), "utf-8")
+    (tmp_path / "model.mjs").write_text(standalone_module(model), "utf-8")
+    for command in (
+        [sys.executable, "-S", "-c", calling.python_lines(model, rows)],
+        [NODE, "--input-type=module", "--eval", calling.javascript_lines(model, rows)],
+    ):
+        printed = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+        assert str(model.predict(rows, 1).reasons[0][0]["score"]) in printed
 
 
 def test_the_command_writes_each_kind_again_and_refuses_what_sql_cannot_run(tmp_path):

@@ -22,7 +22,7 @@ def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
         "Errors": "Why row",
         "Suspect labels": "prefers another",
         "Trust": "calibration error",
-        "Take it away": "standard library",
+        "Take it away": "The model file is for",
     }
     for tab, words in expected.items():
         assert words in dashboard("inspect_model", tab=tab).words
@@ -39,6 +39,16 @@ def test_calibrating_and_a_threshold_reach_the_settings(dashboard):
     assert board.app.query_params["abstain_below"] == "0.9"
 
 
+def test_a_model_is_offered_by_where_it_will_run(dashboard):
+    board = dashboard("inspect_model", tab="Take it away")
+    assert "model.mjs" in board.set("runs_in", "JavaScript").app.code[0].value
+    assert "SQL takes only numbers" in board.set("runs_in", "Database").app.info[0].value
+    dashboard("data").set("named_set", "moons")
+    board = dashboard("inspect_model", tab="Take it away").set("runs_in", "Database")
+    assert "psql" in board.set("dialect", "postgres").app.code[0].value
+    assert "Name the table" in board.set("sql_table", " ").errors[0]
+
+
 def test_unlabelled_rows_are_predicted_or_their_missing_column_is_named(dashboard):
     board = dashboard("inspect_model", tab="Take it away").upload(
         "new.csv", "Text\ncancel it\nqwzx\n", "unlabelled"
@@ -47,6 +57,7 @@ def test_unlabelled_rows_are_predicted_or_their_missing_column_is_named(dashboar
         "cancel_service",
         False,
     ]
+    assert board.app.dataframe[0].value["reasons"].iloc[0].startswith("cancel (+")
     assert (
         'no column "text"'
         in board.press("remove_unlabelled")

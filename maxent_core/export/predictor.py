@@ -18,6 +18,7 @@ import sys
 from array import array
 from collections.abc import Mapping
 from functools import cache
+from operator import mul
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +46,13 @@ def _predict_typed(cells: Mapping[str, Any], reasons: int = 0) -> dict[str, Any]
         raise ValueError("The number of reasons must be 0 or more.")
     about, weights, readers = _model()
     size, found = len(about["classes"]), [read(cells) for read in readers]
-    scores = [about["bias"] * weight for weight in weights[-size:]]
+    values, rows = [about["bias"]], [weights[-size:]]
     for place, term in enumerate(about["terms"]):
         for n, value in found[place].features.items():
             start = (term["first"] + n) * size
-            scores = [score + value * weights[start + c] for c, score in enumerate(scores)]
+            values.append(value)
+            rows.append(weights[start : start + size])
+    scores = [sum(map(mul, values, column)) for column in zip(*rows)]  # noqa: B905  (Python 3.9)
     top = max(scores)
     powers = [math.exp((score - top) / about["temperature"]) for score in scores]
     total = sum(powers)

@@ -28,8 +28,8 @@ def why_not_sql(model: Model) -> str | None:
     if others := [name for name, role in roles.items() if role not in ("number", "category")]:
         return why_not_describable(model) or (
             f"SQL takes only numbers and categories, and this model reads {roles[others[0]]} "
-            f"cells in {quoted_listing(others)}. Export it for Python (.py) or JavaScript (.mjs), "
-            "or train without that (--ignore)."
+            f"cells in {quoted_listing(others)}. Export it for Python or JavaScript, or train "
+            "a model that leaves those out."
         )
     return why_not_describable(model)
 

@@ -88,7 +88,7 @@ def errors_tab(session: Session, fit: Fit) -> None:
         for column in rows.columns("text"):
             st.text(f"“{row[column].iloc[0]}”", width="stretch")
         relabel.offer(session, rows, position, predicted)
-        show_explanation(session, fit.model, row, label)
+        show_explanation(fit.model, row, label)
     percent = dict.fromkeys(
         ("precision", "recall", "F1"), st.column_config.NumberColumn(format="percent")
     )

@@ -24,7 +24,8 @@ from pages.ui.widgets.tables import show_rows
 from pages.ui.widgets.waiting import result_of
 
 _PURPOSE = "to predict"
-_ANSWER = ["label", "probability", "abstain"]
+_ANSWER = ["label", "probability", "abstain", "reasons"]
+REASONS = 3
 
 
 def _text_column(session: Session, model: Model, draft: Draft) -> str | None:
@@ -64,10 +65,12 @@ def _predictions(session: Session, fit: Fit, file: Upload, draft: Draft) -> None
         column = _text_column(session, model, draft)
     options = replace(draft.options, text=(column,) if column else ())
 
+    reasons = REASONS if model.has_reasons else 0
+
     def work(job: Job[tuple[pd.DataFrame, list[str]]]) -> tuple[pd.DataFrame, list[str]]:
         frames = []
         notices: list[str] = []
-        for chunk in predict_file(model, Upload(file.name, file.read()), options):
+        for chunk in predict_file(model, Upload(file.name, file.read()), options, reasons):
             frames.append(chunk.frame(with_input=True, runner_up=True))
             notices += chunk.table.notices
             limits.ROWS.check(sum(map(len, frames)), "For a download, this file")
@@ -98,7 +101,8 @@ def _predictions(session: Session, fit: Fit, file: Upload, draft: Draft) -> None
             on_click="ignore",
         )
     st.text(f"{counted(len(table), 'row')}; the model abstains on {table['abstain'].sum():,}.")
-    answer_first = table[[*_ANSWER, *table.columns.drop(_ANSWER)]]
+    answer = [name for name in _ANSWER if name in table]
+    answer_first = table[[*answer, *table.columns.drop(answer)]]
     percent = st.column_config.NumberColumn(format="percent")
     show_rows(answer_first, 380, column_config={"probability": percent})
     text.notices(notices)

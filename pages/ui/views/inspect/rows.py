@@ -20,11 +20,9 @@ _MOST_COLUMNS_EDITED = 40
 _MOST_FEATURES_LISTED = 1000
 
 
-def show_explanation(session: Session, model: Model, row: Any, label: str | None = None) -> None:
+def show_explanation(model: Model, row: Any, label: str | None = None) -> None:
     """The likeliest class against `label`, or else against the runner-up."""
-    training = session.dataset.rows("train")
-    typical = session.dataset.inputs.iloc[training[:: len(training) // 2000 + 1]]
-    explanation = contributions.explain(model, row, typical if len(typical) else None)
+    explanation = contributions.explain(model, row)
     best, second = explanation.likeliest(2)
     against = label if label in model.classes and label != best else second
     made = explanation.prediction
@@ -112,7 +110,7 @@ def try_tab(session: Session, fit: Fit) -> None:
             args=({"example": turn + 1},),
             width="stretch",
         )
-    show_explanation(session, fit.model, row)
+    show_explanation(fit.model, row)
     with st.container(horizontal=True):
         for label, tab in (("See where it fails", "Errors"), ("Download it", "Take it away")):
             opened = {"inspect_tab": tab}
