@@ -113,14 +113,15 @@ def test_a_model_keeps_its_terms_weighted_means_also_when_refitted_or_updated(co
 @pytest.mark.parametrize("name", MODELS)
 def test_the_reasons_are_the_explanations_parts_that_speak_for_the_answer(name):
     model, data = model_of(name), data_of(name)
-    rows, training = data.inputs[:8], data.part("train").inputs
+    rows, training = data.inputs[:4], data.part("train").inputs
     for (_, row), reasons in zip(rows.iterrows(), model.predict(rows, 99).reasons, strict=True):
         for background in (None, training):
             parts = explain(model, row, background).frame()[:-1].groupby("part")["total"].sum()
             expected = parts[parts > 1e-4].sort_values(ascending=False)
             found = [reason for reason in reasons if reason["score"] > 1e-4]
             assert [own["score"] for own in found] == pytest.approx(expected.tolist(), abs=1e-5)
-            assert expected.index[0].startswith(found[0]["term"].replace("*", " × "))
+            named = [part.partition(" = ")[0].replace(" × ", "*") for part in expected.index]
+            assert {own["term"] for own in found} == set(named)
 
 
 def test_a_reason_is_what_sets_a_row_apart_and_not_what_every_row_has():

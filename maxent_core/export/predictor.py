@@ -86,16 +86,20 @@ def _reasons(found: list[Found], chosen: int, against: int) -> list[dict[str, An
     about, weights, _ = _model()
     size, reasons = len(about["classes"]), []
     for place, term in enumerate(about["terms"]):
-        own, usual = found[place], 0.0
-        if not own.split:
-            if about["means"] is None:
-                raise ValueError("This model lacks the averages that reasons need. Train it again.")
-            usual = about["means"][place][chosen] - about["means"][place][against]
-        for name, features in (own.split() if own.split else {term["name"]: own.features}).items():
-            starts = (((term["first"] + n) * size, value) for n, value in features.items())
-            lead = sum(value * (weights[n + chosen] - weights[n + against]) for n, value in starts)
-            score = math.floor((lead - usual) / about["temperature"] * 1e6 + 0.5) / 1e6
-            if score > 0:
+        own, first = found[place], term["first"] * size
+        leads = {
+            n: value * (weights[first + n * size + chosen] - weights[first + n * size + against])
+            for n, value in own.features.items()
+        }
+        if own.split:
+            named = own.split(leads)
+        elif about["means"]:
+            means = about["means"][place]
+            named = {term["name"]: sum(leads.values()) - means[chosen] + means[against]}
+        else:
+            raise ValueError("This model lacks the averages that reasons need. Train it again.")
+        for name, lead in named.items():
+            if (score := math.floor(lead / about["temperature"] * 1e6 + 0.5) / 1e6) > 0:
                 reasons.append({"term": name, "score": score})
     return sorted(reasons, key=lambda reason: -reason["score"])
 

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from maxent_core.features.masking import masked
@@ -16,6 +16,8 @@ from maxent_core.reading.cells.spelling import normalise, places_by_value, value
 Part = Mapping[str, Any]
 Cells = Mapping[str, Any]
 Features = dict[int, float]
+# An n-gram's feature, and where the words that it touches start and end.
+Occurrence = tuple[int, int, int]
 # The ranges of some Unicode properties, which `re` doesn't know. `packing` fills them in.
 _CHARACTERS: dict[str, str] = {}
 
@@ -25,8 +27,8 @@ class Found(NamedTuple):
 
     features: Features
     informs: bool
-    # The features word by word, or entry by entry. None for a part that is one term.
-    split: Callable[[], dict[str, Features]] | None = None
+    # From the features' scores to those of each word or entry. None for a part that is one term.
+    split: Callable[[Features], dict[str, float]] | None = None
 
 
 Reader = Callable[[Cells], Found]
@@ -95,46 +97,54 @@ class _NgramsReader:
         self.addresses = None if part["addresses"] is None else frozenset(part["addresses"])
         self.word = re.compile("[{unspaced}][{mark}]*|[{word}]+|\\S".format(**_CHARACTERS))
         self.unspaced = re.compile("[{unspaced}]".format(**_CHARACTERS))
+        self.in_chunk = lru_cache(10_000)(self._in_chunk)
 
     def __call__(self, cells: Cells) -> Found:
         words, occurrences = self._occurrences(" ".join(cells[c] for c in self.part["columns"]))
-        counts = Counter(n for n, _ in occurrences)
+        counts = Counter(n for n, _, _ in occurrences)
         features = self._weighted(counts) if self.part["idf"] else dict(counts)
 
-        def split() -> dict[str, Features]:
+        def split(scores: Features) -> dict[str, float]:
             """Share an n-gram equally among its occurrences, and each among its words."""
-            shares: dict[str, Features] = {word: {} for word in words}
-            for n, touched in occurrences:
-                for own in (shares[words[place]] for place in touched):
-                    own[n] = own.get(n, 0.0) + features[n] / counts[n] / len(touched)
+            shares = dict.fromkeys(words, 0.0)
+            for n, start, end in occurrences:
+                share = scores[n] / counts[n] / (end - start)
+                for word in words[start:end]:
+                    shares[word] += share
             return shares
 
         return Found(features, not self.evidence.isdisjoint(counts), split)
 
-    def _occurrences(self, text: str) -> tuple[list[str], list[tuple[int, range]]]:
-        """Return the words as written; and each known n-gram's feature, and the words touched."""
-        part, occurrences = self.part, []
+    def _occurrences(self, text: str) -> tuple[list[str], list[Occurrence]]:
+        """Return the words as they were written, and the known n-grams."""
+        part, read = self.part, text if self.addresses is None else masked(text, self.addresses)
         words: list[str] = []
         shown: list[str] = []
-        read = text if self.addresses is None else masked(text, self.addresses)
+        occurrences: list[Occurrence] = []
         as_written = normalise(text, part["case"]).split()
         for place, chunk in enumerate(normalise(read, part["case"]).split()):
-            own, padded, written = self.word.findall(chunk), f" {chunk} ", as_written[place]
-            owners = [n for n, word in enumerate(own, len(words)) for _ in word]
-            owners = [owners[0], *owners, owners[-1]]
+            (own, found), written, before = self.in_chunk(chunk), as_written[place], len(words)
+            occurrences += [(n, before + first, before + end) for n, first, end in found]
             words += own
             names = self.word.findall(written)
             is_whole = written != chunk and ("@" in chunk or len(own) != len(names))
             shown += [written] * len(own) if is_whole else names
-            is_unspaced = self.unspaced.search(chunk)
-            lengths = part["unspaced_lengths"] if is_unspaced else part["characters"]["lengths"]
-            for start, end in _spans(len(padded), lengths):
-                if (n := self.letters.get(padded[start:end])) is not None:
-                    occurrences.append((n, range(owners[start], owners[end - 1] + 1)))
         for start, end in _spans(len(words), part["words"]["lengths"]):
             if (n := self.words.get(" ".join(words[start:end]))) is not None:
-                occurrences.append((n, range(start, end)))
+                occurrences.append((n, start, end))
         return shown, occurrences
+
+    def _in_chunk(self, chunk: str) -> tuple[list[str], list[Occurrence]]:
+        """Return the words of a run of text between spaces, and its known character n-grams."""
+        part, words, padded = self.part, self.word.findall(chunk), f" {chunk} "
+        owners = [0, *(n for n, word in enumerate(words) for _ in word), len(words) - 1]
+        is_unspaced = self.unspaced.search(chunk)
+        lengths = part["unspaced_lengths"] if is_unspaced else part["characters"]["lengths"]
+        return words, [
+            (self.letters[padded[start:end]], owners[start], owners[end - 1] + 1)
+            for start, end in _spans(len(padded), lengths)
+            if padded[start:end] in self.letters
+        ]
 
     def _weighted(self, counts: Mapping[int, int]) -> Features:
         part, features = self.part, {}
@@ -150,13 +160,15 @@ class _NgramsReader:
 def _entries_reader(part: Part) -> Reader:
     column, places = part["column"], {index: n for n, index in enumerate(part["indices"])}
 
+    def split(scores: Features) -> dict[str, float]:
+        return {f"{column} {part['indices'][n]}": scores[n] for n in sorted(scores)}
+
     def read(cells: Cells) -> Found:
         features: Features = {}
         for index, _, value in (entry.partition(":") for entry in cells[column].split()):
             if (n := places.get(int(index))) is not None:
                 features[n] = features.get(n, 0.0) + float(value)
-        entries = {f"{column} {part['indices'][n]}": {n: features[n]} for n in sorted(features)}
-        return Found(features, any(features.values()), lambda: entries)
+        return Found(features, any(features.values()), split)
 
     return read
 

@@ -63,10 +63,13 @@ import { chunksOf, eachNgram, HAS_UNSPACED, wordSpans } from "./words.mjs";
  * @typedef {object} Found What a part finds in a row.
  * @property {Features} features
  * @property {boolean} [informs] If not given, whether any feature is other than 0.
- * @property {() => {term: string, features: Features}[]} [split] The features, word by word.
+ * @property {(weightOf: (feature: number) => number) => Reason[]} [split] Scores word by word.
  *
  * @typedef {(cells: Map<string, any>) => Found} Reader
+ * @typedef {number[]} Occurrence An n-gram's feature, and the first and last word that it touches.
  */
+
+const MOST_RECENT_CHUNKS = 10_000;
 
 /**
  * @param {Polynomial} part
@@ -133,44 +136,63 @@ function ngramsReader(part) {
   const characterIndex = new Map(characters.terms.map((term, n) => [term, offset + n]));
   const noEvidence = new Set(evidence.except);
 
+  // Where each generation of terms ends, and where its table starts.
+  const generations = [
+    ...words.generations.map((size) => [0, size]),
+    ...characters.generations.map((size) => [offset, offset + size]),
+  ];
+
   /** @param {Map<number, number>} counts */
   function weighted(counts) {
-    if (!idf) return counts;
-    const values = new Map(counts);
-    for (const [table, first] of /** @type {const} */ ([
-      [words, 0],
-      [characters, offset],
-    ])) {
-      const raw = [...counts].map(([n, count]) => [n, (1 + Math.log(count)) * idf[n]]);
-      // An older term goes by the length without the newer.
-      for (const size of [...table.generations].reverse()) {
-        const own = raw.filter(([n]) => first <= n && n < first + size);
-        const length = Math.sqrt(own.reduce((sum, [, value]) => sum + value * value, 0));
-        for (const [n, value] of own) values.set(n, (value * part.length) / length);
-      }
+    const features = [...counts];
+    if (!idf) return features;
+    // An older term goes by the length without the newer.
+    const squares = generations.map(() => 0);
+    for (const own of features) {
+      own[1] = (1 + Math.log(own[1])) * idf[own[0]];
+      generations.forEach(([start, end], g) => {
+        if (start <= own[0] && own[0] < end) squares[g] += own[1] ** 2;
+      });
     }
-    return values;
+    for (const own of features) {
+      own[1] *= part.length / Math.sqrt(squares[generations.findIndex(([, end]) => own[0] < end)]);
+    }
+    return features;
+  }
+
+  /** @type {Map<string, Occurrence[]>} */
+  const recent = new Map();
+
+  /** @param {{chunk: string, words: string[]}} given */
+  function inChunk({ chunk, words: own }) {
+    const known = recent.get(chunk);
+    if (known) return known;
+    // The word of each letter of the padded chunk; a pad belongs to its neighbour.
+    const owners = [0, ...own.flatMap((word, n) => Array.from(word, () => n)), own.length - 1];
+    const lengths = HAS_UNSPACED.test(chunk) ? part.unspaced_lengths : characters.lengths;
+    /** @type {Occurrence[]} */
+    const found = [];
+    eachNgram([...` ${chunk} `], lengths, "", (ngram, first, last) => {
+      const n = characterIndex.get(ngram);
+      if (n !== undefined) found.push([n, owners[first], owners[last]]);
+    });
+    if (recent.size >= MOST_RECENT_CHUNKS) recent.clear();
+    recent.set(chunk, found);
+    return found;
   }
 
   return (cells) => {
+    const chunks = chunksOf(part.columns.map((name) => cells.get(name)).join(" "), part);
     /** @type {string[]} */
     const found = [];
-    /** @type {number[][]} A feature, and the first and last word that it touches. */
+    /** @type {Occurrence[]} */
     const occurrences = [];
-    const chunks = chunksOf(part.columns.map((name) => cells.get(name)).join(" "), part);
-    for (const { chunk, words: own } of chunks) {
-      // The word of each letter of the padded chunk; a pad belongs to its neighbour.
-      const owners = [found.length];
-      for (const word of own) {
-        for (const _ of word) owners.push(found.length);
-        found.push(word);
+    for (const own of chunks) {
+      const before = found.length;
+      for (const [n, first, last] of inChunk(own)) {
+        occurrences.push([n, before + first, before + last]);
       }
-      owners.push(found.length - 1);
-      const lengths = HAS_UNSPACED.test(chunk) ? part.unspaced_lengths : characters.lengths;
-      eachNgram([...` ${chunk} `], lengths, "", (ngram, first, last) => {
-        const n = characterIndex.get(ngram);
-        if (n !== undefined) occurrences.push([n, owners[first], owners[last]]);
-      });
+      for (const word of own.words) found.push(word);
     }
     eachNgram(found, words.lengths, " ", (ngram, first, last) => {
       const n = wordIndex.get(ngram);
@@ -178,25 +200,30 @@ function ngramsReader(part) {
     });
     const counts = new Map();
     for (const [n] of occurrences) counts.set(n, (counts.get(n) ?? 0) + 1);
-    const values = weighted(counts);
+    const features = weighted(counts);
 
-    // An n-gram is shared equally among its occurrences, and each among the words it touches.
-    function split() {
-      /** @type {{term: string, features: Features}[]} */
+    /**
+     * An n-gram is shared equally among its occurrences, and each among the words it touches.
+     * @param {(feature: number) => number} weightOf
+     */
+    function split(weightOf) {
+      /** @type {Reason[]} */
       const shares = [];
       const ofWord = chunks.flatMap((own) => {
-        const written = own.written.map((term) => ({ term, features: [] }));
-        const first = shares.push(...written) - written.length;
-        return own.words.map((_, n) => shares[first + Math.min(n, written.length - 1)]);
+        const first = shares.length;
+        for (const term of own.written) shares.push({ term, score: 0 });
+        return own.words.map((_, n) => shares[Math.min(first + n, shares.length - 1)]);
       });
+      const each = new Map();
+      for (const [n, value] of features) each.set(n, (value * weightOf(n)) / counts.get(n));
       for (const [n, first, last] of occurrences) {
-        const share = (values.get(n) ?? 0) / counts.get(n) / (last - first + 1);
-        for (let word = first; word <= last; word++) ofWord[word].features.push([n, share]);
+        const share = each.get(n) / (last - first + 1);
+        for (let word = first; word <= last; word++) ofWord[word].score += share;
       }
       return shares;
     }
-    const informs = occurrences.some(([n]) => n < evidence.below && !noEvidence.has(n));
-    return { features: [...values], informs, split };
+    const informs = features.some(([n]) => n < evidence.below && !noEvidence.has(n));
+    return { features, informs, split };
   };
 }
 
@@ -217,8 +244,9 @@ function entriesReader({ column, indices }) {
       if (n !== undefined) values.set(n, (values.get(n) ?? 0) + value);
     }
     const features = [...values].filter(([, value]) => value).sort(([a], [b]) => a - b);
-    const split = () =>
-      features.map((own) => ({ term: `${column} ${indices[own[0]]}`, features: [own] }));
+    /** @type {Found["split"]} */
+    const split = (weightOf) =>
+      features.map(([n, x]) => ({ term: `${column} ${indices[n]}`, score: x * weightOf(n) }));
     return { features, split };
   };
 }
@@ -291,18 +319,17 @@ function decide(probabilities, { target, threshold, doubt_at: doubtAt, abstain_b
 
 /**
  * Return the terms that speak most for the answer. A word that comes twice is one term.
- * @param {Reason[]} terms
+ * @param {Reason[][]} byPart
  * @param {number} count
  */
-function strongest(terms, count) {
-  /** @type {Map<string, Reason>} */
-  const merged = new Map();
-  for (const [n, { term, score }] of terms.entries()) {
-    const key = "column" in terms[n] ? `word ${term}` : String(n);
-    merged.set(key, { term, score: score + (merged.get(key)?.score ?? 0) });
-  }
-  return [...merged.values()]
-    .map(({ term, score }) => ({ term, score: Math.floor(score * 1e6 + 0.5) / 1e6 }))
+function strongest(byPart, count) {
+  return byPart
+    .flatMap((terms) => {
+      const merged = new Map();
+      for (const { term, score } of terms) merged.set(term, score + (merged.get(term) ?? 0));
+      return [...merged];
+    })
+    .map(([term, score]) => ({ term, score: Math.floor(score * 1e6 + 0.5) / 1e6 }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .slice(0, count);
@@ -339,38 +366,30 @@ function scorerWith(description, readers) {
   }
 
   /**
-   * @param {Row} row
+   * Return each part's terms, with what they add to one class's lead over another.
    * @param {ReturnType<typeof score>} scored
    * @param {number} label
    * @param {number} [given] The class to compare with, if not the likeliest other.
-   * @returns {Explanation}
    */
-  function explained(row, { found, probabilities }, label, given) {
+  function leads({ found, probabilities }, label, given) {
     const others = probabilities.map((probability, c) => (c === label ? -1 : probability));
     const against = given ?? others.indexOf(Math.max(...others));
     /** @type {(values: ArrayLike<number>, start?: number) => number} */
     const lead = (values, start = 0) =>
       (values[start + label] - values[start + against]) / temperature;
     let baseline = bias * lead(weights, biasRow);
-    const shares = terms.flatMap(({ name, first, part }, term) => {
+    const byPart = terms.map(({ name, first }, term) => {
       const { features, split } = found[term];
-      if (!split && !means) {
-        throw new Error("This model lacks the averages that reasons need. Train it again.");
-      }
+      const weightOf = (/** @type {number} */ n) => lead(weights, (first + n) * size);
+      if (split) return split(weightOf);
       const mean = means?.[term];
-      const usual = mean ? lead(mean) : 0;
-      baseline += usual;
-      const spans = part.kind === "ngrams" ? spansOf(row, part) : [];
-      return (split?.() ?? [{ term: name, features }]).map((own, place) => ({
-        term: own.term,
-        score: own.features.reduce(
-          (sum, [n, x]) => sum + x * lead(weights, (first + n) * size),
-          -usual,
-        ),
-        ...spans[place],
-      }));
+      if (!mean)
+        throw new Error("This model lacks the averages that reasons need. Train it again.");
+      baseline += lead(mean);
+      const score = features.reduce((sum, [n, x]) => sum + x * weightOf(n), -lead(mean));
+      return [{ term: name, score }];
     });
-    return { label: classes[label], against: classes[against], baseline, terms: shares };
+    return { label: classes[label], against: classes[against], baseline, byPart };
   }
 
   /**
@@ -404,12 +423,17 @@ function scorerWith(description, readers) {
         label: classes[chosen],
         probabilities: Object.fromEntries(classes.map((name, c) => [name, probabilities[c]])),
         abstain: isUnsure || !knows,
-        reasons: reasons ? strongest(explained(row, scored, chosen).terms, reasons) : [],
+        reasons: reasons ? strongest(leads(scored, chosen).byPart, reasons) : [],
       };
     },
     explain(row, { label, against } = {}) {
       const scored = score(row);
-      return explained(row, scored, indexOf(label) ?? scored.chosen, indexOf(against));
+      const { byPart, ...whole } = leads(scored, indexOf(label) ?? scored.chosen, indexOf(against));
+      const located = terms.flatMap(({ part }, n) => {
+        const spans = part.kind === "ngrams" ? spansOf(row, part) : [];
+        return byPart[n].map((own, place) => ({ ...own, ...spans[place] }));
+      });
+      return { ...whole, terms: located };
     },
     withWeights: (other) => scorerWith({ ...description, weights, ...other }, readers),
   };

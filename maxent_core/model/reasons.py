@@ -1,22 +1,20 @@
 """A row's scores term by term, and the terms that most decided its answer."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, issparse, vstack
+from scipy.sparse import csr_array, issparse
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.data.dataset import Inputs, joined_text
-from maxent_core.features import tokens
 from maxent_core.features.block import Block
 from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.text import TextBlock
-from maxent_core.reading.cells.spelling import normalise
+from maxent_core.features.word_shares import by_word
 
 # Reasons are rounded to one part in so many, so that every scorer puts ties in the same order.
 _PRECISION = 1e6
@@ -55,7 +53,7 @@ def scores_by_term(
             rows, names = np.arange(len(design)), [block.title] * len(design)
         elif isinstance(block, TextBlock):
             texts = joined_text(inputs, list(block.columns))
-            rows, names, values = _by_word(block, texts, csr_array(values))
+            rows, names, values = by_word(block, texts, csr_array(values))
         else:
             rows, names, values = _by_entry(block, csr_array(values))
         values, used = narrowed(values) if issparse(values) else (values, slice(None))
@@ -111,58 +109,3 @@ def _by_entry(block: Block, values: csr_array) -> tuple[Ints, list[str], csr_arr
     rows, names = np.arange(values.shape[0]).repeat(np.diff(values.indptr)), block.names()
     entries = values.data, values.indices, np.arange(len(rows) + 1)
     return rows, [names[n] for n in values.indices], csr_array(entries, (len(rows), block.width))
-
-
-def _by_word(
-    block: TextBlock, texts: list[str], values: csr_array
-) -> tuple[Ints, list[str], csr_array]:
-    words, shares = zip(*(shares_of_words(block, text) for text in texts), strict=True)
-    rows = np.arange(len(texts)).repeat(list(map(len, words)))
-    credited = vstack(shares, format="csr")
-    if credited.nnz:
-        credited.data *= values[rows.repeat(np.diff(credited.indptr)), credited.indices]
-    return rows, [word for own in words for word in own], credited
-
-
-def shares_of_words(block: TextBlock, text: str) -> tuple[list[str], csr_array]:
-    """Return a text's words as they were written, and each one's share of each feature.
-
-    An n-gram is shared equally among its occurrences, and each among the words it touches.
-    """
-    words: list[str] = []
-    occurrences: dict[int, list[list[int]]] = defaultdict(list)
-    shown: list[str] = []
-    # Where each word as it is read stands among those shown.
-    place_of: list[int] = []
-    chunks = (normalise(own, block.case).split() for own in (text, block.masked(text)))
-    for written, chunk in zip(*chunks, strict=True):
-        own, as_written = tokens.words(chunk), tokens.words(written)
-        # A masked address has other words, and so have masked digits of an unspaced script.
-        is_whole = written != chunk and ("@" in chunk or len(own) != len(as_written))
-        place_of += [len(shown) + (0 if is_whole else n) for n in range(len(own))]
-        shown += [written] if is_whole else as_written
-        # The word of each letter of the padded chunk; a pad belongs to its neighbour.
-        owners = [len(words) + n for n, word in enumerate(own) for _ in word]
-        owners = [owners[0], *owners, owners[-1]]
-        words += own
-        low, high = tokens.ngram_lengths(chunk, block.char_ngrams) or (1, 0)
-        for length in range(low, high + 1):
-            for start in range(len(owners) - length + 1):
-                if (term := block.char_index.get(f" {chunk} "[start : start + length])) is not None:
-                    touched = sorted(set(owners[start : start + length]))
-                    occurrences[len(block.word_terms) + term].append(touched)
-    low, high = block.word_ngrams or (1, 0)
-    for length in range(low, high + 1):
-        for start in range(len(words) - length + 1):
-            if (term := block.word_index.get(" ".join(words[start : start + length]))) is not None:
-                occurrences[term].append(list(range(start, start + length)))
-    entries = [
-        (place_of[word], term, 1 / len(places) / len(touched))
-        for term, places in occurrences.items()
-        for touched in places
-        for word in touched
-    ]
-    rows, columns, shares = np.array(entries).reshape(-1, 3).T
-    return shown, csr_array(
-        (shares, (rows.astype(int), columns.astype(int))), (len(shown), block.width)
-    )
