@@ -29,6 +29,7 @@ from maxent_core.experiments.tuning import ONLY_SIGMA2, tune
 from maxent_core.explain.importance import column_importances
 from maxent_core.model import Model
 from maxent_core.model.file import save_model
+from maxent_core.model.reasons import Reason
 from maxent_core.priors.earlier import model_as_file
 from maxent_core.reading.readers.frames import in_pandas
 from maxent_core.training import train
@@ -84,6 +85,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     predict_log_proba
     decision_function
     abstains
+    reasons
     get_feature_names_out
     save
 
@@ -100,6 +102,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
     [False, True, False, True]
     >>> model.abstains(["qqq", "my bill"]).tolist()
     [True, False]
+    >>> model.reasons(["about my bill"], 1)[0][0]["term"]
+    'bill'
     >>> len(model.get_feature_names_out()) == model.coef_.shape[1]
     True
     >>> model.save("router.maxent")
@@ -424,6 +428,26 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         """
         check_is_fitted(self, "model_")
         return self.model_.predict(self._validated(X, reset=False)).abstain
+
+    def reasons(self, X: Any, reasons: int = 3) -> list[list[Reason]]:
+        """Name the words or columns that speak most for each row's answer.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, array or sparse matrix
+            Rows like those given to `fit`.
+        reasons : int, default=3
+            The most to give for a row.
+
+        Returns
+        -------
+        list of list of dict
+            For each row, the strongest first. Each has its `term`, and its `score`: what it adds to
+            the log odds of the answer over the runner-up.
+        """
+        check_is_fitted(self, "model_")
+        made = self.model_.predict(self._validated(X, reset=False), reasons)
+        return made.reasons or [[] for _ in made.chosen]
 
     def save(self, path: str | Path) -> None:
         """Write the model file that `load_model` and `maxent predict` read.

@@ -15,15 +15,25 @@ function element(tag, className, ...children) {
   return made;
 }
 
-const theirs = (className, text) => Object.assign(element("span", className, text), { dir: "auto" });
+const theirs = (className, text) =>
+  Object.assign(element("span", className, text), { dir: "auto" });
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const spaced = (text) => folded(text).replace(/[\s_-]+/g, " ").trim();
+const spaced = (text) =>
+  folded(text)
+    .replace(/[\s_-]+/g, " ")
+    .trim();
 
 // The classes that hold every word typed, the closest first; then the offer of a new class.
 function matches(typed, classes, likely) {
   const query = spaced(typed);
   const closeness = (name) =>
-    [name === typed, spaced(name) === query, likely.includes(name), spaced(name).startsWith(query), true].indexOf(true);
+    [
+      name === typed,
+      spaced(name) === query,
+      likely.includes(name),
+      spaced(name).startsWith(query),
+      true,
+    ].indexOf(true);
   const found = classes
     .filter((name) => query.split(" ").every((word) => spaced(name).includes(word)))
     .sort((a, b) => closeness(a) - closeness(b) || a.localeCompare(b))
@@ -52,9 +62,17 @@ class Desk {
     }
     const ended = new AbortController();
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: ended.signal });
-    window.addEventListener("beforeunload", (event) => this.hand.outbox.entries.length && event.preventDefault(), { signal: ended.signal });
+    window.addEventListener(
+      "beforeunload",
+      (event) => this.hand.outbox.entries.length && event.preventDefault(),
+      { signal: ended.signal },
+    );
     // While this tab lay idle, its rows may have gone to another.
-    window.addEventListener("focus", () => performance.now() - this.sentAt > HELD_UP_POLL_MS && this.send(), { signal: ended.signal });
+    window.addEventListener(
+      "focus",
+      () => performance.now() - this.sentAt > HELD_UP_POLL_MS && this.send(),
+      { signal: ended.signal },
+    );
     const timer = setInterval(() => {
       if (root.isConnected) return this.tick();
       ended.abort();
@@ -82,7 +100,14 @@ class Desk {
     const rows = waiting.map(({ row }) => row);
     this.sentAt = performance.now();
     // The time makes each message differ from the last, or Streamlit would not pass it on.
-    const message = { labels: data.labels, hand: data.hand, deal: data.deal, edits: outbox.edits, rows, at: Date.now() };
+    const message = {
+      labels: data.labels,
+      hand: data.hand,
+      deal: data.deal,
+      edits: outbox.edits,
+      rows,
+      at: Date.now(),
+    };
     this.setStateValue("message", message);
   }
 
@@ -97,7 +122,8 @@ class Desk {
 
   onKey(event) {
     const target = event.composedPath()[0];
-    const isTyping = target.isContentEditable || target.matches?.("input:not([type=checkbox]), textarea, select");
+    const isTyping =
+      target.isContentEditable || target.matches?.("input:not([type=checkbox]), textarea, select");
     const isCovered = !this.root.offsetParent || document.querySelector("[role=dialog]");
     if (isTyping || isCovered || event.repeat || event.altKey) return;
     const hasCommand = event.ctrlKey || event.metaKey;
@@ -119,7 +145,8 @@ class Desk {
     if (event.isComposing) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) this.drawMatches((this.marked + step + this.found.length) % this.found.length || 0);
-    else if (event.key === "Enter" && this.found[this.marked]) this.choose(this.found[this.marked].name);
+    else if (event.key === "Enter" && this.found[this.marked])
+      this.choose(this.found[this.marked].name);
     else if (event.key === "Escape") this.closeSearch();
     else return;
     event.preventDefault();
@@ -165,14 +192,18 @@ class Desk {
     this.drawSaving();
     this.redraw(".clashes", outbox.clashes, (clashes) => this.drawClashes(clashes));
     this.redraw(".cells", card ?? [data.empty, outbox.entries.length], () => this.drawCard());
-    this.redraw(".choices", [card?.row, this.hand.choices, this.hand.classes], () => this.drawChoices());
+    this.redraw(".choices", [card?.row, this.hand.choices, this.hand.classes], () =>
+      this.drawChoices(),
+    );
     this.redraw(".history", history.slice(0, HISTORY_SHOWN), (shown) => this.drawHistory(shown));
     for (const button of this.root.querySelectorAll("[data-action]")) {
       const { action } = button.dataset;
       button.hidden = action !== "undo" && !data.actions.includes(action);
       button.disabled = action === "undo" ? !history.length || outbox.isBlocked : !isOpen;
     }
-    this.search.placeholder = this.hand.classes.length ? `Search ${this.hand.classes.length > DIGITS.length ? `all ${this.hand.classes.length} classes` : "the classes"}, or add one` : "Name this row's class";
+    this.search.placeholder = this.hand.classes.length
+      ? `Search ${this.hand.classes.length > DIGITS.length ? `all ${this.hand.classes.length} classes` : "the classes"}, or add one`
+      : "Name this row's class";
   }
 
   // Only what has changed, or a selection or a click that is under way would be lost.
@@ -211,7 +242,12 @@ class Desk {
           },
         });
       const own = clash.edit.kind === "drop" ? "Drop it instead" : `Use “${clash.outcome}” instead`;
-      const about = element("p", "", `${clash.text} Your answer is not saved. `, theirs("gist", clash.gist));
+      const about = element(
+        "p",
+        "",
+        `${clash.text} Your answer is not saved. `,
+        theirs("gist", clash.gist),
+      );
       return element("div", "", about, button("Keep theirs", false), button(own, true));
     });
     this.part(".clashes").replaceChildren(...lines);
@@ -235,7 +271,9 @@ class Desk {
     const values = card.values.map(([name, value]) =>
       element("div", "", theirs("column", name), theirs("value", value || "–")),
     );
-    const label = card.label ? element("div", "labelled", "Labelled ", theirs("name", card.label)) : "";
+    const label = card.label
+      ? element("div", "labelled", "Labelled ", theirs("name", card.label))
+      : "";
     cells.replaceChildren(label, ...texts, element("div", "values", ...values));
     cells.scrollTop = 0;
   }
@@ -255,28 +293,42 @@ class Desk {
       button.onclick = (event) => this.onClick(event, () => this.choose(name));
       return button;
     });
-    const rest = card ? this.hand.classes.filter((own) => !choices.some(({ name }) => name === own)) : [];
+    const rest = card
+      ? this.hand.classes.filter((own) => !choices.some(({ name }) => name === own))
+      : [];
     const others = (rest.length > MOST_OTHERS_SHOWN ? [] : rest.sort()).map((name) => {
       const button = element("button", "", theirs("", name));
       button.onclick = (event) => this.onClick(event, () => this.choose(name));
       return button;
     });
-    const hint = "There are no classes yet. Type a name in the box above and press Enter. Each class then gets a key.";
+    const hint =
+      "There are no classes yet. Type a name in the box above and press Enter. Each class then gets a key.";
     this.part(".choices").classList.toggle("many", buttons.length > MOST_IN_ONE_COLUMN);
     this.part(".choices").replaceChildren(
       ...buttons,
-      card && !this.hand.classes.length ? element("p", "empty", hint) : element("div", "others", ...others),
+      card && !this.hand.classes.length
+        ? element("p", "empty", hint)
+        : element("div", "others", ...others),
     );
   }
 
   drawHistory(shown) {
     const lines = shown.map((entry) => {
       const undo = element("button", "", "Undo");
-      undo.onclick = (event) => this.onClick(event, () => this.change(entry, () => this.hand.undo(entry)));
+      undo.onclick = (event) =>
+        this.onClick(event, () => this.change(entry, () => this.hand.undo(entry)));
       const mark = element("span", "mark", entry.isSaved ? "✓" : "…");
       mark.title = entry.isSaved ? "Saved" : "Not saved yet";
       const remark = entry.remark ? theirs("remark", entry.remark) : "";
-      return element("div", entry.isSaved ? "saved" : "", mark, theirs("gist", entry.gist), theirs("name", entry.outcome), remark, undo);
+      return element(
+        "div",
+        entry.isSaved ? "saved" : "",
+        mark,
+        theirs("gist", entry.gist),
+        theirs("name", entry.outcome),
+        remark,
+        undo,
+      );
     });
     this.part(".history").replaceChildren(...lines);
   }
@@ -288,7 +340,12 @@ class Desk {
     this.found = isOpen ? matches(this.search.value.trim(), this.hand.classes, likely) : [];
     this.marked = marked;
     const options = this.found.map(({ name, isNew }, n) => {
-      const option = element("div", "", isNew ? "Add the class " : "", theirs(isNew ? "name" : "", name));
+      const option = element(
+        "div",
+        "",
+        isNew ? "Add the class " : "",
+        theirs(isNew ? "name" : "", name),
+      );
       Object.assign(option, { id: `match-${n}`, role: "option", ariaSelected: n === marked });
       // The box must keep the focus until the click is complete.
       option.onmousedown = (event) => event.preventDefault();

@@ -52,7 +52,10 @@ class Hand {
     this.answered.set(card.row, card);
     // The class as this tab knows it, though another may have renamed it. A new one has none yet.
     const identity = this.data.identities[this.data.classes.indexOf(label)];
-    this.outbox.add({ kind, row: card.row, label, identity, seen: card.seen }, { card, outcome, gist: card.gist });
+    this.outbox.add(
+      { kind, row: card.row, label, identity, seen: card.seen },
+      { card, outcome, gist: card.gist },
+    );
     this.advance();
   }
 
@@ -64,7 +67,9 @@ class Hand {
 
   advance() {
     const answered = this.outbox.edits.map((edit) => edit.row);
-    this.show(this.pushedBack.shift() ?? this.data.cards.find(({ row }) => !answered.includes(row)));
+    this.show(
+      this.pushedBack.shift() ?? this.data.cards.find(({ row }) => !answered.includes(row)),
+    );
   }
 
   bringBack(card) {
@@ -81,7 +86,9 @@ class Hand {
   // While there are few classes, each has the same key on every row.
   choicesFor(card) {
     const { classes } = this;
-    const guessed = card.guesses.map((guess) => guess.name).filter((name) => classes.includes(name));
+    const guessed = card.guesses
+      .map((guess) => guess.name)
+      .filter((name) => classes.includes(name));
     const isByGuess = classes.length > DIGITS.length && guessed.length > 0;
     const names = isByGuess ? guessed : classes.slice(0, DIGITS.length);
     return names.map((name, n) => choiceOf(card, name, DIGITS[n]));
@@ -92,10 +99,17 @@ class Hand {
     const { card, classes } = this;
     const kept = this.choices.filter(({ name }) => classes.includes(name));
     const free = DIGITS.filter((digit) => !kept.some(({ key }) => key === digit));
-    const lacking = classes.length > DIGITS.length ? [] : classes.filter((own) => !kept.some(({ name }) => name === own));
+    const lacking =
+      classes.length > DIGITS.length
+        ? []
+        : classes.filter((own) => !kept.some(({ name }) => name === own));
     const added = lacking.map((name, n) => choiceOf(card, name, free[n]));
     this.choices = [...kept, ...added].sort((a, b) => a.key - b.key);
   }
 }
 
-const choiceOf = (card, name, key) => ({ ...card.guesses.find((guess) => guess.name === name), name, key });
+const choiceOf = (card, name, key) => ({
+  ...card.guesses.find((guess) => guess.name === name),
+  name,
+  key,
+});

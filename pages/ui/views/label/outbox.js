@@ -43,10 +43,16 @@ class Outbox {
 
   // Takes out what the server has answered, and returns the entries that it refused.
   settle({ saved, refused, clashes }) {
-    const open = this.entries.filter(({ id }) => !saved.includes(id) && !(id in refused) && !(id in clashes));
+    const open = this.entries.filter(
+      ({ id }) => !saved.includes(id) && !(id in refused) && !(id in clashes),
+    );
     const failed = this.entries.filter(({ id }) => id in refused);
     const clashed = this.entries.filter(({ id }) => id in clashes);
-    if (clashed.length) this.keepClashes([...this.clashes, ...clashed.map((entry) => ({ ...entry, ...clashes[entry.id] }))]);
+    if (clashed.length)
+      this.keepClashes([
+        ...this.clashes,
+        ...clashed.map((entry) => ({ ...entry, ...clashes[entry.id] })),
+      ]);
     if (open.length < this.entries.length) {
       this.waited = 0;
       this.keep(open);
