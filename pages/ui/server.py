@@ -52,6 +52,19 @@ ROUTES = [
 _BASE_ADDRESS = b"""<head><script>
 window.__streamlit = {BACKEND_BASE_URL: new URL(".", location.href).href};
 </script>"""
+# Streamlit adds a step to the browser's history at every change of the address. One that only fills
+# the address in, or follows the baseline, would be a press of Back that seems to do nothing.
+_HISTORY_STEPS = b"""<script>{
+const push = history.pushState.bind(history);
+history.pushState = (state, unused, address) => {
+  const [was, now] = [location.href, address].map((own) => new URL(own, location.href));
+  const passedOver = ["baseline", ...(was.searchParams.has("tab") ? [] : ["tab"])];
+  const told = (own) => `${[...own.searchParams].filter(([n]) => !passedOver.includes(n)).sort()}`;
+  const isNew = was.searchParams.has("view") && told(was) !== told(now);
+  if (isNew || was.pathname !== now.pathname) push(state, unused, address);
+  else history.replaceState(state, unused, address);
+};
+}</script>"""
 
 
 class _Pages(BaseHTTPMiddleware):
@@ -65,7 +78,7 @@ class _Pages(BaseHTTPMiddleware):
         if not response.headers.get("content-type", "").startswith("text/html"):
             return response
         body = b"".join([part async for part in response.body_iterator])
-        page = body.replace(b"<head>", _BASE_ADDRESS, 1)
+        page = body.replace(b"<head>", _BASE_ADDRESS + _HISTORY_STEPS, 1)
         response = HTMLResponse(page, response.status_code, {"Cache-Control": "no-store"})
         if is_shared():
             # In a cookie and never in the address, which gets pasted and projected.

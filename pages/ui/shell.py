@@ -14,15 +14,19 @@ def run(page: Any) -> None:
     server.import_core()
     from maxent_core.base.errors import InputError
     from pages.ui.runtime import sharing
-    from pages.ui.session.current import current_session, write_address
-    from pages.ui.widgets import text
+    from pages.ui.session.current import current_session, follow_back_button, write_address
+    from pages.ui.widgets import data_choice, text
 
     st.html(Path(__file__).with_name("style.css"))
     st.logo(Path(__file__).with_name("logo.svg"))
     try:
         session = current_session()
+        follow_back_button(session)
         # Before the page, in case it fails or takes long; and after, since it may change them.
         write_address(session)
+        if link := session.links.waiting:
+            data_choice.ask_for_file(session, link)
+            return
         with session.space.queue.page_running():
             page.run()
         write_address(session)

@@ -10,6 +10,8 @@ PLOTLY_ADDRESS = f"plotly-{version('plotly')}.min.js"
 # Where a browser asks how a spare job is getting on.
 SPARE_ADDRESS = "spare-job"
 COOKIE = "maxent_workspace"
+# The data files that every visitor may use, separated as in PATH.
+OFFER_VARIABLE = "MAXENT_OFFER"
 
 
 def is_shared() -> bool:

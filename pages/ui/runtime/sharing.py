@@ -16,6 +16,7 @@ from maxent_core.features import encoder_loading, onnx_encoder, vector_cache
 from maxent_core.store.database import Database
 from maxent_core.store.kept_models import KeptModels
 from maxent_core.store.labels import LabelLog
+from pages.ui.runtime.common import CommonResults
 from pages.ui.runtime.jobs import Queue
 from pages.ui.runtime.workspace import STORE_NAME, Caps, Workspace
 
@@ -49,6 +50,7 @@ class Workspaces:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._queue = Queue(os.cpu_count() or 1)
+        self._common = CommonResults()
         self._resident: dict[str, Workspace] = {}
         self._lock = threading.RLock()
         folder.mkdir(parents=True, exist_ok=True)
@@ -64,7 +66,9 @@ class Workspaces:
                     self.require_disk()
                 self._make_room_in_memory()
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self._resident[name] = Workspace(folder, self._queue, CAPS, self.require_disk)
+                self._resident[name] = Workspace(
+                    folder, self._queue, CAPS, self.require_disk, self._common
+                )
             os.utime(folder)
             return self._resident[name]
 

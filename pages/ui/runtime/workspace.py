@@ -18,6 +18,7 @@ from maxent_core.store.grid_store import GridStore
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.runs import Run, run_key
 from maxent_core.training import FeatureCache, Fit, train
+from pages.ui.runtime.common import CommonResults
 from pages.ui.runtime.jobs import Job, Queue
 
 STORE_NAME = "runs.sqlite"
@@ -46,10 +47,12 @@ class Workspace:
         queue: Queue,
         caps: Caps | None = None,
         require_disk: Callable[[], None] = lambda: None,
+        common: CommonResults | None = None,
     ) -> None:
         self.folder, self.queue, self.caps = folder, queue, caps or Caps()
         # Called before new work. It raises InputError if the server has no room for any.
         self.require_disk = require_disk
+        self.common = common or CommonResults()
         self.store = RunStore(folder / STORE_NAME, self.caps.disk_bytes)
         self.grids = GridStore(self.store)
         self.data_sets = Bookmarks(self.store.database, "data")
@@ -81,12 +84,15 @@ class Workspace:
         """From memory, or else from the disk, or else trained again."""
         key, models = run_key(dataset, config), self.store.models
 
+        def trained() -> Fit:
+            watch = (lambda _: job.checkpoint()) if job else None
+            fit = train(dataset, config, cache=self.cache, watch=watch, curves=False)
+            return replace(fit, duals=None)
+
         def recall() -> Fit:
             if (kept := models.get(key)) and _has_its_encoder(kept.model):
                 return _with_files(kept, config)
-            watch = (lambda _: job.checkpoint()) if job else None
-            fit = train(dataset, config, cache=self.cache, watch=watch, curves=False)
-            models.put(key, fit := replace(fit, duals=None))
+            models.put(key, fit := self.common.once(dataset, config, "model", trained))
             return fit
 
         fit = self._fits.get(key, recall)

@@ -10,7 +10,7 @@ from pages.ui.runtime import hosting, sharing
 from pages.ui.runtime.jobs import Queue
 from pages.ui.runtime.workspace import Workspace
 from pages.ui.session import internals, opening
-from pages.ui.session.settings import ADDRESS_NAMES, Settings
+from pages.ui.session.link import LINK_NAMES, PAGE_VALUES, Link
 from pages.ui.session.tab import Session
 
 # The address parameter that names the session, so that a refresh finds it again.
@@ -48,17 +48,29 @@ def current_session() -> Session:
         return session
     address = st.query_params.to_dict()
     session = opening.claim(space, name or address.get(_SESSION), connection)
-    if name is None and address.keys() & set(ADDRESS_NAMES):
-        linked = Settings.from_address(address)
-        is_refresh = address.get(_SESSION) == session.name
-        if not (is_refresh and linked.address == session.settings.address):
-            session.history.take_link(linked)
+    if name is None:
+        _take_page_values(session, address)
+        if (link := Link.from_address(address)).address:
+            session.links.open(link)
     st.session_state.session = session.name
     return session
 
 
+def follow_back_button(session: Session) -> None:
+    address = st.query_params.to_dict()
+    if internals.is_history_step() and (link := Link.from_address(address)).address:
+        session.links.step_to(link)
+        _take_page_values(session, address)
+
+
 def write_address(session: Session) -> None:
     address = st.query_params.to_dict()
-    others = {name: text for name, text in address.items() if name not in ADDRESS_NAMES}
-    if address != (wanted := session.settings.address | others | {_SESSION: session.name}):
+    values = {name: text for name in PAGE_VALUES if (text := session.choices.get(name))}
+    others = {n: text for n, text in address.items() if n not in (*LINK_NAMES, *PAGE_VALUES)}
+    wanted = {**session.links.for_address().address, **values, **others, _SESSION: session.name}
+    if address != wanted:
         st.query_params.from_dict(wanted)
+
+
+def _take_page_values(session: Session, address: dict[str, str]) -> None:
+    session.choices.update({name: address.get(name, "") for name in PAGE_VALUES})

@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from maxent_core.base.errors import InputError
+from maxent_core.data.dataset import Dataset
 from maxent_core.store.bookmarks import Bookmark
 from pages.ui.runtime.workspace import Workspace
+from pages.ui.session.link import Link
 from pages.ui.session.settings import Settings
-from pages.ui.session.state import Data, TabState
+from pages.ui.session.state import Data, TabState, settings_in
 
 
 class History:
@@ -61,11 +63,33 @@ class History:
         else:
             self.edit(settings=settings)
 
-    def take_link(self, settings: Settings) -> None:
+    def take_link(self, settings: Settings, fit_to: Dataset | None = None) -> None:
         """Use a link's settings. Those for one data set are also kept for data that comes later."""
         if settings.address != self.state.settings.address:
-            self.take_settings(settings, "a link")
+            self.take_settings(
+                settings.fitted_to(fit_to) if fit_to is not None else settings, "a link"
+            )
         self.linked = settings.portable
+
+    def open_link(self, state: TabState, is_revised: bool) -> None:
+        """Use a link's data and settings. The user's own roles and knots for it are kept."""
+        with self.lock:
+            stored = self.space.data_sets.listed().get(state.data.key)
+            own = settings_in(stored or {}).of_the_data
+            if stored and (is_revised or (any(own) and own != state.settings.of_the_data)):
+                self.open(replace(state.data, opened_from="a link"), state.settings)
+            else:
+                self.edit(state.data, state.settings)
+
+    def step_to(self, state: TabState) -> None:
+        """Use a state that was in use before, as the browser's Back and Forward do."""
+        with self.lock:
+            if self.way_back and Link.of(self.way_back) == Link.of(state):
+                self.way_back, self._is_as_opened = None, False
+            if state.data.opened_from and state.data.key != self.state.data.key:
+                self.open(state.data, state.settings)
+            else:
+                self.edit(state.data, state.settings)
 
     def go_back(self) -> None:
         with self.lock:

@@ -36,12 +36,16 @@ class Intake:
     def give(self, file: Upload | str) -> None:
         """Propose a training file or a named set. One that was used before comes as it was left."""
         self.catch_up()
-        data = Data(Draft(self._accepted(file) if isinstance(file, Upload) else file))
-        self.pending = self._recalled(data.key) or data
+        self.pending = self.as_left(self.accepted(file) if isinstance(file, Upload) else file)
+
+    def as_left(self, file: Upload | str) -> Data:
+        """Return a file's or named set's data, with all that was said about it before."""
+        data = Data(Draft(file))
+        return self.recalled(data.key) or data
 
     def return_to(self, key: str) -> None:
         """Propose one of `used_before`."""
-        if (data := self._recalled(key)) is None:
+        if (data := self.recalled(key)) is None:
             raise InputError("That data set was forgotten in another tab. Upload it again.")
         self.pending = data
 
@@ -52,7 +56,7 @@ class Intake:
             if (data := self.latest).draft:
                 draft = revision(data.draft)
                 for file in set(draft.held_out.values()) - set(data.draft.held_out.values()):
-                    self._accepted(file)
+                    self.accepted(file)
                 self.pending = replace(data, source=draft)
 
     def settle(self) -> None:
@@ -93,7 +97,7 @@ class Intake:
             data = self._in_use
             files = {other: own for other, own in data.attachments.items() if other != purpose}
             if file:
-                files[purpose] = self._accepted(file)
+                files[purpose] = self.accepted(file)
             self._history.edit(replace(data, attachments=files))
 
     def go_on_without_labels(self) -> None:
@@ -125,13 +129,13 @@ class Intake:
         listed = self._space.data_sets.listed()
         return {key: values["title"] for key, values in listed.items() if key != self._in_use.key}
 
-    def _recalled(self, key: str) -> Data | None:
+    def recalled(self, key: str) -> Data | None:
         if key == self._in_use.key:
             return self._in_use
         bookmark = self._space.data_sets.get(key)
         return Data.from_bookmark(bookmark) if bookmark else None
 
-    def _accepted(self, file: Upload) -> Upload:
+    def accepted(self, file: Upload) -> Upload:
         limits.FILE_BYTES.check(len(file.content), f"The file {quoted(file.name)}")
         self._space.require_disk()
         return file

@@ -28,6 +28,13 @@ def is_open(connection: str) -> bool:
     return True
 
 
+def is_history_step() -> bool:
+    """Say whether the browser's Back or Forward button asked for this run of the page."""
+    with suppress(*_MOVED):
+        return bool(_context().is_history_navigation)
+    return False
+
+
 def free_upload(file_id: str) -> None:
     """Free an upload now. Streamlit waits until it is taken out of its box, or the tab closes."""
     with suppress(*_MOVED):

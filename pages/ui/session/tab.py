@@ -13,6 +13,7 @@ from pages.ui.session.edited import EditedLabels
 from pages.ui.session.history import History
 from pages.ui.session.intake import Intake
 from pages.ui.session.labelling import Labelling
+from pages.ui.session.links import Links
 from pages.ui.session.settings import Settings
 from pages.ui.session.state import Data, TabState
 from pages.ui.session.stored_runs import StoredRuns
@@ -32,6 +33,7 @@ class Session:
         self.history = History(name, space, state)
         self.labels = EditedLabels(self.history, self.jobs)
         self.intake = Intake(self.history, self.labels)
+        self.links = Links(self.history, self.intake, self.labels)
         self.runs = StoredRuns(self.history, self.labels)
         self.trainer = Trainer(space)
 

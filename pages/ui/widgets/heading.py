@@ -50,6 +50,9 @@ def heading(
             icon=":material/sync:",
             duration="long",
         )
+    if difference := session.links.difference:
+        session.links.difference = ""
+        st.toast(code_span(difference), icon=":material/link:", duration="infinite")
     feedback.show()
 
 

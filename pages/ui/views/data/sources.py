@@ -3,20 +3,16 @@
 import streamlit as st
 
 from maxent_core.data.loading import NAMED_SETS
-from maxent_core.data.public import PUBLIC_SETS
 from maxent_core.store.bookmarks import Upload
 from pages.ui.session.tab import Session
 from pages.ui.widgets import feedback
 from pages.ui.widgets.binding import bound, by_id, inbox, remembered
+from pages.ui.widgets.data_choice import named_set
 
 _FORMATS_HELP = (
     "CSV, TSV, xlsx, Parquet, JSON, JSON Lines, fastText, Rasa YAML, ARFF, LIBSVM, or a zip with "
     "one folder per class. It may be gzipped."
 )
-_NAMED_TITLES = {
-    name: f"{named.title} (public, downloaded)" if name in PUBLIC_SETS else named.title
-    for name, named in NAMED_SETS.items()
-}
 
 
 def draw(session: Session) -> None:
@@ -50,17 +46,8 @@ def _paste(session: Session) -> None:
 
 
 def _named_set(session: Session) -> None:
-    data = session.intake.latest
-    # A set that a lesson opened can be picked anew, to get it as the user left it.
-    file = data.draft.file if data.draft and not data.opened_from else None
-    name = file if isinstance(file, str) else None
-    st.selectbox(
-        "Or try a sample or a public set",
-        placeholder="Choose one",
-        **by_id(_NAMED_TITLES),
-        **bound("named_set", name, lambda new: session.intake.give(new) if new else None),
-    )
-    if name:
+    name = named_set(session, "Or try a sample or a public set", reads_at_once=False)
+    if name in NAMED_SETS:
         named = NAMED_SETS[name]
         st.caption(f"{named.description} {named.credit}. Licence: {named.licence}.")
 
