@@ -114,7 +114,7 @@ def _table(name: str, files: Mapping[Parts, Callable[[], bytes]], options: DataO
     for parts in sorted(files):
         path = "/".join(parts[top:] or parts)
         file = Source(path, files[parts]()) if parts in places else None
-        text = file and _text(file, options)
+        text = None if file is None else _text(file, options)
         if file is None or text is None:
             skipped.append(path)
         else:
