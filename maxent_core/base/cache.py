@@ -33,6 +33,11 @@ class LruCache:
                 del self._slots[next(iter(self._slots))]
         return value[0]
 
+    def find(self, key: Hashable) -> Any:
+        """Return the value if it is there, and else None, without waiting for it."""
+        with self._lock:
+            return next(iter(self._slots[key][1]), None) if key in self._slots else None
+
     def _is_too_large(self) -> bool:
         values = (value for _, held in self._slots.values() for value in held)
         return sum(getattr(value, "nbytes", 0) for value in values) > self._most_bytes

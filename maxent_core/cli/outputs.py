@@ -29,6 +29,7 @@ _OPENINGS = {
         rb'column,value,score,leeway(?:,class)?\n(?:(?:(?:(?:"[^"]*")+|[^",\n]*),){3}0'
         rb'(?:,(?:(?:"[^"]*")+|[^",\n]*))?\n)*+\Z'
     ),
+    "a page": rb"<!doctype html><!-- A what-if page from MaxEnt Lab",
     "a script": rb"from maxent_core import [^\n]*\n\ndata = load_dataset\(",
     "a report": (
         rb"<!doctype html>.{0,90}Content-Security-Policy|## [^\n]*\n\n\*\*|\\begin\{table\}"

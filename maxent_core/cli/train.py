@@ -10,10 +10,11 @@ import typer
 
 from maxent_core.base.errors import Cure, InputError, counted, listing
 from maxent_core.base.notices import Notice
-from maxent_core.cli import console, grids
+from maxent_core.cli import console, grids, page
 from maxent_core.cli.evaluate import By, OffTopic, this_command, write_reports
 from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
 from maxent_core.cli.outputs import check_writable
+from maxent_core.cli.page import Page
 
 if TYPE_CHECKING:
     from maxent_core.config import Config
@@ -48,6 +49,7 @@ class Output:
     by: Sequence[str] = ()
     reports: Sequence[Path] = ()
     off_topic: str | None = None
+    page: Page | None = None
 
 
 @with_flags(training_flags())
@@ -63,6 +65,10 @@ def command(
     by: By = None,
     reports: grids.Reports = None,
     off_topic: OffTopic = None,
+    page_file: page.File = None,
+    page_title: page.Title = None,
+    page_note: page.Note = None,
+    page_rows: page.Rows = False,
     store: Store = True,
     as_json: Json = False,
 ) -> None:
@@ -72,7 +78,8 @@ def command(
         from maxent_core.experiments.tuning import ONLY_SIGMA2
 
         goal = ONLY_SIGMA2
-    output = Output(out, store, as_json, refit, folds, by or (), reports or (), off_topic)
+    shared = page.asked_for(page_file, page_title, page_note, page_rows)
+    output = Output(out, store, as_json, refit, folds, by or (), reports or (), off_topic, shared)
     run(flags, data, config, output, goal)
 
 
@@ -89,6 +96,7 @@ def run(
 
     inputs = [*flags.files(*data), *filter(None, [output.off_topic])]
     check_writable(output.model, "a model", inputs)
+    check_writable(output.page.file if output.page else None, "a page", inputs, "--page")
     grids.check_reports(list(output.reports), inputs)
     began = perf_counter()
     dataset = _with_rows_to_judge(flags.load(*data), output)
@@ -160,6 +168,8 @@ def finish(
         save_model(model, out)
     if evaluation:
         write_reports(evaluation, output.reports, [this_command()], remarks)
+    if output.page:
+        page.write(output.page, dataset, fit)
     if output.store:
         try:
             run_id = RunStore().add_run(dataset, report).id
@@ -191,7 +201,7 @@ def finish(
         console.say(f"Kept as run {run_id}.")
     if out:
         console.say(f"Wrote the model to {out}.")
-    for path in output.reports:
+    for path in (*output.reports, *([output.page.file] if output.page else [])):
         console.say(f"Wrote {path}.")
 
 

@@ -42,15 +42,12 @@ def decision_regions(model: Model, x: str, y: str, rows: Dataset | pd.DataFrame)
     if x == y:
         raise InputError("Choose two different columns.")
     data = background(model, rows)
-    inputs, weights = data.inputs.copy(), data.row_weights
-    for name, block in model.features.numbers.items():
-        inputs[name] = amounts(inputs[name], block.codes)
+    inputs, weights = _without_codes(model, data), data.row_weights
     xs, ys = (
         np.linspace(*span_to_show(inputs[number_block(model, c).column], weights), _REGION_POINTS)
         for c in (x, y)
     )
-    roles = model.features.roles
-    usual = {name: _usual_value(inputs[name], weights, role) for name, role in roles.items()}
+    usual = usual_row(model, data)
     plane = pd.DataFrame(usual | {x: np.tile(xs, len(ys)), y: np.repeat(ys, len(xs))})
     probabilities = model.predict(plane).probabilities.reshape(len(ys), len(xs), -1)
     return Regions(
@@ -63,8 +60,21 @@ def decision_regions(model: Model, x: str, y: str, rows: Dataset | pd.DataFrame)
     )
 
 
+def usual_row(model: Model, rows: Dataset) -> dict[str, object]:
+    """Return each number's median and each category's commonest value, with texts blank."""
+    inputs, roles = _without_codes(model, rows), model.features.roles
+    return {name: _usual_value(inputs[name], rows.row_weights, roles[name]) for name in roles}
+
+
+def _without_codes(model: Model, rows: Dataset) -> pd.DataFrame:
+    inputs = rows.inputs.copy()
+    for name, block in model.features.numbers.items():
+        inputs[name] = amounts(inputs[name], block.codes)
+    return inputs
+
+
 def _usual_value(values: pd.Series, weights: Floats, role: str) -> object:
-    if role == "text":
+    if role in ("text", "sparse"):
         return ""
     if role != "number":
         return pd.Series(weights).groupby(values.to_numpy()).sum().idxmax()

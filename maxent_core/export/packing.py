@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -50,7 +51,12 @@ def scorer_source() -> str:
         (files(__package__) / f"{name}.mjs").read_text("utf-8")
         for name in ("cells", "words", "scorer")
     )
-    imports = r"^(?:import |/\*\* @import ).*\n|^export (?!function createScorer)"
+    return joined_modules(sources)
+
+
+def joined_modules(sources: Iterable[str]) -> str:
+    """Return ES modules that import only each other as one. Only `createScorer` stays exported."""
+    imports = r"^import [^;]*;\n|^/\*\* @import .*\n|^export (?!function createScorer)"
     return re.sub(imports, "", "\n".join(sources), flags=re.MULTILINE)
 
 

@@ -7,8 +7,8 @@ from maxent_core.plots import style
 from maxent_core.plots.style import GREY, Figure, Spec, axis, line, on_panel
 from maxent_core.priors.base import OracleReport
 from maxent_core.training import Point, Report
+from maxent_core.training.results import drawn_points
 
-_MOST_POINTS = 300
 _MOST_TERMS = 60
 _REPLAYED = {"meta": "replayed"}
 _ROWS = {"train": "training rows", "heldout": "held-out folds", "dev": "dev rows"}
@@ -167,11 +167,6 @@ def _layout(traces: Sequence[Spec], by_seconds: bool, rows: str = "") -> Spec:
 
 def _places(history: Sequence[Point], by_seconds: bool) -> list[float]:
     return [point.seconds if by_seconds else point.step for point in history]
-
-
-def drawn_points(history: Sequence[Point]) -> list[Point]:
-    """Of a long run, only so many, and always the last."""
-    return [*history[: -1 : len(history) // _MOST_POINTS + 1], *history[-1:]]
 
 
 def _traces(curve: Curve, split: str, name: str, by_seconds: bool, **look: object) -> list[Spec]:

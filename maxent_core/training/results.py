@@ -1,6 +1,6 @@
 """What training reports, while it runs and when it has ended."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -18,6 +18,7 @@ from maxent_core.priors.base import KeywordNote, OracleReport
 from maxent_core.reading.cells.reading import Reading
 from maxent_core.stats.intervals import Estimate
 
+_MOST_POINTS = 300
 _STAGES = {
     "features": "Computing the features",
     "oracle": "Setting up the start and the prior",
@@ -37,6 +38,11 @@ class Point:
     train_accuracy: float
     dev_loss: float | None = None
     dev_accuracy: float | None = None
+
+
+def drawn_points(history: Sequence[Point]) -> list[Point]:
+    """Thin a long run's passes out for drawing. The last always stays."""
+    return [*history[: -1 : len(history) // _MOST_POINTS + 1], *history[-1:]]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The what-if screen: real fits as plain JSON values, and the script that draws them."""
