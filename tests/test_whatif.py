@@ -11,7 +11,6 @@ from scipy.special import softmax
 from scipy.stats import binomtest
 
 from maxent_core import Config, load_dataset, train
-from maxent_core.explain import column_effect
 from maxent_core.whatif import screen as screen_module
 from maxent_core.whatif.scorers import packed_scorer
 from maxent_core.whatif.screen import Fitter, WhatIf
@@ -118,16 +117,21 @@ def test_a_frame_is_set_against_the_run_unless_a_baseline_is_pinned():
         assert f"σ² {before} → 30" in next(what_if.frames(Fitter()))["changed"]
 
 
-def test_a_curve_is_the_columns_effect():
-    data = load_dataset("known_curves")
+def test_a_curve_is_the_log_odds_along_its_column_from_their_mean():
+    data = load_dataset("moons")
     fit = train(data, Config(sigma2=10))
     screen = WhatIf(data, fit).screen
     column = screen["layouts"]["curves"]["columns"][0]["name"]
-    effect = column_effect(fit.model, column, data)
-    ends = np.quantile(data.part("train").inputs[column], [0.01, 0.99], method="nearest")
-    expected = np.interp(np.linspace(*ends, 100), effect.values, effect.score(effect.classes[-1]))
+    rows = data.part("train").inputs
+
+    def log_odds(values):
+        inputs = pd.DataFrame({"x": 0.0, "y": 0.0} | {column: values})
+        return np.diff(np.log(fit.model.predict(inputs).probabilities))[:, 0]
+
+    ends = np.quantile(rows[column], [0.01, 0.99], method="nearest")
+    expected = log_odds(np.linspace(*ends, 100)) - log_odds(rows[column]).mean()
     [drawn] = screen["run"]["pictures"]["curves"]["columns"][0]["scores"]
-    assert drawn == pytest.approx(expected, abs=0.02)
+    assert drawn == pytest.approx(expected.tolist(), abs=0.01)
 
 
 @pytest.mark.parametrize("config", [Config(), Config(sigma2=0.01), Config.preset("paper")])

@@ -34,9 +34,10 @@ class LruCache:
         return value[0]
 
     def find(self, key: Hashable) -> Any:
-        """Return the value if it is there, and else None, without waiting for it."""
+        """Return the value if it is there already, and else None. This never waits for one."""
         with self._lock:
-            return next(iter(self._slots[key][1]), None) if key in self._slots else None
+            _, value = self._slots.get(key, (None, []))
+        return value[0] if value else None
 
     def _is_too_large(self) -> bool:
         values = (value for _, held in self._slots.values() for value in held)

@@ -36,7 +36,7 @@ class Page:
 def asked_for(file: Path | None, title: str | None, note: str | None, rows: bool) -> Page | None:
     if file is None and (title or note or rows):
         raise InputError("A page's title, note or rows need a page. Name its file (--page).")
-    return file and Page(file, title, note or "", rows)
+    return Page(file, title, note or "", rows) if file else None
 
 
 def write(page: Page, dataset: "Dataset", fit: "Fit") -> None:

@@ -80,4 +80,5 @@ def _usual_value(values: pd.Series, weights: Floats, role: str) -> object:
         return pd.Series(weights).groupby(values.to_numpy()).sum().idxmax()
     if not (is_present := values.notna().to_numpy()).any():
         return np.nan
-    return np.quantile(values[is_present], 0.5, weights=weights[is_present], method="inverted_cdf")
+    present, shares = values.to_numpy()[is_present], weights[is_present]
+    return float(np.quantile(present, 0.5, weights=shares, method="inverted_cdf"))

@@ -152,13 +152,15 @@ class Curves:
         return {"columns": [self._curve(model, column) for column in self._values]}
 
     def _curve(self, model: Model, column: str) -> Json:
-        values, knots = self._values[column], np.zeros(0)
+        values = self._values[column]
+        knots: Floats = np.zeros(0)
         scores = np.zeros((len(values), len(model.classes)))
         if block := _block_of(model, column):
-            weights = acting_weights(model, block) * (2 if len(model.classes) == 2 else 1)
-            usual = block.transform(self._rows.inputs) @ weights
-            scores = block.transform(pd.DataFrame({column: values})) @ weights
-            scores -= np.average(usual, axis=0, weights=self._rows.row_weights)
+            scores = block.transform(pd.DataFrame({column: values})) @ acting_weights(model, block)
+            if model.term_means:
+                usual = model.term_means.scores[model.features.blocks.index(block)]
+                scores -= (usual - usual.mean()) / model.temperature
+            scores *= 2 if len(model.classes) == 2 else 1
         if (number := model.features.numbers.get(column)) and number.size > 1:
             knots = _shares(number.knots(), values.to_numpy())
         return {

@@ -41,7 +41,10 @@ def packed_scorer(model: Model, sent: set[str]) -> dict[str, Any]:
         step, weights = None, model.weights.astype("<f8")
     else:
         largest = float(np.abs(model.weights).max()) or 1.0
-        step = max(min(_STEP * model.temperature, largest / 200), largest / 32_000)
+        # Plain counts make a longer row than weighted terms, which takes finer steps.
+        is_counted = model.features.text and model.features.text.idf is None
+        step = _STEP * model.temperature / (4 if is_counted else 1)
+        step = max(min(step, largest / 200), largest / 32_000)
         weights = np.rint(model.weights / step).astype("<i2")
     return own | {"digest": digest, "step": step, "weights": _deflated(weights.tobytes())}
 

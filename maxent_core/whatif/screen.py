@@ -133,7 +133,10 @@ class WhatIf:
                 yield place | {"fault": error.message}
                 continue
             nearer = fit if is_looser else nearer
-            yield place | self._frame(fit, baseline, sent) | {"is_warm": after is not None}
+            # A solver that has no use for the neighbour begins where the run did.
+            starts = {p.train_loss for own in (fit, self._run) for p in own.report.history[:1]}
+            is_warm = after is not None and len(starts) > 1
+            yield place | self._frame(fit, baseline, sent) | {"is_warm": is_warm}
 
     def _frames_of_passes(self, fitter: Fitter, sent: set[str]) -> Iterator[Json]:
         """Each is the model that Stop would have left after that pass."""
