@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import math
 import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache, reduce
+from functools import cache, lru_cache
+from operator import mul
 from typing import Any, NamedTuple
 
 from maxent_core.features.masking import masked
@@ -50,8 +52,8 @@ def _polynomial_reader(part: Part) -> Reader:
         piece = min(bisect_right(edges, x), len(pieces)) - 1
         start = shrink * edges[piece]
         t = (shrink * x - start) / (shrink * edges[piece + 1] - start or 1)
-        values = (reduce(lambda total, c: total * t + c, reversed(own)) for own in pieces[piece])
-        return _found(dict(enumerate(values)))
+        powers = [t**k for k in range(len(pieces[piece][0]))] if pieces[piece] else []
+        return _found({n: sum(map(mul, own, powers)) for n, own in enumerate(pieces[piece])})
 
     return read
 
@@ -184,4 +186,22 @@ _READERS: dict[str, Callable[[Part], Reader]] = {
 
 def reader_of(part: Part) -> Reader:
     """Return the function that finds a part's features in a row's cells."""
+    if part["kind"] in ("polynomial", "lookup"):
+        return _shared_reader(json.dumps(part))
     return _READERS[part["kind"]](part)
+
+
+@cache
+def _shared_reader(written: str) -> Reader:
+    """Many pairs have the same side, which is then worked out once for a row."""
+    part = json.loads(written)
+    read = _READERS[part["kind"]](part)
+    last: tuple[Cells, Found] = {}, _found({})
+
+    def read_once(cells: Cells) -> Found:
+        nonlocal last
+        if (own := last)[0] is not cells:
+            last = own = cells, read(cells)
+        return own[1]
+
+    return read_once
