@@ -104,7 +104,7 @@ class _NgramsReader:
     def __call__(self, cells: Cells) -> Found:
         words, occurrences = self._occurrences(" ".join(cells[c] for c in self.part["columns"]))
         counts = Counter(n for n, _, _ in occurrences)
-        features = self._weighted(counts) if self.part["idf"] else dict(counts)
+        features: Features = self._weighted(counts) if self.part["idf"] else {**counts}
 
         def split(scores: Features) -> dict[str, float]:
             """Share an n-gram equally among its occurrences, and each among its words."""

@@ -1,6 +1,7 @@
 """A table's model as one SELECT: the cells, the terms, the scores, the answer and its reasons."""
 
 import base64
+import re
 
 import numpy as np
 
@@ -20,6 +21,10 @@ _OPENING = """\
 """
 # PostgreSQL refuses a power of e that is too small for a double.
 _LEAST_EXPONENT = "-700.0"
+# SQLite compares each constant with all before it, which takes minutes for a large model.
+_MOST_BARE_CONSTANTS = 8000
+_QUOTED_OR_CONSTANT = re.compile(r"""'[^']*'|"[^"]*"|(\d+\.\d+(?:e[-+]\d+)?)""")
+_WRAPPED = "-- IFNULL(1.5, {}) is just 1.5. SQLite prepares so many numbers far sooner this way.\n"
 
 
 def why_not_sql(model: Model) -> str | None:
@@ -183,6 +188,20 @@ class _Query:
         branches = ((f"{own} = {second} AND {answer} <> {label}", label) for own, label in pairs)
         return self._steps.add("runners_up", "runner-up", case(branches))
 
+    def _wrap_constants(self) -> str:
+        """If there are many, make each seem to depend on a column. Return a comment on that."""
+        later = [own for step, own in self._steps.named.items() if step != "cells"]
+        found = (_QUOTED_OR_CONSTANT.findall(sql) for own in later for sql in own.values())
+        if sum(bool(number) for own in found for number in own) <= _MOST_BARE_CONSTANTS:
+            return ""
+        column = self._steps.add("cells", "_", "NULL")
+        for own in later:
+            for name, sql in own.items():
+                own[name] = _QUOTED_OR_CONSTANT.sub(
+                    lambda match: f"IFNULL({match[1]}, {column})" if match[1] else match[0], sql
+                )
+        return _WRAPPED.format(column)
+
     def text(self, table: str) -> str:
         """Return the whole query."""
         dialect, named = self.dialect, self._steps.named
@@ -195,13 +214,14 @@ class _Query:
         early = sorted(step for step in named if step == "cells" or step.startswith("features"))
         order = [*early, *(step for step in named if step not in early)]
         is_sqlite, steps = dialect.name == "sqlite", []
+        remark = self._wrap_constants() if is_sqlite else ""
         for before, step in zip([None, *order], order, strict=False):
             kept = ["*"] if before else [] if is_sqlite else [SOURCE]
             source = before or (None if is_sqlite else f"{table} AS {SOURCE}")
             own = [f"{expression} AS {name}" for name, expression in named[step].items()]
             steps.append(f"{step} {dialect.step} (\n{indented(_select([*kept, *own], source))}\n)")
         outputs, chain = self._outputs, "WITH " + ",\n".join(steps)
-        opening = _OPENING.format(dialect.title, ", ".join(outputs))
+        opening = _OPENING.format(dialect.title, ", ".join(outputs)) + remark
         if not is_sqlite:  # the whole row goes through the steps as one value
             whole = f"({SOURCE}).*" if dialect.name == "postgres" else f"{SOURCE}.*"
             given = [whole, *(f"{own} AS {name}" for name, own in outputs.items())]

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import count
 
 import numpy as np
@@ -58,7 +58,8 @@ class PartWriter:
     def __init__(self, description: Description, steps: Steps) -> None:
         self._columns = {column["name"]: column for column in description["columns"]}
         self._steps, self._dialect = steps, steps.dialect
-        self._names: dict[str, str] = {}
+        self._names: dict[Hashable, str] = {}
+        self._keys: dict[int, str] = {}
 
     def weighted(self, part: Part, weights: Floats) -> str:
         """Write the weighted sum of a part's features. It is NULL where the part gives nothing."""
@@ -115,7 +116,9 @@ class PartWriter:
         column, depth = _origin(part)
         noun = "cosine" if (noun, depth) == ("position", 2) else noun
         name = f"{column} {noun} {n + 1}" if noun == "shape" else f"{column} {noun}"
-        return self._once([part, n], f"features_{depth}", name, written)
+        if id(part) not in self._keys:  # equal parts share their features
+            self._keys[id(part)] = json.dumps(part)
+        return self._once((self._keys[id(part)], n), f"features_{depth}", name, written)
 
     def _number(self, column: str) -> str:
         holds = self._columns[column]["reading"]["holds"]
@@ -133,8 +136,8 @@ class PartWriter:
     def _cell(self, column: str) -> str:
         return f"{SOURCE}.{self._dialect.identifier(column)}"
 
-    def _once(self, what: object, step: str, name: str, written: Callable[[], str]) -> str:
-        if (key := json.dumps([step, what])) not in self._names:
+    def _once(self, what: Hashable, step: str, name: str, written: Callable[[], str]) -> str:
+        if (key := (step, what)) not in self._names:
             self._names[key] = self._steps.add(step, name, written())
         return self._names[key]
 
