@@ -138,10 +138,10 @@ def explain(model: Model | Any, row: Any, background: Any = None) -> Explanation
             rest += usual[list(map(is_one_term, features.blocks))].sum(axis=0)
         return terms, np.vstack([*(own.scores for own in terms), rest]) / model.temperature
 
-    terms, total = shares(model.weights, means and means.scores)
+    terms, total = shares(model.weights, means.scores if means else None)
     prior = np.zeros_like(total)
     if model.prior_mean is not None:
-        prior = shares(model.prior_mean, means and means.prior)[1]
+        prior = shares(model.prior_mean, means.prior if means else None)[1]
     parts = [name for own in terms for name in _part_names(model, own, inputs)]
     rest = "(average row)" if means and any(map(is_one_term, features.blocks)) else "(bias)"
     return Explanation([*parts, rest], total, prior, total - prior, model.predict(inputs))

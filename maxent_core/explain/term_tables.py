@@ -45,7 +45,7 @@ class TermTable:
         scores = self._of(label)
         high, low = (
             f"{scores[n]:+.2f} at {' and '.join(self._shown(c, n) for c in self.values)}"
-            for n in (scores.argmax(), scores.argmin())
+            for n in (int(scores.argmax()), int(scores.argmin()))
         )
         return f"From {low} to {high}."
 

@@ -44,11 +44,12 @@ def sql_lines(dialect: str) -> str:
 
 def _example(model: Model, rows: pd.DataFrame) -> Any:
     def cell(name: str, role: str) -> Any:
-        value = rows[name].iloc[0] if len(rows) else ""
+        value: Any = rows[name].iloc[0] if len(rows) else ""
         if role != "number":
             return value[:_LONGEST_TEXT] if role == "text" else value
         if value == "" or pd.isna(value):
             return None
+        value = float(value)
         if (reading := model.readings.get(name)) and reading.is_timed:
             return reading.show(value)
         return int(value) if value.is_integer() and abs(value) < 1e15 else float(value)

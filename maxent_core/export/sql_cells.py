@@ -84,7 +84,7 @@ def category_key(dialect: Dialect, text: str, part: Part) -> str:
     if numbers := [
         (f"{number} = {float(value)!r}", dialect.string(keys[place]))
         for value, place in by_value.items()
-        if isinstance(value, Decimal | int) and place >= 0 and abs(value) < _LARGEST_EXACT
+        if isinstance(value, Decimal | int) and place >= 0 and abs(float(value)) < _LARGEST_EXACT
     ]:
         branches.append((dialect.is_number.format(text, text), case(numbers, text)))
     return case(branches, text)

@@ -63,7 +63,8 @@ class NumberShapes:
         rank, unit = parts.broken_line(self.column, *self.ranks), np.array([0.0, 1.0])
         # Of this degree, a polynomial is within 1e-12 of the cosine.
         series = Chebyshev.interpolate(lambda rank: np.cos(np.pi * rank), 13, unit)
-        cosine = parts.polynomial(rank, unit, series.convert(kind=Polynomial).coef[None, None])
+        powers = np.array(series.convert(kind=Polynomial).coef, float)
+        cosine = parts.polynomial(rank, unit, powers[None, None])
         shapes = np.zeros((1, self.count, self.count + 1))
         for j, mean in enumerate(self.means, 1):
             shape = np.sqrt(2 / j) * Chebyshev.basis(j, unit).convert(kind=Polynomial) - mean

@@ -324,7 +324,7 @@ class Model(Displayed):
     def _reasons(
         self, inputs: Inputs, design: Design, probabilities: Floats, count: int
     ) -> list[list[Reason]]:
-        means = self.term_means and self.term_means.scores
+        means = self.term_means.scores if self.term_means else None
         terms = scores_by_term(self.features, inputs, design, self.weights, means)
         chosen = self.rule.decide(probabilities)
         against = _others(probabilities, chosen).argmax(axis=1)

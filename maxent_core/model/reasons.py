@@ -49,6 +49,7 @@ def scores_by_term(
     """Split XW, but for the bias, among the terms. `means` has a row for each block."""
     for n, (block, span) in enumerate(features.spans.items()):
         values = features.part(design, block)
+        rows: Ints
         if is_one_term(block):
             rows, names = np.arange(len(design)), [block.title] * len(design)
         elif isinstance(block, TextBlock):
@@ -76,7 +77,10 @@ def strongest(
         if not is_one_term(own.block):
             words, distinct = pd.factorize(np.array(own.names, object))
             merged = pd.factorize(own.rows * len(distinct) + words)[0]
-            places, lead = np.unique(merged, return_index=True)[1], np.bincount(merged, lead)
+            places, lead = (
+                np.unique(merged, return_index=True)[1],
+                np.bincount(merged, lead).astype(float),
+            )
         rows.append(own.rows[places])
         leads.append(lead)
         names += own.names if is_one_term(own.block) else [own.names[n] for n in places]
