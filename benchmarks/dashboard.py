@@ -146,7 +146,7 @@ def knots(visitor: Any) -> Iterator[Measured]:
 def lessons(visitor: Any, pid: int) -> Iterator[float]:
     visitor.go("Learn")
     await_idle(pid)
-    for title in LESSONS:
+    for title in list(LESSONS)[:-1]:  # the last has no slider
         visitor.tab(title)
         if title == "6 Splines":
             visitor.choose("lesson_treatment", "spline")

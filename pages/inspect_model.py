@@ -29,10 +29,9 @@ lazy_tabs(
     session,
     "inspect_tab",
     {
-        "Try it": headed(
-            "Change the row, and see what the model answers and why.", with_fit(rows.try_tab)
+        "Explain": headed(
+            "Change the row, and see what the model answers and why.", with_fit(rows.explain_tab)
         ),
-        "Features": headed("What speaks for and against each class?", with_fit(rows.features_tab)),
         "Evaluate": headed(
             "How good is the model, and for which rows?", with_fit(evaluate.evaluate_tab)
         ),
@@ -40,7 +39,6 @@ lazy_tabs(
             "Which classes does it mix up? Pick a pair to see its rows.",
             with_fit(errors.errors_tab),
         ),
-        "Suspect labels": headed("Which of your labels may be wrong?", errors.suspects_tab),
         "Trust": headed(
             "Can its confidence be believed, and when should it not answer?",
             with_fit(trust.trust_tab),

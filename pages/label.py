@@ -1,7 +1,7 @@
 """Label: give labels to the rows that teach the model most, and mend those that look wrong."""
 
 from pages.ui.session.current import current_session
-from pages.ui.views.label import classes, practice, rows, starting, suspects
+from pages.ui.views.label import classes, rows, starting, suspects
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
 
@@ -16,6 +16,5 @@ lazy_tabs(
         rows.TAB: starting.with_file(rows.rows_tab),
         "Suspect labels": starting.with_file(suspects.suspects_tab),
         "Classes": starting.with_file(classes.classes_tab),
-        "Practise": practice.practice_tab,
     },
 )

@@ -1,7 +1,5 @@
 """Splines: how each column of a table acts, and where its knots are."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from pages.ui.session.current import current_session
@@ -12,22 +10,20 @@ from pages.ui.widgets.fitting import note_if_stopped, with_fit
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import lazy_tabs
 
+
+def pairs_tab(session: Session) -> None:
+    with st.container():
+        if len(session.dataset.columns("number")) > 1:
+            with_fit(tabs.regions)(session)
+    overview.interactions(session)
+
+
 session = current_session()
 controls.sidebar(session)
 heading("Splines", session)
 note_if_stopped(session)
 if session.dataset.columns("number") or session.dataset.columns("category"):
-    shown: dict[str, Callable[[Session], None]] = {
-        "Overview": overview.overview_tab,
-        "Curves": curves.curves_tab,
-        "Interactions": overview.interactions_tab,
-    }
-    if session.dataset.columns("number"):
-        shown |= {
-            "How many knots?": tabs.study_tab,
-            "Basis functions": with_fit(tabs.basis_tab),
-            "Decision regions": with_fit(tabs.regions_tab),
-        }
+    shown = {"Overview": overview.overview_tab, "Curves": curves.curves_tab, "Pairs": pairs_tab}
     lazy_tabs(session, overview.TABS, shown)
 else:
     st.write(

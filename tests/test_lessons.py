@@ -1,6 +1,7 @@
 """Each lesson's claim, against the numbers that it shows."""
 
 import math
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from maxent_core import train
 from maxent_core.lessons import constraints, contours, counting, curves, priors, splits
 from maxent_core.plots import lessons as figures
 from maxent_core.plots.splines import effect_curves
+from pages.ui.session.settings import Settings
 from pages.ui.views.learn.lessons import LESSONS
 
 
@@ -92,7 +94,10 @@ def test_the_figure_of_noise_and_its_sentence_have_one_sign():
 
 
 def test_a_sound_prior_helps_most_with_few_examples_and_a_bad_one_hurts():
-    sound, bad, *_ = priors.PRIORS
+    opening, sound, bad, _ = priors.PRIORS
+    gains = [priors.gain(opening, shots) for shots in priors.SHOTS]
+    assert gains == sorted(gains, reverse=True)
+    assert priors.gain(sound, 2) < priors.gain(sound, 10)
     assert priors.gain(sound, 10) > 2 * max(priors.gain(sound, 50), 0.02)
     assert max(priors.gain(bad, shots) for shots in priors.SHOTS) < 0
     assert priors.gain("keywords", 2) > 2 * max(priors.gain("keywords", 50), 0.05)
@@ -111,15 +116,24 @@ def test_a_small_lead_changes_sides_with_the_split_and_a_real_one_does_not():
     assert all(d.value < 0 and d.p_value < 0.05 for d in far)
 
 
-@pytest.mark.parametrize("title", LESSONS)
+@pytest.mark.parametrize("title", list(LESSONS)[:-1])
 def test_each_lesson_opens_its_settings_in_the_full_tool(dashboard, title):
     board = dashboard("learn", tab=title)
     assert board.app.text[0].value.endswith(".")
     assert board.press("open_lesson").session.data.opened_from == "a lesson"
     if title == "6 Splines":
         assert board.widget("number_column").value == curves.COLUMN
+    if title == "7 Noise":
+        baseline = Settings.from_address(dict(parse_qsl(board.session.choices["baseline"])))
+        assert (baseline.config(), board.session.config().sigma2) == (splits.FIRST, 10)
     assert not board.errors
     assert board.app.subheader[0].value in ("Train", "Splines")
+
+
+def test_the_lesson_on_labelling_races_and_leads_to_practice(dashboard):
+    board = dashboard("learn", tab="9 Labelling")
+    assert "random" in board.app.text[0].value
+    assert board.press("practise").session.labelling.practice
 
 
 def test_a_lesson_leads_to_the_next(dashboard):

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 from maxent_core import Config, load_dataset, train
+from maxent_core.experiments import sweep
 from maxent_core.store.grid_store import GridStore
+from maxent_core.store.plan import Plan
 from maxent_core.store.run_store import RunStore
 from maxent_core.store.transfer import export_runs
 from pages.ui.runtime.workspace import Caps
@@ -126,10 +128,36 @@ def test_a_target_class_that_turns_a_rising_curve_around_is_warned_of(dashboard)
 
 
 @pytest.mark.parametrize(
-    ("tab", "words"), [("Basis functions", "sum to 1"), ("Decision regions", "2 of the 2 classes")]
+    ("page", "tab", "leads_to", "words"),
+    [
+        ("splines", "Basis functions", "Learn", "sum to 1"),
+        ("splines", "Decision regions", "Splines", "2 of the 2 classes"),
+        ("splines", "How many knots?", "Compare", "How many weights"),
+        ("inspect_model", "Suspect labels", "Label", "prefers another class"),
+    ],
 )
-def test_the_teaching_tabs_open(dashboard, tab, words):
-    assert words in dashboard("splines", tab=tab).press("use_moons").words
+def test_a_released_address_leads_to_its_job(dashboard, page, tab, leads_to, words):
+    board = dashboard(page, tab=tab, data="moons")
+    assert (board.app.subheader[0].value, words in board.words) == (leads_to, True)
+
+
+@pytest.mark.parametrize(
+    ("tab", "kind", "control", "value"),
+    [("Sweep", "sweep", "values_sigma2", "2, inf"), ("Cross-validation", "folds", "repeats", 1)],
+)
+def test_a_new_tab_has_the_controls_of_the_result_on_show(dashboard, tab, kind, control, value):
+    dashboard("compare", tab=tab).set(control, value).press(f"run_{kind}")
+    board = dashboard("compare", tab=tab)
+    assert board.widget(control).value == value
+    assert "Made with other settings" not in board.words
+
+
+@pytest.mark.parametrize("sample", ["call_routing", "moons"])
+def test_a_stored_sweep_has_the_plan_that_it_was_made_with(sample):
+    dataset, config = load_dataset(sample), Config()
+    for name in sweep.sweepable(dataset):
+        plan = sweep.plan(config, {name: sweep.usual_values(name, config, dataset)})
+        assert Plan.from_json(plan.to_json()) == plan, name
 
 
 def test_decision_regions_open_on_the_columns_that_matter(dashboard):
@@ -142,7 +170,7 @@ def test_decision_regions_open_on_the_columns_that_matter(dashboard):
 
 
 def test_the_knot_study_runs_in_one_click(dashboard):
-    board = dashboard("splines", tab="How many knots?").press("use_rings").press("run_knots")
+    board = dashboard("compare", tab="How many knots?", data="rings").press("run_knots")
     assert "spline is better than moment" in board.words
 
 

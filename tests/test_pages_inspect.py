@@ -20,7 +20,6 @@ def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
         "Features": "prior mean is zero",
         "Evaluate": "test rows right",
         "Errors": "Why row",
-        "Suspect labels": "prefers another",
         "Trust": "calibration error",
         "Take it away": "The model file is for",
     }

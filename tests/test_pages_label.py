@@ -138,7 +138,10 @@ def test_an_added_class_is_in_the_keyword_table_and_takes_only_the_keywords_type
 
 def test_a_suspect_leaves_the_queue_once_it_is_kept(dashboard):
     dashboard("data").set("named_set", "reviews")
-    board = dashboard("label", tab="Suspect labels")
+    board = dashboard("label", tab="Suspect labels").unfold("suspects")
+    listed = board.app.dataframe[0].value
+    assert (listed["label"] != listed["suggested"]).all()
+    assert listed["odds"].is_monotonic_decreasing
     assert "changes the yardstick" in board.words
     first, second, *_ = desk(board)["cards"]
     store_edits(board.session.labelling, [{"id": "1", "kind": "keep", "row": first["row"]}])

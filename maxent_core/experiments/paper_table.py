@@ -104,7 +104,7 @@ def analyse(grid: Grid) -> Analysis:
     for setting, sigma2 in cells:
         if setting != "flat" and ("flat", sigma2) in cells:
             cells[setting, sigma2]["p_value"] = test((setting, sigma2), ("flat", sigma2), "*")
-    facts, sentences = {}, []
+    facts, sentences = {}, [_key(cells)] if cells else []
     if grid.is_complete:
         for setting in settings[1:]:
             test(best(setting), best("flat"), "†")
@@ -117,7 +117,7 @@ def analyse(grid: Grid) -> Analysis:
             _averages(cells, rows),
             _significance(facts, len(tests)),
             *_untrained(cells, grid.plan.cells[-1].config),
-            _key(cells),
+            *sentences,
         ]
 
     tables = {"Test accuracy, %": _table(cells, settings, _marked)}
@@ -201,6 +201,8 @@ def _key(cells: Cells) -> str:
         "* marks a cell that is better than flat in its row, and ↓ one that is worse. † marks a "
         f"column's best cell, if it is better than flat's best (exact sign test, p < {LEVEL})."
     )
+    if any(cell["untrained"] for cell in cells.values()):
+        key += " ° marks one in which early stopping kept the untrained start."
     has_spread = any(cell["accuracy_spread"] is not None for cell in cells.values())
     if any(setting == JOINT for setting, _ in cells):
         key += " The joint column is not in the paper: its k is fitted together with the weights."

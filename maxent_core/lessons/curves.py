@@ -11,6 +11,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.data.loading import load_dataset
 from maxent_core.data.samples import true_curve
 from maxent_core.explain.effects import Effect, curve_effect
+from maxent_core.features.continuous import NumberBlock
 from maxent_core.training import train
 
 SAMPLE, COLUMN, LABEL = "known_curves", "wave", "yes"
@@ -28,6 +29,7 @@ class Fitted:
     numbers: pd.Series
     truth: pd.DataFrame
     accuracy: float
+    block: NumberBlock
 
     @property
     def miss(self) -> float:
@@ -48,4 +50,5 @@ def fit(treatment: str, knots: int) -> Fitted:
     data, config = _data(), Config(continuous=treatment, knots=knots)
     made, rows = train(data, config, curves=False), data.inputs.iloc[data.rows("train")]
     effect, truth = curve_effect(made.model, COLUMN, rows), true_curve(data, COLUMN)
-    return Fitted(config, effect, rows[COLUMN], truth, made.report.accuracy or 0.0)
+    block = made.model.features.numbers[COLUMN]
+    return Fitted(config, effect, rows[COLUMN], truth, made.report.accuracy or 0.0, block)

@@ -13,13 +13,13 @@ from maxent_core.experiments.executors import run_in_memory
 
 SAMPLE = "call_routing"
 SHOTS = (2, 5, 10, 20, 50)
-_BASE = Config.preset("paper", solver="dual", early_stopping=False)
+FLAT = Config.preset("paper", solver="dual", early_stopping=False)
 PRIORS = {
-    "TF*IDF, scaled": _BASE.replace(start="tfidf", prior_mean="tfidf", scale="heldout"),
-    "n-gram, far too strong": _BASE.replace(start="ngram", prior_mean="ngram", scale=10, alpha=10),
     # At the usual strength, since choosing one for every point would keep the room waiting.
-    "keywords": _BASE.replace(keywords=SAMPLE, scale=8),
-    "unlabelled rows": _BASE.replace(self_train=True, unlabelled=SAMPLE),
+    "keywords": FLAT.replace(keywords=SAMPLE, scale=8),
+    "TF*IDF, scaled": FLAT.replace(start="tfidf", prior_mean="tfidf", scale="heldout"),
+    "n-gram, far too strong": FLAT.replace(start="ngram", prior_mean="ngram", scale=10, alpha=10),
+    "unlabelled rows": FLAT.replace(self_train=True, unlabelled=SAMPLE),
 }
 
 
@@ -35,7 +35,7 @@ def _data() -> Dataset:
 
 @cache
 def curves(prior: str) -> Analysis:
-    plan = learning_curve.plan(_data(), {"flat": _BASE, prior: PRIORS[prior]}, SHOTS)
+    plan = learning_curve.plan(_data(), {"flat": FLAT, prior: PRIORS[prior]}, SHOTS)
     return learning_curve.analyse(run_in_memory(_data(), plan))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats, Objects
+from maxent_core.base.errors import InputError, quoted
 from maxent_core.explain.distribution import Distributions
 from maxent_core.explain.effects import CategoryEffect, Effect
 from maxent_core.explain.regions import Regions
@@ -25,6 +26,7 @@ _TREATMENT_DASHES = {"moment": "dash", "bucket": "dot", "spline": "solid"}
 _APART_COLOUR, _APART_DASHES = style.PALETTE[2], ("longdash", "solid", "dot", "dashdot")
 # More knots than this are not marked: they would hide the curve.
 MOST_MARKED_KNOTS = 20
+SCALES = ("weight", "score", "probability")
 _MOST_POINTS = 1500
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
@@ -35,8 +37,9 @@ def effect_curves(
     numbers: pd.Series,
     truth: pd.DataFrame | None = None,
     knots: Sequence[float] | None = None,
+    scale: str | None = None,
 ) -> Figure:
-    """Draw one number column's curves under several treatments, as the Splines page does.
+    """Draw one number column's curves under several treatments.
 
     Parameters
     ----------
@@ -50,6 +53,8 @@ def effect_curves(
         The true scores, if they are known: a column for each class, indexed by the column's value.
     knots : list of float, default=None
         The knots to mark. None means those of the first effect.
+    scale : {"weight", "score", "probability"}, default=None
+        Draw only this panel, and large. None means all three.
 
     Returns
     -------
@@ -68,7 +73,11 @@ def effect_curves(
     main = next(iter(effects.values()))
     if isinstance(main, CategoryEffect):
         return effect_plots.category_intervals(main, labels)
-    traces, scores = [], []
+    if scale not in (None, *SCALES):
+        raise InputError(f"The scale must be one of {', '.join(SCALES)}, not {quoted(scale)}.")
+    shown = (scale,) if scale else SCALES
+    drawn: list[tuple[str, style.Spec]] = []
+    scores = []
     ends: list[Floats] = []
     for treatment, effect in effects.items():
         for n, label in enumerate(labels):
@@ -78,28 +87,31 @@ def effect_curves(
             look = {"width": 3 if effect is main else 1.8, "legendgroup": name}
             scores.append(effect.score(label))
             if effect is main and effect.error is not None:
-                traces.append(on_panel(1, effect_plots.band(effect, label, colour)))
+                drawn.append(("score", effect_plots.band(effect, label, colour)))
                 ends += effect.band(label)
             for k, own in enumerate(effect.apart if effect is main else ()):
                 ends.append(level := own.score(label).repeat(2))
                 title = f"code {literal(own.values[0])}" if own.values[0] else "a blank"
                 tint, dash = _APART_COLOUR if is_alone else colour, _APART_DASHES[k % 4]
                 rule = line(effect.values[[0, -1]], level, title, tint, dash, width=1.5)
-                traces.append(on_panel(1, rule | {"showlegend": n == 0}))
+                drawn.append(("score", rule | {"showlegend": n == 0}))
             hover = effect_plots.hover(effect.reading, effect.values)
             weight = effect.weight[:, c].round(
                 10
             )  # or the axis would zoom in on a moment's rounding
-            for panel, y in enumerate((weight, scores[-1], effect.probability[:, c])):
+            for panel, y in zip(
+                SCALES, (weight, scores[-1], effect.probability[:, c]), strict=True
+            ):
                 curve = line(effect.values, y, name, colour, _TREATMENT_DASHES[treatment], **look)
-                clickable = {"customdata": effect.values.tolist(), "showlegend": panel == 0}
-                traces.append(on_panel(panel, curve | clickable | hover))
+                clickable = {"customdata": effect.values.tolist(), "showlegend": panel == shown[0]}
+                drawn.append((panel, curve | clickable | hover))
     for n, label in enumerate(labels if truth is not None else ()):
         assert truth is not None
         true = true_score(truth, label, numbers)
         ends.append(true.to_numpy())
         look = {"width": 7, "opacity": 0.35, "showlegend": n == 0}
-        traces.insert(0, on_panel(1, line(truth.index, true, "true curve", GREY, **look)))
+        drawn.insert(0, ("score", line(truth.index, true, "true curve", GREY, **look)))
+    traces = [on_panel(shown.index(panel), trace) for panel, trace in drawn if panel in shown]
 
     low, high = main.values[0], main.values[-1]
     margin = high / 40 - low / 40
@@ -107,7 +119,7 @@ def effect_curves(
         "range": [low - margin, high + margin]
     }
     kind = "odds" if len(main.classes) == 2 else "score"
-    layout = style.panels(
+    specs = (
         ("Weight function λ", x, axis("weight")),
         (
             f"Effect on the {kind}",
@@ -115,28 +127,31 @@ def effect_curves(
             effect_plots.score_axis(main.classes, np.concatenate([*scores, *ends])),
         ),
         ("Effect on the probability", x, axis("mean probability", **style.PERCENT)),
-        gap=0.09,
     )
+    layout = style.panels(*(specs[SCALES.index(panel)] for panel in shown), gap=0.09)
     counts, edges = np.histogram(numbers.dropna(), 40, (low, high))
-    for panel, suffix in enumerate(("", "2", "3")):
+    for place, suffix in enumerate(("", "2", "3")[: len(shown)]):
+        below = place + len(shown) + 1
         layout[f"yaxis{suffix}"]["domain"] = [0.16, 1]
-        layout[f"yaxis{panel + 4}"] = {"domain": [0, 0.14], "visible": False, "fixedrange": True}
-        layout[f"xaxis{suffix}"]["anchor"] = f"y{panel + 4}"
+        layout[f"yaxis{below}"] = {"domain": [0, 0.14], "visible": False, "fixedrange": True}
+        layout[f"xaxis{suffix}"]["anchor"] = f"y{below}"
         bars = {
             "type": "bar",
             "x": (edges[1:] + edges[:-1]) / 2,
             "y": counts,
             "name": "training rows",
         }
-        place = {"xaxis": f"x{suffix}", "yaxis": f"y{panel + 4}", "showlegend": panel == 0}
-        traces.append(bars | place | {"marker": {"color": style.tinted(GREY, 0.5)}})
+        axes = {"xaxis": f"x{suffix}", "yaxis": f"y{below}", "showlegend": place == 0}
+        traces.append(bars | axes | {"marker": {"color": style.tinted(GREY, 0.5)}})
     if knots is None:
         knots = main.knots.tolist() if len(main.knots) <= MOST_MARKED_KNOTS else []
     faint = style.tinted(GREY, 0.6)
     shapes = [
-        style.vertical_rule(knot, panel, faint, "dot") for panel in range(3) for knot in knots
+        style.vertical_rule(knot, place, faint, "dot")
+        for place in range(len(shown))
+        for knot in knots
     ]
-    return style.figure(traces, height=370, shapes=shapes, bargap=0.05, **layout)
+    return style.figure(traces, height=420 if scale else 370, shapes=shapes, bargap=0.05, **layout)
 
 
 def true_score(truth: pd.DataFrame, label: str, numbers: pd.Series) -> pd.Series:

@@ -46,7 +46,7 @@ def test_awkward_strings_stay_literal_on_every_page(visitor, tmp_path):
         seen[view] = main.evaluate("main => main.textContent")
         expect(main.locator("img, .katex")).to_have_count(0, timeout=1)
         assert "a" not in main.locator("strong").all_inner_texts()
-    assert len(seen) > 25
+    assert len(seen) > 20
     for view in ("Data", "Errors"):
         assert all(text in seen[view] for text in AWKWARD), view
     assert 'Column "<img src=x.png>" is left out' in seen["Data"]

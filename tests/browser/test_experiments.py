@@ -32,7 +32,7 @@ def test_upload_magic_change_the_knots_and_see_the_curve_change(visitor, public_
         float(k) for k in visitor.widget("typed_knots").locator("input").input_value().split(",")
     ]
     assert knots[:2] == [5, 50]
-    assert 170 < knots[2] < 300
+    assert 155 < knots[2] < 200
     assert spline(visitor) != typed
 
 

@@ -12,7 +12,8 @@ from maxent_core.experiments.tuning.search import Trial, Tuning
 def analyse(tuning: Tuning) -> Analysis:
     metric, trials = tuning.goal.metric, list(tuning.trials)
     name = metric.replace("_", " ").replace("f1", "F1").replace("auc", "AUC")
-    factor, digits, unit = (1, 3, "") if metric == "log_loss" else (100, 2, " points")
+    is_loss = metric == "log_loss"
+    factor, digits, unit = (1, 3, "nats a row") if is_loss else (100, 2, "points")
 
     def changed(trial: Trial) -> str:
         kept = [t for t in trials[: trials.index(trial)] if t.is_kept and t.choice != trial.choice]
@@ -25,8 +26,8 @@ def analyse(tuning: Tuning) -> Analysis:
             f"{short_name(setting)} {shown(value)}" for setting, value in changes.items()
         )
 
-    def gained(trial: Trial) -> str:
-        return f"{trial.gain * factor:+.{digits}f} ± {trial.error * factor:.{digits}f}"
+    def with_error(value: float, trial: Trial, sign: str = "") -> str:
+        return f"{value * factor:{sign}.{digits}f} ± {trial.error * factor:.{digits}f}"
 
     records = [
         {
@@ -46,15 +47,14 @@ def analyse(tuning: Tuning) -> Analysis:
             t.choice,
             changed(t),
             f"{abs(score(t.scored, metric)) * factor:.{digits}f}",
-            gained(t),
+            with_error(-t.gain if is_loss else t.gain, t, "+") if t is not trials[0] else "",
             f"{t.rows:,}",
             "yes" if t.is_kept else "",
         ]
         for t in trials
     ]
-    table = pd.DataFrame(
-        rows, columns=["choice", "tried", name, "gain ± standard error", "on rows", "kept"]
-    )
+    change = f"change in {unit} ± standard error"
+    table = pd.DataFrame(rows, columns=["choice", "tried", name, change, "on rows", "kept"])
     sentences = []
     if tuning.is_finished:
         kept = [trial for trial in trials[1:] if trial.is_kept]
@@ -68,7 +68,10 @@ def analyse(tuning: Tuning) -> Analysis:
             f"They were judged on {tuning.judged_on}. A change was kept only if it gained more "
             "than its standard error. Of changes that gained about as much, the simplest was kept.",
         ]
-        sentences += [f"What mattered: {changed(t)} gained {gained(t)}{unit}." for t in kept]
+        moved = f"{'lowered' if is_loss else 'raised'} the {name}"
+        sentences += [
+            f"What mattered: {changed(t)} {moved} by {with_error(t.gain, t)} {unit}." for t in kept
+        ]
         if idle:
             sentences.append(
                 f"These were left as they were, since no change gained enough: {listing(idle, 20)}."

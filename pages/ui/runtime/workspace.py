@@ -58,6 +58,7 @@ class Workspace:
         self.data_sets = Bookmarks(self.store.database, "data")
         self.tab_states = Bookmarks(self.store.database, "tab", _MOST_TABS_STORED)
         self.searches = Bookmarks(self.store.database, "search", _MOST_SEARCHES_STORED)
+        self.grid_controls = Bookmarks(self.store.database, "controls", _MOST_SEARCHES_STORED)
         self.cache = FeatureCache(most_bytes=self.caps.memory_bytes * 2 / 3)
         # The sessions that are in memory, by name.
         self.tabs: dict[str, Closable] = {}

@@ -10,6 +10,7 @@ from maxent_core.base.notices import grave
 from maxent_core.experiments.executors import Threads, run_grid
 from maxent_core.experiments.kinds import analyse
 from maxent_core.plots.experiments import experiment_figure
+from maxent_core.store.bookmarks import Bookmark
 from maxent_core.store.plan import Grid, Plan
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
@@ -38,11 +39,40 @@ def _start(session: Session, kind: str, make_plan: Callable[[], Plan]) -> None:
     session.choices.pop(f"shown_{kind}", None)
 
 
-def button(session: Session, kind: str, label: str, make_plan: Callable[[], Plan]) -> None:
-    """A grid that is still running gives way to the new one, and can be resumed."""
+def button(
+    session: Session,
+    kind: str,
+    label: str,
+    make_plan: Callable[[], Plan],
+    controls: tuple[str, ...] = (),
+) -> None:
+    """Start a grid, and store the choices whose names begin with one of `controls`.
+
+    A grid that is still running gives way to the new one, and can be resumed.
+    """
+
+    def start() -> None:
+        _start(session, kind, make_plan)
+        chosen = {name: own for name, own in session.choices.items() if name.startswith(controls)}
+        session.space.grid_controls.put(_controls_name(session, kind), Bookmark(chosen))
+
     if st.button(label, f"run_{kind}", type="primary", icon=":material/play_arrow:"):
-        feedback.attempt(_start, session, kind, make_plan)
+        feedback.attempt(start)
         st.rerun()
+
+
+def restore_controls(session: Session, kind: str) -> None:
+    """Set the controls that this tab has not touched as they were for the latest grid."""
+    name = _controls_name(session, kind)
+    if session.choices.get(f"restored_{kind}") != name:
+        stored = session.space.grid_controls.get(name)
+        for control, value in stored.values.items() if stored else ():
+            session.choices.setdefault(control, value)
+        session.choices[f"restored_{kind}"] = name
+
+
+def _controls_name(session: Session, kind: str) -> str:
+    return f"{kind} {session.dataset.fingerprint}"
 
 
 def _is_current(grid: Grid, make_plan: Callable[[], Plan]) -> bool:

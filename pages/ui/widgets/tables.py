@@ -15,29 +15,40 @@ _MOST_ROWS = 2000
 _ROW_PIXELS = 35
 _LINE_PIXELS = 21
 _CHARACTER_PIXELS = 7
-# So that a text fits beside its row's number in half a page.
-_LINE_CHARACTERS = 44
+# A line of text that fits beside the other columns, in half a page and in a whole one.
+_NARROW_CHARACTERS, _WIDE_CHARACTERS = 44, 80
 # Streamlit wraps text only in rows that are high enough for three lines.
-_FEWEST_LINES, _MOST_LINES = 3, 7
+_FEWEST_LINES, _MOST_LINES = 3, 5
+# All rows have one height, so a few long texts must not set it.
+_SHARE_SHOWN_WHOLE = 0.9
+_FEWEST_ROWS_IN_SIGHT = 6
 _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 
 
 def show_rows(
-    frame: pd.DataFrame, height: int = 300, wraps: bool = True, total: int = 0, **look: Any
+    frame: pd.DataFrame,
+    height: int = 300,
+    wraps: bool = True,
+    total: int = 0,
+    is_narrow: bool = False,
+    **look: Any,
 ) -> Any:
     """Says so if it shows only the first rows: of the frame, or of `total` that there are."""
     shown = frame.iloc[:_MOST_ROWS].rename_axis("row")
-    texts = shown.select_dtypes(["str", "object"]) if wraps else {}
-    lengths = {name: texts[name].str.len().max() for name in texts}
-    lines = max((math.ceil(n / _LINE_CHARACTERS) for n in lengths.values() if n > 0), default=1)
-    row_pixels, widths = _ROW_PIXELS, {}
+    texts = shown.select_dtypes(["str", "object"]) if wraps and len(shown) else {}
+    lengths = {name: texts[name].fillna("").astype(str).str.len() for name in texts}
+    per_line = _NARROW_CHARACTERS if is_narrow else _WIDE_CHARACTERS
+    usual = max((n.quantile(_SHARE_SHOWN_WHOLE, "higher") for n in lengths.values()), default=0)
+    lines, row_pixels = math.ceil(usual / per_line), _ROW_PIXELS
     if lines > 1:
-        row_pixels = _LINE_PIXELS * min(max(lines, _FEWEST_LINES), _MOST_LINES) + 5
-        widths = {
-            name: st.column_config.Column(width=_CHARACTER_PIXELS * min(int(n), _LINE_CHARACTERS))
-            for name, n in lengths.items()
-            if n > _LINE_CHARACTERS * 0.7
-        }
+        lines = min(max(lines, _FEWEST_LINES), _MOST_LINES)
+        row_pixels = _LINE_PIXELS * lines + 5
+    widths = {
+        name: st.column_config.Column(width=_CHARACTER_PIXELS * min(int(n.max()), per_line))
+        for name, n in lengths.items()
+        if n.max() > _NARROW_CHARACTERS * 0.7
+    }
+    height = max(height, row_pixels * _FEWEST_ROWS_IN_SIGHT + 38)
     selection = st.dataframe(
         shown,
         placeholder="",
@@ -48,7 +59,7 @@ def show_rows(
     )
     if len(shown) < (total := total or len(frame)):
         st.caption(f"The first {len(shown):,} of {total:,} rows.")
-    if lines > _MOST_LINES:
+    if any(n.max() > lines * per_line for n in lengths.values()):
         st.caption("The longest texts don't fit. Double-click one to read all of it.")
     return selection
 

@@ -1,10 +1,17 @@
-"""The Compare page's tabs that run many fits."""
+"""The Compare page's experiments that run many fits."""
 
 import streamlit as st
 
 from maxent_core.config import SETTINGS, Config
 from maxent_core.config.resolving import resolve, why_no_effect
-from maxent_core.experiments import contenders, cross_validation, learning_curve, paper_table, sweep
+from maxent_core.experiments import (
+    contenders,
+    cross_validation,
+    knot_study,
+    learning_curve,
+    paper_table,
+    sweep,
+)
 from maxent_core.store.plan import Plan
 from pages.ui.session.tab import Session
 from pages.ui.widgets import controls, grid_panel
@@ -45,9 +52,10 @@ def table_tab(session: Session) -> None:
     if not session.dataset.columns("text"):
         st.caption(
             "The paper's table compares oracles, which count words. This data has no text column. "
-            "To compare settings on it, use Sweep or Cross-validation."
+            "To compare settings on it, open Experiments."
         )
         return
+    grid_panel.restore_controls(session, "table")
 
     def plan() -> Plan:
         config = Config.preset("paper") if base == _BASES[0] else session.config()
@@ -75,7 +83,7 @@ def table_tab(session: Session) -> None:
                 ),
                 **remembered(session, "table_joint", False),
             )
-        grid_panel.button(session, "table", "Run the table", plan)
+        grid_panel.button(session, "table", "Run the table", plan, ("table_",))
     about = (
         "**Does an oracle help?** An oracle is a set of weights made by counting words. This "
         "repeats Wang and Acero's experiment on your data. It trains without the oracle (flat), "
@@ -85,7 +93,8 @@ def table_tab(session: Session) -> None:
     grid_panel.show(session, "table", about, plan)
 
 
-def sweep_tab(session: Session) -> None:
+def swept_values(session: Session) -> None:
+    grid_panel.restore_controls(session, "sweep")
     dataset, config = session.dataset, session.config()
     axes: dict[str, str] = {}
 
@@ -112,7 +121,7 @@ def sweep_tab(session: Session) -> None:
     with _row():
         axis(LABELS["sweep"], "sweep_first", "sigma2")
         axis("and", "sweep_second", None)
-        grid_panel.button(session, "sweep", "Sweep", plan)
+        grid_panel.button(session, "sweep", "Sweep", plan, ("sweep_", "values_"))
     with st.container():
         for name in axes if len(axes) == 1 else ():
             roles = set(dataset.roles.values())
@@ -128,7 +137,9 @@ def sweep_tab(session: Session) -> None:
     grid_panel.show(session, "sweep", about, plan)
 
 
-def folds_tab(session: Session) -> None:
+def cross_validated(session: Session) -> None:
+    grid_panel.restore_controls(session, "folds")
+
     def plan() -> Plan:
         named = contenders.parse(session.config(), specs, 2)
         return cross_validation.plan(session.dataset, named, folds, repeats)
@@ -137,7 +148,9 @@ def folds_tab(session: Session) -> None:
         specs = _contender_box(session, "fold_settings")
         folds = _count(session, LABELS["folds"], "folds", 5, least=2)
         repeats = _count(session, "Repeats", "repeats", 2)
-        grid_panel.button(session, "folds", "Cross-validate", plan)
+        grid_panel.button(
+            session, "folds", "Cross-validate", plan, ("fold_settings", "folds", "repeats")
+        )
     about = (
         "**Is one setting really better than another?** On a single split, one can win by luck. "
         "This cuts the training rows into folds, judges each setting on every fold, and tests "
@@ -146,7 +159,9 @@ def folds_tab(session: Session) -> None:
     grid_panel.show(session, "folds", about, plan)
 
 
-def curve_tab(session: Session) -> None:
+def learning_curves(session: Session) -> None:
+    grid_panel.restore_controls(session, "curve")
+
     def plan() -> Plan:
         named = contenders.parse(session.config(), specs)
         return learning_curve.plan(session.dataset, named, per_class, draws)
@@ -156,10 +171,24 @@ def curve_tab(session: Session) -> None:
         sizes = remembered(session, "per_class", learning_curve.USUAL_SHOTS)
         per_class = st.text_input(LABELS["per_class"], width=150, **sizes)
         draws = _count(session, "Draws per size", "draws", 5)
-        grid_panel.button(session, "curve", "Draw the curves", plan)
+        grid_panel.button(
+            session, "curve", "Draw the curves", plan, ("curve_settings", "per_class", "draws")
+        )
     about = (
         "**How much do more examples help?** This trains each setting on a few examples per class, "
         "then on more. Each size is drawn at random several times. A prior matters most when there "
         "are few examples."
     )
     grid_panel.show(session, "curve", about, plan)
+
+
+def knots(session: Session) -> None:
+    def plan() -> Plan:
+        return knot_study.plan(session.dataset, session.config())
+
+    grid_panel.button(session, "knots", "Compare the treatments", plan)
+    about = (
+        "**How many weights does a number need?** This cross-validates moments, buckets and "
+        "splines with more and fewer knots, all on the same folds."
+    )
+    grid_panel.show(session, "knots", about, plan)

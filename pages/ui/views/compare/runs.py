@@ -1,4 +1,4 @@
-"""The Compare page's tab for stored runs side by side."""
+"""Stored runs side by side."""
 
 from collections.abc import Sequence
 
@@ -31,7 +31,7 @@ def _latest_two(session: Session, runs: Sequence[RunEntry]) -> list[int]:
     return latest[:2][::-1]
 
 
-def side_by_side_tab(session: Session) -> None:
+def comparison(session: Session) -> None:
     store = session.space.store
     entries = store.entries()
     titles, latest = run_titles(entries), _latest_two(session, entries)

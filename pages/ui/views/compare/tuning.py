@@ -31,7 +31,7 @@ def start(session: Session) -> None:
     searches.start(session.space, session.dataset, session.config(), goal)
 
 
-def tab(session: Session) -> None:
+def search(session: Session) -> None:
     dataset, config = session.dataset, session.config()
     job = session.space.experiment(searches.KIND, dataset)
     running = job if job and job.is_active else None

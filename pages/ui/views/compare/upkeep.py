@@ -1,4 +1,4 @@
-"""The Compare page's tab for renaming, reopening, deleting, exporting and importing runs."""
+"""Renaming, reopening, deleting, exporting and importing runs."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ from pages.ui.widgets.binding import bound, by_id, inbox, remembered
 from pages.ui.widgets.tables import run_table
 
 
-def tab(session: Session) -> None:
+def draw(session: Session) -> None:
     space = session.space
     store, entries = space.store, space.store.entries()
     runs = run_titles(entries)
@@ -25,7 +25,7 @@ def tab(session: Session) -> None:
         width="stretch",
     )
     if entries:
-        run_table(entries, most_rows=4)
+        run_table(entries, most_rows=8)
 
     left, right = st.columns(2)
     run_ids = left.multiselect(

@@ -1,9 +1,7 @@
-"""The Inspect page's tabs for errors, suspect labels and calibration."""
+"""The Inspect page's tab for errors."""
 
 import streamlit as st
 
-from maxent_core.base.errors import counted
-from maxent_core.experiments.label_check import suspect_rows
 from maxent_core.explain.performance import Performance
 from maxent_core.plots import inspection
 from maxent_core.training import Fit, training_data
@@ -13,8 +11,7 @@ from pages.ui.views.inspect.rows import show_explanation
 from pages.ui.widgets.binding import by_id, remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.fitting import has_no_judges
-from pages.ui.widgets.tables import download_rows, show_rows
-from pages.ui.widgets.tabs import open_tab
+from pages.ui.widgets.tables import show_rows
 from pages.ui.widgets.waiting import result_of
 
 _CLASSES_IN_SIGHT = 16
@@ -77,6 +74,7 @@ def errors_tab(session: Session, fit: Fit) -> None:
         picked = show_rows(
             rows.inputs[list(dict.fromkeys([*rows.columns("text"), *rows.inputs]))],
             380,
+            is_narrow=True,
             key=f"cell_rows_{abs(hash((label, predicted, split, fit.report)))}",
             on_select="rerun",
             selection_mode="single-row",
@@ -95,6 +93,12 @@ def errors_tab(session: Session, fit: Fit) -> None:
     per_class = performance.per_class()
     with st.expander("Figures for each class, the weakest first"):
         st.dataframe(per_class, column_config=percent, height=min(300, 35 * len(per_class) + 38))
+    st.page_link(
+        "pages/label.py",
+        label="Some errors are wrong labels. Review the suspect ones",
+        icon=":material/label:",
+        query_params={"tab": "Suspect labels"},
+    )
 
 
 def _chosen_pair(session: Session, performance: Performance) -> tuple[str, str]:
@@ -108,34 +112,3 @@ def _chosen_pair(session: Session, performance: Performance) -> tuple[str, str]:
     titles = {pair: f"{pair[0]} taken for {pair[1]} ({n:,})" for pair, n in counts.items()}
     choice = remembered(session, "pair", clicked, titles)
     return st.selectbox("Confused pairs, the commonest first", **by_id(titles), **choice)
-
-
-def suspects_tab(session: Session) -> None:
-    dataset, config = session.dataset, session.config()
-    key = (dataset.fingerprint, config)
-    job = session.jobs.get(
-        "suspects", key, lambda job: suspect_rows(dataset, config, lambda _: job.checkpoint())
-    )
-    with st.container():
-        table = result_of(job, "Predicting each training row with a model that never saw it")
-    if table is None:
-        return
-    st.text(
-        f"For {counted(len(table), 'training row')}, a model that never saw the row prefers "
-        "another class. Those at the top are the likeliest to be mislabelled; further down, most "
-        "are merely hard.",
-        width="stretch",
-    )
-    if session.data.can_be_labelled and st.button(
-        "Review them one by one",
-        "review_suspects",
-        "Keep, change or drop each label. Dev and test rows are checked too.",
-        type="primary",
-    ):
-        open_tab("pages/label.py", "Suspect labels")
-    # A number cell holds no more than 2⁵³.
-    odds = st.column_config.NumberColumn(
-        format="%.3g", help="How many times likelier the suggested class is; shown up to 1e15."
-    )
-    show_rows(table.assign(odds=table["odds"].clip(upper=1e15)), 400, column_config={"odds": odds})
-    download_rows(table, "suspect-rows.csv", "download_suspects")

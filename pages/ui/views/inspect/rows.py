@@ -15,6 +15,7 @@ from pages.ui.session.tab import Session
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import KEPT, remembered
 from pages.ui.widgets.chart import chart
+from pages.ui.widgets.tabs import fold
 
 _MOST_COLUMNS_EDITED = 40
 _MOST_FEATURES_LISTED = 1000
@@ -92,7 +93,7 @@ def _examples(dataset: Dataset) -> pd.DataFrame:
     return pd.DataFrame(blank | dict.fromkeys(columns[:1], texts), range(len(texts)))
 
 
-def try_tab(session: Session, fit: Fit) -> None:
+def explain_tab(session: Session, fit: Fit) -> None:
     dataset = session.dataset
     rows = _examples(dataset)
     turn = session.choices.get("example", 0)
@@ -111,13 +112,11 @@ def try_tab(session: Session, fit: Fit) -> None:
             width="stretch",
         )
     show_explanation(fit.model, row)
-    with st.container(horizontal=True):
-        for label, tab in (("See where it fails", "Errors"), ("Download it", "Take it away")):
-            opened = {"inspect_tab": tab}
-            st.button(label, f"go_{tab}", on_click=st.session_state.update, args=(opened,))
+    title = "What speaks for and against each class?"
+    fold(session, "features", title, lambda: _features(session, fit))
 
 
-def features_tab(session: Session, fit: Fit) -> None:
+def _features(session: Session, fit: Fit) -> None:
     model = fit.model
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = remembered(session, "feature_class", model.classes[0], model.classes)

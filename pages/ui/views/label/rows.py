@@ -40,6 +40,7 @@ def rows_tab(session: Session, labelling: Labelling) -> None:
         # Buttons, since a select box would keep the focus and swallow the keys.
         choice = bound("label_queue", labelling.queue, partial(setattr, labelling, "queue"))
         st.segmented_control("Show me", required=True, help=_HELP, **by_id(_QUEUES), **choice)
+        starting.start_again(labelling)
     with left:
         _work(achieved, beside_downloads)
     text.notices(label_notices(labelling.labels))

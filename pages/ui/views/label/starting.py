@@ -6,9 +6,10 @@ import streamlit as st
 
 from maxent_core.base.errors import quoted
 from maxent_core.data.roles import NoLabelsError
+from maxent_core.labelling import Practice
 from pages.ui.session.labelling import Labelling
+from pages.ui.session.opening import FIRST_SAMPLE
 from pages.ui.session.tab import Session
-from pages.ui.views.label import practice
 from pages.ui.widgets import text
 from pages.ui.widgets.feedback import attempt
 from pages.ui.widgets.labels import DATA_LABELS
@@ -61,8 +62,17 @@ def nothing_to_label(session: Session, labelling: Labelling) -> None:
         st.page_link("pages/data.py", label="Upload a file", icon=":material/upload:")
     with sample:
         st.markdown("**Try it on a sample**  \nIts labels are hidden, and you give them.")
-        practice.start_button(session, practice.FIRST_SAMPLE)
+        start = (session.intake.practise, Practice(FIRST_SAMPLE))
+        st.button("Start practising", "practise", None, attempt, start, type="primary")
     with anew, st.form("new_label", border=False):
         st.markdown("**Label these rows for something else**")
         st.text_input(DATA_LABELS["new_label"], placeholder="Its name", key="new_label_name")
         st.form_submit_button("Add it", key="add_label_column", on_click=add_column)
+
+
+def start_again(labelling: Labelling) -> None:
+    """Offer to delete the labels that were given to a sample for practice."""
+    if labelling.practice:
+        with st.popover("Start again", type="tertiary", icon=":material/restart_alt:"):
+            st.text("This deletes the labels that you gave this sample.")
+            st.button("Delete them", "clear_practice", on_click=attempt, args=(labelling.clear,))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+import pandas as pd
 import streamlit as st
 
 from maxent_core.base.errors import counted, quoted
@@ -13,9 +14,13 @@ from pages.ui.session.tab import Session
 from pages.ui.views.label import cards, progress
 from pages.ui.views.label.desk import Deal, desk, in_hand
 from pages.ui.widgets import text
+from pages.ui.widgets.tables import download_rows, show_rows
+from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.waiting import result_of
 
 _DESK, _QUEUE = "desk_suspects", "suspects"
+# A number cell holds no more than 2⁵³.
+_MOST_ODDS = 1e15
 _HELD_OUT = {"dev": "A dev row", "test": "A test row"}
 
 
@@ -58,6 +63,24 @@ def _review(session: Session, labelling: Labelling, suspects: Sequence[Suspect])
             st.rerun()
         with st.container(horizontal=True):
             progress.downloads(session, labelling, offers_guesses=False)
+    if suspects:
+        fold(session, "suspects", "All of them, as a list", lambda: _listed(labelling, suspects))
+
+
+def _listed(labelling: Labelling, suspects: Sequence[Suspect]) -> None:
+    name, has_files = labelling.labels.names.name, len(labelling.pool.files) > 1
+    verdicts = pd.DataFrame(
+        ({"file": s.row.file} if has_files else {})
+        | {"label": name(s.label), "suggested": name(s.suggested), "odds": min(s.odds, _MOST_ODDS)}
+        for s in suspects
+    )
+    inputs = pd.DataFrame([s.row.cells for s in suspects], columns=list(labelling.pool.inputs))
+    table = verdicts.join(inputs, rsuffix=" (column)").set_axis([s.row.number for s in suspects])
+    odds = st.column_config.NumberColumn(
+        format="%.3g", help="How many times likelier the suggested class is."
+    )
+    show_rows(table, 400, column_config={"odds": odds})
+    download_rows(table, "suspect-rows.csv", "download_suspects")
 
 
 @st.fragment

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -16,17 +17,24 @@ from maxent_core.plots import lessons as figures
 from maxent_core.plots import style
 from maxent_core.plots.experiments import experiment_figure
 from maxent_core.plots.smoothness import against_the_truth
-from maxent_core.plots.splines import effect_curves
+from maxent_core.plots.splines import basis_functions, effect_curves
 from maxent_core.reading.options import DataOptions
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.draft import Draft
 from pages.ui.session.settings import Settings
 from pages.ui.session.state import Data
 from pages.ui.session.tab import Session
+from pages.ui.views.learn import race
+from pages.ui.widgets.binding import remembered
 from pages.ui.widgets.chart import chart
 from pages.ui.widgets.controls import oracle_switch
 
 TABS_KEY = "lesson"
+_BASIS = (
+    "The value is mapped to u between 1 and 2. Each basis function is 1 at its own knot, or in its "
+    "own bucket, and 0 at the others, and together they sum to 1. Times u, they are ordinary "
+    "features, so training is the same convex problem, and weight k is λ at knot k."
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,11 @@ class Shown:
 
 def _sample(name: str = priors.SAMPLE, **options: Any) -> Draft:
     return Draft(name, DataOptions(**options))
+
+
+def _against(baseline: Config) -> dict[str, Any]:
+    """Return the choices that pin this baseline on the Train page."""
+    return {"baseline": urlencode(Settings.of(baseline).address | {"pinned": "1"})}
 
 
 def _next_lesson(current: Callable[[Session], None]) -> None:
@@ -68,7 +81,7 @@ def _open_in_the_full_tool(session: Session, found: Shown) -> None:
         icon=":material/open_in_new:",
     ):
         session.history.open(Data(found.data, "a lesson"), Settings.of(found.config))
-        session.choices.update(found.choices)
+        session.choices.update({"baseline": ""} | found.choices)
         st.switch_page(found.page, query_params={"tab": found.tab} if found.tab else {})
 
 
@@ -184,10 +197,10 @@ def oracles(session: Session) -> Shown:
 
 @lesson(
     "When does a prior help, and when does it hurt?",
-    "A good prior helps most when there are few examples. One that is far too strong hurts, since "
-    "the examples can't overrule it. *Flat* pulls towards zero. Each point is the mean of five "
-    "draws from the call-routing sample.",
-    "choose the prior that is far too strong, and then keywords.",
+    "Knowledge from outside, such as keywords, helps most when there are few examples. TF\\*IDF is "
+    "counted from the examples themselves, so it needs some before it helps. A prior that is far "
+    "too strong hurts, since the examples can't overrule it. *Flat* pulls towards zero.",
+    "choose TF\\*IDF, and see where the gap is widest.",
 )
 def few_examples(session: Session) -> Shown:
     prior = st.radio(
@@ -196,33 +209,41 @@ def few_examples(session: Session) -> Shown:
         format_func=lambda name: name.replace("*", r"\*"),
         key="lesson_prior",
     )
-    shots = st.select_slider("Examples per class", priors.SHOTS, 10, key="lesson_shots")
+    shots = st.select_slider("Examples per class", priors.SHOTS, 2, key="lesson_shots")
     figure = experiment_figure(priors.curves(prior)).update_layout(
         height=390, shapes=[style.vertical_rule(shots)]
     )
-    return Shown(figure, priors.describe(prior, shots), _sample(shots=shots), priors.PRIORS[prior])
+    sentence = f"{priors.describe(prior, shots)} Each point is the mean of five draws of the rows."
+    data, config = _sample(shots=shots), priors.PRIORS[prior]
+    return Shown(figure, sentence, data, config, choices=_against(priors.FLAT))
 
 
 @lesson(
     "Why does a number need more than one weight?",
     "With one weight (a *moment*), more is always better, or always worse. *Buckets* give each "
     "interval its own weight. A *spline* lets the weight change smoothly with the value.",
-    "switch to spline, and compare it with the true curve.",
+    "switch to spline, and compare it with the true curve. Then see what it is built from.",
 )
 def weights(session: Session) -> Shown:
     treatments = ("moment", "bucket", "spline")
+    first = "spline" if session.choices.get("lesson_basis") else "moment"
     treatment = st.segmented_control(
-        "Treatment", treatments, default="moment", required=True, key="lesson_treatment"
+        "Treatment", treatments, default=first, required=True, key="lesson_treatment"
     )
     knots = st.slider(
         "Knots or buckets K", 2, 16, 8, key="lesson_knots", disabled=treatment == "moment"
     )
     found = curves.fit(treatment, knots)
-    figure = effect_curves({treatment: found.effect}, [curves.LABEL], found.numbers, found.truth)
+    if st.toggle("Show the basis functions", **remembered(session, "lesson_basis", False)):
+        span = found.effect.values[[0, -1]]
+        figure, sentence = basis_functions(found.block, *span, found.effect.reading), _BASIS
+    else:
+        effects, sentence = {treatment: found.effect}, found.describe()
+        figure = effect_curves(effects, [curves.LABEL], found.numbers, found.truth, scale="score")
     data, column = _sample(curves.SAMPLE), {"number_column": curves.COLUMN}
     return Shown(
         figure,
-        found.describe(),
+        sentence,
         data,
         found.config,
         "pages/splines.py",
@@ -242,7 +263,8 @@ def noise(session: Session) -> Shown:
     rival = st.radio("Against σ² = 100", splits.RIVALS, key="rival", horizontal=True)
     seed = st.slider("Split of the rows", 0, splits.SPLITS - 1, key="lesson_split")
     figure = figures.by_split(splits.differences()[rival], seed, rival)
-    return Shown(figure, splits.describe(rival, seed), _sample(seed=seed), splits.RIVALS[rival])
+    sentence, config = splits.describe(rival, seed), splits.RIVALS[rival]
+    return Shown(figure, sentence, _sample(seed=seed), config, choices=_against(splits.FIRST))
 
 
 @lesson(
@@ -276,6 +298,7 @@ LESSONS = {
     "6 Splines": weights,
     "7 Noise": noise,
     "8 How smooth?": how_smooth,
+    "9 Labelling": race.lesson,
 }
 
 

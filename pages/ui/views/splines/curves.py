@@ -36,6 +36,11 @@ from pages.ui.widgets.waiting import result_of
 _FEW_CELLS = 20_000
 # For a larger one they wait so long, while the first curve is sent and drawn.
 _HEAD_START_SECONDS = 0.3
+_SCALES = {"score": "Effect on the odds", "probability": "Probability", "weight": "Weight λ"}
+_ACCURACY_HELP = (
+    "The share of test rows that this model gets right. Below it are the models of the other "
+    "curves, which treat this column in another way and have no pairs of columns."
+)
 
 
 @dataclass(frozen=True)
@@ -119,8 +124,13 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
     is_small = rows.inputs.size < _FEW_CELLS
 
     def quickly(job: Job[_Curves]) -> _Curves:
-        model = session.space.fit(dataset, config, job).model
-        return _Curves(dataset.fingerprint, config, {own: curve_effect(model, column, rows)})
+        fit = session.space.fit(dataset, config, job)
+        return _Curves(
+            dataset.fingerprint,
+            config,
+            {own: curve_effect(fit.model, column, rows)},
+            {own: fit.report.accuracy},
+        )
 
     def fully(job: Job[_Curves]) -> _Curves:
         job.checkpoint(rest=0 if is_small else _HEAD_START_SECONDS)
@@ -164,10 +174,21 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
 def _draw(session: Session, curves: _Curves, labels: list[str], editor: KnotEditor) -> None:
     dataset, column = session.dataset, curves.own.column
     numbers = dataset.inputs[column].iloc[dataset.rows("train")]
+    plot, side = st.columns([4, 1])
+    with side:
+        _accuracies(curves)
+        scale = st.radio(
+            "Show",
+            _SCALES,
+            format_func=_SCALES.__getitem__,
+            **remembered(session, "curve_scale", "score"),
+        )
     figure = splines.effect_curves(
-        curves.effects, labels, numbers, true_curve(dataset, column), editor.marked
+        curves.effects, labels, numbers, true_curve(dataset, column), editor.marked, scale
     )
-    chart(figure, "effects", f"How {column} acts", (column, labels), editor.add, editor.move)
+    with plot:
+        view = column, labels, scale
+        chart(figure, "effects", f"How {column} acts", view, editor.add, editor.move)
     text.grave_notices(curves.notices)
     if not curves.distributions:
         return
@@ -185,13 +206,18 @@ def _draw(session: Session, curves: _Curves, labels: list[str], editor: KnotEdit
     )
     sentence = "A moment matches only the mean; a spline can match the shape. "
     sentence += curves.distributions.describe()
-    if scores := [
-        f"{name} {value:.1%}" for name, value in curves.accuracy.items() if value is not None
-    ]:
-        sentence += f" Test accuracy of the models drawn: {', '.join(scores)}."
-        if curves.unpaired_accuracy is not None:
-            sentence += (
-                " Only the first has pairs of columns. Without them it gets "
-                f"{curves.unpaired_accuracy:.1%}."
-            )
     st.text(sentence, width="stretch")
+
+
+def _accuracies(curves: _Curves) -> None:
+    def percent(share: float | None) -> str:
+        return "–" if share is None else f"{share:.1%}"
+
+    own, *others = curves.effects
+    st.metric(f"Accuracy, {own}", percent(curves.accuracy.get(own)), help=_ACCURACY_HELP)
+    rivals = {f"As a {name}": curves.accuracy.get(name) for name in others}
+    if curves.unpaired_accuracy is not None:
+        rivals = {"Without pairs": curves.unpaired_accuracy} | rivals
+    lines = [f"{name}: {percent(share)}" for name, share in rivals.items()]
+    with st.container(height=70, border=False):  # fixed, so that nothing jumps when they arrive
+        st.caption("  \n".join(lines))

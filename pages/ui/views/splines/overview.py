@@ -118,7 +118,7 @@ def _open(session: Session, term: dict[str, Any], label: str) -> None:
     is_pair = term["kind"] == "pair"
     session.choices["pair" if is_pair else "number_column"] = term["term"]
     session.choices[f"classes_{session.data.key}"] = [label]
-    st.session_state[TABS] = "Interactions" if is_pair else "Curves"
+    st.session_state[TABS] = "Pairs" if is_pair else "Curves"
 
 
 def overview_tab(session: Session) -> None:
@@ -161,7 +161,8 @@ def _table(terms: Sequence[dict[str, Any]]) -> None:
     )
 
 
-def interactions_tab(session: Session) -> None:
+def interactions(session: Session) -> None:
+    st.markdown("**Interactions:** what a pair of columns adds to their own effects.")
     config = resolve(session.config(), session.dataset.roles.values())
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = _class_box(session)
