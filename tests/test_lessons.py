@@ -130,9 +130,8 @@ def test_each_lesson_opens_its_settings_in_the_full_tool(dashboard, title):
     assert board.app.subheader[0].value in ("Train", "Splines")
 
 
-def test_the_lesson_on_labelling_races_and_leads_to_practice(dashboard):
+def test_the_lesson_on_labelling_leads_to_practice(dashboard):
     board = dashboard("learn", tab="9 Labelling")
-    assert "random" in board.app.text[0].value
     assert board.press("practise").session.labelling.practice
 
 

@@ -9,11 +9,11 @@ def test_back_undoes_each_change_and_a_link_shows_the_same_to_another(visitor, b
         return who.page.get_by_test_id("stMain").get_by_test_id("stText").first.inner_text()
 
     visitor.open("data")
-    for name in ("Two moons", "Wine"):
+    for name in ("Moons", "Wine"):
         visitor.select("named_set", name)
         visitor.settle()
     visitor.page.go_back()
-    expect(visitor.widget("named_set").get_by_role("combobox")).to_have_value("Two moons")
+    expect(visitor.widget("named_set").get_by_role("combobox")).to_have_value("Moons")
 
     visitor.go("Compare")
     before = visitor.page.url

@@ -57,5 +57,4 @@ def ask_for_file(session: Session, link: Link) -> None:
         f"Use these settings on {text.code_span(session.data.source.name)} instead",
         "go_on_without",
         on_click=links.go_on_without,
-        type="tertiary",
     )

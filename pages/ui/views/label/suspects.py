@@ -75,7 +75,8 @@ def _listed(labelling: Labelling, suspects: Sequence[Suspect]) -> None:
         for s in suspects
     )
     inputs = pd.DataFrame([s.row.cells for s in suspects], columns=list(labelling.pool.inputs))
-    table = verdicts.join(inputs, rsuffix=" (column)").set_axis([s.row.number for s in suspects])
+    table = verdicts.join(inputs.rename(columns={own: f"{own} (column)" for own in verdicts}))
+    table = table.set_axis([s.row.number for s in suspects])
     odds = st.column_config.NumberColumn(
         format="%.3g", help="How many times likelier the suggested class is."
     )

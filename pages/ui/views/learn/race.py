@@ -16,6 +16,7 @@ from pages.ui.widgets.chart import chart
 
 # Those that a visitor can label by reading them.
 _TITLES = {name: SAMPLES[name].title for name in ("call_routing", "reviews")}
+_DESCRIPTION = "Chosen rows against random ones"
 
 
 def lesson(session: Session) -> None:
@@ -25,18 +26,24 @@ def lesson(session: Session) -> None:
             "#### Which rows are worth labelling?\n"
             "Two models are given a sample's labels, a few at a time. One gets the rows that the "
             "Label page would choose, and the other gets rows at random.\n\n"
-            "**Try it:** label the sample yourself. Its labels are hidden, and you are told "
+            "**Try it:** run the race. Then label the sample yourself, and see "
             "where it disagrees with you.",
             anchors=False,
         )
         choice = remembered(session, "practice_sample", next(iter(_TITLES)), _TITLES)
         sample = st.selectbox("Sample", **by_id(_TITLES), **choice)
         st.caption(f"{SAMPLES[sample].description} {SAMPLES[sample].credit}.")
-        if st.button("Label it yourself", "practise", "Your own data is kept.", type="primary"):
-            session.intake.practise(Practice(sample))
-            st.switch_page("pages/label.py")
+        with st.container(horizontal=True):
+            raced = ({"raced": sample},)
+            st.button("Run the race", "race", None, session.choices.update, raced, type="primary")
+            if st.button("Label it yourself", "practise", "Your own data is kept."):
+                session.intake.practise(Practice(sample))
+                st.switch_page("pages/label.py")
     with main:
-        _race(session, sample)
+        if session.choices.get("raced") == sample:
+            _race(session, sample)
+        else:
+            chart(race_curves(()), "race_curves", _DESCRIPTION, 0)
 
 
 def _race(session: Session, sample: str) -> None:
@@ -48,7 +55,7 @@ def _race(session: Session, sample: str) -> None:
 
     def draw() -> None:
         points = job.progress or ()
-        chart(race_curves(points), "race_curves", "Chosen rows against random ones", len(points))
+        chart(race_curves(points), "race_curves", _DESCRIPTION, len(points))
         if job.error:
             text.error(job.error)
         elif job.is_active:

@@ -39,7 +39,7 @@ _HEAD_START_SECONDS = 0.3
 _SCALES = {"score": "Effect on the odds", "probability": "Probability", "weight": "Weight λ"}
 _ACCURACY_HELP = (
     "The share of test rows that this model gets right. Below it are the models of the other "
-    "curves, which treat this column in another way and have no pairs of columns."
+    "curves, which treat all the numbers in another way and have no pairs of columns."
 )
 
 
@@ -215,7 +215,7 @@ def _accuracies(curves: _Curves) -> None:
 
     own, *others = curves.effects
     st.metric(f"Accuracy, {own}", percent(curves.accuracy.get(own)), help=_ACCURACY_HELP)
-    rivals = {f"As a {name}": curves.accuracy.get(name) for name in others}
+    rivals = {f"With {name}s": curves.accuracy.get(name) for name in others}
     if curves.unpaired_accuracy is not None:
         rivals = {"Without pairs": curves.unpaired_accuracy} | rivals
     lines = [f"{name}: {percent(share)}" for name, share in rivals.items()]
