@@ -232,7 +232,7 @@ def test_every_stored_run_can_be_found(dashboard, calls):
         store.add_run(calls, replace(report, config=Config(seed=seed)))
     store.rename(1, "the oldest")
     assert "#1 the oldest" in dashboard("compare").widget("compared").options
-    assert len(dashboard("compare", tab="Stored runs").app.dataframe[0].value) == 205
+    assert len(dashboard("compare", tab="Stored runs").app.dataframe[-1].value) == 205
 
 
 def test_a_list_that_is_cut_says_so(dashboard, monkeypatch):
