@@ -130,7 +130,7 @@ def test_balanced_classes_count_the_same():
     )
     balanced = train(data, ACCURATE.replace(class_weight="balanced")).model
     assert balanced.predict(["same"]).probabilities[0, 0] == pytest.approx(0.5)
-    halfway = train(data, Config(class_weight="sqrt")).model
+    halfway = train(data, ACCURATE.replace(class_weight="sqrt")).model
     assert halfway.predict(["same"]).probabilities[0, 0] == pytest.approx(3 / 4, abs=0.01)
 
 

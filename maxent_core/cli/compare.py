@@ -10,6 +10,7 @@ import typer
 from maxent_core.base.errors import InputError, flag, quoted
 from maxent_core.cli import console, grids
 from maxent_core.cli.flags import Flags, Json, training_flags, with_flags
+from maxent_core.config import default_preset
 
 
 @with_flags(training_flags())
@@ -82,8 +83,9 @@ def command(
     from maxent_core.experiments import contenders, cross_validation, knot_study, learning_curve
     from maxent_core.experiments import sweep as sweeps
 
+    # A setting that is varied counts as given, for the choice of the preset.
     varied = re.findall(r"\w+", " ".join(setting or sweep or ()))
-    config, dataset = flags.config(varied), flags.load(subjects[0])
+    config, dataset = flags.config(default_preset([*flags.given, *varied])), flags.load(subjects[0])
     specs = setting or ["flat", "scaled-mean"]
     if sweep:
         axes = (axis.partition("=") for axis in sweep)

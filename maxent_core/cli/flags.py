@@ -52,10 +52,10 @@ class Flags:
             chosen.setdefault("labels_optional", True)
         return DataOptions(**chosen, seed=self.given.get("split_seed", self.given.get("seed", 0)))
 
-    def config(self, varied: Collection[str] = ()) -> Config:
-        """Settings that an experiment will vary count as given, for the choice of the preset."""
+    def config(self, preset: str | None = None) -> Config:
+        """`preset` serves if none is named."""
         chosen = {name: value for name, value in self.given.items() if name in SETTINGS}
-        return Config.preset(self.given.get("preset", default_preset([*chosen, *varied])), **chosen)
+        return Config.preset(self.given.get("preset", preset or default_preset(chosen)), **chosen)
 
     def without_auto(self) -> "Flags":
         """`--sigma2 auto` is a request to tune, and not a value."""

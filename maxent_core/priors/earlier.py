@@ -17,6 +17,7 @@ from maxent_core.config.given import GivenFile
 from maxent_core.config.wording import short_name, shown
 from maxent_core.data.dataset import FEATURE_ROLES, Dataset
 from maxent_core.data.label_matching import require_common_label, with_classes
+from maxent_core.evaluation.folds import Fold
 from maxent_core.evaluation.scored import Scored
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
@@ -30,7 +31,7 @@ from maxent_core.model import Model
 from maxent_core.model.file import read_model, write_model
 from maxent_core.priors.base import Prior, Pull
 from maxent_core.priors.rehearsal import with_rehearsal
-from maxent_core.priors.strength import CHOOSING, Strength, best_of, brought, judging_folds
+from maxent_core.priors.strength import CHOOSING, best_of, brought, chosen_strength, judging_folds
 from maxent_core.problem.posed import Posed, evidence_rows, pose, pose_scaled
 from maxent_core.problem.prepared import Additions, Prepared
 from maxent_core.problem.trials import tried
@@ -40,6 +41,7 @@ from maxent_core.solvers.quick import LOOSEST
 
 # Shares of σ² with which the words may move.
 _FREEDOMS, _USUAL_FREEDOM = (0.001, 0.01, 0.1, 1.0, 10.0), 0.1
+_STRENGTHS = (0.0, 0.5, 1.0)
 # How far a table's bias may move, unless there is a new class.
 _BIAS_CHANGE = 0.5
 
@@ -64,6 +66,8 @@ class EarlierModelPrior(Prior):
         assert config.prior_model
         self.model = model = earlier_model(config.prior_model)
         self.roles = _roles(model, dataset, quoted(config.prior_model.title))
+        # The folds on which the words were found to have moved, if they were.
+        self._moved_on: list[Fold] = []
         self.temperature, self.row_hashes = model.temperature, model.row_hashes
         if not len(dataset.rows("train")):  # no new row shows how numbers are written
             self.readings, self.term_means = model.readings, model.term_means
@@ -167,6 +171,7 @@ class EarlierModelPrior(Prior):
             # Held-out rows can't tell what is forgotten of a class that has none.
             values = [f for f in _FREEDOMS if prepared.has_every_class or f <= _USUAL_FREEDOM]
             freedom = best_of(values, _USUAL_FREEDOM, trial)
+            self._moved_on = folds if freedom > _USUAL_FREEDOM else []
         # The bands are those of the new rows alone, since the earlier rows are not at hand.
         scales = tuple(own.get(block, sigma if has_words else BIAS_SCALE) for block in blocks)
         return replace(posed_with(freedom, config.variance_factor), scales=scales)
@@ -179,9 +184,12 @@ class EarlierModelPrior(Prior):
         return update_scales(blocks, evidence_rows(prepared), scores, earlier_rows)
 
     def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
-        scale = self.config.scale
-        strength = Strength(scale, "typed") if isinstance(scale, float) else Strength(1.0, "none")
-        return brought(prepared, posed, strength.k * self._weights(prepared), strength)
+        """The earlier weights are taken as they are, unless the new rows contradict them."""
+        scale, weights = self.config.scale, self._weights(prepared)
+        scale = scale if isinstance(scale, float) or self._moved_on else "none"
+        judges = prepared, posed, self._moved_on
+        strength = chosen_strength(scale, _STRENGTHS, 1.0, lambda k: k * weights, judges)
+        return brought(prepared, posed, strength.k * weights, strength)
 
     def baselines(self, rows: Dataset) -> dict[str, tuple[Model, Dataset]]:
         if self.roles:

@@ -77,9 +77,10 @@ def best_of(values: Sequence[float], usual: float, trial: Callable[[float], Scor
     best, start = usual, values.index(usual)
     for onward in (values[:start][::-1], values[start + 1 :]):
         for value in onward:
-            if gain(value, best)[0] <= 0:
+            # All models that are worse than chance have one loss, so the walk goes on over a tie.
+            if (gained := gain(value, best)[0]) < 0:
                 break
-            best = value
+            best = value if gained > 0 else best
         if best != usual:
             break
     if not beats(best, usual):
