@@ -209,7 +209,9 @@ def test_keeping_pass_0_gets_a_notice(calls):
 def test_each_setting_that_changes_the_features_says_so():
     data = load_dataset("tickets").subset(np.arange(60))
     data.inputs.iloc[0, data.inputs.columns.get_indexer(["text", "plan"])] = "Upper"
+    data.inputs.iloc[1, data.inputs.columns.get_loc("text")] = "call 0171 5550199 or 0171 5550123"
     others = {
+        "codes": str(data.inputs["hour"].max()),
         "word_ngrams": "1",
         "char_ngrams": "3",
         "column": "hour=3",

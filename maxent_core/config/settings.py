@@ -747,7 +747,7 @@ Config.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
 docstrings.fill_parameters(
     Config,
     (
-        docstrings.entry(name, python_type(name), getattr(Config, name), setting.help)
+        docstrings.entry(name, python_type(name), getattr(Config(), name), setting.help)
         for name, setting in SETTINGS.items()
     ),
 )
