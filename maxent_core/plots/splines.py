@@ -151,7 +151,7 @@ def effect_curves(
         for place in range(len(shown))
         for knot in knots
     ]
-    return style.figure(traces, height=420 if scale else 370, shapes=shapes, bargap=0.05, **layout)
+    return style.figure(traces, height=400 if scale else 370, shapes=shapes, bargap=0.05, **layout)
 
 
 def true_score(truth: pd.DataFrame, label: str, numbers: pd.Series) -> pd.Series:

@@ -16,7 +16,6 @@ from pages.ui.widgets.chart import chart
 
 # Those that a visitor can label by reading them.
 _TITLES = {name: SAMPLES[name].title for name in ("call_routing", "reviews")}
-_DESCRIPTION = "Chosen rows against random ones"
 
 
 def lesson(session: Session) -> None:
@@ -43,7 +42,14 @@ def lesson(session: Session) -> None:
         if session.choices.get("raced") == sample:
             _race(session, sample)
         else:
-            chart(race_curves(()), "race_curves", _DESCRIPTION, 0)
+            _curves(())
+
+
+def _curves(points: Sequence[RacePoint]) -> None:
+    figure = race_curves(points)
+    if not points:
+        figure.update_layout(xaxis_range=[0, 100], yaxis_range=[0, 1])
+    chart(figure, "race_curves", "Chosen rows against random ones", len(points))
 
 
 def _race(session: Session, sample: str) -> None:
@@ -55,7 +61,7 @@ def _race(session: Session, sample: str) -> None:
 
     def draw() -> None:
         points = job.progress or ()
-        chart(race_curves(points), "race_curves", _DESCRIPTION, len(points))
+        _curves(points)
         if job.error:
             text.error(job.error)
         elif job.is_active:
