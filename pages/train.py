@@ -1,4 +1,4 @@
-"""Train: pick the settings, and watch the curves grow."""
+"""Train: change a setting, and see what it does to the model."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from pages.ui.session.current import current_session
 from pages.ui.views.compare import tuning
-from pages.ui.views.train import encoder_hint, folds, live, own_prior, run_details, sigma2_path
+from pages.ui.views.train import encoder_hint, folds, live, own_prior, run_details, what_if
 from pages.ui.widgets import controls, feedback, text
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import open_tab
@@ -23,19 +23,24 @@ if awaited := own_prior.awaits(session):
 training = session.trainer.follow(dataset, config)
 
 # What needs no result is drawn while the run goes on.
-heading("Train", session)
+title, corner = st.columns([4, 5], vertical_alignment="center")
+with title:
+    heading("Train", session, counts_rows=dataset.lacks_labels)
 with st.container():
     own_prior.panel(session)
-followed = config if session.trainer.follows_settings else None
-controls.sidebar(session, lambda: sigma2_path.draw(session, followed))
-transport = st.container(horizontal=True, vertical_alignment="center")
-# Always there, so that the chart below keeps its place and is never mounted again.
-notes = st.container()
-line = live.await_result(session, training)
+controls.sidebar(session, has_sliders=False)
+# Always there, so that the screen keeps its place and is never mounted again.
+notes, screen, line = st.container(), st.container(), st.container().empty()
+live.await_result(session, training, line)
 view = session.trainer.view(dataset, config)
 
-with transport:
-    live.transport(session, view, can_start=config is not None)
+with screen:
+    what_if.draw(session, view)
+with (
+    corner,
+    st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"),
+):
+    live.buttons(session, view, can_start=config is not None)
 with notes:
     if awaited:
         text.info(awaited)
@@ -52,9 +57,9 @@ with notes:
         st.caption("The settings have changed since this run. Press Start to train with them.")
     if view.run:
         text.grave_notices(view.run.report.notices)
-live.curves(session, view, line)
+line.text(live.caption(session, view), width="stretch")
 
-if run := view.run:
+if (run := view.run) and "details" not in controls.hidden(session):
     run_details.headline(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if dataset.lacks_labels:  # so there is nothing to tune or to compare on

@@ -10,7 +10,6 @@ from maxent_core.training import Point, Report
 from maxent_core.training.results import drawn_points
 
 _MOST_TERMS = 60
-_REPLAYED = {"meta": "replayed"}
 _ROWS = {"train": "training rows", "heldout": "held-out folds", "dev": "dev rows"}
 
 
@@ -96,11 +95,6 @@ def training_curves(
     >>> figure = plots.training_curves(train(load_dataset("moons")).report)
     """
     current = Curve.of(current) if isinstance(current, Report) else current
-    return Figure(training_spec(current, earlier, by_seconds))
-
-
-def training_spec(current: Curve | None, earlier: Sequence[Curve], by_seconds: bool) -> Spec:
-    """The traces of the current run are marked with `meta`, so that a page can replay them."""
     traces = []
     for curve in earlier:
         faint = {"width": 1.5, "opacity": 0.55}
@@ -108,7 +102,7 @@ def training_spec(current: Curve | None, earlier: Sequence[Curve], by_seconds: b
     shapes = []
     if current and current.history:
         has_dev = current.judged_on == "dev"
-        marks = {"mode": "lines+markers" if len(current.history) < 40 else "lines"} | _REPLAYED
+        marks = {"mode": "lines+markers" if len(current.history) < 40 else "lines"}
         traces += _traces(
             current, "train", "train", by_seconds, dash="dot" if has_dev else "solid", **marks
         )
@@ -125,12 +119,11 @@ def training_spec(current: Curve | None, earlier: Sequence[Curve], by_seconds: b
             shapes = [style.vertical_rule(x, panel) for panel in range(3)]
             name = f"early stop (pass {kept.step})"
             star = {
-                **_REPLAYED,
                 "mode": "markers",
                 "marker": {"symbol": "star", "size": 14, "color": current.colour},
             }
             traces.append(on_panel(1, line([x], [kept.dev_loss], name, current.colour, **star)))
-    return style.figure_spec(
+    return style.figure(
         traces, height=320, shapes=shapes, showlegend=True, **_layout(traces, by_seconds)
     )
 

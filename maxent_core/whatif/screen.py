@@ -1,8 +1,10 @@
 """One run against its baseline, and the frames that its sliders lead to."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +37,10 @@ _MOST_WEIGHTS_OF_PASSES = 1_000_000
 _MOST_CHOICES = 50
 
 
+def _computed(dataset: Dataset, config: Config, kind: Hashable, compute: Callable[[], Fit]) -> Fit:
+    return compute()
+
+
 @dataclass(frozen=True)
 class Fitter:
     """Trains the frames' fits and keeps them, since the next run's frames are mostly the same."""
@@ -42,14 +48,17 @@ class Fitter:
     features: FeatureCache = field(default_factory=FeatureCache)
     kept: LruCache = field(default_factory=lambda: LruCache(64))
     watch: Watch | None = None
+    # Given the rows, the settings, a kind of result and how to compute it, returns the result.
+    # A server's takes it from any visitor who has it already.
+    once: Callable[[Dataset, Config, Hashable, Callable[[], Fit]], Fit] = _computed
 
     def fit(self, dataset: Dataset, config: Config, after: Fit | None = None) -> Fit:
         """No lock is held while it trains, so `watch` may pause it."""
-        key = run_key(dataset, config), config, after is not None
-        if (fit := self.kept.find(key)) is None:
-            fit = train(
-                dataset, config, cache=self.features, watch=self.watch, review=False, after=after
-            )
+        kind = "frame", config, after is not None
+        if (fit := self.kept.find(key := (run_key(dataset, config), kind))) is None:
+            how: dict[str, Any] = {"cache": self.features, "watch": self.watch, "after": after}
+            trained = partial(train, dataset, config, review=False, **how)
+            fit = self.once(dataset, config, kind, trained)
         return self.kept.get(key, lambda: fit)
 
 

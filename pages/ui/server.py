@@ -39,7 +39,10 @@ async def _plotly(request: Request) -> FileResponse:
 
 
 async def _spare_job(request: Request) -> JSONResponse:
-    answer = jobs.asked_for(request.path_params["token"])
+    first = request.query_params.get("from", "")
+    answer = jobs.asked_for(
+        request.path_params["token"], int(first[:9]) if first.isdecimal() else 0
+    )
     return JSONResponse(answer, headers={"Cache-Control": "no-store"})
 
 

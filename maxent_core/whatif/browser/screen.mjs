@@ -12,6 +12,13 @@ import { drawWords } from "./words.mjs";
 
 /** @import { Content, Curve, Frame } from "./frames.mjs" */
 
+/**
+ * @typedef {object} Live A run in progress.
+ * @property {Curve} curve
+ * @property {string} said
+ * @property {boolean} has_model Whether the run on show is this one, as far as it has come.
+ */
+
 /** @type {Record<string, typeof drawWords>} */
 const PICTURES = { words: drawWords, regions: drawRegions, curves: drawCurves };
 // After so many settings, the best accuracy among them owes much to luck.
@@ -24,7 +31,7 @@ export class WhatIfScreen {
   #latest;
   /** @type {{slider: string, stop: string} | null} Where a slider points, if not at the run. */
   #moved = null;
-  /** @type {{curve: Curve, said: string} | null} A run in progress. */
+  /** @type {Live | null} */
   #live = null;
   /** @type {Map<string, SettingSlider>} */
   #sliders = new Map();
@@ -34,6 +41,8 @@ export class WhatIfScreen {
   #label = "";
   /** How many runs the same rows have judged. */
   runs = 0;
+  /** @type {((setting: string, stop: string) => void) | undefined} Without it, a slider stays. */
+  makeRun;
 
   #headline = html("div", { class: "headline" });
   #strip = html("div", { class: "sliders" });
@@ -60,12 +69,8 @@ export class WhatIfScreen {
   #rows = html("section", { class: "rows" });
   #status = html("p", { class: "status" });
 
-  /**
-   * @param {Element} parent
-   * @param {(setting: string, stop: string) => void} [makeRun] Without it, a slider just stays.
-   */
-  constructor(parent, makeRun) {
-    this.makeRun = makeRun;
+  /** @param {Element} parent */
+  constructor(parent) {
     const panels = [
       html("div", { class: "panels" }, this.#model, this.#training.element),
       html("div", { class: "panels" }, this.#trial.element, this.#rows),
@@ -83,7 +88,11 @@ export class WhatIfScreen {
     const frames = new Frames(content);
     this.#latest = frames;
     frames.add(content.run).then(() => this.#draw());
-    if (![...this.#sliders.values()].some((slider) => slider.isHeld)) this.#take(frames);
+    if (!this.#isHeld) this.#take(frames);
+  }
+
+  get #isHeld() {
+    return [...this.#sliders.values()].some((slider) => slider.isHeld);
   }
 
   /**
@@ -101,7 +110,7 @@ export class WhatIfScreen {
 
   /**
    * Draw a run in progress on the training chart, or with null, stop doing so.
-   * @param {{curve: Curve, said: string} | null} live
+   * @param {Live | null} live
    */
   watch(live) {
     if (live === this.#live) return;
@@ -111,14 +120,14 @@ export class WhatIfScreen {
 
   /** Put the sliders back, since the run that letting go asked for will not come. */
   reset() {
+    if (this.#isHeld) return;
     this.#moved = null;
     this.#draw();
   }
 
   /** @param {Frames} frames */
   #take(frames) {
-    const { classes, layouts, sliders, fields, hidden, run, has_frames } = frames.content;
-    if (String(classes) !== String(this.#frames?.content.classes)) this.#seen.clear();
+    const { layouts, sliders, fields, hidden, run, has_frames } = frames.content;
     this.#frames = frames;
     this.#moved = null;
     this.#training.stopReplay();
@@ -185,7 +194,10 @@ export class WhatIfScreen {
     const isOtherRun = frame !== content.run && moved?.slider !== "pass";
     const baseline = isOtherRun && !content.is_pinned ? content.run : content.baseline;
     this.#seen.add(frame.name);
-    this.element.classList.toggle("outdated", frame !== wanted || Boolean(live && !isOtherRun));
+    this.element.classList.toggle(
+      "outdated",
+      frame !== wanted || Boolean(live && !live.has_model && !isOtherRun),
+    );
     this.element.dataset.ready = String(frames.isComplete);
 
     this.#drawHeadline(frame, frame === wanted ? "" : (wanted?.fault ?? this.#whyMissing(content)));

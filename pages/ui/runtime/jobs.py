@@ -76,8 +76,8 @@ class Queue:
 class Job(Generic[T]):
     """`work` gets the job, and calls its `checkpoint` wherever it can be paused or cancelled.
 
-    Nobody waits for a *spare* job. It begins when a browser asks for its progress, which JSON must
-    be able to hold, and it gives way to all other work, so it holds no lock at a checkpoint.
+    Nobody waits for a *spare* job. It begins when a browser asks for its progress, which is a list
+    of JSON values. It gives way to all other work, so it holds no lock at a checkpoint.
     """
 
     def __init__(
@@ -226,13 +226,13 @@ class Job(Generic[T]):
             self._done.set()
 
 
-def asked_for(token: str) -> dict[str, Any]:
-    """Answer a browser that asks after a spare job. One that is gone has ended."""
+def asked_for(token: str, first: int = 0) -> dict[str, Any]:
+    """Give a browser a spare job's results, from the `first` on. One that is gone has ended."""
     if (job := _by_token.get(token)) is None:
-        return {"ended": True, "progress": None}
+        return {"ended": True, "progress": []}
     job.begin()
     # In this order, so that a report of the end holds all the progress.
-    return {"ended": not job.is_at_work, "progress": job.progress}
+    return {"ended": not job.is_at_work, "progress": (job.progress or [])[first:]}
 
 
 class Slots:

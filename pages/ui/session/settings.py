@@ -17,7 +17,6 @@ from maxent_core.config import (
     parse_setting,
 )
 from maxent_core.config.carried import RULE_SETTINGS, carried_rules
-from maxent_core.config.choosing import with_choices
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
 
@@ -141,14 +140,6 @@ class Settings:
         texts = {**self.typed, **{name: as_text(value) for name, value in values.items()}}
         typed = {name: text for name, text in texts.items() if text != self._preset_text(name)}
         return Settings(self.preset, typed, self.aside)
-
-    def chosen(self, **values: Any) -> "Settings":
-        """Apply a user's choice, with what it implies for the preset, as the command would."""
-        if default_preset(values) == FIRST_PRESET:
-            return self.changed(**values)
-        implied = with_choices(Config.preset(self.preset), sigma2=Config.sigma2)
-        settings = Settings(implied.nearest_preset(), self.typed, self.aside)
-        return settings.changed(**{"variances": implied.variances} | values)
 
     def with_rules_of(self, earlier: GivenFile | None, replaced: GivenFile | None) -> "Settings":
         """Copy an earlier model's rules, except where the user has set one.

@@ -75,7 +75,7 @@ class Session:
 
     def change(self, **values: Any) -> None:
         with self.history.lock:
-            self.history.edit(settings=self.settings.chosen(**values))
+            self.history.edit(settings=self.settings.changed(**values))
 
     def choose_prior(self, **uses: str) -> None:
         """Set the start and the prior mean, which `uses` names."""
@@ -92,7 +92,7 @@ class Session:
             self.space.require_disk()
             self.space.store.add_file(file)
         with self.history.lock:
-            settings = self.settings.chosen(**{name: file})
+            settings = self.settings.changed(**{name: file})
             if name == "prior_model":
                 settings = settings.with_rules_of(file, self._earlier_model())
             self.history.edit(settings=settings)

@@ -2,8 +2,10 @@
 
 import threading
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 
+from maxent_core.base.cache import LruCache
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from maxent_core.config.choosing import without_thresholds
@@ -14,6 +16,7 @@ from pages.ui.runtime.jobs import Job
 from pages.ui.runtime.workspace import Workspace
 
 _EARLIER_SHOWN = 4
+_MOST_FRAME_FITS = 64
 _SLOW_MOTION_SECONDS = 0.4
 
 
@@ -37,9 +40,9 @@ class View:
 
     active: Training | None
     run: Run | None
-    # The number that the run on show has, or would get if it ended now.
-    number: int
     earlier: list[Run]
+    # How many runs the data has had.
+    count: int
     error: InputError | None
     # Whether the run on show has the settings that the controls show.
     is_current: bool
@@ -50,11 +53,20 @@ class Trainer:
         self.follows_settings = True
         self.slow_motion = False
         self.training: Training | None = None
+        # The fits of the sliders' frames.
+        self.frame_fits = LruCache(_MOST_FRAME_FITS, space.caps.memory_bytes / 10)
         self._space = space
+        # The key of the run that was on show last.
+        self._shown = ""
         self._lock = threading.RLock()
 
-    def start(self, dataset: Dataset, config: Config, steps: int | None = None) -> None:
-        """An unfinished run gives way to the new one, and is not kept."""
+    def start(
+        self, dataset: Dataset, config: Config, steps: int | None = None, anew: bool = True
+    ) -> None:
+        """An unfinished run gives way to the new one, and is not kept.
+
+        Unless it is to be trained `anew`, it may be a fit that another visitor has made.
+        """
 
         def work(job: Job[Run]) -> Run:
             def watch(progress: Progress) -> bool:
@@ -66,7 +78,9 @@ class Trainer:
                 return job.is_stopping
 
             self._space.require_disk()
-            fit = train(dataset, config, cache=self._space.cache, watch=watch)
+            trained = partial(train, dataset, config, cache=self._space.cache, watch=watch)
+            once = partial(self._space.common.once, dataset, config, ("run", config))
+            fit = trained() if anew else once(trained)
             return self._space.keep(dataset, fit)
 
         with self._lock:
@@ -99,21 +113,24 @@ class Trainer:
         store, data = self._space.store, dataset.fingerprint
         key = config and run_key(dataset, config)
         training = self._latest(dataset, config)
+        count = sum(entry.data == data for entry in store.entries())
         if training and training.job.is_active:
-            repeated = store.find(training.key)
-            number = repeated.id if repeated else store.next_id()
-            return View(
-                training, None, number, self._others(data, number), None, training.key == key
-            )
+            return View(training, None, [], count, None, training.key == key)
 
         ended = training.job if training and training.key == key else None
-        if ended and (result := ended.result):
-            key = run_key(dataset, result.config)  # a run that was stopped has another
-        current = store.find(key) if key else None
-        run = current or next(iter(store.runs(data, 1)), None)
-        number = run.id if run else 0
-        error = ended.error if ended else None
-        return View(None, run, number, self._others(data, number), error, current is not None)
+        result = training.job.result if training else None
+        # A run that was stopped has a key of its own.
+        finished = result and run_key(dataset, result.config)
+        key = finished if ended and finished else key
+        # Without following, only a run that is started takes the place of the one on show.
+        wanted = (key if self.follows_settings else None, finished, self._shown, key)
+        stored = (store.find(own) for own in wanted if own)
+        latest = store.runs(data, _EARLIER_SHOWN + 1)
+        run = next((own for own in chain(stored, latest) if own and own.data == data), None)
+        self._shown = run_key(dataset, run.config) if run else ""
+        earlier = [own for own in latest if run and own.id != run.id][:_EARLIER_SHOWN]
+        is_current = bool(run and key and (current := store.find(key)) and current.id == run.id)
+        return View(None, run, earlier, count, ended.error if ended else None, is_current)
 
     def as_stopped(self, dataset: Dataset, config: Config) -> Config:
         """Return `config`, cut short where Stop ended its run. Thresholds may have moved since."""
@@ -141,8 +158,4 @@ class Trainer:
         if self._space.store.find(key):
             self.cancel()
         else:
-            self.start(dataset, config)
-
-    def _others(self, data: str, number: int) -> list[Run]:
-        runs = self._space.store.runs(data, _EARLIER_SHOWN + 1)
-        return [run for run in runs if run.id != number][:_EARLIER_SHOWN]
+            self.start(dataset, config, anew=self.slow_motion)

@@ -89,11 +89,9 @@ function draw(plot, data, theme) {
   plotly(data.plotly).then(async (Plotly) => {
     const isNew = !plot.data;
     await Plotly.react(plot, traces, layout, config);
-    if (data.replay) plot.replay.show(data.replay);
     if (isNew) {
       plot.on("plotly_click", plot.onChoice);
       plot.on("plotly_relayout", plot.onRelayout);
-      plot.on("plotly_afterplot", () => plot.replay?.clip());
     }
   });
 }
@@ -103,7 +101,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
     parentElement.querySelector(".maxent-chart") ?? mount(parentElement, setTriggerValue);
   plot.setAttribute("aria-label", data.description);
   plot.clickable = data.clickable;
-  if (data.replay) plot.replay ??= new Replay(plot);
   plot.redraw = () => draw(plot, data, getComputedStyle(parentElement));
   plot.redraw();
 }

@@ -1,8 +1,7 @@
 """Charts that redraw in place, keep the user's zoom, and follow the theme."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +10,7 @@ import streamlit as st
 from maxent_core.plots.style import Figure, Spec
 from pages.ui.runtime.hosting import PLOTLY_ADDRESS
 
-_SCRIPTS = [Path(__file__).with_name(name) for name in ("replay.js", "chart.js")]
-
-
-@dataclass(frozen=True)
-class Replay:
-    """Has the browser draw a run's traces growing, and gives it a slider through their points."""
-
-    # The traces grow again whenever this changes.
-    run: str
-    # For each point, its x and what to say of it.
-    points: Sequence[tuple[float, str]]
-    # A run that is still going is shown as it comes.
-    is_live: bool
+_SCRIPT = Path(__file__).with_suffix(".js")
 
 
 @st.cache_resource(show_spinner=False)
@@ -40,7 +27,6 @@ def chart(
     view: object = "",
     on_click: Callable[[Any], None] | None = None,
     on_drag: Callable[[int, float], None] | None = None,
-    replay: Replay | None = None,
 ) -> None:
     """Zoom lasts while `view` stays the same.
 
@@ -62,9 +48,8 @@ def chart(
         "view": f"view {view}",
         "clickable": on_click is not None,
         "draggable": on_drag is not None,
-        "replay": replay and asdict(replay),
     }
-    component("maxent_chart", *_SCRIPTS)(
+    component("maxent_chart", _SCRIPT)(
         key=key,
         data=data,
         height="content",

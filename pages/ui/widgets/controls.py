@@ -1,7 +1,7 @@
 """Widgets for the settings, derived from `Config`."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -28,16 +28,34 @@ from maxent_core.config.paper import paper_oracle
 from maxent_core.config.resolving import resolve, why_no_effect
 from maxent_core.config.wording import short_name, shown
 from maxent_core.features import onnx_encoder
+from maxent_core.whatif.sliders import STOPS
 from pages.ui.runtime import hosting
 from pages.ui.session.settings import FIRST_PRESET
 from pages.ui.session.tab import Session
 from pages.ui.widgets.binding import bound, remembered
+from pages.ui.widgets.data_choice import named_set
+from pages.ui.widgets.heading import row_counts
 from pages.ui.widgets.labels import cure_text
 from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.text import code_span
 
-SIGMA2_STOPS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 40, 100, 300, 1e3, 1e4, math.inf)
-_FACTOR_STOPS = (0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000)
+# What a link can hide, by the name that it has in the address.
+HIDEABLE = {
+    "data": "The choice of data",
+    "preset": "Preset",
+    "prior_mean": "Pull towards",
+    "start": "Start from",
+    "scale": "Size of the prior (k)",
+    "sigma2": "Freedom from the prior (σ²)",
+    "variance_factor": "Freedom of the curves",
+    "continuous": "Treatment of numbers",
+    "knots": "Knots or buckets (K)",
+    "more": "More settings",
+    "training": "The training curves",
+    "try": "The row to try",
+    "rows": "The mended and broken rows",
+    "details": "The details under the screen",
+}
 _TITLES = {"tfidf": r"TF\*IDF", "ngram": "n-gram", "heldout": "held-out", "single": "one σ²"}
 _SWITCH_TITLES = {"auto": "auto", "true": "on", "false": "off"}
 _PRIOR_TITLES = {name: kind.title for name, kind in PRIORS.items()}
@@ -106,6 +124,12 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
 
     if name == "encoder":
         _encoder_switch(session)
+    elif name in _NO_PRIOR:
+        _prior_control(session, name)
+    elif name == "scale":
+        _scale_control(session)
+    elif name == "sigma2":
+        _sigma2_control(session)
     elif name == "knots":
         knots_slider(**showing(_value(session, name) or default))
     elif name == "calibrate":
@@ -124,7 +148,7 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
             )
     elif name == "variance_factor":
         value = _value(session, name) or default
-        stops = sorted({*map(float, _FACTOR_STOPS), value})
+        stops = sorted({*map(float, STOPS["variance_factor"]), value})
         st.select_slider(options=stops, format_func=lambda stop: f"× {stop:g}", **showing(value))
     elif name in ("rising", "falling"):
         st.multiselect(
@@ -190,18 +214,14 @@ def _encoder_switch(session: Session) -> None:
         st.text_input("Its name or folder", help=SETTINGS["encoder"].help, **typed)
 
 
-def sigma2_stops(chosen: float) -> list[float]:
-    return sorted({*map(float, SIGMA2_STOPS), chosen})
-
-
-def sigma2_control(session: Session) -> None:
+def _sigma2_control(session: Session) -> None:
     setting, value = SETTINGS["sigma2"], _value(session, "sigma2")
     value = value if isinstance(value, float) else Config.preset(session.settings.preset).sigma2
     st.markdown(f":small[{setting.label}]", help=setting.help)
     slider, box = st.columns([5, 2], vertical_alignment="bottom", gap="small")
     slider.select_slider(
         setting.label,
-        sigma2_stops(value),
+        sorted({*map(float, STOPS["sigma2"]), 1e4, math.inf, value}),
         format_func=shown,
         label_visibility="collapsed",
         **bound("slide_sigma2", value, lambda new: session.change(sigma2=new)),
@@ -252,77 +272,95 @@ def _paper_buttons(session: Session, config: Config | None) -> None:
     )
 
 
-def sidebar(session: Session, under_sigma2: Callable[[], object] = lambda: None) -> None:
-    dataset, config = session.dataset, None
-    with suppress(InputError):
-        config = session.config()
+def hidden(session: Session) -> frozenset[str]:
+    """Return the names of what the link hides."""
+    return frozenset(session.choices.get("hide", "").split(",")).intersection(HIDEABLE)
 
-    def explain(name: str) -> None:
-        if config and (reason := why_no_effect(name, config, set(dataset.roles.values()))):
+
+def _preset_control(session: Session) -> None:
+    def choose(preset: str) -> None:
+        session.choices.pop("oracle", None)  # the paper's buttons begin with TF*IDF again
+        session.choose_preset(preset)
+
+    st.segmented_control(
+        "Preset",
+        sorted(PRESETS, key=lambda name: name != FIRST_PRESET),
+        required=True,
+        width="stretch",
+        help=(
+            "A preset is a set of settings. **auto** learns from a table how much freedom "
+            "each column needs and which numbers are codes; it calibrates text, and masks long "
+            "numbers and rare addresses. **accurate** gives all "
+            "weights one σ². **paper** trains as Wang and Acero did. Choosing one resets the "
+            "settings below, except those that name this data's columns or classes."
+        ),
+        **bound("preset", session.settings.preset, choose),
+    )
+
+
+def _leading(session: Session, config: Config | None, has_sliders: bool) -> list[str]:
+    """Name the settings that stay in sight: those of the two papers that can act on this data."""
+    dataset = session.dataset
+    has_prior = config is None or config.prior
+    names = ["prior_mean"] if dataset.columns("text") or has_prior else []
+    names += ["scale"] if has_prior else []
+    names += ["start"] if dataset.columns("text") or has_prior else []
+    names += ["continuous"] if dataset.columns("number") else []
+    if has_sliders:
+        usable, roles = config or Config.preset(session.settings.preset), dataset.roles.values()
+        sliders = ("sigma2", "variance_factor", "knots")
+        names += [name for name in sliders if not why_no_effect(name, usable, set(roles))]
+    return names
+
+
+def _explained(session: Session, config: Config | None, names: Iterable[str]) -> None:
+    for name in names:
+        control(session, name)
+        if config and (reason := why_no_effect(name, config, set(session.dataset.roles.values()))):
             st.caption(f"No effect: {reason}")
 
-    def explained(names: Iterable[str]) -> None:
-        for name in names:
-            control(session, name)
-            explain(name)
 
-    in_sight = ("continuous", "knots", "knot_placement") if dataset.columns("number") else ()
+def _more(session: Session, config: Config | None, left_out: Collection[str]) -> None:
+    dataset, typed = session.dataset, session.settings.typed
+    has_table = dataset.columns("number") or dataset.columns("category")
+    is_learned = config and resolve(config, dataset.roles.values()).learns_variances
+    wanted = {
+        "prior_mean": True,
+        "variances": has_table,
+        "variance_factor": is_learned or "variance_factor" in typed,
+        "sigma2": True,
+    }
+    _explained(session, config, [name for name in wanted if wanted[name] and name not in left_out])
+    for group, title in _FOLDED.items():
+        # Settings for columns that the data lacks are in the way, unless one needs undoing.
+        is_unused = group in _NEEDED_ROLE and not dataset.columns(_NEEDED_ROLE[group])
+        if is_unused and config and not any(SETTINGS[name].group == group for name in typed):
+            continue
+        names = [n for n, own in SETTINGS.items() if own.group == group and n not in left_out]
+        fold(session, group, title, partial(_explained, session, config, names))
+
+
+def sidebar(session: Session, has_sliders: bool = True) -> None:
+    """Train's own screen has the sliders, and its sidebar has the choice of data instead."""
+    dataset, config, left_out = session.dataset, None, hidden(session)
+    with suppress(InputError):
+        config = session.config()
+    leading = _leading(session, config, has_sliders)
     with st.sidebar:
-        st.segmented_control(
-            "Preset",
-            sorted(PRESETS, key=lambda name: name != FIRST_PRESET),
-            required=True,
-            width="stretch",
-            help=(
-                "A preset is a set of settings. **auto** learns from a table how much freedom "
-                "each column needs and which numbers are codes; it calibrates text, and masks long "
-                "numbers and rare addresses. **accurate** gives all "
-                "weights one σ². **paper** trains as Wang and Acero did. Choosing one resets the "
-                "settings below, except those that name this data's columns or classes."
-            ),
-            **bound("preset", session.settings.preset, session.choose_preset),
-        )
-        if dataset.columns("text"):
-            _paper_buttons(session, config)
-        if has_prior := dataset.columns("text") or config is None or config.prior:
-            _prior_control(session, "start")
-            explain("start")
-        _prior_control(session, "prior_mean")
-        explain("prior_mean")
-        if has_prior:
-            _scale_control(session)
-            explain("scale")
-        if dataset.columns("number") or dataset.columns("category"):
-            control(session, "variances")
-            explain("variances")
-        is_learned = config and resolve(config, dataset.roles.values()).learns_variances
-        if is_learned or "variance_factor" in session.settings.typed:
-            explained(["variance_factor"])
-        sigma2_control(session)
+        if not has_sliders and "data" not in left_out:
+            named_set(session, "Data")
+            st.caption(code_span(f"{session.data.source.name}: {row_counts(dataset)}"))
+        if "preset" not in left_out:
+            _preset_control(session)
+        # In a container of their own, so that "More settings" keeps its place, and stays open.
         with st.container():
-            under_sigma2()
-        if config and is_learned:
-            serves = (
-                "σ² applies only to the text now"
-                if dataset.columns("text") and not config.prior_model
-                else "Not in use"
-            )
-            st.caption(f"{serves}. Move it to give all weights one σ².")
-        explained(in_sight)
-        for group, title in _FOLDED.items():
-            # Settings for columns that the data lacks are in the way, unless one needs undoing.
-            is_unused = group in _NEEDED_ROLE and not dataset.columns(_NEEDED_ROLE[group])
-            if (
-                is_unused
-                and config
-                and not any(
-                    SETTINGS[name].group == group
-                    for name in config.changes_from(Config.preset(session.settings.preset))
-                )
-            ):
-                continue
-            names = [n for n, own in SETTINGS.items() if own.group == group and n not in in_sight]
-            fold(session, group, title, partial(explained, names))
+            is_paper = session.settings.preset == "paper" and dataset.columns("text")
+            if is_paper and not left_out & {"start", "prior_mean", "scale"}:
+                _paper_buttons(session, config)
+            _explained(session, config, [name for name in leading if name not in left_out])
+        if "more" not in left_out:
+            with st.expander("More settings", key="more_settings", icon=":material/tune:"):
+                _more(session, config, {*leading, *left_out})
         if aside := {
             n: own for n, own in session.settings.aside.items() if n not in OWN_PRIOR_SETTINGS
         }:

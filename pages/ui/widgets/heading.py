@@ -19,7 +19,7 @@ def heading(
         st.subheader(title, anchor=False, width="content")
         if names_the_data:
             name = session.data.source.name
-            st.text(f"{name}: {_rows(session.dataset)}" if counts_rows else name)
+            st.text(f"{name}: {row_counts(session.dataset)}" if counts_rows else name)
             st.page_link("pages/data.py", label="Change the data", icon=":material/table:")
             if counts_rows and session.dataset.lacks_labels:
                 st.page_link("pages/label.py", label="Label some rows", icon=":material/label:")
@@ -56,7 +56,7 @@ def heading(
     feedback.show()
 
 
-def _rows(dataset: Dataset) -> str:
+def row_counts(dataset: Dataset) -> str:
     if not len(dataset):
         texts = len(dataset.unlabelled)
         return counted(texts, "unlabelled text") if texts else "no labels yet"
