@@ -145,7 +145,7 @@ def hold_class(address, size, preset="auto"):
             and "points" not in words
             and "level" not in words
         }
-        assert runs == {f"#1 {preset}", f"#2 accurate, σ² {number + 1}"}
+        assert runs == {f"#1 {preset}", f"#2 {preset}, σ² {number + 1}"}
         assert all(name in words for words in own.seen if "student-" in words)
         return waits
 

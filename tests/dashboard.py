@@ -1,10 +1,12 @@
 """The dashboard under Streamlit's AppTest, in which timers never fire: jobs are waited for."""
 
+import json
 from unittest import mock
 
 import pytest
 import streamlit as st
 from streamlit.components.v2 import manifest_scanner
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
@@ -74,6 +76,26 @@ class Dashboard:
 
     def press(self, key):
         self.app.button(key=key).click()
+        return self.run()
+
+    @property
+    def _what_if(self):
+        components = (own.proto for own in self.app.get("bidi_component"))
+        return next(own for own in components if own.component_name == "maxent_what_if")
+
+    @property
+    def screen(self):
+        """What Train's script is given to draw."""
+        return json.loads(json.loads(self._what_if.json)["content"])
+
+    def let_go(self, setting, stop):
+        """Of one of the screen's sliders."""
+        states = self.app._tree.get_widget_states()
+        events = json.dumps([{"event": "released", "value": [setting, stop]}])
+        states.widgets.add(
+            id=_make_trigger_id(self._what_if.id, "events"), json_trigger_value=events
+        )
+        self.app._run(states)
         return self.run()
 
     def upload(self, name, content, key="upload"):

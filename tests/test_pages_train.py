@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import pytest
@@ -6,8 +5,7 @@ import pytest
 from maxent_core import Config, train
 from maxent_core.base.errors import Cure, InputError
 from maxent_core.base.notices import Notice
-from maxent_core.plots.style import Figure
-from maxent_core.plots.training import Curve, training_spec
+from maxent_core.config.wording import describe
 from maxent_core.store.run_store import RunStore
 from pages.ui.session import internals
 from pages.ui.widgets.labels import worded
@@ -117,13 +115,8 @@ def test_only_grave_notices_are_in_plain_sight_on_train_and_compare(dashboard, c
 def test_the_calibration_control_shows_what_is_in_use(dashboard):
     board = dashboard(char_ngrams="none")
     assert board.widget("set_calibrate").value == "auto"
-    assert board.set("slide_sigma2", 3.0).widget("set_calibrate").value == "false"
+    assert board.set("preset", "accurate").widget("set_calibrate").value == "false"
     assert board.set("set_calibrate", "true").session.config().calibrate is True
-
-
-def test_the_variance_factor_has_a_slider_where_variances_are_learned(dashboard):
-    board = dashboard("data").set("named_set", "moons").go("train").set("set_variance_factor", 0.1)
-    assert board.space.store.runs()[0].config == Config(variance_factor=0.1)
 
 
 def test_few_test_rows_bring_a_cross_validated_figure(dashboard):
@@ -140,10 +133,84 @@ def test_a_table_without_text_gets_one_message_and_no_editor_for_keywords(dashbo
     assert "add_keyword" not in board.buttons
 
 
-def test_the_curves_that_skip_plotlys_checks_would_pass_them_unchanged(calls):
-    curve = Curve.of(train(calls, Config.preset("paper", start="tfidf", max_passes=2)).report)
-    spec = training_spec(curve, [curve], by_seconds=False)
-    checked, plain = json.loads(Figure(spec).to_json()), json.loads(json.dumps(spec))
-    for each in (checked, plain):
-        del each["layout"]["template"]  # which Plotly fills with a placeholder
-    assert checked == plain
+@pytest.mark.parametrize(
+    ("address", "stops"),
+    [
+        ({"data": "reviews", "prior_mean": "tfidf"}, {"sigma2": "3", "scale": "10"}),
+        ({"data": "moons"}, {"variance_factor": "0.1", "knots": "4"}),
+    ],
+)
+def test_letting_go_of_a_slider_makes_the_run_and_changes_only_its_setting(
+    dashboard, address, stops
+):
+    board = dashboard(**address)
+    assert [slider["setting"] for slider in board.screen["sliders"]] == list(stops)
+    for setting, stop in stops.items():
+        before = board.session.config()
+        after = board.let_go(setting, stop).space.store.runs()[0].config
+        assert after == board.session.config() == before.replace(**{setting: stop})
+        assert board.screen["baseline"]["name"] == describe(before)
+
+
+def test_each_control_in_sight_changes_only_its_setting(dashboard):
+    board = dashboard(data="tickets", char_ngrams="none", max_passes="2")
+    choices = {"prior_mean": "tfidf", "start": "tfidf", "continuous": "bucket"}
+    for name, value in (choices | {"variances": "single", "sigma2": "3"}).items():
+        before = board.session.config()
+        assert list(board.set(f"set_{name}", value).session.config().changes_from(before)) == [name]
+
+
+def baseline_of(board):
+    return board.screen["baseline"] and board.screen["baseline"]["name"]
+
+
+def test_the_baseline_is_the_run_before_unless_pinned_and_goes_with_its_data(dashboard):
+    board = dashboard(data="moons", sigma2="1")
+    assert baseline_of(board) is None
+    assert baseline_of(board.let_go("sigma2", "3").let_go("sigma2", "10")) == "accurate, σ² 3"
+    board.press("keep").let_go("sigma2", "30").let_go("sigma2", "1")
+    assert baseline_of(board) == "accurate, σ² 10"
+    assert baseline_of(board.press("unpin").let_go("sigma2", "3")) == "accurate, σ² 1"
+    assert baseline_of(board.press("keep").set("named_set", "rings")) is None
+
+
+@pytest.mark.parametrize("baseline", ["sigma2=nonsense", "prior_mean=tfidf", "%%&="])
+def test_a_links_baseline_that_cannot_be_used_costs_only_itself(dashboard, baseline):
+    board = dashboard(data="moons", sigma2="1", baseline=baseline)
+    assert (board.errors, baseline_of(board)) == ([], None)
+
+
+def test_a_link_hides_controls_and_keeps_their_settings(dashboard):
+    board = dashboard(data="moons", sigma2="1", knots="5", hide="knots,preset,more,nonsense")
+    assert [slider["setting"] for slider in board.screen["sliders"]] == ["sigma2"]
+    assert [box.label for box in board.app.sidebar.get("button_group")] == ["Treatment of numbers"]
+    assert board.session.config() == Config(sigma2=1, knots=5)
+
+
+def test_without_following_a_stored_run_does_not_take_the_place_of_the_one_on_show(dashboard):
+    board = dashboard(data="moons", sigma2="1").let_go("sigma2", "3").let_go("sigma2", "1")
+    board.set("follows_settings", False)
+    for typed in ("3", "30", "nonsense"):
+        assert board.set("set_sigma2", typed).screen["run"]["name"] == "accurate, σ² 1"
+    assert board.let_go("sigma2", "10").screen["run"]["name"] == "accurate, σ² 10"
+
+
+def test_a_preset_resets_the_oracle_behind_the_papers_buttons(dashboard):
+    board = dashboard(data="reviews", preset="paper").set("set_start", "ngram")
+    board.set("preset", "accurate").set("preset", "paper").set("paper_setting", "mean")
+    assert board.session.config().prior == "tfidf"
+
+
+def test_a_paused_run_shows_its_model_and_a_stopped_one_can_be_replayed(dashboard):
+    board = dashboard(data="reviews", preset="paper")
+    assert not {"pause", "stop"} & set(board.buttons)
+    job = board.press("step").session.trainer.training.job
+    for _ in range(2):
+        board.press("step")
+    while not job.is_at_rest:
+        job.wait(0.01)
+    paused = board.run().screen["run"]
+    job.stop()
+    assert job.wait(60)
+    assert board.run().screen["passes"] == [0, 1, 2]
+    assert board.screen["run"]["figures"] == paused["figures"]

@@ -7,7 +7,6 @@ import pytest
 
 from maxent_core import Config, InputError, load_dataset, train
 from maxent_core.base import limits
-from maxent_core.config.choosing import with_choices
 from maxent_core.priors.earlier import model_as_file
 from maxent_core.store.bookmarks import Upload
 from maxent_core.store.encoding import encode_dataset
@@ -65,10 +64,10 @@ def test_following_again_trains_the_change_that_was_waiting(server):
     session = use(server.visit(), MINE)
     trained(session)
     session.trainer.follows_settings = False
-    session.change(sigma2=3)
+    session.change(variance_factor=3)
     assert not trained(session).is_current
     session.trainer.follows_settings = True
-    assert trained(session).run.config.sigma2 == 3
+    assert trained(session).run.config.variance_factor == 3
 
 
 def test_a_run_on_other_data_is_not_shown_but_can_be_cancelled(server):
@@ -209,10 +208,11 @@ def test_an_earlier_models_rules_are_copied_into_sight_and_can_be_overruled(serv
 
 
 @pytest.mark.parametrize("preset", ["auto", "accurate", "paper"])
-def test_a_sigma2_means_what_it_means_to_the_command(preset):
-    for typed in ({}, {"variances": "learned"}, {"knots": 5}):
-        settings = Settings(preset).changed(**typed)
-        assert settings.chosen(sigma2=3).config() == with_choices(settings.config(), sigma2=3)
+def test_a_sigma2_changes_no_other_setting(server, preset):
+    session = server.visit()
+    session.choose_preset(preset)
+    session.change(sigma2=3)
+    assert session.config() == Config.preset(preset).replace(sigma2=3)
 
 
 @pytest.mark.parametrize(

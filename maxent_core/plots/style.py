@@ -117,11 +117,6 @@ def _suffix(panel: int) -> str:
 
 
 def figure(traces: Sequence[Spec], title: str = "", height: int = 340, **layout: Any) -> Figure:
-    return Figure(figure_spec(traces, title, height, **layout))
-
-
-def figure_spec(traces: Sequence[Spec], title: str = "", height: int = 340, **layout: Any) -> Spec:
-    """As plain data, for a chart that is redrawn often: Plotly's checks take most of the time."""
     base = {
         "template": {},
         "height": height,
@@ -139,4 +134,4 @@ def figure_spec(traces: Sequence[Spec], title: str = "", height: int = 340, **la
         "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
     }
-    return {"data": list(traces), "layout": base | layout}
+    return Figure({"data": list(traces), "layout": base | layout})

@@ -157,24 +157,25 @@ class Visitor:
         started.value.save_as(folder / started.value.suggested_filename)
         return folder / started.value.suggested_filename
 
-    def watch_frames(self, key):
-        """From now on, record for every frame drawn how many points the run's curve has."""
-        self.page.evaluate(
-            """key => {
-              window.frames_seen = [];
-              addEventListener('click', () => { window.clickedAt = performance.now(); }, true);
-              const look = () => {
-                const plot = document.querySelector(`.st-key-${key} .maxent-chart`);
-                const drawn = Boolean(plot?.offsetHeight && plot.querySelector('.xtick'));
-                const curve = plot?.data?.find(t => t.name === 'train');
-                const points = curve?.x.length ?? 0, colour = curve?.line.color ?? null;
-                window.frames_seen.push({at: performance.now(), drawn, points, colour});
-                requestAnimationFrame(look);
-              };
-              look();
-            }""",
-            key,
-        )
+    def slider(self, setting):
+        return self.page.locator(f".whatif [data-setting={setting}] input")
 
-    def frames(self):
-        return self.page.evaluate("window.frames_seen")
+    def await_frames(self):
+        self.page.wait_for_selector(".whatif[data-ready=true]", timeout=300_000)
+
+    def drag(self, setting, share):
+        """Hold one of Train's sliders at this share of its length. `page.mouse.up` lets go."""
+        box = self.slider(setting).bounding_box()
+        middle = box["y"] + box["height"] / 2
+        self.page.mouse.move(box["x"] + box["width"] / 2, middle)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + 8 + share * (box["width"] - 16), middle, steps=4)
+
+    def more_settings(self):
+        self.page.get_by_test_id("stSidebar").get_by_text("More settings").click()
+
+    def under_more(self, words):
+        """Click something in Train's "More" menu."""
+        self.press("more")
+        self.page.get_by_test_id("stPopoverBody").get_by_text(words).click()
+        self.page.keyboard.press("Escape")

@@ -38,8 +38,8 @@ def test_awkward_strings_stay_literal_on_every_page(visitor, tmp_path):
     visitor.open("data")
     visitor.upload(tmp_path / "**a** <b>.csv")
     visitor.go("Train")
-    visitor.choose("paper_setting", "scaled-mean")
-    expect(visitor.text("scaled-mean TF*IDF · Converged")).to_be_visible()
+    visitor.select("set_prior_mean", "TF*IDF")
+    expect(visitor.text("prior mean tfidf · Converged")).to_be_visible()
 
     main, seen = visitor.page.get_by_test_id("stMain"), {}
     for view in every_view(visitor):
