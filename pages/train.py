@@ -12,7 +12,7 @@ from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import open_tab
 
 session = current_session()
-dataset = session.dataset
+dataset, hidden = session.dataset, controls.hidden(session)
 config: Config | None
 try:
     config, problem = session.config(), None
@@ -25,7 +25,7 @@ training = session.trainer.follow(dataset, config)
 # What needs no result is drawn while the run goes on.
 title, corner = st.columns([4, 5], vertical_alignment="center")
 with title:
-    heading("Train", session, counts_rows=dataset.lacks_labels)
+    heading("Train", session, "data" not in hidden, counts_rows=dataset.lacks_labels)
 with st.container():
     own_prior.panel(session)
 controls.sidebar(session, has_sliders=False)
@@ -59,7 +59,7 @@ with notes:
         text.grave_notices(view.run.report.notices)
 line.text(live.caption(session, view), width="stretch")
 
-if (run := view.run) and "details" not in controls.hidden(session):
+if (run := view.run) and "details" not in hidden:
     run_details.headline(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if dataset.lacks_labels:  # so there is nothing to tune or to compare on

@@ -19,7 +19,7 @@ SAMPLES = HERE.parent.parent / "sample_data"
 def shoot(visitor: Visitor, name: str, once_it_says: str) -> None:
     expect(visitor.page.get_by_text(once_it_says).first).to_be_visible()
     visitor.page.mouse.move(0, 0)
-    visitor.page.wait_for_timeout(3000)  # for the curves to finish growing
+    visitor.page.wait_for_timeout(3000)  # for the charts to settle
     picture = Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB")
     picture.quantize(256, Image.Quantize.MEDIANCUT).save(HERE / f"{name}.png", optimize=True)
 
@@ -78,11 +78,11 @@ def table(visitor: Visitor) -> None:
 
 def lecture(visitor: Visitor) -> None:
     visitor.open("?preset=paper")
-    for setting in ("mean", "scaled-mean"):
-        expect(visitor.text("test rows right")).to_be_visible()
-        visitor.choose("paper_setting", setting)
-        expect(visitor.text(f"paper, {setting} TF")).to_be_visible()
-        visitor.settle()
+    expect(visitor.text("test rows right")).to_be_visible()
+    visitor.choose("paper_setting", "scaled-mean")
+    expect(visitor.text("paper, scaled-mean TF")).to_be_visible()
+    visitor.settle()
+    visitor.await_frames()
     shoot(visitor, "train", "test rows right")
     visitor.go("Compare")
     visitor.tab("The paper's table")

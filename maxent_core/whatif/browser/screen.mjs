@@ -156,6 +156,7 @@ export class WhatIfScreen {
     this.#trial.element.hidden = hidden.includes("try");
     this.#rows.hidden = hidden.includes("rows") || !run.rows;
     this.element.classList.remove("empty");
+    this.element.dataset.shown = run.name;
     this.#draw();
   }
 
@@ -230,8 +231,9 @@ export class WhatIfScreen {
   #drawHeadline({ accuracy, said, verdict, changed, pictures }, instead) {
     const [first] = this.#sliders.values();
     const what = pictures.words ? "words" : pictures.regions ? "border" : "curves";
-    const hint =
-      first && `Try it: drag “${first.slider.title}” to the left, and watch the ${what}.`;
+    const lacksPrior = this.makeRun && pictures.words && !this.#sliders.has("scale");
+    const then = lacksPrior ? " Then pull towards TF*IDF." : "";
+    const hint = first && `Try it: drag “${first.slider.title}” left, and watch the ${what}.${then}`;
     const below = html("p", { class: changed || instead ? "changed" : "changed hint" });
     fill(
       this.#headline,
@@ -293,7 +295,7 @@ export class WhatIfScreen {
     );
     const tried = Math.max(this.runs, this.#seen.size);
     const notes = [
-      splits.length > 0 && `Right: ${splits.join(" · ")}.`,
+      splits.length > 0 && `Accuracy: ${splits.join(" · ")}.`,
       !content.has_frames &&
         this.makeRun &&
         "This data is too large to work fits out ahead, so a slider trains when you let go.",
