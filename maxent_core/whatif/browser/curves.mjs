@@ -80,8 +80,11 @@ export function drawCurves(box, { content, frame, baseline, label }) {
   const height = Math.floor(box.clientHeight / Math.ceil(shown.length / across));
   /** @type {(own: Frame, n: number) => number[]} */
   const scoresOf = (own, n) => own.pictures.curves.columns[n].scores[place];
-  // The run sets the scale, so that it holds still under a drag. Wilder curves run along its edge.
-  const most = Math.max(...shown.flatMap((_, n) => scoresOf(content.run, n).map(Math.abs)));
+  // These set the scale, so that it holds still under a drag. Wilder curves run along its edge.
+  const scores = [content.run, content.baseline ?? content.run].flatMap((own) =>
+    shown.flatMap((_, n) => scoresOf(own, n)),
+  );
+  const most = Math.max(...scores.map(Math.abs));
   const reach = roundNumbers(0, Math.max(1.1 * most, 1), 4).at(-1) ?? 1;
 
   const plots = shown.map((axis, n) => {

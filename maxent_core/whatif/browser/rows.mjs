@@ -58,7 +58,7 @@ export function drawRows(panel, content, { rows }, explain) {
   const answers = (/** @type {number} */ count) =>
     `${plain(count)} answer${count === 1 ? "" : "s"}`;
   const title = changed
-    ? `${answers(counts.mended)} mended, ${plain(counts.broken)} broken`
+    ? `${plain(counts.mended)} mended, ${plain(counts.broken)} broken`
     : `${answers(counts.wrong)} wrong`;
   // Taken in turns, so that both kinds are in sight without scrolling. Those still wrong follow.
   const turn = (/** @type {Judged} */ row) =>
@@ -71,7 +71,7 @@ export function drawRows(panel, content, { rows }, explain) {
   const canExplain = listed.length > 0 && !content.no_scorer && !content.hidden.includes("try");
   fill(
     panel,
-    html("header", {}, html("h2", {}, title), canExplain && html("small", {}, "Click one for why")),
+    html("header", {}, html("h2", {}, title), canExplain && html("small", {}, "Click for why")),
     tally(counts),
     html(
       "div",

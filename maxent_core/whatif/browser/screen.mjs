@@ -149,7 +149,7 @@ export class WhatIfScreen {
       this.#draw();
     };
     fill(this.#kinds, kinds.length > 1 && switches(titles, this.#picture, choose));
-    this.#trial.offer(fields);
+    this.#trial.offer(fields, layouts.curves?.columns.map((axis) => axis.name) ?? []);
     this.#trial.hasClassColours = "regions" in layouts;
     this.#model.hidden = !kinds.length;
     this.#training.element.hidden = hidden.includes("training") || !run.figures.train;

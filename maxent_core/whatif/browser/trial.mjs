@@ -63,15 +63,17 @@ export class TrialPanel {
   /**
    * Lay the boxes out. What has been typed stays, as long as the columns do.
    * @param {Field[]} fields
+   * @param {string[]} leading The columns that matter most, which follow the texts.
    */
-  offer(fields) {
+  offer(fields, leading) {
     const isText = fields.every((field) => field.role === "text");
     this.#title.textContent = isText && fields.length ? "Try a text" : "Try a row";
     this.element.classList.toggle("table", !isText);
     if (JSON.stringify(fields) === JSON.stringify(this.#boxes.map((box) => box.field))) return;
     this.#boxes = [];
     const texts = fields.filter((field) => field.role === "text");
-    const rows = [...new Set([...texts, ...fields])].map((field) => this.#box(field));
+    const first = leading.flatMap((name) => fields.filter((field) => field.name === name));
+    const rows = [...new Set([...texts, ...first, ...fields])].map((field) => this.#box(field));
     fill(this.#form, ...rows, this.#pairsRow);
     this.#pairsRow.hidden = true;
     this.#put(fields, (n) => fields[n].value);
