@@ -79,13 +79,20 @@ def until_redrawn(visitor: Any, chart: str, act: Callable[[], object], also: str
 
 
 def until_result(visitor: Any, change: Change) -> float:
-    """Until Train has the curves and the figures of another finished run."""
+    """Until Train has the screen and the figures of another finished run."""
     caption = visitor.page.get_by_test_id("stText").filter(has_text=re.compile(r"^#\d+ "))
     before = caption.inner_text().split()[0]
     is_another = f"""[...document.querySelectorAll('[data-testid=stText]')].some(
         line => /^#\\d+ /.test(line.textContent) && !line.textContent.startsWith('{before} '))
         && document.querySelector('.st-key-headline')"""
-    return until_redrawn(visitor, "curves", change(visitor), is_another)
+    act = change(visitor)
+    visitor.settle()
+    screen = "document.querySelector('.whatif')?.dataset.shown"
+    shown = visitor.page.evaluate(screen)
+    began = perf_counter()
+    act()
+    visitor.page.wait_for_function(f"Boolean({is_another}) && {screen} !== '{shown}'")
+    return perf_counter() - began
 
 
 def config_on_show(visitor: Any) -> Config:
@@ -101,6 +108,7 @@ class Training:
         visitor.upload(folder / f"{name}.csv.gz")
         visitor.go("Train")
         self.await_result()
+        visitor.more_settings()
 
     def await_result(self) -> None:
         self.visitor.settle()
@@ -190,7 +198,7 @@ def measure(browser: Any, folder: Path, data: Path) -> Iterator[Measured]:
         yield from after_restart(visitor, "ATIS", "Inspect", "explanation")
         magic = Training(visitor, "magic", data, pid)
         yield from magic.sigma2s("MAGIC")
-        changes = [chosen("set_continuous", "bucket"), chosen("set_knot_placement", "even")]
+        changes = [chosen("set_continuous", "bucket"), chosen("set_continuous", "moment")]
         yield magic.changes("MAGIC, auto: other features", "auto", changes)
         yield from knots(visitor)
         visitor.tab("Overview")

@@ -104,15 +104,13 @@ def test_the_knots_of_a_date_column_are_dates(dashboard):
     assert dashboard("inspect_model").app.main.text_input[0].value.startswith("2024-0")
 
 
-def test_the_overview_leads_to_each_term_and_sigma2_takes_one_variance(dashboard):
+def test_the_overview_leads_to_each_term_and_sigma2_leaves_the_variances_learned(dashboard):
     board = dashboard("splines").press("use_moons")
     assert "beyond noise, led by" in board.words
     assert "Degrees of freedom" in board.press("open_term_0").words
     assert board.widget("set_variances").value == "learned"
-    assert board.set("slide_sigma2", 10.0).session.config() == Config(sigma2=10)
-    assert board.set("set_variances", "learned").session.config() == Config(
-        sigma2=10, variances="learned"
-    )
+    assert board.set("slide_sigma2", 10.0).session.config() == Config().replace(sigma2=10)
+    assert "No effect: the variances are learned" in board.words
     assert "In the last of" in board.set("set_rising", ["x"]).go("train").unfold("variances").words
 
 
