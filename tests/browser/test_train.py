@@ -66,7 +66,9 @@ def test_a_paused_run_survives_a_page_switch_and_a_refresh(visitor):
     expect(visitor.text("Paused. Pass 2:")).to_be_visible()
     visitor.press("stop")
     expect(visitor.text("Stopped by the user after 2 passes")).to_be_visible()
-    visitor.page.get_by_role("button", name="Replay").click()
+    visitor.await_frames()
+    expect(visitor.page.get_by_role("button", name="Replay")).to_be_visible()
+    visitor.page.get_by_label("Go back through the passes").fill("1")
     expect(visitor.text("as it was after pass 1 of 2")).to_be_visible()
 
 

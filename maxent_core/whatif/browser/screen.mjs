@@ -62,7 +62,10 @@ export class WhatIfScreen {
     this.#keys,
   );
   #training = new TrainingPanel(
-    (pass) => this.#move("pass", String(pass)),
+    (pass) => {
+      this.#move("pass", String(pass));
+      return Boolean(this.#frames?.isComplete || this.#frames?.at("pass", String(pass)));
+    },
     () => this.#draw(),
   );
   #trial = new TrialPanel();
@@ -233,7 +236,8 @@ export class WhatIfScreen {
     const what = pictures.words ? "words" : pictures.regions ? "border" : "curves";
     const lacksPrior = this.makeRun && pictures.words && !this.#sliders.has("scale");
     const then = lacksPrior ? " Then pull towards TF*IDF." : "";
-    const hint = first && `Try it: drag “${first.slider.title}” left, and watch the ${what}.${then}`;
+    const hint =
+      first && `Try it: drag “${first.slider.title}” left, and watch the ${what}.${then}`;
     const below = html("p", { class: changed || instead ? "changed" : "changed hint" });
     fill(
       this.#headline,

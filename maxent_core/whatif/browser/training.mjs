@@ -32,7 +32,7 @@ export class TrainingPanel {
   #said = html("span", { class: "pass" });
 
   /**
-   * @param {(pass: number) => void} goTo
+   * @param {(pass: number) => boolean} goTo Says whether that pass is ready to be shown.
    * @param {() => void} redraw
    */
   constructor(goTo, redraw) {
@@ -71,7 +71,7 @@ export class TrainingPanel {
   #play() {
     const passes = [...this.#passes];
     const next = () => {
-      this.goTo(passes.shift() ?? 0);
+      if (this.goTo(passes[0])) passes.shift();
       if (!passes.length) this.stopReplay();
     };
     this.stopReplay();
