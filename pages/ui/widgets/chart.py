@@ -1,12 +1,13 @@
 """Charts that redraw in place, keep the user's zoom, and follow the theme."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from maxent_core.plots.style import Figure
+from maxent_core.plots.style import Figure, Spec
 from pages.ui.runtime.hosting import PLOTLY_ADDRESS
 
 _SCRIPT = Path(__file__).with_suffix(".js")
@@ -20,7 +21,7 @@ def component(name: str, *scripts: Path) -> Callable[..., Any]:
 
 
 def chart(
-    figure: Figure,
+    figure: Figure | Spec,
     key: str,
     description: str,
     view: object = "",
@@ -41,7 +42,7 @@ def chart(
             on_drag(int(moved[0]), float(moved[1]))
 
     data = {
-        "figure": figure.to_json(),
+        "figure": json.dumps(figure) if isinstance(figure, dict) else figure.to_json(),
         "plotly": PLOTLY_ADDRESS,
         "description": description,
         "view": f"view {view}",
