@@ -21,6 +21,8 @@ def test_visitors_have_private_workspaces_that_no_address_gives_away(browser, se
         assert not any(cookie["value"] in address for address in [first.page.url, *first.requests])
 
         second.page.goto(first.page.url)
+        expect(second.text("This link needs its data")).to_be_visible()
+        second.press("go_on_without")
         expect(second.text("#1 accurate, σ² 3 · Converged")).to_be_visible()
         second.open("compare?tab=Stored runs")
         assert "call_routing" in second.page.content()
