@@ -80,9 +80,10 @@ class EarlierModelPrior(Prior):
         assert config.prior_model
         if not dataset.options.merge_labels:
             return dataset
-        classes = earlier_model(config.prior_model).classes
-        dataset = with_classes(dataset, classes)
-        require_common_label(dataset.labels_in(), classes, quoted(dataset.name))
+        model = earlier_model(config.prior_model)
+        _roles(model, dataset, quoted(config.prior_model.title))  # the plainer refusal comes first
+        dataset = with_classes(dataset, model.classes)
+        require_common_label(dataset.labels_in(), model.classes, quoted(dataset.name))
         return dataset
 
     @classmethod

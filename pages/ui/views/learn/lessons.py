@@ -235,8 +235,8 @@ def weights(session: Session) -> Shown:
     )
     found = curves.fit(treatment, knots)
     if st.toggle("Show the basis functions", **remembered(session, "lesson_basis", False)):
-        span = found.effect.values[[0, -1]]
-        figure, sentence = basis_functions(found.block, *span, found.effect.reading), _BASIS
+        low, high = found.effect.values[[0, -1]]
+        figure, sentence = basis_functions(found.block, low, high, found.effect.reading), _BASIS
     else:
         effects, sentence = {treatment: found.effect}, found.describe()
         figure = effect_curves(effects, [curves.LABEL], found.numbers, found.truth, scale="score")
