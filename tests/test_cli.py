@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import pytest
+import typer
 
 from maxent_core import Config, DataOptions, load_dataset
+from maxent_core.cli import application
 from maxent_core.export import repeating
 from maxent_core.store.run_store import RunStore
 from tests.helpers import MAXENT, maxent
@@ -108,6 +110,21 @@ def test_the_shown_command_and_script_repeat_a_run(tmp_path, capsys):
     exec(repeating.script(origin, config), namespace)
     assert namespace["fit"].report.objective == result["objective"]
     assert float(capsys.readouterr().out) == result["accuracy"]
+
+
+def test_help_explains_the_main_flags_and_names_all_the_others():
+    short, whole = (maxent("train", asked).out for asked in ("--help", "--help-all"))
+    explained, named = short.split("More flags")
+    flags = typer.main.get_command(application(["train"])).commands["train"].params[1:]
+    assert all(flag.opts[0] in short.split() and flag.opts[0] in whole.split() for flag in flags)
+    assert "--label" in explained and "--patience" in named and len(short.splitlines()) < 70
+    assert "passes without" not in short and "passes without" in whole
+
+
+@pytest.mark.parametrize("words", ["suggest --costs 5:1", "table --keywords names"])
+def test_a_command_lacks_the_flags_that_cannot_act_on_it(words):
+    ran = maxent(*words.split(), "reviews")
+    assert ran.code == 2 and "No such option" in ran.err
 
 
 def test_help_imports_nothing_heavy():

@@ -43,6 +43,20 @@ def test_the_manuals_examples_still_run(page, tmp_path, monkeypatch):
     run_examples(page, tmp_path, monkeypatch)
 
 
+def both_ways(*names):
+    return {f"--{no}{name}" for name in names for no in ("", "no-")}
+
+
+# They never acted on these commands. CHANGELOG.md says to leave them out.
+DECISIONS = both_ways("abstain-below", "costs", "threshold")
+IDLE_FLAGS = {
+    "effects": DECISIONS,
+    "suggest": DECISIONS | both_ways("keep"),
+    "suspects": DECISIONS | both_ways("keep", "calibrate"),
+    "table": both_ways("keywords", "self-train", "unlabelled", "prior-model", "prior-weights"),
+}
+
+
 @each_release
 def test_every_name_and_flag_is_still_there(release):
     released = interface(release)
@@ -54,7 +68,7 @@ def test_every_name_and_flag_is_still_there(release):
         for word in words.split():
             command = command.commands[word]
         offered = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
-        assert set(flags.split()) <= offered, words
+        assert set(flags.split()) - IDLE_FLAGS.get(words, set()) <= offered, words
 
 
 def fields(value, prefix=""):

@@ -13,6 +13,7 @@ import typer
 
 from maxent_core import __version__
 from maxent_core.base.errors import InputError
+from maxent_core.cli.help import ShortHelp
 
 # Each is in the module of its name, but for "app". The help lists them in this order.
 COMMANDS = (
@@ -37,7 +38,8 @@ def application(commands: Iterable[str] = COMMANDS) -> typer.Typer:
             app.add_typer(module.app, name=name, short_help=summary)
         else:
             summary, context = _first_sentence(module.command), getattr(module, "CONTEXT", None)
-            app.command(name, short_help=summary, context_settings=context)(module.command)
+            add = app.command(name, cls=ShortHelp, short_help=summary, context_settings=context)
+            add(module.command)
     return app
 
 

@@ -2,10 +2,10 @@
 
 from maxent_core.base.errors import InputError, counted, quoted_listing
 from maxent_core.cli import console, train
-from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
+from maxent_core.cli.flags import DECISION_FLAGS, DataFiles, Flags, Json, training_flags, with_flags
 
 
-@with_flags(training_flags())
+@with_flags(training_flags(*DECISION_FLAGS))
 def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
     """Show how each column of a table acts, the most important first, with 95% bands.
 

@@ -13,6 +13,7 @@ import typer
 from maxent_core.base.errors import InputError, flag
 from maxent_core.base.notices import Notice
 from maxent_core.cli import earlier
+from maxent_core.cli.help import HelpAll
 from maxent_core.config import PRESETS, SETTINGS, Config, as_text, default_preset
 from maxent_core.config.resolving import ignored_settings
 from maxent_core.reading.options import READING, DataOptions
@@ -35,6 +36,13 @@ _METAVARS = {
     "prior_weights": "FILE",
 }
 _OPTIONS = {option.name: option for option in fields(DataOptions) if option.name != "seed"}
+# Those that most people need, which a command's help explains first.
+_MAIN = ("label", "text", "ignore", "test", "preset", "keywords", "encoder")
+# They act on a model's answers, and on nothing that it learns.
+DECISION_FLAGS = ("abstain_below", "costs", "threshold")
+_HELP_ALL = inspect.Parameter(
+    "help_all", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=HelpAll
+)
 
 
 @dataclass(frozen=True)
@@ -99,13 +107,18 @@ class Flags:
             return load(self.options())
 
 
-def _parameter(name: str, default: Any, metavar: str | None, help: str) -> inspect.Parameter:
+def _parameter(
+    name: str, default: Any, metavar: str | None, help: str, topic: str = "Rows and columns"
+) -> inspect.Parameter:
     kind: Any
     if metavar is None:
         kind, names = bool | None, f"{flag(name)}/{flag('no_' + name)}"
     else:
         kind, names = (list[str] if default == () else str) | None, flag(name)
-    option = typer.Option(names, metavar=metavar, help=help, show_default=False)
+    panel = None if name in _MAIN else "Reading files" if name in READING else topic
+    option = typer.Option(
+        names, metavar=metavar, help=help, show_default=False, rich_help_panel=panel
+    )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
     )
@@ -128,7 +141,8 @@ def data_flags() -> list[inspect.Parameter]:
     ]
 
 
-def training_flags() -> list[inspect.Parameter]:
+def training_flags(*without: str) -> list[inspect.Parameter]:
+    """Return a flag for each data option and setting, but for those that the command can't use."""
     presets = {name: Config.preset(name) for name in PRESETS}
     about = "The settings to begin with; other flags override them. [auto; with --sigma2, accurate]"
     parameters = [*data_flags(), _parameter("preset", None, "|".join(PRESETS), about)]
@@ -139,9 +153,9 @@ def training_flags() -> list[inspect.Parameter]:
         defaults = listed if len(set(values.values())) > 1 else as_text(default)
         metavar = None if isinstance(default, bool) else "|".join(setting.choices) or "VALUE"
         metavar = _METAVARS.get(name, metavar)
-        if name != "seed":
+        if name not in ("seed", *without):
             help = f"{setting.help} [{defaults}]" if defaults else setting.help
-            parameters.append(_parameter(name, default, metavar, help))
+            parameters.append(_parameter(name, default, metavar, help, setting.group))
     return parameters
 
 
@@ -150,7 +164,7 @@ def with_flags(shared: list[inspect.Parameter]) -> Callable[[Callable[..., None]
 
     def decorate(command: Callable[..., None]) -> Any:
         @wraps(command)
-        def run(**arguments: Any) -> None:
+        def run(help_all: bool, **arguments: Any) -> None:
             values = {parameter.name: arguments.pop(parameter.name) for parameter in shared}
             given = {name: value for name, value in values.items() if value not in (None, [])}
             if "prior_model" in given:
@@ -159,8 +173,8 @@ def with_flags(shared: list[inspect.Parameter]) -> Callable[[Callable[..., None]
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "flags"]
         described: Any = run
-        described.__signature__ = inspect.Signature([*own, *shared])
-        described.__annotations__ = {p.name: p.annotation for p in (*own, *shared)}
+        described.__signature__ = inspect.Signature(every := [*own, *shared, _HELP_ALL])
+        described.__annotations__ = {p.name: p.annotation for p in every}
         return described
 
     return decorate

@@ -20,9 +20,19 @@ File = Annotated[
     Path | None,
     typer.Option("--page", metavar="FILE.html", help="Write a what-if page that works offline."),
 ]
-Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The page's title.")]
-Note = Annotated[str | None, typer.Option(metavar="TEXT", help="A note under the page's title.")]
-Rows = Annotated[bool, typer.Option("--page-rows", help="Let the page hold rows of your data.")]
+Title = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="The page's title.", rich_help_panel="Results")
+]
+Note = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", help="A note under the page's title.", rich_help_panel="Results"),
+]
+Rows = Annotated[
+    bool,
+    typer.Option(
+        "--page-rows", help="Let the page hold rows of your data.", rich_help_panel="Results"
+    ),
+]
 
 
 @dataclass(frozen=True)

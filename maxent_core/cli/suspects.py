@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from maxent_core.cli import console, labelling
-from maxent_core.cli.flags import DataFiles, Flags, Json, training_flags, with_flags
+from maxent_core.cli.flags import DECISION_FLAGS, DataFiles, Flags, Json, training_flags, with_flags
 from maxent_core.cli.predict import OutFile
 
 
-@with_flags(training_flags())
+@with_flags(training_flags(*DECISION_FLAGS, "keep", "calibrate"))
 def command(
     flags: Flags,
     data: DataFiles,

@@ -6,12 +6,13 @@ import typer
 
 from maxent_core.cli import grids
 from maxent_core.cli.flags import Data, Flags, Json, training_flags, with_flags
+from maxent_core.config.priors import OWN_PRIOR_SETTINGS
 
-# The table sets these itself.
-_SET_BY_CELL = ("start", "prior_mean", "sigma2")
+# The table sets the prior itself.
+_SET_BY_CELL = ("start", "prior_mean", "sigma2", *OWN_PRIOR_SETTINGS)
 
 
-@with_flags([parameter for parameter in training_flags() if parameter.name not in _SET_BY_CELL])
+@with_flags(training_flags(*_SET_BY_CELL))
 def command(
     flags: Flags,
     data: Data,

@@ -26,8 +26,12 @@ if TYPE_CHECKING:
     from maxent_core.training import Fit, Progress, Report
 
 Out = Annotated[Path | None, typer.Option(metavar="MODEL", help="Write the model to this file.")]
-Store = Annotated[bool, typer.Option(help="Keep the run, for maxent runs and the dashboard.")]
-
+Store = Annotated[
+    bool,
+    typer.Option(
+        help="Keep the run, for maxent runs and the dashboard.", rich_help_panel="Results"
+    ),
+]
 
 Refit = Annotated[
     bool,

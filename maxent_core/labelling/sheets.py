@@ -9,6 +9,7 @@ import pandas as pd
 from maxent_core.base.errors import Cure, InputError, counted, flag, quoted
 from maxent_core.base.notices import Notice
 from maxent_core.config import Config
+from maxent_core.config.choosing import without_thresholds
 from maxent_core.config.resolving import ignored_settings
 from maxent_core.data.building import require_two_classes
 from maxent_core.data.loading import load_tables
@@ -20,11 +21,6 @@ from maxent_core.labelling.queue import next_rows
 from maxent_core.labelling.review import find_suspects
 from maxent_core.reading.downloaded import ADDED, GUESS
 from maxent_core.reading.options import DataOptions
-
-_OF_DECISIONS = dict.fromkeys(
-    ("abstain_below", "keep", "target_class", "costs", "threshold"),
-    "the rows go by the model's probabilities, and not by its answers.",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +110,7 @@ def to_label(pool: Pool, config: Config, count: int, given: Collection[str] = ()
     ]
     notices = [*pool.loading_notices, *pool.notices, *guide.notices]
     if guide.has_model:
-        notices += _ignored(pool, config, given, _OF_DECISIONS)
+        notices += _ignored(pool, config, given, {})
     else:
         message = (
             "There is no model yet, so these rows are drawn at random, and no setting of a model "
@@ -150,7 +146,7 @@ def to_check(pool: Pool, config: Config, count: int | None, given: Collection[st
     )
     notices = [
         *pool.loading_notices,
-        *_ignored(pool, config, given, checking_settings(pool.base, config)[1] | _OF_DECISIONS),
+        *_ignored(pool, config, given, checking_settings(pool.base, config)[1]),
         Notice("suspects", summary),
     ]
     if any(one.row.split != "train" for one in shown):
@@ -165,7 +161,8 @@ def to_check(pool: Pool, config: Config, count: int | None, given: Collection[st
 
 
 def _without_decisions(config: Config) -> Config:
-    return config.replace(**{name: getattr(Config, name) for name in _OF_DECISIONS})
+    """The rows go by the model's probabilities, and not by its answers."""
+    return without_thresholds(config).replace(keep=0)
 
 
 def _ignored(
