@@ -14,7 +14,7 @@ BIOME = $(NODE) node_modules/@biomejs/biome/bin/biome
 TSC = $(NODE) node_modules/typescript/bin/tsc
 CHECKS_JAVASCRIPT := $(CI)$(shell command -v npm)
 
-.PHONY: run test quick solvers lint lint-javascript format reference
+.PHONY: run test quick solvers lint lint-javascript format reference data
 
 run: $(VENV)/.installed
 	$(BIN)/maxent app $(ARGS)
@@ -57,6 +57,9 @@ format: $(VENV)/.installed-dev $(if $(CHECKS_JAVASCRIPT),node_modules/.installed
 
 reference: $(VENV)/.installed-dev
 	$(BIN)/python docs/write_reference.py
+
+data: $(VENV)/.installed
+	$(BIN)/python -m tests.fetch_data test-data
 
 node_modules/.installed: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

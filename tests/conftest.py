@@ -12,7 +12,7 @@ from maxent_core import load_dataset
 from tests.dashboard import dashboard  # noqa: F401
 
 ROOT = Path(__file__).parent.parent
-PUBLIC_DATA = Path(os.environ.get("MAXENT_TEST_DATA", ROOT.parent / "shared" / "data"))
+FOLDERS = (os.environ.get("MAXENT_TEST_DATA"), ROOT.parent / "shared" / "data", ROOT / "test-data")
 
 # As the command does. A worker's heap is large, and each full collection goes through all of it.
 gc.set_threshold(50_000)
@@ -49,11 +49,19 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("MAXENT_CACHE", str(tmp_path / "cache"))
 
 
+class PublicData:
+    """The folder of public data. A test that asks for a file that it lacks is skipped."""
+
+    def __truediv__(self, name):
+        for folder in filter(None, FOLDERS):
+            if (path := Path(folder, name)).exists():
+                return path
+        return skip_outside_ci(f"the public data lacks {name}: see CONTRIBUTING.md")
+
+
 @pytest.fixture(scope="session")
 def public_data():
-    if not PUBLIC_DATA.is_dir():
-        skip_outside_ci("the public data sets are absent; set MAXENT_TEST_DATA to their folder")
-    return PUBLIC_DATA
+    return PublicData()
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,12 @@
 import shutil
 
+import pandas as pd
 import pytest
 
 from maxent_core import InputError, load_dataset
 from maxent_core.data.public import PUBLIC_SETS
 from maxent_core.data.samples import SAMPLES
+from tests import fetch_data
 from tests.helpers import maxent
 
 
@@ -56,3 +58,15 @@ def test_the_call_routing_corpus_is_large_and_uneven(calls):
     assert calls.inputs["text"].nunique() >= 600
     assert len(sizes) == 12
     assert sizes.max() > 3 * sizes.min()
+
+
+def test_make_data_builds_the_sets_on_which_the_figures_were_measured(
+    public_data, mirror, tmp_path
+):
+    mirror(public_data / "upstream")
+    fetch_data.build(tmp_path / "built")
+    files = sorted((tmp_path / "built").glob("*.csv.gz"))
+    assert len(files) == 8
+    for file in files:
+        built, known = (pd.read_csv(own) for own in (file, public_data / file.name))
+        pd.testing.assert_frame_equal(built, known, obj=file.name)
