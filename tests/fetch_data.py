@@ -19,7 +19,8 @@ def with_split(rows):
     # One seed shuffles each class alike, so the smaller part lies inside the larger.
     split = pd.Series("train", rows.index)
     for part, share in (("dev", 0.3), ("test", 0.2)):
-        _, held = train_test_split(rows, test_size=share, stratify=rows["label"], random_state=0)
+        size = round(share * len(rows))
+        _, held = train_test_split(rows, test_size=size, stratify=rows["label"], random_state=0)
         split[held.index] = part
     return rows.assign(split=split)
 

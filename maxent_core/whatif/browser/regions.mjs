@@ -26,7 +26,10 @@ function shading({ winners, leads }, size) {
   for (const [n, winner] of winners.entries()) {
     const colour = colours[winner];
     const pixel = (size - 1 - Math.floor(n / size)) * size + (n % size);
-    image.data.set([colour >> 16, (colour >> 8) & 255, colour & 255, 8 + 80 * leads[n]], 4 * pixel);
+    image.data[4 * pixel] = colour >> 16;
+    image.data[4 * pixel + 1] = (colour >> 8) & 255;
+    image.data[4 * pixel + 2] = colour & 255;
+    image.data[4 * pixel + 3] = 8 + 80 * leads[n];
   }
   canvas.getContext("2d")?.putImageData(image, 0, 0);
   return canvas;
@@ -44,6 +47,7 @@ function boundary({ winners, leads }, size, width, height) {
   for (let first = 0; first < winners.length - size; first++) {
     if (first % size === size - 1) continue;
     const corners = [first, first + 1, first + size + 1, first + size];
+    if (corners.every((corner) => winners[corner] === winners[first])) continue;
     const crossings = corners.flatMap((a, n) => {
       const b = corners[(n + 1) % 4];
       if (winners[a] === winners[b]) return [];
