@@ -35,6 +35,7 @@ def write(rows, file):
 def build(folder):
     for name in PUBLIC_SETS:
         rows = public_table(name).cells.reset_index(drop=True)
+        rows = rows.apply(lambda cells: cells.str.strip()) if name == "uci_sentiment" else rows
         shutil.copytree(
             cache_folder() / "public" / name, folder / "upstream" / name, dirs_exist_ok=True
         )
