@@ -159,6 +159,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         unlabelled: Any = None,
         prior_model: Any = None,
         prior_weights: Any = None,
+        prior_curves: Any = None,
     ) -> None:
         # scikit-learn wants each parameter spelled out above, and kept exactly as given.
         given = locals()

@@ -49,6 +49,8 @@ def case(seed, folder, is_noise):
     is_grouped = is_noise or rng.random() < 0.5
     frame, amount = messages(seed, is_noise), [{}, {"weight": "w"}, {"frequency": "n"}][seed % 3]
     options = amount | ({"group": "who"} if is_grouped else {})
+    further = {"number": "hour"} if prior == "curves" else {}
+    frame, options = frame.assign(hour=rng.integers(0, 24, len(frame))), options | further
     frame[["text", "label", *options.values()]].to_csv(folder / "rows.csv", index=False)
     settings = {"char_ngrams": "none"} | ({"costs": "3:1"} if rng.random() < 0.5 else {})
     if prior in ("tfidf", "ngram"):
@@ -61,6 +63,9 @@ def case(seed, folder, is_noise):
     elif prior == "weights":
         (folder / "weights.csv").write_text("feature,stay,leave\nstay,2,0\nleave,0,2\n")
         settings["prior_weights"] = folder / "weights.csv"
+    elif prior == "curves":
+        (folder / "curves.csv").write_text("column,value,score,leeway\nhour,0,0,0\nhour,23,0.5,0\n")
+        settings["prior_curves"] = folder / "curves.csv"
     elif prior == "model":  # which has seen every other customer
         seen = frame[frame.index // 4 % 2 == 0]
         MaxEntClassifier(char_ngrams="none").fit(seen["text"], seen["label"]).save(folder / "old")

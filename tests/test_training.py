@@ -260,7 +260,8 @@ def test_no_own_prior_gets_the_features_that_were_cached_for_another(tmp_path):
         {"prior_model": tmp_path / "earlier.maxent"},
         {"prior_weights": {first: {"the": 1.0}}},
     ]
-    assert {name for changes in brought for name in changes} == set(OWN_PRIOR_SETTINGS)
+    # Drawn curves are put in after the cached features.
+    assert {n for changes in brought for n in changes} == {*OWN_PRIOR_SETTINGS} - {"prior_curves"}
     cache = prepared.FeatureCache(len(brought))
     for changes in brought:
         config = base.replace(**changes)

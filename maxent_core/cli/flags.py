@@ -34,6 +34,7 @@ _METAVARS = {
     "unlabelled": "FILE",
     "prior_model": "MODEL",
     "prior_weights": "FILE",
+    "prior_curves": "FILE",
 }
 _OPTIONS = {option.name: option for option in fields(DataOptions) if option.name != "seed"}
 # Those that most people need, which a command's help explains first.
@@ -78,7 +79,8 @@ class Flags:
 
     def files(self, *data: str) -> list[str]:
         """Those that a result must not replace. A new model may replace the earlier one."""
-        brought = (self.given.get(name) for name in ("keywords", "unlabelled", "prior_weights"))
+        names = ("keywords", "unlabelled", "prior_weights", "prior_curves")
+        brought = (self.given.get(name) for name in names)
         return [*data, *self._held_out.values(), *filter(None, brought)]
 
     def without_effect(self, config: Config, roles: Collection[str]) -> list[Notice]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from maxent_core.base import limits
 from maxent_core.config import parsers
-from maxent_core.config.given import GivenFile
+from maxent_core.config.given import GivenFile, curves
 
 # Giving any setting of a rule overrules the whole rule.
 _RULES = (
@@ -19,6 +19,7 @@ _RULES = (
     ("keep", "abstain_below"),
     ("rising",),
     ("falling",),
+    ("prior_curves",),
 )
 RULE_SETTINGS = tuple(name for rule in _RULES for name in rule)
 
@@ -43,6 +44,10 @@ def _settings_of(earlier: GivenFile) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(io.BytesIO(earlier.read())) as archive:
             limits.UNPACKED_BYTES.check(archive.getinfo("model.json").file_size, earlier.title)
-            return dict(json.loads(archive.read("model.json"))["config"])
+            fields = json.loads(archive.read("model.json"))
+        settings = dict(fields["config"])
+        if drawn := curves(settings.get("prior_curves")):
+            settings["prior_curves"] = drawn.unpacked(fields["drawn_curves"])
+        return settings
     except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, LookupError, TypeError):
         return {}

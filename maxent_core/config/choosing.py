@@ -12,6 +12,8 @@ def with_choices(config: Config, **changes: Any) -> Config:
         config = _with_one_variance(config)
     # Another prior takes the place of one that was brought, and the other way round.
     together = OWN_PRIORS["unlabelled"] if config.keywords or config.self_train else ()
+    if config.prior in ("model", "curves"):
+        together = OWN_PRIORS["model"]
     named = changes.keys() & OWN_PRIOR_SETTINGS
     others = {changes[name] for name in changes.keys() & {"start", "prior_mean"}} - {config.prior}
     if named and named <= set(together):

@@ -1,5 +1,6 @@
 """A file that a setting names. It is known by its content, so a run outlives the file."""
 
+import base64
 import csv
 import hashlib
 import io
@@ -61,6 +62,14 @@ class GivenFile:
 
     def at_hand(self) -> bytes | None:
         return self.content() if callable(self.content) else self.content
+
+    def packed(self) -> str | None:
+        """Return the content as JSON can hold it."""
+        return None if (content := self.at_hand()) is None else base64.b64encode(content).decode()
+
+    def unpacked(self, packed: str | None) -> "GivenFile":
+        """Return this reference with the content that `packed` gave."""
+        return self.of(self.name, base64.b64decode(packed, validate=True)) if packed else self
 
     def read(self) -> bytes:
         if (content := self.at_hand()) is None:
@@ -133,6 +142,11 @@ def weights(value: Any) -> GivenFile | None:
         return GivenFile.of_rows("weights.csv", [("feature", *map(str, given)), *rows])
 
     return _file(value, from_python, "FILE_BYTES")
+
+
+def curves(value: Any) -> GivenFile | None:
+    """Also a DataFrame."""
+    return _file(value, lambda given: _frame("curves.csv", given), "FILE_BYTES")
 
 
 def texts(value: Any) -> GivenFile | None:

@@ -22,8 +22,11 @@ PRIORS = {
         "unlabelled:UnlabelledPrior",
         ("self_train", "unlabelled", "keywords"),
     ),
-    "model": PriorKind("an earlier model", "earlier:EarlierModelPrior", ("prior_model",)),
+    "model": PriorKind(
+        "an earlier model", "earlier:EarlierModelPrior", ("prior_model", "prior_curves")
+    ),
     "weights": PriorKind("a file of weights", "weights_file:WeightsPrior", ("prior_weights",)),
+    "curves": PriorKind("your drawn curves", "drawn:DrawnPrior", ("prior_curves",)),
 }
 
 ORACLE_TITLES = {name: kind.title for name, kind in PRIORS.items() if not kind.settings}

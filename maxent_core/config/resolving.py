@@ -18,6 +18,8 @@ def resolve(config: Config, roles: Collection[str]) -> Config:
     plain: dict[str, object] = {}
     if not config.self_train:
         plain["unlabelled"] = None
+    if config.prior_curves:
+        plain["start"] = plain["prior_mean"] = config.prior
     if config.encoder and (folder := paths.folder_named(config.encoder)):
         plain["encoder"] = str(folder)  # elsewhere, a relative path would pass for a hub's name
     if config.calibrate == "auto" and "text" not in roles:
@@ -71,6 +73,11 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
     match name:
         case "unlabelled" if config.unlabelled and not config.self_train:
             return "only self-training uses unlabelled rows."
+        case "start" | "prior_mean" if config.prior_curves:
+            if getattr(config, name) != config.prior:
+                return "drawn curves are always both the start and the prior mean."
+        case "scale" if config.prior == "curves":
+            return "a drawing is taken as it is, and its leeway says how firmly."
         case "scale" if config.prior_model and not isinstance(config.scale, float):
             return "an earlier model is taken as it is, unless you give a number for k."
         case "scale" if config.brings_prior and config.scale in ("train", "joint"):

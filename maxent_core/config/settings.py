@@ -143,6 +143,14 @@ class Config:
         "maxent export writes.",
         given.weights,
     )
+    prior_curves: GivenFile | None = _setting(
+        None,
+        "Drawn curves",
+        "Own prior",
+        "Pull towards curves that you draw: a file with the columns column, value, score (in log "
+        "odds) and leeway (0 holds the curve), as maxent export --format curves writes.",
+        given.curves,
+    )
     variances: str = _setting(
         "single",
         "Prior variances",
@@ -501,9 +509,10 @@ class Config:
         if "keywords" in uses and not self.keywords:
             settle("keywords", NAMES)
         brought = [source for source, own in OWN_PRIORS.items() if getattr(self, own[0])]
-        if self.self_train and self.keywords:  # the two go together
-            brought.remove("keywords")
-            uses = [use.replace("keywords", "unlabelled") for use in uses]
+        for guest, host in (("keywords", "unlabelled"), ("curves", "model")):  # these go together
+            if guest in brought and host in brought:
+                brought.remove(guest)
+                uses = [use.replace(guest, host) for use in uses]
         chosen = [use for use in uses if use not in ("flat", "zero")]
         for source in chosen:
             if source in OWN_PRIORS and source not in brought:
@@ -514,7 +523,8 @@ class Config:
         if brought and len(sources := dict.fromkeys([*brought, *chosen])) > 1:
             raise InputError(
                 f"A fit has one prior, and these settings name {' and '.join(sources)}. "
-                "Choose one. Only keywords and unlabelled rows go together."
+                "Choose one. Only keywords go with unlabelled rows, and drawn curves with an "
+                "earlier model."
             )
         for name, use in zip(("start", "prior_mean"), uses, strict=True):
             settle(name, brought[0] if brought and not chosen else use)
@@ -633,6 +643,8 @@ class Config:
         """The nearest preset, and the fewest settings that give these beside it."""
         preset = self.nearest_preset()
         brought = {name: getattr(self, name) for name in OWN_PRIOR_SETTINGS}
+        if self.prior_model:  # which may carry drawn curves, as it does its other rules
+            del brought["prior_curves"]
         implied = Config.preset(preset, **brought)
         if implied.changes_from(self).keys() & {"start", "prior_mean"}:
             brought |= {"start": self.start, "prior_mean": self.prior_mean}
@@ -726,6 +738,7 @@ _WIDER_TYPES = {
     "unlabelled": "path, DataFrame, or list of str",
     "prior_model": "path",
     "prior_weights": "path, DataFrame, or dict from class to feature to weight",
+    "prior_curves": "path or DataFrame",
     "sigma2": 'float or "inf"',
     "calibrate": 'bool or "auto"',
     "costs": "str, float or (float, float)",

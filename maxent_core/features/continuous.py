@@ -93,7 +93,7 @@ class NumberBlock(Block):
     """`values` and `positions` tabulate the piecewise-linear map from a value to u in [1, 2].
 
     Columns: `size` of the treatment, then a "missing" indicator if training rows had blanks, then
-    an indicator for each code.
+    an indicator for each code. A drawn curve has the treatment "lines", straight from knot to knot.
     """
 
     kind = "number"
@@ -156,7 +156,7 @@ class NumberBlock(Block):
 
     def knots(self) -> Floats:
         """In the column's own units: the spline's knots, the buckets' edges, or the two ends."""
-        count = self.size + (self.treatment != "spline")
+        count = self.size + (self.treatment in ("moment", "bucket"))
         return self.from_unit(np.linspace(1, 2, count))
 
     def basis(self, u: Floats) -> Floats:
@@ -166,6 +166,9 @@ class NumberBlock(Block):
             return np.diag(1 + (np.arange(self.size) + 0.5) / self.size)[bucket]
         if self.size == 1:
             return u[:, None]
+        if self.treatment == "lines":
+            distances = np.abs(np.subtract.outer((u - 1) * (self.size - 1), np.arange(self.size)))
+            return np.maximum(1 - distances, 0) * self.positions
         # As one sparse product, which is several times as fast as SciPy's `PPoly`.
         piece = np.minimum(((u - 1) * (self.size - 1)).astype(np.int32), self.size - 2)
         powers = np.vander(u - 1 - piece / (self.size - 1), 4) * u[:, None]
@@ -184,6 +187,8 @@ class NumberBlock(Block):
             return np.ones((1, 1))
         if self.treatment == "bucket":
             return np.diff(self.basis(1 + (np.arange(self.size) + 0.5) / self.size), axis=0)
+        if self.treatment == "lines":
+            return np.diff(np.diag(self.positions), axis=0)
         ends = np.linspace(1, 2, 2 * self.size - 1)[:, None]  # half intervals are less strict
         splines = scipy.interpolate.PPoly(cardinal_cubics(self.size), ends[::2, 0])
         value, first, second = (splines(ends[:, 0], order) for order in range(3))
@@ -228,6 +233,9 @@ class NumberBlock(Block):
             curve = parts.polynomial(
                 curve, edges, self.basis(edges[1:] - 0.5 / self.size)[..., None]
             )
+        elif self.treatment == "lines":
+            pieces = np.stack([np.diag(self.positions)[:-1], self.slopes()], axis=-1)
+            curve = parts.polynomial(curve, self.positions, pieces)
         elif self.size > 1:
             knots, step = np.linspace(1, 2, self.size), 1 / (self.size - 1)
             cubics = cardinal_cubics(self.size)[::-1].transpose(1, 2, 0) * step ** np.arange(4)

@@ -21,8 +21,8 @@ from maxent_core.features.design import Design, side_by_side
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.text import TextBlock
 
-# A standard deviation for each of a term's weights; or, for a dense term, a matrix with a row for
-# each weight and a column for each direction in which they may move.
+# One standard deviation for all of a term's weights, or one for each; or, for a dense term, a
+# matrix with a row for each weight and a column for each direction in which they may move.
 Scale = float | Floats
 
 
@@ -35,15 +35,24 @@ class Term:
     scale: Scale
 
     @property
+    def matrix(self) -> Floats | None:
+        """Its scale, if that is a matrix."""
+        return self.scale if isinstance(self.scale, np.ndarray) and self.scale.ndim == 2 else None
+
+    @property
+    def deviations(self) -> Floats:
+        """Its scale, if that is no matrix, as a column with a row for each weight."""
+        return np.broadcast_to(self.scale, self.size)[:, None]
+
+    @property
     def size(self) -> int:
         """Its number of columns in XL."""
-        is_matrix = isinstance(self.scale, np.ndarray)
-        return np.shape(self.scale)[1] if is_matrix else self.span.stop - self.span.start
+        return self.span.stop - self.span.start if self.matrix is None else self.matrix.shape[1]
 
     def scaled(self, columns: Floats) -> Floats:
         """From its columns of X to those of XL."""
-        if isinstance(self.scale, np.ndarray):
-            return (self.scale.T @ columns.T).T  # column by column, as the solvers want it
+        if self.matrix is not None:
+            return (self.matrix.T @ columns.T).T  # column by column, as the solvers want it
         return columns * self.scale
 
 
@@ -100,8 +109,7 @@ class Scaling:
 
         others, parts = [], []
         for block in self.features.blocks:
-            scale = term_of[block].scale
-            if isinstance(block, NumberBlock) and isinstance(scale, np.ndarray):
+            if isinstance(block, NumberBlock) and (scale := term_of[block].matrix) is not None:
                 columns_of(block)[:] = block.along(inputs, scale, dtype)
             else:
                 others.append(block)
@@ -111,7 +119,7 @@ class Scaling:
             else:
                 columns_of(block)[:] = term_of[block].scaled(part)
         sparse = side_by_side(parts, rows)
-        factors = np.repeat([t.scale for t in sparse_terms], [t.size for t in sparse_terms])
+        factors = np.concatenate([[], *(term.deviations[:, 0] for term in sparse_terms)])
         values = factors.astype(dtype)[sparse.indices]
         values *= sparse.data
         return Design(csr_array((values, sparse.indices, sparse.indptr), sparse.shape), dense)
@@ -119,17 +127,17 @@ class Scaling:
     def weights(self, scaled: Floats) -> Floats:
         """W, from V."""
         parts = (
-            np.dot(term.scale, scaled[place]).astype(scaled.dtype)
+            term.deviations * scaled[place] if term.matrix is None else term.matrix @ scaled[place]
             for term, place in self.terms.items()
         )
-        return np.vstack(list(parts))
+        return np.vstack([part.astype(scaled.dtype) for part in parts])
 
     def scaled(self, weights: Floats) -> Floats:
         """V, from a W that the scales can reach."""
         parts = (
-            np.linalg.lstsq(term.scale, weights[term.span])[0]
-            if isinstance(term.scale, np.ndarray)
-            else weights[term.span] / term.scale
+            weights[term.span] / term.deviations
+            if term.matrix is None
+            else np.linalg.lstsq(term.matrix, weights[term.span])[0]
             for term in self.terms
         )
         return np.vstack(list(parts), dtype=weights.dtype)

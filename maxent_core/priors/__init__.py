@@ -9,9 +9,11 @@ from maxent_core.priors.base import Prior
 
 
 def prior_class(config: Config) -> type[Prior]:
-    return (
-        pkgutil.resolve_name(f"{__name__}.{PRIORS[config.prior].code}") if config.prior else Prior
-    )
+    if not config.prior:
+        return Prior
+    is_both = config.prior_model and config.prior_curves
+    code = "drawn:DrawnUpdate" if is_both else PRIORS[config.prior].code
+    return pkgutil.resolve_name(f"{__name__}.{code}")
 
 
 def with_seen_rows(dataset: Dataset, *configs: Config) -> Dataset:

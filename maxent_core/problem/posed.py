@@ -1,6 +1,7 @@
 """From prepared data and settings to the problem that a solver is given."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -54,10 +55,13 @@ class Posed:
         )
 
 
-def pose(prepared: Prepared, config: Config) -> Posed:
-    """`config` is resolved for the data's columns."""
+Revise = Callable[[TablePrior], TablePrior]
+
+
+def pose(prepared: Prepared, config: Config, revise: Revise = lambda learned: learned) -> Posed:
+    """`config` is resolved for the data's columns. `revise` may change a table's learned terms."""
     if config.learns_variances and len(prepared.train):
-        return _with_learned_variances(prepared, config)
+        return _with_learned_variances(prepared, config, revise)
     signs = monotone.directions(prepared.classes, config)
     problem = Problem(
         prepared.designs["train"],
@@ -103,7 +107,7 @@ def _scaled_designs(prepared: Prepared, scaling: Scaling, dtype: DTypeLike) -> d
     return designs
 
 
-def _with_learned_variances(prepared: Prepared, config: Config) -> Posed:
+def _with_learned_variances(prepared: Prepared, config: Config, revise: Revise) -> Posed:
     others, rows = prepared.features, evidence_rows(prepared)
     monotone.directions(prepared.classes, config)  # which refuses before the slow part
     if config.sigma2 == math.inf:
@@ -112,7 +116,7 @@ def _with_learned_variances(prepared: Prepared, config: Config) -> Posed:
             Cure("sigma2"),
             Cure("variances", "single"),
         )
-    learned = learn(rows, config, prepared.derived.get)
+    learned = revise(learn(rows, config, prepared.derived.get))
     sigma, factor = math.sqrt(config.sigma2), math.sqrt(config.variance_factor)
     scaling = learned.scaling(others, own_factor=factor)
     if others.blocks:  # the bias then has the text's prior, as it does with no table

@@ -21,7 +21,7 @@ from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scaling
 from maxent_core.smoothing.screening import Residuals
-from maxent_core.smoothing.smoothness import Group, scale_of
+from maxent_core.smoothing.smoothness import GIVEN, Group, scale_of
 from maxent_core.solvers.curvature import Curvature
 from maxent_core.solvers.objective import Problem, softmax_and_loss
 
@@ -102,8 +102,8 @@ class TablePrior:
         features = others.with_blocks(self.groups)
         plain = Scaling.uniform(features, other_scale).terms
         scales = [
-            own_factor * scale_of(self.groups[term.block])
-            if term.block in self.groups
+            scale_of(own) * (1 if own[0].kind == GIVEN else own_factor)
+            if term.block and (own := self.groups.get(term.block))
             else other_scale
             for term in plain
         ]
@@ -230,6 +230,7 @@ def _new_variances(
         usual /= np.bincount(kind, used / variances) + _PULL_TO_TYPICAL / typical + 1e-12
         variances = (sizes + pull * usual[kind]) / (used + pull + 1e-12)
         variances = np.clip(variances, before / _MOST_CHANGE, before * _MOST_CHANGE)
+    variances = np.where([group.kind == GIVEN for group in groups], before, variances)
     return dict(zip(groups, variances.tolist(), strict=True))
 
 

@@ -19,6 +19,8 @@ from maxent_core.features.terms import Scale
 BANDS = {"broad": (1, 2), "medium": (3, 6), "fine": (7, 18), "sharp": (19, 64)}
 # The line ignores this share of the rows at either end, so that an outlier can't flatten it.
 _TAIL = 0.005
+# The kind of group whose variance the user has given, so that nothing learns or multiplies it.
+GIVEN = "given"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Group:
     weights: Floats | None = None
 
     def size(self, block: Block) -> int:
-        return block.width if self.directions is None else self.directions.shape[1]
+        return block.width if self.directions is None else self.directions.shape[-1]
 
 
 def scale_of(groups: Iterable[Group]) -> Scale:
@@ -54,7 +56,7 @@ def curve_directions(
         is_bucket = block.treatment == "bucket"
         places = (np.arange(block.size) + 0.5 * is_bucket) / (block.size - 1 + is_bucket)
         heights = {
-            kind: _line(block.from_unit(1 + places), numbers, weights)
+            kind: line_at(block.from_unit(1 + places), numbers, weights)
             if kind == "line"
             else _cosines(places, *BANDS[kind])
             for kind in ("line", *BANDS)
@@ -84,7 +86,7 @@ def _cosines(places: Floats, lowest: int, highest: int) -> Floats:
     return np.sqrt(2) * np.cos(np.pi * np.outer(places, frequencies)) / frequencies
 
 
-def _line(at: Floats, numbers: Floats, weights: Floats) -> Floats:
+def line_at(at: Floats, numbers: Floats, weights: Floats) -> Floats:
     """The column's own values at the knots, in standard deviations from their mean."""
     low, high = np.quantile(numbers, [_TAIL, 1 - _TAIL], weights=weights, method="inverted_cdf")
     if low == high:

@@ -172,10 +172,18 @@ class Settings:
             (typed if name in needed else aside)[name] = text
         return Settings(self.preset, typed, aside)
 
+    def with_curves(self, file: GivenFile | None) -> "Settings":
+        """With these drawn curves as the prior, or beside an earlier model."""
+        settings = self.changed(prior_curves=file)
+        if self.own_prior == "model" or not (file or self.own_prior == "curves"):
+            return settings
+        return settings.with_prior(**{n: "curves" if file else self._preset_text(n) for n in _USES})
+
     @property
     def awaits_prior(self) -> bool:
         """Whether a prior of the user's own is chosen, and nothing has been given for it."""
         needed = OWN_PRIORS.get(self.own_prior or "", ())
+        needed = needed[:1] if self.own_prior == "model" else needed  # drawn curves only go with it
         return bool(needed) and not any(name in self.typed for name in needed)
 
     def without_awaited_prior(self) -> "Settings":

@@ -5,6 +5,7 @@ from typing import Any
 
 from maxent_core.base.errors import InputError
 from maxent_core.config import Config
+from maxent_core.config.carried import carried_rules
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
 from pages.ui.runtime.jobs import Job, Slots
@@ -88,13 +89,17 @@ class Session:
 
     def bring(self, name: str, file: GivenFile | None) -> None:
         """Give a setting its file. The settings hold only a reference, and the store the file."""
-        if file:
+        is_model = name == "prior_model"
+        carried = carried_rules(file, {}).get("prior_curves") if is_model else None
+        for own in filter(None, (file, carried)):
             self.space.require_disk()
-            self.space.store.add_file(file)
+            self.space.store.add_file(own)
         with self.history.lock:
             settings = self.settings.changed(**{name: file})
-            if name == "prior_model":
+            if is_model:
                 settings = settings.with_rules_of(file, self._earlier_model())
+            elif name == "prior_curves":
+                settings = settings.with_curves(file)
             self.history.edit(settings=settings)
 
     def _earlier_model(self) -> GivenFile | None:

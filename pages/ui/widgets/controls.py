@@ -104,10 +104,14 @@ def _choose_prior(session: Session, name: str, value: str) -> None:
 
 def _prior_control(session: Session, name: str) -> None:
     setting, value = SETTINGS[name], _value(session, name)
-    for_any_data = (_NO_PRIOR[name], "model", "weights", value)
+    offered = {_NO_PRIOR[name], "model", "weights", value}
+    if session.dataset.columns("text"):
+        offered |= set(setting.choices) - {"curves"}
+    if {"number", "category"} & set(session.dataset.roles.values()):
+        offered.add("curves")
     st.selectbox(
         setting.label,
-        [c for c in setting.choices if session.dataset.columns("text") or c in for_any_data],
+        [choice for choice in setting.choices if choice in offered],
         format_func=lambda choice: _PRIOR_TITLES.get(choice, choice),
         help=setting.help,
         **bound(f"set_{name}", value, partial(_choose_prior, session, name)),

@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from maxent_core.base import spreadsheet
-from maxent_core.base.errors import InputError, counted
+from maxent_core.base.errors import InputError, counted, listing
 from maxent_core.config import OWN_PRIORS, parse_setting
 from maxent_core.config.given import NAMES, SAMPLE, GivenFile
 from maxent_core.data.unlabelled import read_texts
 from maxent_core.labelling.class_names import ClassNames
 from maxent_core.labelling.keywords import pinned
+from maxent_core.priors.drawn_file import Drawing, read_drawings
 from maxent_core.priors.earlier import earlier_model, model_as_file
 from maxent_core.priors.keyword_file import for_classes, from_names, read_keywords, split_keywords
 from maxent_core.reading.source import Source
@@ -53,6 +54,8 @@ def awaits(session: Session) -> str | None:
     if source in ("model", "weights") and not _given(session, OWN_PRIORS[source][0]):
         or_label = " Or label some rows on the Label page." if session.dataset.lacks_labels else ""
         return f"Give the file above, and training begins.{or_label}"
+    if source == "curves" and not _given(session, "prior_curves"):
+        return "Draw a curve on the Splines page or give the file above, and training begins."
     needs_classes = source in ("keywords", "unlabelled") and session.dataset.lacks_labels
     if needs_classes and len([row for row in _keyword_rows(session) if row[1]]) < 2:
         return "To get a model, give keywords for at least two classes, or label some rows."
@@ -234,7 +237,7 @@ def _unlabelled(session: Session) -> None:
         _keywords(session)
 
 
-# An earlier model, and any weights
+# An earlier model, any weights, and drawn curves
 
 
 def _model(session: Session) -> None:
@@ -263,11 +266,26 @@ def _weights(session: Session) -> None:
     _upload(session, "prior_weights", label, lambda file: None)
 
 
+def _curves(session: Session) -> None:
+    def read(file: GivenFile | None) -> list[Drawing]:
+        return [*read_drawings(file, session.dataset.roles, session.dataset.readings).values()]
+
+    with suppress(InputError):
+        if drawn := [own.column for own in read(session.config().prior_curves)]:
+            st.text(f"You have drawn {listing(drawn, 9)}.", width="stretch")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.page_link("pages/splines.py", label="Draw on the Splines page", icon=":material/draw:")
+        with st.popover("From a file", icon=":material/upload:"):
+            label = "A table with the columns column, value, score and leeway"
+            _upload(session, "prior_curves", label, read)
+
+
 _PANELS: dict[str, tuple[str, Callable[[Session], None]]] = {
     "keywords": ("Your keywords", _keywords),
     "unlabelled": ("Your unlabelled rows", _unlabelled),
     "model": ("Your earlier model", _model),
     "weights": ("Your weights", _weights),
+    "curves": ("Your drawn curves", _curves),
 }
 
 
