@@ -140,6 +140,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         lowercase: bool | None = None,
         mask: bool | None = None,
         encoder: str | None = None,
+        encoder_use: str | None = None,
         encoder_share: float | None = None,
         encoder_weights: str | None = None,
         continuous: str | None = None,

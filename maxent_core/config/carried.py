@@ -12,6 +12,7 @@ from maxent_core.base import limits
 from maxent_core.config import parsers
 from maxent_core.config.given import GivenFile, curves
 
+MEANING_SETTINGS = ("encoder", "encoder_use", "encoder_weights")
 # Giving any setting of a rule overrules the whole rule.
 _RULES = (
     ("target_class",),
@@ -19,6 +20,7 @@ _RULES = (
     ("keep", "abstain_below"),
     ("rising",),
     ("falling",),
+    MEANING_SETTINGS,
     ("prior_curves",),
 )
 RULE_SETTINGS = tuple(name for rule in _RULES for name in rule)
@@ -30,6 +32,8 @@ def carried_rules(earlier: GivenFile | None, given: Mapping[str, Any]) -> dict[s
     if not (names and earlier and earlier.at_hand()):
         return {}
     settings = _settings_of(earlier)
+    if not (settings.get("encoder") and settings.get("encoder_use") == "words"):
+        names = [name for name in names if name not in MEANING_SETTINGS]
     carried = {name: settings[name] for name in names if name in settings}
     for way, opposite in (("rising", "falling"), ("falling", "rising")):
         if way in carried:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from maxent_core.base import paths
 from maxent_core.base.errors import flag
 from maxent_core.base.notices import Notice
+from maxent_core.config.carried import MEANING_SETTINGS
 from maxent_core.config.choosing import without_found_pairs
 from maxent_core.config.settings import SETTINGS, Config
 
@@ -56,6 +57,8 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
     group, has_prior = SETTINGS[name].group, config.sigma2 != math.inf
     is_learned = resolve(config, roles).learns_variances
     is_inherited = SETTINGS[name].affects and group in ("Text", "Numbers")
+    if config.uses_meanings and name in MEANING_SETTINGS:
+        is_inherited = False  # they leave no features of their own
     if config.prior_model and is_inherited and name not in ("min_count", "mask"):
         return "the features are the earlier model's."
     if name == "interaction" and is_learned:
@@ -105,8 +108,10 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
             return "weighted features bring their own IDF."
         case "contrast" if config.weighting == "counts":
             return "plain counts are not weighted."
-        case "encoder_share" | "encoder_weights" if not config.encoder:
+        case "encoder_use" | "encoder_share" | "encoder_weights" if not config.encoder:
             return "there is no encoder."
+        case "encoder_share" if config.uses_meanings:
+            return "the share of word meanings is chosen on held-out rows."
         case "encoder_share" if config.weighting == "counts":
             return "plain counts are not weighted."
         case "encoder_share" if not (config.word_ngrams or config.char_ngrams):

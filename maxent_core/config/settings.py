@@ -376,6 +376,16 @@ class Config:
         parsers.name_or_none,
         "text",
     )
+    encoder_use: str = _setting(
+        "sentences",
+        "How the encoder is used",
+        "Text",
+        "With sentences, it reads each text, in training and in predicting. With words, it tells "
+        "training which words mean the same, and the model is then a plain table of words, which "
+        "needs no encoder and can be exported.",
+        ("sentences", "words"),
+        "text",
+    )
     encoder_share: float = _setting(
         0.8,
         "The encoder's share",
@@ -624,6 +634,16 @@ class Config:
         """The files that the settings name, by setting."""
         values = {name: getattr(self, name) for name in OWN_PRIOR_SETTINGS}
         return {name: value for name, value in values.items() if isinstance(value, GivenFile)}
+
+    @property
+    def uses_sentences(self) -> bool:
+        """Whether an encoder's vector of each text is among the features."""
+        return bool(self.encoder) and self.encoder_use == "sentences"
+
+    @property
+    def uses_meanings(self) -> bool:
+        """Whether an encoder's vectors of words shape the prior."""
+        return bool(self.encoder) and self.encoder_use == "words"
 
     @property
     def learns_variances(self) -> bool:

@@ -13,7 +13,7 @@ from maxent_core.features.block import Block
 from maxent_core.features.encoder_loading import load_encoder, trained_encoder
 from maxent_core.features.encoder_recipe import Recipe
 from maxent_core.features.onnx_encoder import USUAL_ENCODER, Encoder
-from maxent_core.features.vector_cache import cached_vectors
+from maxent_core.features.vector_cache import ENCODING, cached_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +74,15 @@ class EncoderBlock(Block):
         except InputError as error:  # choosing another is no cure for a trained model
             raise InputError(f"This model needs its sentence encoder. {error.message}") from error
 
+    @property
+    def recipe(self) -> Recipe:
+        return self._recipe(self.pooling or self.encoder().format_1_pooling())
+
+    def vectors(self, texts: Sequence[str], doing: str = ENCODING) -> Floats:
+        return cached_vectors(self.encoder(), self.recipe, texts, self.size, doing)
+
     def transform(self, inputs: Inputs) -> Floats:
-        encoder = self.encoder()
-        recipe = self._recipe(self.pooling or encoder.format_1_pooling())
-        return cached_vectors(encoder, recipe, joined_text(inputs, list(self.columns)), self.size)
+        return self.vectors(joined_text(inputs, list(self.columns)))
 
     def can_read(self, inputs: Inputs) -> Mask:
         """It has a vector for any text, even one in a script that it does not know."""

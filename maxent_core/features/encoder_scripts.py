@@ -15,6 +15,8 @@ from maxent_core.features.tokens import is_meaningful
 # 494 Chinese tokens, too few to write a sentence with.
 _LEAST_PIECES = 100
 _LEAST_TOKENS = 1000
+# A main script has this share of the letters. So many characters of each text are looked at.
+_MAIN_SHARE, _OPENING = 0.2, 200
 
 
 class Scripts:
@@ -33,6 +35,14 @@ class Scripts:
             if pieces[script] >= _LEAST_PIECES or tokens[script] >= _LEAST_TOKENS
         }
 
+    def main_in(self, texts: Iterable[str]) -> frozenset[str]:
+        """Return those that much of these texts is written in."""
+        letters = Counter[str]()
+        for character, count in Counter("".join(text[:_OPENING] for text in texts)).items():
+            letters.update(dict.fromkeys(_scripts_of_letters(character), count))
+        least = _MAIN_SHARE * letters.total()
+        return frozenset(script for script in self._known if letters[script] > least)
+
     def can_read(self, text: str) -> bool:
         """Digits and symbols count only in a text without letters, and punctuation never."""
         if scripts := _scripts_of_letters(text):
@@ -41,10 +51,10 @@ class Scripts:
 
 
 def _scripts_of_letters(text: str) -> list[str]:
-    return [_script(letter) for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
+    return [script_of(letter) for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
 
 
 @cache
-def _script(letter: str) -> str:
+def script_of(letter: str) -> str:
     """A letter's name begins with its script: LATIN, CYRILLIC, CJK and so on."""
     return unicodedata.name(letter, "").partition(" ")[0]

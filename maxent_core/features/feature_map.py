@@ -169,7 +169,7 @@ def fit_features(train: Dataset, config: Config, text: TextBlock | None) -> Feat
             blocks.append(SparseColumnBlock.fit(inputs, column))
     if not config.learns_variances:
         blocks += fit_interactions(train, config, codes)
-    if config.encoder:
+    if config.encoder and config.uses_sentences:
         blocks.append(
             EncoderBlock.fit(train.columns("text"), config.encoder, config.encoder_weights)
         )

@@ -81,10 +81,23 @@ class Encoder:
         return replace(recipe, output=_SENTENCE_OUTPUT if _SENTENCE_OUTPUT in outputs else None)
 
     @cached_property
-    def scripts(self) -> Scripts:
+    def _pieces(self) -> dict[int, str]:
+        """The text of each token, in the tokenizer's order."""
         with running(self.name):
             tokenizer = self._tokenizer(Recipe.most_tokens)
-            return Scripts(tokenizer.decode([token]) for token in tokenizer.get_vocab().values())
+            return {n: tokenizer.decode([n]) for n in sorted(tokenizer.get_vocab().values())}
+
+    @cached_property
+    def scripts(self) -> Scripts:
+        return Scripts(self._pieces.values())
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The tokens that are words when they stand alone, unlike endings such as "ing"."""
+        words = {n: word for n, own in self._pieces.items() if (word := own.strip())[:1].isalpha()}
+        with running(self.name):
+            found = self._tokens([f" {word}" for word in words.values()], Recipe())
+        return [word for (n, word), ids in zip(words.items(), found, strict=True) if n in ids]
 
     def format_1_pooling(self) -> tuple[str, ...]:
         with self._reading_settings():

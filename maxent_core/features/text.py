@@ -46,6 +46,8 @@ class TextBlock(Block):
     earlier_chars: Sequence[int] = ()
     # The e-mail addresses that masking leaves. None if texts are read without masking.
     addresses: Sequence[str] | None = None
+    # The places of the word terms that no training row had, and whose weights their meaning gave.
+    meaning_only: Sequence[int] = ()
 
     @classmethod
     def fit(
@@ -78,7 +80,7 @@ class TextBlock(Block):
         most.check(terms, f"A vocabulary of {terms:,} terms")
         settings = (case, config.word_ngrams, config.char_ngrams)
         # An encoder's vector has length 1.
-        length = (1 / config.encoder_share - 1) ** 0.5 if config.encoder else 1.0
+        length = (1 / config.encoder_share - 1) ** 0.5 if config.uses_sentences else 1.0
         block = cls(columns, *settings, words.distinct, characters.distinct, None, length)
         block = replace(block, addresses=addresses)
         counts = counting.tally(chunks, words, characters, block._cuts)
@@ -102,10 +104,15 @@ class TextBlock(Block):
         found = zip((self.word_index, self.char_index), frequent, strict=True)
         # A part that was empty stays so, or `part_length` would change.
         new = [[t for t in terms.distinct if known and t not in known] for known, terms in found]
+        met = set(offered[1].distinct) if self.meaning_only else ()
+        unmet = tuple(n for n in self.meaning_only if self.word_terms[n] not in met)
         if not any(new):
-            return self
+            return (
+                self if len(unmet) == len(self.meaning_only) else replace(self, meaning_only=unmet)
+            )
         block = replace(
             self,
+            meaning_only=unmet,
             word_terms=[*self.word_terms, *new[0]],
             char_terms=[*self.char_terms, *new[1]],
             earlier_words=(*self.earlier_words, len(self.word_terms)),
@@ -117,6 +124,34 @@ class TextBlock(Block):
         own = np.r_[: len(self.word_terms), len(block.word_terms) + np.arange(len(self.char_terms))]
         idf[own] = self.idf
         return replace(block, idf=idf.astype(np.float32))
+
+    def with_words(self, terms: Sequence[str]) -> "TextBlock":
+        """Return it grown by words that are known by their meaning alone. They count as rare."""
+        if not terms:
+            return self
+        size, idf = len(self.word_terms), self.idf
+        if idf is not None:
+            usual = np.full(len(terms), np.median(idf[:size]))
+            idf = np.concatenate([idf[:size], usual, idf[size:]], dtype=idf.dtype)
+        return replace(
+            self,
+            word_terms=[*self.word_terms, *terms],
+            idf=idf,
+            earlier_words=(*self.earlier_words, size),
+            meaning_only=(*self.meaning_only, *range(size, size + len(terms))),
+        )
+
+    def words_alone(self) -> "TextBlock":
+        """Return a block of its word n-grams, which have the values that they have here."""
+        idf = None if self.idf is None else self.idf[: len(self.word_terms)]
+        return replace(
+            self,
+            char_ngrams=None,
+            char_terms=(),
+            earlier_chars=(),
+            idf=idf,
+            length=self.part_length,
+        )
 
     @property
     def is_sparse(self) -> bool:

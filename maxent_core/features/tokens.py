@@ -13,6 +13,7 @@ _TOKEN = regex.compile(
     rf"(?V1)[{UNSPACED_SCRIPTS}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]+|\S"
 )
 UNSPACED_NGRAMS = (1, 3)
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
 def chosen_case(lowercase: bool) -> Case:
@@ -40,6 +41,11 @@ def character_ngrams(chunks: list[str], lengths: tuple[int, int] | None) -> list
 def _runs(items: Any, lengths: tuple[int, int] | None) -> list[Any]:
     sizes = range(lengths[0], lengths[1] + 1) if lengths else ()
     return [items[start : start + n] for n in sizes for start in range(len(items) - n + 1)]
+
+
+def is_word(term: str) -> bool:
+    """Say whether it is all letters. A lone letter is a word only in a script without spaces."""
+    return bool(_LETTERS.fullmatch(term) and (len(term) > 1 or UNSPACED.search(term)))
 
 
 def is_meaningful(term: str) -> bool:

@@ -21,6 +21,7 @@ from maxent_core.features.onnx_encoder import Encoder
 _MOST_ON_DISK = 400_000
 _MOST_IN_MEMORY = 100_000
 _CHUNK = 1000
+ENCODING = "Encoding texts"
 
 
 @contextmanager
@@ -91,7 +92,9 @@ def forget_unused(seconds: float) -> None:
         _cache.forget_unused(seconds)
 
 
-def cached_vectors(encoder: Encoder, recipe: Recipe, texts: Sequence[str], size: int) -> Floats:
+def cached_vectors(
+    encoder: Encoder, recipe: Recipe, texts: Sequence[str], size: int, doing: str = ENCODING
+) -> Floats:
     """A blank text gets zeros. No text is kept."""
     variant = json.dumps([encoder.digest, *astuple(recipe)])
     keys = {
@@ -104,9 +107,9 @@ def cached_vectors(encoder: Encoder, recipe: Recipe, texts: Sequence[str], size:
     # Texts of like length go together, and fill the encoder's batches.
     missing = sorted((text for text in keys if text not in found), key=len)
     for start in range(0, len(missing), _CHUNK):
-        progress.report(f"Encoding texts: {start:,} of {len(missing):,}")
+        progress.report(f"{doing}: {start:,} of {len(missing):,}")
         chunk = missing[start : start + _CHUNK]
         found.update(zip(chunk, encoder.encode(chunk, recipe), strict=True))
         _cache.put({keys[text]: found[text].astype("<f4").tobytes() for text in chunk})
     blank = np.zeros(size, np.float32)
-    return np.array([found.get(text, blank) for text in texts]).reshape(-1, size)
+    return np.array([found.get(text, blank) for text in texts], np.float32).reshape(-1, size)

@@ -45,6 +45,7 @@ _BLOCKS: dict[str, tuple[type, dict[str, str]]] = {
             "earlier_words": "earlier_words",
             "earlier_chars": "earlier_chars",
             "addresses": "addresses",
+            "meaning_only": "meaning_only",
         },
     ),
     "number": (
@@ -195,7 +196,7 @@ def _version_2_to_3(fields: Fields) -> None:
         if block["kind"] == "encoder":
             block.update(commit=None, output=None, first_position=0)
         if block["kind"] == "text":
-            block["addresses"] = None
+            block.update(addresses=None, meaning_only=[])
         if block["kind"] == "interaction":
             block.update(first_codes=[], second_codes=[])
         for part in (block["first"], block["second"]) if block["kind"] == "surface" else (block,):

@@ -14,13 +14,14 @@ from maxent_core.features.feature_map import FeatureMap
 
 @dataclass(frozen=True, eq=False)
 class TextSpace:
-    """The part of a model's features that a bare text has: its n-grams and its encoder's vector."""
+    """The part of a model's features that a bare text has: its n-grams and an encoder's vector."""
 
     features: FeatureMap
 
     @classmethod
     def within(cls, features: FeatureMap) -> "TextSpace":
-        return cls(features.with_only(b for b in features.blocks if b.kind in ("text", "encoder")))
+        kinds = "text", "encoder", "meanings"
+        return cls(features.with_only(block for block in features.blocks if block.kind in kinds))
 
     @cached_property
     def _columns(self) -> list[str]:

@@ -69,7 +69,8 @@ def _made_up_rows(model: Model, absent: Ints, seed: int) -> tuple[pd.DataFrame, 
 
 def _texts(block: TextBlock, weights: Floats, aims: Ints, rng: np.random.Generator) -> list[str]:
     """Words as common as the IDF recalls, and a few more that speak for the class."""
-    places = [n for n, term in enumerate(block.word_terms) if " " not in term]
+    unmet = set(block.meaning_only)
+    places = [n for n, term in enumerate(block.word_terms) if " " not in term and n not in unmet]
     if not places:
         return []
     words, own = np.array(block.word_terms, object)[places], weights[places].astype(float)

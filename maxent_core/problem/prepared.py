@@ -1,5 +1,6 @@
 """Features, computed once for a data set and its feature settings."""
 
+import copy
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,8 @@ from maxent_core.config import Config
 from maxent_core.data.building import require_two_classes
 from maxent_core.data.dataset import SPLITS, Dataset, Inputs, joined_text, take
 from maxent_core.evaluation.scored import Scored, label_codes
-from maxent_core.features.design import Design
+from maxent_core.features.block import Block
+from maxent_core.features.design import Design, side_by_side
 from maxent_core.features.feature_map import FeatureMap, fit_features, require_columns
 from maxent_core.features.text import TextBlock
 from maxent_core.stats.sampling import Sampling
@@ -115,6 +117,16 @@ class Prepared:
         return _Text(
             block, {s: train if s == "train" else block.transform(inputs[s]) for s in inputs}
         )
+
+    def with_block(self, block: Block, parts: dict[str, csr_array]) -> "Prepared":
+        """Return a copy with one more sparse block. `parts` are its features, by split."""
+        wider = copy.copy(self)
+        wider.features = self.features.with_blocks([block])
+        wider.designs = {
+            split: Design(side_by_side([own.sparse, parts[split]], len(own)), own.dense)
+            for split, own in self.designs.items()
+        }
+        return wider
 
     @property
     def nbytes(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats
-from maxent_core.evaluation.folds import Fold, out_of_fold
+from maxent_core.evaluation.folds import USUAL_FOLDS, Fold, first_folds, make_folds, out_of_fold
 from maxent_core.evaluation.scored import Scored
 from maxent_core.features.design import Design
 from maxent_core.problem.posed import Posed
@@ -16,6 +16,11 @@ from maxent_core.solvers.quick import quick_fit
 
 # So many held-out rows settle one number well enough.
 ENOUGH_ROWS = 800
+
+
+def training_folds(prepared: Prepared, seed: int) -> list[Fold]:
+    """Return folds of the training rows that hold out enough of them."""
+    return first_folds(make_folds(prepared.dataset, USUAL_FOLDS, seed, strict=True), ENOUGH_ROWS)
 
 
 def tried(
@@ -59,6 +64,12 @@ def _as_new_texts(held: Design, posed: Posed, weights: Floats) -> Design:
     parts = 3 * np.repeat(np.arange(len(held)), np.diff(old.indptr)) + kinds
     used, where = np.unique(old.indices, return_inverse=True)
     is_known = weights[used].any(axis=1)[where] | (kinds == 0)
-    whole, known = (np.bincount(parts, np.square(old.data) * own) for own in (1, is_known))
-    values = old.data * is_known * np.sqrt(whole / np.maximum(known, 1e-30))[parts]
+    squares = np.square(old.data)
+    whole, known = (np.bincount(parts, squares * own, 3 * len(held)) for own in (1, is_known))
+    factors = np.sqrt(whole / np.maximum(known, 1e-30))
+    for block, span in posed.features.spans.items():
+        if block.kind == "meanings":  # which are sums over the words, and grow with them
+            factors[1::3] = np.where(known[1::3] > 0, factors[1::3], 1)
+            parts[(span.start <= columns) & (columns < span.stop)] += 1
+    values = old.data * is_known * factors[parts]
     return Design(csr_array((values, old.indices, old.indptr), old.shape), held.dense)

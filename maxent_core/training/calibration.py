@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import counted
 from maxent_core.base.notices import Notice
-from maxent_core.evaluation.folds import USUAL_FOLDS, Fold, first_folds, make_folds
+from maxent_core.evaluation.folds import Fold
 from maxent_core.evaluation.scored import Scored
 from maxent_core.priors.base import Prior, Pull
 from maxent_core.problem.prepared import Prepared
-from maxent_core.problem.trials import ENOUGH_ROWS, tried
+from maxent_core.problem.trials import training_folds, tried
 from maxent_core.solvers.quick import LOOSEST
 from maxent_core.stats.scale import SMOOTHING, ScaleProblem
 from maxent_core.training.solving import Solution
@@ -23,8 +23,13 @@ class Calibration:
     notices: tuple[Notice, ...] = ()
 
 
-def calibrate(prior: Prior, prepared: Prepared, pull: Pull, solution: Solution) -> Calibration:
-    """Find the temperature. It is the oracle's scale problem again, with k = 1 / temperature."""
+def calibrate(
+    prior: Prior, prepared: Prepared, pull: Pull, solution: Solution, flat: Scored | None = None
+) -> Calibration:
+    """Find the temperature. It is the oracle's scale problem again, with k = 1 / temperature.
+
+    `flat` has the scores of the `training_folds` under the flat prior, if they are known already.
+    """
     config = prior.config
     if config.calibrate is True or (config.calibrate and config.early_stopping):
         scores = pull.posed.designs["dev"].scores(solution.weights).astype(float)
@@ -32,7 +37,7 @@ def calibrate(prior: Prior, prepared: Prepared, pull: Pull, solution: Solution) 
     # The folds' fits go to their optimum, so they can stand only for a fit that did.
     if not (config.calibrate and solution.stop.is_optimum and config.sigma2 <= LOOSEST):
         return Calibration(prior.temperature)
-    folds = make_folds(prepared.dataset, USUAL_FOLDS, config.seed, strict=True)
+    folds = training_folds(prepared, config.seed)
     if not folds:
         return Calibration(prior.temperature)
 
@@ -41,7 +46,8 @@ def calibrate(prior: Prior, prepared: Prepared, pull: Pull, solution: Solution) 
             return pull.weights_in(fold)
         return solution.mean
 
-    held = tried(prepared, pull.posed, first_folds(folds, ENOUGH_ROWS), mean_in, "Calibrating")
+    held = None if config.prior else flat
+    held = held or tried(prepared, pull.posed, folds, mean_in, "Calibrating")
     k = _scale_problem(held).best(expected=1 / prior.temperature)
     assert k
     message = (

@@ -98,7 +98,7 @@ def _text_choices(dataset: Dataset, config: Config) -> Iterator[Choice]:
     if config.weighting == "tfidf":
         yield _ladder("contrast", "contrast", 0, 0.25, 0.5, 1)
     yield _each("oracle prior", "prior_mean", _priors)
-    if config.encoder:  # beside it, the details of the n-grams hardly matter
+    if config.uses_sentences:  # beside it, the details of the n-grams hardly matter
         return
     yield _ladder("character n-grams", "char_ngrams", (2, 5), (1, 4))
     # Other values hardly ever win, so these cost a fit only where the start has one.

@@ -116,7 +116,7 @@ class Judge:
 
     def encode(self, config: Config) -> None:
         """Fill the cache of vectors, or else each fold would encode the same texts at once."""
-        if config.encoder and not config.prior_model:
+        if config.encoder and config.uses_sentences and not config.prior_model:
             require_columns(self._data, config)
             block = EncoderBlock.fit(
                 self._data.columns("text"), config.encoder, config.encoder_weights
