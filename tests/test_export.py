@@ -24,6 +24,7 @@ from maxent_core.export.description import describe_model, described_weights
 from maxent_core.export.packing import scorer_source, standalone_module, standalone_predictor
 from maxent_core.export.sql import sql_query
 from maxent_core.export.sql_dialects import DIALECTS
+from maxent_core.model.classifier import OffTopic
 from maxent_core.reading.cells.reading import Reading, UnreadableCellError
 from maxent_core.reading.cells.spelling import normalise, value_key
 from tests.helpers import AWKWARD, maxent, read, training_only
@@ -173,6 +174,19 @@ def test_the_files_agree_on_random_models_and_odd_rows(seed, tmp_path):
 def test_the_query_agrees_on_random_models_and_odd_rows(seed, dialect):
     rows = random_rows(np.random.default_rng(99), 200, True).drop(columns="text")
     assert_query_agrees(random_model(seed, False), rows, dialect)
+
+
+@pytest.mark.parametrize("form", ["files", *DIALECTS])
+@pytest.mark.parametrize("seed", [0, 1, 3, 4])
+def test_all_agree_on_a_model_that_knows_off_topic_rows(seed, form, tmp_path):
+    plain, rows = random_model(seed, False), random_rows(np.random.default_rng(99), 200, True)
+    weights = np.random.default_rng(0).normal(0, 0.5, len(plain.weights))
+    model = replace(plain, off_topic=OffTopic("other", weights.astype(plain.weights.dtype)))
+    assert plain.predict(rows).abstain.sum() + 5 < model.predict(rows).abstain.sum() < 195
+    if form == "files":
+        assert_files_agree(model, rows, tmp_path)
+    else:
+        assert_query_agrees(model, rows.drop(columns="text"), form)
 
 
 @pytest.mark.parametrize("name", ["banking77", "massive_zh", "clothing", "adult"])

@@ -180,18 +180,14 @@ def test_the_abstain_threshold_is_the_highest_that_keeps_the_share():
     assert 0.5 < highest_threshold(np.array([0.5, 1, 1, 1, 1]), np.ones(5), 0.6) < 1
 
 
-def test_off_topic_rows_are_counted_and_never_trained_on(calls, tmp_path):
+def test_a_file_of_off_topic_rows_is_counted_and_never_trained_on(calls, tmp_path):
     off_topic = load_dataset("reviews").inputs["text"].iloc[:60]
     (tmp_path / "off.txt").write_text("\n".join(off_topic))
-    real = calls.inputs.assign(label=calls.labels, split=calls.split)
-    mixed = pd.concat([real, pd.DataFrame({"text": off_topic, "label": "Other", "split": "train"})])
-    mixed.to_csv(tmp_path / "mixed.csv", index=False)
     common = ("--keep", "70%", "--json", "--no-store", "--out", tmp_path / "m")
-    by_label = maxent("train", tmp_path / "mixed.csv", "--off-topic-label", "other", *common).json
     by_file = maxent("train", "call_routing", "--off-topic", tmp_path / "off.txt", *common).json
     model = load_model(tmp_path / "m")
     rejected = model.predict(off_topic).abstain.mean()
-    assert by_label["off_topic_rejected"] == by_file["off_topic_rejected"] == rejected > 0.2
+    assert by_file["off_topic_rejected"] == rejected > 0.2 and model.off_topic is None
     assert 0.7 <= 1 - model.predict(calls.inputs.iloc[calls.rows("dev")]).abstain.mean() < 0.73
 
 

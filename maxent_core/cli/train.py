@@ -105,7 +105,8 @@ def run(
     began = perf_counter()
     dataset = _with_rows_to_judge(flags.load(*data), output)
     seconds = {"read": perf_counter() - began}
-    if dataset.off_topic is not None and not flags.given.keys() & {"keep", "abstain_below"}:
+    is_set = config.keep or config.abstain_below or flags.given.keys() & {"keep", "abstain_below"}
+    if dataset.off_topic is not None and not is_set:
         config = config.replace(keep=_USUAL_SHARE_KEPT)
     console.notify(flags.without_effect(config, set(dataset.roles.values())))
     if goal is None:

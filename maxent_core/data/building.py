@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base import limits
-from maxent_core.base.arrays import Floats, Ints, Mask, Objects
+from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.base.errors import (
     Cure,
     InputError,
@@ -17,6 +17,7 @@ from maxent_core.base.errors import (
     quoted_listing,
 )
 from maxent_core.base.notices import Notice
+from maxent_core.data import off_topic
 from maxent_core.data.columns import aligned, feature_cells, holds_fractions, typed
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import FEATURE_ROLES, SPLITS, Dataset, joined_text, text_keys
@@ -153,9 +154,8 @@ def _build(
     )
     dataset = _spelt_alike(dataset, files, len(tables), options, notices)
     labels = dataset.labels
-    is_off_topic = _off_topic(labels, options, notices)
-    dataset = replace(dataset, off_topic=inputs[is_off_topic] if is_off_topic.any() else None)
-    is_used = (labels != "") & (split != "") & ~is_off_topic & (dataset.row_weights > 0)
+    off_topic_label = _off_topic_label(labels, options)
+    is_used = (labels != "") & (split != "") & (dataset.row_weights > 0)
     is_chosen = np.concatenate([was_asked_for(own) for own, _ in files]) & (split == "train")
     dataset = replace(dataset.subset(np.flatnonzero(is_used)), chosen=int(is_chosen[is_used].sum()))
     limits.CLASSES.check(len(set(dataset.labels)), f"The label column {quoted(label)}")
@@ -185,6 +185,9 @@ def _build(
                 "label some rows at random, and give them as the test file."
             )
             notices.append(Notice("hard-rows", too_low, Cure("test"), is_grave=True))
+    dataset = off_topic.set_apart(dataset, off_topic_label, options.seed)
+    if dataset.labelled_off_topic:
+        notices.append(off_topic.describe(dataset.labelled_off_topic))
     if not options.labels_optional:
         require_two_classes(dataset)
     dataset = _with_unlabelled(dataset, files[: len(tables)], roles, options, notices)
@@ -346,9 +349,10 @@ def _ignored(files: list[_File], columns: list[str]) -> pd.DataFrame | None:
     return pd.concat([own(table) for table, _ in files]) if columns else None
 
 
-def _off_topic(labels: Objects, options: DataOptions, notices: list[Notice]) -> Mask:
+def _off_topic_label(labels: Objects, options: DataOptions) -> str | None:
+    """As the rows spell it."""
     if (named := options.off_topic_label) is None:
-        return np.zeros(len(labels), bool)
+        return None
     classes = set(labels) - {""}
     if (label := spelt_as([named], classes)[named]) not in classes:
         raise InputError(
@@ -356,15 +360,7 @@ def _off_topic(labels: Objects, options: DataOptions, notices: list[Notice]) -> 
             f"The labels are {quoted_listing(sorted(classes), 20)}.",
             Cure("off_topic_label"),
         )
-    rows = counted((labels == label).sum(), "row")
-    notices.append(
-        Notice(
-            "off-topic-rows",
-            f"The label {quoted(label)} marks off-topic rows, and is not a class: "
-            f"{rows} set aside.",
-        )
-    )
-    return labels == label
+    return label
 
 
 def _times(

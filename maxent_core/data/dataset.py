@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -124,8 +124,13 @@ class Dataset(Displayed):
     label_sets: Objects | None = None
     # The cells of the ignored columns, by which results can be grouped. They are not stored.
     ignored: pd.DataFrame | None = None
-    # Inputs of further rows, on which a model should abstain. They are not stored either.
+    # The rows of the off-topic label, each in a split of its own.
+    labelled_off_topic: "Dataset | None" = None
+    # Inputs on which a model should abstain, to judge it by: the held-out ones among those rows,
+    # and any that were given apart, which are not stored.
     off_topic: pd.DataFrame | None = None
+    # Only within a fit, where off-topic rows are among the others: their label.
+    off_topic_class: str | None = None
     # The texts of the rows that have no label, and are neither dev nor test rows.
     unlabelled: tuple[str, ...] = ()
     # Each row's place among the selected rows of all its files, labelled or not. Not stored.
@@ -252,6 +257,31 @@ class Dataset(Displayed):
             **by_row,
         )
 
+    def followed_by(self, other: "Dataset") -> "Dataset":
+        """With further rows of the same columns and groups, which have one label each."""
+        parts = self, other
+
+        def stacked(name: str, missing: Callable[["Dataset"], Any]) -> Any:
+            found = [getattr(part, name) for part in parts]
+            if all(own is None for own in found):
+                return None
+            pairs = zip(parts, found, strict=True)
+            return np.concatenate([missing(part) if own is None else own for part, own in pairs])
+
+        return replace(
+            self,
+            inputs=pd.concat([self.inputs, other.inputs]),
+            labels=np.append(self.labels, other.labels),
+            split=np.append(self.split, other.split),
+            groups=stacked("groups", lambda part: -1 - np.arange(len(part))),
+            weights=stacked("weights", lambda part: np.ones(len(part))),
+            counts=stacked("counts", lambda part: np.ones(len(part))),
+            seen=stacked("seen", lambda part: np.zeros(len(part), bool)),
+            label_sets=stacked("label_sets", lambda part: np.fromiter(zip(part.labels), object)),
+            ignored=None,
+            places=None,
+        )
+
     def a_row_per_label(self, splits: Collection[str] = ("train",)) -> "Dataset":
         """In these splits, a row is there once for each of its labels. The copies form a group."""
         if self.label_sets is None:
@@ -309,6 +339,8 @@ class Dataset(Displayed):
             parts.append(self.weights)
         if self.lacks_labels:
             parts.append(self.unlabelled)
+        if off_topic := self.labelled_off_topic:
+            parts.append([off_topic.fingerprint, self.off_topic_class])
         for part in parts:
             if isinstance(part, np.ndarray) and part.dtype.kind in "if":
                 digest.update(part.astype("<f8").tobytes())

@@ -18,7 +18,7 @@ def compare_answers(
     """The table goes by row number. It has the answers that broke, then those that were mended."""
     rows, theirs = after.rows, for_model(after.rows, earlier)
     before = Performance.given(theirs, earlier.predict(theirs.inputs))
-    abstains = bool(model.rule.abstain_below or earlier.rule.abstain_below)
+    abstains = model.rule.abstains or earlier.rule.abstains
     # Of a row's several labels, the one that was answered is shown.
     labels = np.where(before.correct, before.predicted, after.rows.labels)
     answers = [_answers(own.made, abstains) for own in (before, after)]

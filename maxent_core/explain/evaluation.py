@@ -16,6 +16,7 @@ from maxent_core.base.notices import Notice, grave
 from maxent_core.config import Config
 from maxent_core.config.choosing import without_prior
 from maxent_core.data.dataset import SPLITS, Dataset
+from maxent_core.data.off_topic import set_apart
 from maxent_core.evaluation.comparison import Comparison
 from maxent_core.evaluation.figures import (
     Figures,
@@ -34,10 +35,12 @@ from maxent_core.explain.new_rows import (
     is_own_data,
     labelled_rows,
     with_off_topic,
+    without_off_topic,
 )
 from maxent_core.explain.performance import Performance
 from maxent_core.model import Model, Predictions
 from maxent_core.model.classifier import as_model
+from maxent_core.model.row_hashes import seen_rows
 from maxent_core.reading.options import DataOptions
 from maxent_core.stats.sampling import Sampling
 from maxent_core.stats.significance import LEVEL
@@ -311,9 +314,18 @@ def evaluate(
         files = data if isinstance(data, list | tuple) and data else [data]
         data = labelled_rows(model, files, options or DataOptions())
     is_own, seen = is_own_data(model, data), _seen_rows(data, model, against)
+    if model.off_topic:  # whose label marks such rows, also if nobody says so again
+        data, label = for_model(data, model), model.off_topic.label
+        seen = {title: own[data.labels != label] for title, own in seen.items()}
+        data = (
+            set_apart(data, label, model.config.seed) if is_own else without_off_topic(data, label)
+        )
     data = training_data(replace(data, seen=None), _at_hand(model)) if is_own else data
     data = for_model(data, model)
+    if is_own and model.is_refitted and model.off_topic:
+        data = replace(data, off_topic=None)
     data = data if off_topic is None else with_off_topic(data, off_topic)
+    data, left_out = _with_unseen_off_topic(data, model, against, is_own and off_topic is None)
     chosen, offered = _chosen_rows(data, split)
     # A user who asks for the training rows gets them, and so does one who has no others.
     is_seen = np.any(list(seen.values()), axis=0)[offered] & (split not in ("train", "all"))
@@ -326,6 +338,7 @@ def evaluate(
         *_notices(model, data, offered, is_own),
         *_seen_notices({title: own[offered] for title, own in seen.items()}, is_whole),
         *_unrecorded(model, against, data),
+        *left_out,
     )
     groups = {
         column: {t: performance.scored.subset(own) for t, own in groups_of(rows, column).items()}
@@ -366,6 +379,25 @@ def _seen_rows(data: Dataset, model: Model, against: Model | None) -> dict[str, 
                 f"The other model can't read these rows. {error.message}", Cure("against")
             ) from error
     return seen
+
+
+def _with_unseen_off_topic(
+    data: Dataset, model: Model, against: Model | None, are_held_out: bool
+) -> tuple[Dataset, list[Notice]]:
+    """Leave out the off-topic rows that either model may have been trained on."""
+    if data.off_topic is None:
+        return data, []
+    is_seen = np.zeros(len(data.off_topic), bool)
+    for own in (model, against):
+        if own and own.off_topic and (rows := for_model(data, own).off_topic) is not None:
+            tables = own.row_hashes[:-1] if own is model and are_held_out else own.row_hashes
+            is_seen |= seen_rows(tables, rows, own.features.roles)
+    if not is_seen.any():
+        return data, []
+    found = f"{is_seen.sum():,} of the {counted(len(is_seen), 'off-topic row')}"
+    message = f"Training may have had {found}, so those are not judged."
+    notice = Notice("seen-rows-left-out", message, is_grave=True)
+    return replace(data, off_topic=data.off_topic[~is_seen]), [notice]
 
 
 def _chosen_rows(data: Dataset, split: str | None) -> tuple[str, Ints]:

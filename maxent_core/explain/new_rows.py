@@ -60,13 +60,13 @@ def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOption
     rows = _with_groups(_joined(parts), options.group)
     rows = rows.subset(np.flatnonzero(rows.row_weights > 0))
     rows = replace(rows, own_options=options)
-    return _without_off_topic(expanded(rows, options.seed), options.off_topic_label)
+    return without_off_topic(expanded(rows, options.seed), options.off_topic_label)
 
 
 def for_model(dataset: Dataset, model: Model) -> Dataset:
     """A data set that was loaded for another model, with this one's columns and classes."""
     if dataset.options.merge_labels:
-        dataset = with_classes(dataset, model.classes)
+        dataset = with_classes(dataset, model.labels)
     roles = model.features.roles
     if not roles or roles == {name: dataset.roles[name] for name in dataset.inputs}:
         return dataset
@@ -238,10 +238,12 @@ def _with_groups(rows: Dataset, name: str | None) -> Dataset:
     return replace(rows, groups=group_numbers(keys), is_grouped=True)
 
 
-def _without_off_topic(dataset: Dataset, label: str | None) -> Dataset:
+def without_off_topic(dataset: Dataset, label: str | None) -> Dataset:
+    """With the rows of this label as off-topic rows to judge by."""
     if label is None:
         return dataset
     marked = dataset.labels == spelt_as([label], set(dataset.labels))[label]
     if not marked.any():
         return dataset
-    return replace(dataset.subset(np.flatnonzero(~marked)), off_topic=dataset.inputs[marked])
+    off_topic = pd.concat([dataset.off_topic, dataset.inputs[marked]])
+    return replace(dataset.subset(np.flatnonzero(~marked)), off_topic=off_topic)

@@ -3,6 +3,7 @@
 import base64
 from typing import Any
 
+from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import InputError
 from maxent_core.model import Model
 from maxent_core.model.reasons import is_one_term
@@ -42,6 +43,7 @@ def describe_model(model: Model) -> Description:
             "threshold": rule.threshold,
             "doubt_at": rule.doubt_at,
             "abstain_below": rule.abstain_below,
+            "off_topic": rule.knows_off_topic,
         },
         **described_weights(model),
     }
@@ -49,7 +51,7 @@ def describe_model(model: Model) -> Description:
 
 def described_weights(model: Model) -> Description:
     """Return the keys of the description that differ between two fits of the same features."""
-    weights = model.weights.astype(model.weights.dtype.newbyteorder("<"), copy=False)
+    weights = scoring_weights(model).astype(model.weights.dtype.newbyteorder("<"), copy=False)
     return {
         "temperature": model.temperature,
         "means": model.term_means
@@ -62,6 +64,11 @@ def described_weights(model: Model) -> Description:
             "base64": base64.b64encode(weights.tobytes()).decode(),
         },
     }
+
+
+def scoring_weights(model: Model) -> Floats:
+    """Return the weights less any off-topic class's. Its score is then 0, and needs no column."""
+    return model.weights - model.off_topic.weights[:, None] if model.off_topic else model.weights
 
 
 def _column(model: Model, name: str, role: str) -> dict[str, Any]:

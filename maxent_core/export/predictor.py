@@ -57,7 +57,8 @@ def _predict_typed(cells: Mapping[str, Any], reasons: int = 0) -> dict[str, Any]
     powers = [math.exp((score - top) / about["temperature"]) for score in scores]
     total = sum(powers)
     probabilities = [power / total for power in powers]
-    chosen, is_unsure = _decide(probabilities, about["rule"])
+    none = math.exp(min(-top / about["temperature"], 700)) if about["rule"]["off_topic"] else 0
+    chosen, is_unsure = _decide(probabilities, total / (total + none), about["rule"])
     answer = {
         "label": about["classes"][chosen],
         "probabilities": {label: probabilities[c] for c, label in enumerate(about["classes"])},
@@ -69,7 +70,9 @@ def _predict_typed(cells: Mapping[str, Any], reasons: int = 0) -> dict[str, Any]
     return answer
 
 
-def _decide(probabilities: list[float], rule: Mapping[str, Any]) -> tuple[int, bool]:
+def _decide(
+    probabilities: list[float], on_topic: float, rule: Mapping[str, Any]
+) -> tuple[int, bool]:
     """Return the answer's index, and whether the model is too unsure of it."""
     certainty, target = max(probabilities), rule["target"]
     chosen = probabilities.index(certainty)
@@ -78,7 +81,8 @@ def _decide(probabilities: list[float], rule: Mapping[str, Any]) -> tuple[int, b
     if (doubt_at := rule["doubt_at"]) is not None:
         sides = probabilities[target] * (1 - doubt_at), probabilities[1 - target] * doubt_at
         certainty = max(sides) / max(sum(sides), 1e-300)
-    return chosen, certainty < rule["abstain_below"]
+    least = rule["abstain_below"]
+    return chosen, on_topic * certainty < least if least else on_topic < 0.5
 
 
 def _reasons(found: list[Found], chosen: int, against: int) -> list[dict[str, Any]]:

@@ -57,7 +57,13 @@ import { chunksOf, eachNgram, HAS_UNSPACED, wordSpans } from "./words.mjs";
  *   columns: Scorer["columns"],
  *   terms: {name: string, first: number, part: Part}[],
  *   bias: number,
- *   rule: {target: number, threshold: number | null, doubt_at: number | null, abstain_below: number},
+ *   rule: {
+ *     target: number,
+ *     threshold: number | null,
+ *     doubt_at: number | null,
+ *     abstain_below: number,
+ *     off_topic: boolean,
+ *   },
  * }} Description
  *
  * @typedef {object} Found What a part finds in a row.
@@ -301,9 +307,11 @@ function unpacked(weights) {
 /**
  * Return the answer's index, and whether the model is too unsure of it.
  * @param {number[]} probabilities
+ * @param {number} onTopic The probability that the row is of any class.
  * @param {Description["rule"]} rule
  */
-function decide(probabilities, { target, threshold, doubt_at: doubtAt, abstain_below: least }) {
+function decide(probabilities, onTopic, rule) {
+  const { target, threshold, doubt_at: doubtAt, abstain_below: least } = rule;
   let certainty = Math.max(...probabilities);
   let chosen = probabilities.indexOf(certainty);
   if (threshold !== null) chosen = probabilities[target] >= threshold ? target : 1 - target;
@@ -314,7 +322,7 @@ function decide(probabilities, { target, threshold, doubt_at: doubtAt, abstain_b
     ];
     certainty = Math.max(own, other) / Math.max(own + other, 1e-300);
   }
-  return { chosen, isUnsure: certainty < least };
+  return { chosen, isUnsure: least ? onTopic * certainty < least : onTopic < 0.5 };
 }
 
 /**
@@ -362,7 +370,8 @@ function scorerWith(description, readers) {
     const powers = scores.map((own) => Math.exp((own - top) / temperature));
     const total = powers.reduce((sum, power) => sum + power);
     const probabilities = powers.map((power) => power / total);
-    return { found, probabilities, ...decide(probabilities, rule) };
+    const none = rule.off_topic ? Math.exp(-top / temperature) : 0;
+    return { found, probabilities, ...decide(probabilities, total / (total + none), rule) };
   }
 
   /**

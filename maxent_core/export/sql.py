@@ -59,7 +59,8 @@ class _Query:
     def __init__(self, description: Description, dialect: Dialect) -> None:
         self.dialect, self._about, self._steps = dialect, description, Steps(dialect)
         self._labels = [dialect.string(label) for label in description["classes"]]
-        self._is_binary = len(self._labels) == 2
+        # Two classes need only their log odds, unless an off-topic class stands against both.
+        self._is_binary = len(self._labels) == 2 and not description["rule"]["off_topic"]
         # What the query gives, by its name there.
         self._outputs: dict[str, str] = {}
 
@@ -84,7 +85,7 @@ class _Query:
             score = total([bias, *(f"COALESCE({own[c]}, 0)" for own in self._terms)], "\n  ")
             name = f"log odds of {target}" if self._is_binary else f"score{suffix}"
             self._scores.append(self._steps.add("scores", name, score))
-        self._add_answer(*(self._of_two() if self._is_binary else self._of_many()))
+        self._add_answer(*(self._of_two() if len(self._labels) == 2 else self._of_many()))
 
     def _acting(self, values: Floats) -> Floats:
         """Return weights or means by class, or for two classes as the target's log odds."""
@@ -97,8 +98,10 @@ class _Query:
 
     def _of_two(self) -> tuple[str, str, str]:
         """Write the label, its probability and its certainty, as `DecisionRule` has them."""
-        rule, (odds,) = self._about["rule"], self._scores
-        target, smaller = rule["target"], self._exp(f"-ABS({odds})")
+        rule, scores = self._about["rule"], self._scores
+        target = rule["target"]
+        odds = scores[0] if self._is_binary else f"({scores[target]} - {scores[1 - target]})"
+        smaller = self._exp(f"-ABS({odds})")
         chance = f"CASE WHEN {odds} > 0 THEN 1 ELSE {smaller} END / (1 + {smaller})"
         p = self._steps.add("chances", f"probability of {self._about['classes'][target]}", chance)
         is_target = f"{odds} {'>' if target else '>='} 0"
@@ -121,11 +124,22 @@ class _Query:
 
     def _add_answer(self, label: str, probability: str, certainty: str) -> None:
         abstain = "\n  AND ".join(f"{own[0]} IS NULL" for own in self._terms)
-        if least := self._about["rule"]["abstain_below"]:
+        least = self._about["rule"]["abstain_below"]
+        if self._about["rule"]["off_topic"]:
+            certainty = f"{self._on_topic()} * {certainty if least else 1}"
+            least = least or 0.5
+        if least:
             abstain = f"{certainty} < {least!r}\n  OR {abstain}"
         self._give("answers", "predicted_label", label)
         self._give("answers", "probability", probability)
         self._give("answers", "abstain", f"({abstain})")
+
+    def _on_topic(self) -> str:
+        """Write the probability of all the classes together, against a score of 0."""
+        top = self._steps.add("best", "top score", self.dialect.greatest([*self._scores, "0.0"]))
+        powers = total((self._exp(f"{score} - {top}") for score in self._scores), "\n  ")
+        chance = f"1 - {self._exp(f'-{top}')} / ({self._exp(f'-{top}')} + {powers})"
+        return self._steps.add("on_topic", "probability of any class", chance)
 
     def _give(self, step: str, name: str, expression: str) -> str:
         self._outputs[name] = self._steps.add(step, name, expression)

@@ -9,6 +9,7 @@ import pandas as pd
 from maxent_core.base.arrays import Floats, Ints, Objects
 from maxent_core.base.errors import counted
 from maxent_core.base.notices import Notice
+from maxent_core.data import off_topic
 from maxent_core.data.counted import expanded
 from maxent_core.data.dataset import Dataset, Edited
 from maxent_core.data.health import check_health
@@ -23,7 +24,6 @@ def edited_dataset(labels: RowLabels) -> Dataset:
     if not (changed := int((labels.current != pool.labels).sum())):
         return base
     places, split, counts = _copies(labels)
-    off_topic = pool.inputs[(labels.current != "") & ~labels.is_labelled]
     is_given = pool.is_open[places]
     dataset = replace(
         base,
@@ -38,13 +38,15 @@ def edited_dataset(labels: RowLabels) -> Dataset:
         readings=pool.readings,
         label_sets=_label_sets(labels, places),
         ignored=None if pool.ignored is None else pool.ignored.iloc[places],
-        off_topic=pd.concat([base.off_topic, off_topic]) if len(off_topic) else base.off_topic,
         unlabelled=_unlabelled(labels),
         places=places,
         origin=origin_of_download(pool, edited_parts(labels)),
         edited=Edited(labels.book, changed),
         chosen=base.chosen + int((is_given & (split == "train")).sum()),
     )
+    if len(marked := np.flatnonzero((labels.current != "") & ~labels.is_labelled)):
+        rows = Dataset("", pool.inputs.iloc[marked], labels.current[marked], labels.split[marked])
+        dataset = off_topic.with_labelled(dataset, rows, pool.options.seed)
     notices = (
         Notice(
             "labels-edited", f"You have labelled, relabelled or dropped {counted(changed, 'row')}."

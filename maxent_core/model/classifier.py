@@ -34,6 +34,7 @@ from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.options import Origin
 
 _BATCH_ROWS = 5000
+_LARGEST_EXPONENT = 700
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +46,10 @@ class Predictions(Displayed):
     labels : ndarray of str
         The answer for every row, also for those on which the model abstains.
     probabilities : ndarray of shape (n_rows, n_classes)
-        Each row's probability of each class.
+        Each row's probability of each class, given that it is of one.
+    on_topic : ndarray of float
+        The probability that the row is of any class. It is 1 unless the model was trained on
+        off-topic rows.
     classes : tuple of str
         The labels, in the order of those columns.
     confidence : ndarray of float
@@ -55,7 +59,8 @@ class Predictions(Displayed):
     margin : ndarray of float
         The answer's probability less the runner-up's. A decision threshold can make it negative.
     abstain : ndarray of bool
-        True where the model knows nothing in the row, or is less sure than its abstain threshold.
+        True where the model knows nothing in the row, is less sure than its abstain threshold, or
+        has no threshold and takes the row for off topic.
     flags : list of list of str
         Warnings about each row, such as a number outside the range that training saw.
     reasons : list of list of dict, or None
@@ -85,6 +90,7 @@ class Predictions(Displayed):
     is_unknown: Mask
     # How sure each decision is; see `DecisionRule`.
     certainty: Floats
+    on_topic: Floats
     reasons: list[list[Reason]] | None = None
 
     @property
@@ -139,6 +145,7 @@ class Predictions(Displayed):
             self.chosen[rows],
             self.is_unknown[rows],
             self.certainty[rows],
+            self.on_topic[rows],
             self.reasons and [self.reasons[row] for row in rows],
         )
 
@@ -154,6 +161,15 @@ class Predictions(Displayed):
 def _others(probabilities: Floats, chosen: Ints) -> Floats:
     """Return the probabilities, with −1 for each row's answer."""
     return np.where(np.arange(probabilities.shape[1]) == chosen[:, None], -1, probabilities)
+
+
+@dataclass(frozen=True, eq=False)
+class OffTopic:
+    """What a model has learned from off-topic rows: a class that is never an answer."""
+
+    label: str
+    # One for each row of the model's weights.
+    weights: Floats
 
 
 @dataclass(frozen=True)
@@ -224,17 +240,24 @@ class Model(Displayed):
     doubts_even_chances: bool = False
     # None if it had no training rows, or its file is of the first two versions.
     term_means: TermMeans | None = None
+    off_topic: OffTopic | None = None
 
     @cached_property
     def rule(self) -> DecisionRule:
         """How its probabilities become answers."""
         rule = DecisionRule.of(self.classes, self.config)
+        rule = replace(rule, knows_off_topic=self.off_topic is not None)
         return replace(rule, doubt_at=None) if self.doubts_even_chances else rule
 
     @property
     def target_class(self) -> str:
         """The positive class."""
         return self.classes[self.rule.target]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The classes, and the label of any off-topic rows that it has learned from."""
+        return tuple(sorted((*self.classes, *([self.off_topic.label] if self.off_topic else ()))))
 
     @property
     def has_reasons(self) -> bool:
@@ -286,22 +309,22 @@ class Model(Displayed):
             raise InputError(LACKING)
         size, parts = conformed_batches(rows, self.features.roles, self.readings, _BATCH_ROWS)
         probabilities, unknown = np.empty((size, len(self.classes))), np.empty(size, dtype=bool)
-        certainty = np.empty(size)
+        certainty, on_topic, unsure = np.empty(size), np.empty(size), np.empty(size, dtype=bool)
         flags: list[list[str]] = []
         why: list[list[Reason]] | None = [] if reasons else None
         for n, inputs in enumerate(parts):
             batch = slice(n * _BATCH_ROWS, (n + 1) * _BATCH_ROWS)
             design = self.features.transform(inputs)
-            probabilities[batch] = self.probabilities(design)
+            probabilities[batch], on_topic[batch] = self._chances(design)
             unknown[batch] = self.features.knows_nothing(inputs, design)
-            certainty[batch] = self.rule.certainty(probabilities[batch])
-            flags += self._flags(inputs, unknown[batch], certainty[batch] < self.rule.abstain_below)
+            certainty[batch] = self.rule.certainty(probabilities[batch], on_topic[batch])
+            unsure[batch] = self.rule.is_unsure(certainty[batch], on_topic[batch])
+            flags += self._flags(inputs, unknown[batch], unsure[batch], on_topic[batch])
             if why is not None:
                 why += self._reasons(inputs, design, probabilities[batch], reasons)
-        abstain = unknown | (certainty < self.rule.abstain_below)
-        chosen = self.rule.decide(probabilities)
+        abstain, chosen = unknown | unsure, self.rule.decide(probabilities)
         return Predictions(
-            self.classes, probabilities, abstain, flags, chosen, unknown, certainty, why
+            self.classes, probabilities, abstain, flags, chosen, unknown, certainty, on_topic, why
         )
 
     def designs(self, inputs: Inputs) -> Iterator[Design]:
@@ -309,17 +332,24 @@ class Model(Displayed):
         return map(self.features.transform, batches(inputs, _BATCH_ROWS))
 
     def scores(self, design: Design) -> Floats:
-        """XW in double precision, converting only the rows of W that are used."""
-        narrow, used = narrowed(design.sparse)
-        rows = np.concatenate([used, np.arange(design.sparse_width, design.width)])
-        return Design(narrow, design.dense).scores(self.weights[rows])
+        """XW, in double precision."""
+        return _scores(design, self.weights)
 
     def probabilities(self, design: Design) -> Floats:
         """Of rows whose features are already computed."""
+        return self._chances(design)[0]
+
+    def _chances(self, design: Design) -> tuple[Floats, Floats]:
+        """Return each class's probability among the classes, and that of them all together."""
         # SciPy's softmax would be the only use of a package that is slow to import.
         scores = self.scores(design) / self.temperature
-        powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return powers / powers.sum(axis=1, keepdims=True)
+        top = scores.max(axis=1)
+        powers = np.exp(scores - top[:, None])
+        totals, on_topic = powers.sum(axis=1), np.ones(len(top))
+        if self.off_topic:
+            lead = _scores(design, self.off_topic.weights[:, None])[:, 0] / self.temperature - top
+            on_topic = totals / (totals + np.exp(np.minimum(lead, _LARGEST_EXPONENT)))
+        return powers / totals[:, None], on_topic
 
     def _reasons(
         self, inputs: Inputs, design: Design, probabilities: Floats, count: int
@@ -330,11 +360,14 @@ class Model(Displayed):
         against = _others(probabilities, chosen).argmax(axis=1)
         return strongest(terms, chosen, against, self.temperature, count)
 
-    def _flags(self, inputs: Inputs, unknown: Mask, unsure: Mask) -> list[list[str]]:
+    def _flags(
+        self, inputs: Inputs, unknown: Mask, unsure: Mask, on_topic: Floats
+    ) -> list[list[str]]:
         nothing = "words" if self.features.text else "values"
         raised = [
             (f"the model knows none of these {nothing}", unknown),
-            ("less sure than the abstain threshold", unsure),
+            ("likely off topic", on_topic < 0.5),
+            ("less sure than the abstain threshold", unsure & (self.rule.abstain_below > 0)),
             *(flag for block in self.features.blocks for flag in block.flags(inputs)),
         ]
         flags: list[list[str]] = [[] for _ in unknown]
@@ -350,6 +383,13 @@ class Model(Displayed):
     def _details(self) -> Iterator[Part]:
         yield roles_table(self.features.roles)
         yield f"Settings: preset {describe(self.config)}."
+
+
+def _scores(design: Design, weights: Floats) -> Floats:
+    """Only the rows of the weights that are used are converted."""
+    narrow, used = narrowed(design.sparse)
+    rows = np.concatenate([used, np.arange(design.sparse_width, design.width)])
+    return Design(narrow, design.dense).scores(weights[rows])
 
 
 def as_model(given: Any) -> Model:

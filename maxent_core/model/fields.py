@@ -20,7 +20,7 @@ from maxent_core.features.matrix import MatrixBlock
 from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.surface import CategoryShapes, NumberShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
-from maxent_core.model.classifier import Model, TrainedOn
+from maxent_core.model.classifier import Model, OffTopic, TrainedOn
 from maxent_core.model.row_hashes import RowHashes, bits_of
 from maxent_core.model.term_means import TermMeans
 from maxent_core.reading.cells.reading import Reading
@@ -142,6 +142,8 @@ def model_fields(model: Model) -> Fields:
         "doubts_even_chances": model.doubts_even_chances,
         "term_means": model.term_means
         and {"scores": model.term_means.scores, "prior": model.term_means.prior},
+        "off_topic": model.off_topic
+        and {"label": model.off_topic.label, "weights": model.off_topic.weights},
         "blocks": [block_fields(block) for block in model.features.blocks],
     }
 
@@ -163,6 +165,7 @@ def model_from(fields: Fields) -> Model:
         row_hashes=tuple(map(RowHashes.from_dict, fields["row_hashes"])),
         doubts_even_chances=bool(fields["doubts_even_chances"]),
         term_means=(means := fields["term_means"]) and TermMeans(means["scores"], means["prior"]),
+        off_topic=(none := fields["off_topic"]) and OffTopic(none["label"], none["weights"]),
     )
 
 
@@ -191,7 +194,7 @@ def _version_2_to_3(fields: Fields) -> None:
     # How often its rows repeat is not known. Separate samples of short texts share about a tenth.
     table = RowHashes(bits_of(hashes / coverage), 0.1, coverage, folds_text=False)
     fields["row_hashes"] = [table.to_dict()] if len(hashes) else []
-    fields.update(doubts_even_chances=True, term_means=None)
+    fields.update(doubts_even_chances=True, term_means=None, off_topic=None)
     for block in fields["blocks"]:
         if block["kind"] == "encoder":
             block.update(commit=None, output=None, first_position=0)

@@ -147,7 +147,8 @@ def _checked(model: Model) -> Model:
     if not (
         shapes == {(features.width, len(model.classes))}
         and all(a is None or a.shape == (len(features.blocks), len(model.classes)) for a in means)
-        and all(isinstance(label, str) for label in model.classes)
+        and all(isinstance(label, str) for label in model.labels)
+        and (model.off_topic is None or model.off_topic.weights.shape == (features.width,))
         and set(features.roles.values()) <= set(FEATURE_ROLES)
         and model.temperature > 0
         and model.rule  # which refuses a threshold beside more than two classes

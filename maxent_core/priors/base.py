@@ -88,6 +88,11 @@ class Prior:
         """Mark the rows whose labels it may have seen before this fit. They must not judge it."""
         return None
 
+    @classmethod
+    def off_topic_label(cls, config: Config) -> str | None:
+        """Return the label of the off-topic rows that it has learned from, if it has."""
+        return None
+
     def pose(self, prepared: Prepared) -> Posed:
         """Return the problem with its prior variances, and as yet without a mean."""
         return pose(prepared, self.config)

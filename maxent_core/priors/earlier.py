@@ -29,6 +29,7 @@ from maxent_core.features.terms import Scaling, spans
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
 from maxent_core.model.file import read_model, write_model
+from maxent_core.model.off_topic import with_class
 from maxent_core.priors.base import Prior, Pull
 from maxent_core.priors.rehearsal import with_rehearsal
 from maxent_core.priors.strength import CHOOSING, best_of, brought, chosen_strength, judging_folds
@@ -65,14 +66,17 @@ class EarlierModelPrior(Prior):
         super().__init__(dataset, config)
         assert config.prior_model
         self.model = model = earlier_model(config.prior_model)
+        # As it was trained, with any off-topic class among the others.
+        is_apart = dataset.off_topic_class not in (None, *model.classes)
+        self._whole = with_class(model, dataset.off_topic_class) if is_apart else model
         self.roles = _roles(model, dataset, quoted(config.prior_model.title))
         # The folds on which the words were found to have moved, if they were.
         self._moved_on: list[Fold] = []
         self.temperature, self.row_hashes = model.temperature, model.row_hashes
         if not len(dataset.rows("train")):  # no new row shows how numbers are written
-            self.readings, self.term_means = model.readings, model.term_means
-        key = config.prior_model, config.min_count
-        self.additions = Additions(key, model.classes, features=self._features)
+            self.readings, self.term_means = model.readings, self._whole.term_means
+        key = config.prior_model, config.min_count, dataset.off_topic_class
+        self.additions = Additions(key, self._whole.classes, features=self._features)
         self.notices = tuple(self._notices(dataset))
 
     @classmethod
@@ -82,14 +86,22 @@ class EarlierModelPrior(Prior):
             return dataset
         model = earlier_model(config.prior_model)
         _roles(model, dataset, quoted(config.prior_model.title))  # the plainer refusal comes first
-        dataset = with_classes(dataset, model.classes)
+        dataset = with_classes(dataset, model.labels)
         require_common_label(dataset.labels_in(), model.classes, quoted(dataset.name))
         return dataset
 
     @classmethod
     def seen_rows(cls, dataset: Dataset, config: Config) -> Mask:
         prior = cls(dataset, config)
-        return prior.model.has_seen(dataset, prior.roles)
+        # Rows with its off-topic label will be taken for such, and so can't judge the classes.
+        is_off_topic = dataset.labels == cls.off_topic_label(config)
+        return prior.model.has_seen(dataset, prior.roles) | is_off_topic
+
+    @classmethod
+    def off_topic_label(cls, config: Config) -> str | None:
+        assert config.prior_model
+        learned = earlier_model(config.prior_model).off_topic
+        return learned.label if learned else None
 
     def _notices(self, dataset: Dataset) -> Iterator[Notice]:
         def named(classes: set[str]) -> str:
@@ -102,9 +114,10 @@ class EarlierModelPrior(Prior):
             lacks = f"The earlier model has no column {quoted_listing(unused)}"
             yield Notice("columns-unused", f"{lacks}, so none is used now.")
         old, new = set(self.model.classes), set(dataset.labels[dataset.rows("train")])
+        new.discard(dataset.off_topic_class)
         if new - old:
             yield Notice("classes-added", f"New since the earlier model: {named(new - old)}.")
-        if not new:
+        if not len(dataset.rows("train")):
             stays = "There are no labelled training rows, so the earlier model stays as it is."
             yield Notice("no-rows", stays)
         elif old - new:
@@ -141,8 +154,8 @@ class EarlierModelPrior(Prior):
                 own[len(parent.word_terms) :] += len(block.word_terms) - len(parent.word_terms)
             rows[old.spans[parent]] = new.spans[block].start + own
         weights = np.zeros((new.width, len(prepared.classes)), self.model.weights.dtype)
-        columns = [prepared.classes.index(label) for label in self.model.classes]
-        weights[rows[:, None], columns] = self.model.weights
+        columns = [prepared.classes.index(label) for label in self._whole.classes]
+        weights[rows[:, None], columns] = self._whole.weights
         return weights
 
     def pose(self, prepared: Prepared) -> Posed:
@@ -150,18 +163,18 @@ class EarlierModelPrior(Prior):
         if not len(prepared.train):
             return replace(pose(prepared, config), scales=self.model.scales)
         if not config.learns_variances:
-            return with_rehearsal(pose(prepared, config), self.model, prepared, config.seed)
+            return with_rehearsal(pose(prepared, config), self._whole, prepared, config.seed)
         weights, sigma = self._weights(prepared), math.sqrt(min(config.sigma2, LOOSEST))
         own, change = prepared.derived.get("update", lambda: self._table_scales(prepared, weights))
         blocks = [block for _, block, _ in spans(prepared.features)]
         has_words = len(own) < len(prepared.features.blocks)
-        bias = _BIAS_CHANGE if prepared.classes == self.model.classes else BIAS_SCALE
+        bias = _BIAS_CHANGE if prepared.classes == self._whole.classes else BIAS_SCALE
 
         def posed_with(freedom: float, factor: float = 1.0) -> Posed:
             rest = sigma * math.sqrt(freedom) if has_words else bias
             scales = [math.sqrt(factor) * change.get(block, rest) for block in blocks]
             posed = pose_scaled(prepared, config, Scaling(prepared.features, scales))
-            return with_rehearsal(posed, self.model, prepared, config.seed)
+            return with_rehearsal(posed, self._whole, prepared, config.seed)
 
         freedom = _USUAL_FREEDOM
         if has_words and (folds := judging_folds(prepared, config.seed)):

@@ -147,8 +147,14 @@ class Prepared:
         return np.searchsorted(self.dataset.rows(split), positions)
 
     def scored(self, split: str, scores: Floats) -> Scored:
-        """Answer each row of a split with its likeliest class."""
-        return Scored.of_scores(scores, self.labels[split], self.classes, self._samplings[split])
+        """Answer each row of a split with its likeliest class. Off topic is neither of those."""
+        labels, classes, sampling = self.labels[split], self.classes, self._samplings[split]
+        if (label := self.dataset.off_topic_class) is not None:
+            place = classes.index(label)
+            is_real, classes = labels != place, classes[:place] + classes[place + 1 :]
+            labels, sampling = (labels - (labels > place))[is_real], sampling.subset(is_real)
+            scores = np.delete(scores[is_real], place, axis=1)
+        return Scored.of_scores(scores, labels, classes, sampling)
 
     @cached_property
     def _samplings(self) -> dict[str, Sampling]:

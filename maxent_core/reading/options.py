@@ -86,7 +86,7 @@ class DataOptions:
         None, "COL", "Train on the earliest rows by this column, and test on the latest."
     )
     off_topic_label: str | None = _option(
-        None, "LABEL", "This label is not a class: it marks rows on which the model should abstain."
+        None, "LABEL", "This label is no class: from its rows the model learns when to abstain."
     )
     missing_label: str | None = _option(
         None,

@@ -178,6 +178,7 @@ def plain_dataset(dataset: Dataset) -> dict[str, Any]:
         "is_grouped": dataset.is_grouped,
         "label_sets": None if dataset.label_sets is None else dataset.label_sets.tolist(),
         "edited": dataset.edited and asdict(dataset.edited),
+        "off_topic": dataset.labelled_off_topic and plain_dataset(dataset.labelled_off_topic),
     }
 
 
@@ -188,6 +189,7 @@ def dataset_of(plain: dict[str, Any]) -> Dataset:
         inputs = inputs.astype(
             {c: float if plain["roles"][c] == "number" else "str" for c in inputs}
         )
+    off_topic = plain.get("off_topic") and dataset_of(plain["off_topic"])
     return Dataset(
         plain["name"],
         inputs,
@@ -202,6 +204,8 @@ def dataset_of(plain: dict[str, Any]) -> Dataset:
         origin=origin,
         readings=_decode_readings(plain) or recalled_readings(plain["roles"], origin),
         label_sets=plain.get("label_sets") and np.fromiter(map(tuple, plain["label_sets"]), object),
+        labelled_off_topic=off_topic,
+        off_topic=off_topic and off_topic.inputs[off_topic.split != "train"],
         unlabelled=tuple(plain.get("unlabelled", ())),
         edited=plain.get("edited") and Edited(**plain["edited"]),
     )

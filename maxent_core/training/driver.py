@@ -17,7 +17,7 @@ from maxent_core.problem.prepared import FeatureCache
 from maxent_core.training.calibration import calibrate
 from maxent_core.training.judging import compared
 from maxent_core.training.results import Fit, Progress
-from maxent_core.training.rows import training_data
+from maxent_core.training.rows import rows_to_fit, training_data
 from maxent_core.training.solved import Solved
 from maxent_core.training.solving import Watch, solve
 from maxent_core.training.warm_start import warm_start
@@ -93,12 +93,13 @@ def _solve(
 
     with listening(lambda doing: watch(Progress(doing))):
         watch(Progress("features"))
-        config, examples = resolve(asked, rows.roles.values()), rows.a_row_per_label()
+        config, examples = resolve(asked, rows.roles.values()), rows_to_fit(rows, asked)
         if asked.encoder != config.encoder:  # a folder is stored by its whole path
             asked = asked.replace(encoder=config.encoder)
         prior = prior_class(config).for_rows(examples, config, cache)
         prepared = cache.prepare(examples, config, prior.additions)
-        DecisionRule.of(prepared.classes, config)  # which refuses before the slow part
+        answers = tuple(own for own in prepared.classes if own != examples.off_topic_class)
+        DecisionRule.of(answers, config)  # which refuses before the slow part
         seconds = {"features": lap()}
 
         posed = prior.pose(prepared)
@@ -123,7 +124,7 @@ def _reviewed(fit: Fit, solved: Solved, cache: FeatureCache, watch: Watch) -> Fi
     def look_up(progress: Progress) -> None:
         watch(Progress("Training without the prior, to see what it is worth"))
 
-    report = replace(fit.report, keywords=solved.prior.review(solved.prepared, fit.model))
+    report = replace(fit.report, keywords=solved.keyword_notes)
     config, split = report.config, report.headline_split
     if split == "train" or not (config.brings_prior or (config.prior and config.scale == "joint")):
         return replace(fit, report=report)

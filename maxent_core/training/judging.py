@@ -18,19 +18,22 @@ def scored_splits(
     model: Model, prepared: Prepared, posed: Posed, solution: Solution
 ) -> dict[str, Scored]:
     """With one σ², dev and test rows are scored exactly as a saved model scores them."""
-    found = {}
+    found, answers = {}, np.isin(prepared.classes, model.classes)
     for split, design in posed.designs.items():
         rows = prepared.train if split == "train" else prepared.dataset.part(split)
         if split == "train":
-            scores = solution.scores[: len(rows)]  # without any made-up rows
+            # Off-topic rows come after the others, and made-up rows after those.
+            rows = rows.subset(np.flatnonzero(rows.labels != rows.off_topic_class))
+            scores = solution.scores[: len(rows), answers]
         elif posed.scaling:
-            scores = design.scores(solution.weights).astype(float)
+            scores = design.scores(solution.weights).astype(float)[:, answers]
         else:
             scores = model.scores(prepared.designs[split])
         scored = Scored.of_rows(rows, scores / model.temperature, model.classes, model.rule)
-        if split != "train" and model.rule.abstain_below:
+        if split != "train" and model.rule.abstains:
             scored = replace(scored, abstains=model.predict(rows.inputs).abstain)
-        found[split] = replace(scored, positions=judged_positions(prepared.dataset, split))
+        positions = judged_positions(prepared.dataset, split)[: len(rows)]
+        found[split] = replace(scored, positions=positions)
     return found
 
 
@@ -40,6 +43,6 @@ def compared(model: Model, rows: Dataset, other: Model, others_rows: Dataset) ->
         Scored.of_predictions(own, each.predict(own.inputs))
         for each, own in ((other, others_rows), (model, rows))
     )
-    abstains = bool(other.rule.abstain_below or model.rule.abstain_below)
+    abstains = other.rule.abstains or model.rule.abstains
     numbers = np.asarray(getattr(rows.inputs, "index", range(len(rows))))
     return Comparison.of(before, after, abstains).renumbered(numbers)

@@ -41,16 +41,19 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     """
     judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
     used = training_data(dataset, fit.report.config)
-    if (used.split == "train").all():
+    off_topic = used.labelled_off_topic
+    if (used.split == "train").all() and not off_topic:
         return judged
-    rows, split = np.arange(len(dataset)), np.full(len(dataset), "train", object)
+    if off_topic:
+        off_topic = replace(off_topic, split=np.full(len(off_topic), "train", object))
+    rows, split = np.arange(len(used)), np.full(len(used), "train", object)
     if config.early_stopping:
         # Turning it off would change the solver's steps. So it stays on, with copies of the dev
         # rows to watch, and may take no more passes than it kept before.
         dev = used.rows("dev")
         rows, split = np.append(rows, dev), np.append(split, np.full(len(dev), "dev", object))
         config = config.replace(max_passes=fit.report.kept_step, solver=fit.report.solver)
-    whole = replace(used.subset(rows), split=split)
+    whole = replace(used.subset(rows), split=split, labelled_off_topic=off_topic)
     model = train(whole, config, watch=watch, curves=False).model
     return replace(
         model,

@@ -8,9 +8,10 @@ from maxent_core.base.arrays import Ints
 from maxent_core.base.errors import InputError, counted
 from maxent_core.base.notices import Notice
 from maxent_core.config import Config
+from maxent_core.data import off_topic
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.splits import with_dev_rows
-from maxent_core.priors import with_seen_rows
+from maxent_core.priors import prior_class, with_seen_rows
 
 
 class NoUnseenRowsError(InputError):
@@ -28,11 +29,20 @@ def training_data(dataset: Dataset, config: Config) -> Dataset:
     settings need some.
     """
     dataset = with_seen_rows(dataset, config)
+    dataset = off_topic.set_apart(dataset, prior_class(config).off_topic_label(config), config.seed)
     for split in ("dev", "test"):
         dataset = _without_seen(dataset, split)
     has_threshold = config.prior_model and config.abstain_below
     needs_dev = config.calibrate is True or (config.keep > 0 and not has_threshold)
     return with_dev_rows(dataset, config.seed) if needs_dev or config.early_stopping else dataset
+
+
+def rows_to_fit(rows: Dataset, config: Config) -> Dataset:
+    """Return `training_data` with a row for each label, and off-topic rows as one more class."""
+    rows = rows.a_row_per_label()
+    if config.rising or config.falling:  # which take two classes and no third
+        return rows
+    return off_topic.as_a_class(rows, prior_class(config).off_topic_label(config))
 
 
 def judged_positions(dataset: Dataset, split: str) -> Ints:

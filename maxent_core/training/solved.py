@@ -1,6 +1,8 @@
 """What the steps of a fit have found, and the model and the report that follow from it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from maxent_core.base.notices import Notice
 from maxent_core.config import Config
@@ -11,8 +13,9 @@ from maxent_core.features.codes import code_notices
 from maxent_core.features.continuous import knot_notices
 from maxent_core.model import Model
 from maxent_core.model.classifier import TrainedOn
+from maxent_core.model.off_topic import without_class
 from maxent_core.model.row_hashes import RowHashes
-from maxent_core.priors.base import Prior, Pull
+from maxent_core.priors.base import KeywordNote, Prior, Pull
 from maxent_core.problem.prepared import Prepared
 from maxent_core.smoothing import monotone
 from maxent_core.training.calibration import Calibration
@@ -36,16 +39,25 @@ class Solved:
 
     def fit(self, given: Dataset) -> Fit:
         """`given` is the data set before the settings split it, for the model to know again."""
-        model, notices = self._model(given), []
+        model = without_class(self._model, self.prepared.dataset.off_topic_class)
+        label, options = next(iter(given.columns("label")), None), given.options.row_options()
+        trained_on = TrainedOn(label, self.rows.sizes(), given.fingerprint, row_options=options)
+        model, notices = replace(model, origin=given.origin, trained_on=trained_on), []
         if self.asked.keep:
             model, notice = thresholds.with_abstain_threshold(model, self.rows.part("dev"))
             notices.append(notice)
         notices += (*monotone.notices(model), *thresholds.threshold_notices(model))
         return Fit(model, self._report(model, notices), self.solution.duals)
 
-    def _model(self, given: Dataset) -> Model:
+    @property
+    def keyword_notes(self) -> tuple[KeywordNote, ...]:
+        notes = self.prior.review(self.prepared, self._model)
+        return tuple(own for own in notes if own.label != self.prepared.dataset.off_topic_class)
+
+    @cached_property
+    def _model(self) -> Model:
+        """The model as it was solved for, with any off-topic class among the others."""
         prior, prepared, posed = self.prior, self.prepared, self.pull.posed
-        label = next(iter(given.columns("label")), None)
         hashes = RowHashes.of(prepared.train.inputs, posed.features.roles)
         model = Model(
             posed.features,
@@ -54,13 +66,9 @@ class Solved:
             self.asked,
             self.solution.mean,
             self.calibration.temperature,
-            origin=given.origin,
             readings=prior.readings,
             scales=posed.scales,
             training_rows=float(prepared.effective_weights(self.asked.class_weight).sum()),
-            trained_on=TrainedOn(
-                label, self.rows.sizes(), given.fingerprint, row_options=given.options.row_options()
-            ),
             row_hashes=(*prior.row_hashes, *hashes),
             term_means=prior.term_means,
         )
@@ -68,12 +76,21 @@ class Solved:
             return model
         return replace(model, term_means=term_means(model, posed, prepared.train.row_weights))
 
+    def _unlearned(self, model: Model) -> Iterator[Notice]:
+        is_offered = self.rows.labelled_off_topic or self.prior.off_topic_label(self.asked)
+        if is_offered and not model.off_topic and self.pull.posed.signs:
+            message = (
+                "Beside curves that must rise or fall, off-topic rows teach the model nothing."
+            )
+            yield Notice("off-topic-unlearned", message, is_grave=True)
+
     def _report(self, model: Model, of_the_model: list[Notice]) -> Report:
         solution, learned = self.solution, self.pull.posed.learned
         scored = scored_splits(model, self.prepared, self.pull.posed, solution)
         notices = (
             *self.rows.notices,
             *ignored_settings(self.asked, set(self.rows.roles.values())),
+            *self._unlearned(model),
             *self.prior.notices,
             *self.pull.notices,
             *(learned.notices if learned else ()),

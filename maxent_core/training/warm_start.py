@@ -6,6 +6,7 @@ import numpy as np
 
 from maxent_core.base.arrays import Floats
 from maxent_core.config import Config
+from maxent_core.model.off_topic import with_class
 from maxent_core.problem.prepared import Prepared
 from maxent_core.training.results import Fit
 
@@ -21,10 +22,11 @@ def warm_start(
     is_same_path &= not (config.brings_prior or config.scale == "joint")
     if not (is_same_path and before.sigma2 < config.sigma2 < math.inf):
         return None
+    weights = with_class(earlier.model).weights
     if earlier.duals is None:
-        return earlier.model.weights, None
+        return weights, None
     # W − M is σ² Xᵀ(Y − A). Moving A towards Y keeps that true, and keeps each row a distribution.
     share = before.sigma2 / config.sigma2
     duals = share * earlier.duals
     duals[np.arange(len(duals)), prepared.labels["train"]] += 1 - share
-    return earlier.model.weights, duals
+    return weights, duals

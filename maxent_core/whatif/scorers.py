@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from maxent_core.export.description import describe_model, why_not_describable
+from maxent_core.export.description import describe_model, scoring_weights, why_not_describable
 from maxent_core.model import Model
 
 # More weights than this are rounded to steps, which packs them into about a sixth.
@@ -37,15 +37,16 @@ def packed_scorer(model: Model, sent: set[str]) -> dict[str, Any]:
     if digest not in sent:
         sent.add(digest)
         own["features"] = _deflated(features)
-    if model.weights.size <= _MOST_EXACT:
-        step, weights = None, model.weights.astype("<f8")
+    weights = scoring_weights(model)
+    if weights.size <= _MOST_EXACT:
+        step, weights = None, weights.astype("<f8")
     else:
-        largest = float(np.abs(model.weights).max()) or 1.0
+        largest = float(np.abs(weights).max()) or 1.0
         # Plain counts make a longer row than weighted terms, which takes finer steps.
         is_counted = model.features.text and model.features.text.idf is None
         step = _STEP * model.temperature / (4 if is_counted else 1)
         step = max(min(step, largest / 200), largest / 32_000)
-        weights = np.rint(model.weights / step).astype("<i2")
+        weights = np.rint(weights / step).astype("<i2")
     return own | {"digest": digest, "step": step, "weights": _deflated(weights.tobytes())}
 
 
