@@ -84,7 +84,8 @@ def test_links_and_anchors_lead_somewhere(page):
 
 def test_every_picture_is_shown():
     linked = {file for page in PAGES for file, _ in links(page)}
-    assert set((ROOT / "docs").rglob("*.png")) - linked == set()
+    pictures = {file for file in (ROOT / "docs").rglob("*") if file.suffix in (".png", ".gif")}
+    assert pictures - linked == set()
 
 
 def measured(section, row, column):

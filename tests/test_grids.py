@@ -52,7 +52,7 @@ def test_the_table_on_atis(public_data):
     expected = stats.binomtest(int((ours & ~flat).sum()), int((ours != flat).sum())).pvalue
     assert cells["scaled-mean", "inf"]["p_value"] == pytest.approx(expected)
     shown = maxent("table", public_data / "atis.csv.gz")
-    assert "Reusing 25 fits" in shown.err
+    assert "Reusing 25 fits" in shown.err and "has no effect" not in shown.err
     assert all(words in shown.out for words in ("another split", "95.40*†", "Holm", "Seconds"))
 
 

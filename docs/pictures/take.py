@@ -98,7 +98,57 @@ def lecture(visitor: Visitor) -> None:
     shoot(visitor, "splines", "in the wrong range")
 
 
-SCENES = {scene.__name__: scene for scene in (keywords, label, why, table, lecture)}
+def what_if(visitor: Visitor) -> None:
+    """Record the README's animation: a prior is chosen, σ² is dragged, and a text is typed."""
+    page, frames = visitor.page, []
+
+    def record(milliseconds: int) -> None:
+        page.wait_for_timeout(60)
+        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        frames.append((picture.quantize(96, dither=Image.Dither.NONE), milliseconds))
+
+    def ready(said: str) -> None:
+        expect(visitor.text(said)).to_be_visible()
+        visitor.settle()
+        visitor.await_frames()
+
+    visitor.open()
+    ready("test rows right")
+    record(1500)
+    visitor.select("prior_mean", "TF*IDF")
+    ready("Changed:")
+    record(2200)
+    last = int(visitor.slider("sigma2").get_attribute("max") or 0)
+    own = int(visitor.slider("sigma2").input_value())
+    visitor.drag("sigma2", own / last)
+    for stop in [*range(own - 1, 0, -1), *range(2, own + 1)]:
+        box = visitor.slider("sigma2").bounding_box()
+        page.mouse.move(box["x"] + 8 + (box["width"] - 16) * stop / last, box["y"] + 8)
+        record(1400 if stop == 1 else 300)
+    page.mouse.up()
+    message = page.locator(".whatif textarea")
+    message.fill("")
+    for word in [
+        "you ",
+        "charged ",
+        "me ",
+        "twice ",
+        "so ",
+        "I ",
+        "want ",
+        "my ",
+        "money ",
+        "back",
+    ]:
+        message.press_sequentially(word)
+        record(2500 if word == "back" else 350)
+    (first, *others), durations = zip(*frames, strict=True)
+    first.save(
+        HERE / "what-if.gif", save_all=True, append_images=others, duration=durations, loop=0
+    )
+
+
+SCENES = {scene.__name__: scene for scene in (keywords, label, why, table, lecture, what_if)}
 
 if __name__ == "__main__":
     expect.set_options(timeout=60_000)

@@ -77,9 +77,8 @@ def show(grid: "Grid", seconds: float | None, reports: list[Path] | None, as_jso
         from maxent_core.plots.experiments import experiment_figure
 
         write_reports(reports, analysis, experiment_figure(analysis), grid.data_name)
-    notices = list(dict.fromkeys(n for run in grid.runs.values() for n in run.report.notices))
-    console.notify(notices)
-    say_analysis(analysis, as_json, grid=grid.id, seconds=seconds, notices=notices)
+    console.notify(grid.notices)
+    say_analysis(analysis, as_json, grid=grid.id, seconds=seconds, notices=grid.notices)
 
 
 def say_analysis(analysis: "Analysis", as_json: bool, **more: Any) -> None:

@@ -1,6 +1,7 @@
 """A grid of fits: what is to be run, and what has been."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from itertools import count
@@ -8,6 +9,7 @@ from typing import Any
 
 from maxent_core.base import limits
 from maxent_core.base.errors import counted
+from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.evaluation.folds import Draw
 from maxent_core.store.encoding import decoding
@@ -74,6 +76,12 @@ class Grid:
     @property
     def is_complete(self) -> bool:
         return len(self.runs) == len(self.plan.cells)
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Return each of its runs' notices once. A setting is idle only if it is so in them all."""
+        counts = Counter(n for run in self.runs.values() for n in dict.fromkeys(run.report.notices))
+        return [n for n in counts if n.code != "ignored-setting" or counts[n] == len(self.runs)]
 
     def describe(self) -> str:
         return f"{len(self.runs)} of {counted(len(self.plan.cells), 'fit')} done"

@@ -116,18 +116,19 @@ def notices(config: Config, stop: Stop, passes: int, kept_step: int) -> Iterator
 
 
 def _kept_the_start(config: Config) -> Notice:
+    go_on = Cure("no_early_stopping")
     if config.prior and (config.start != "flat" or config.solver == "dual"):
-        kept, advice = (
-            "the untrained oracle's",
-            "choose a smaller scale k, such as the held-out one",
+        return Notice(
+            "prior-kept",
+            "The prior alone suits the dev rows better than any pass of training did, so early "
+            "stopping kept it as the model. To train on regardless, turn early stopping off.",
+            go_on,
         )
-    else:
-        kept = "all zero"
-        advice = "start from the oracle too" if config.prior else "lower the step size or σ²"
+    advice = "start from the oracle too" if config.prior else "lower the step size or σ²"
     return Notice(
         "untrained",
-        f"No pass improved on the start for the dev rows, so the model's weights are {kept}. "
+        "No pass improved on the start for the dev rows, so the model's weights are all zero. "
         f"Turn early stopping off, or {advice}.",
-        Cure("no_early_stopping"),
-        is_grave=not config.brings_prior,
+        go_on,
+        is_grave=True,
     )

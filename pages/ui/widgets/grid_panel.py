@@ -103,8 +103,7 @@ def _draw(grid: Grid, kind: str, is_running: bool) -> None:
         figure = experiment_figure(analysis)
         with st.container():
             # Runs on other folds say the same with other numbers, so the first speaks for them.
-            found = [notice for run in grid.runs.values() for notice in run.report.notices]
-            text.grave_notices({notice.code: notice for notice in reversed(grave(found))}.values())
+            text.grave_notices({own.code: own for own in reversed(grave(grid.notices))}.values())
         results.show(analysis, figure, kind)
         if not is_running:
             results.downloads(analysis, figure, grid.data_name, kind)
