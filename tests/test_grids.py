@@ -262,6 +262,8 @@ def test_the_table_names_losses_and_untrained_cells(public_data):
     for cell in table["cells"]:
         report = RunStore().run(cell["runs"][0]).report
         assert cell["untrained"] == (report.kept_step == 0) == (cell["setting"] != "flat")
+        assert cell["untrained"] == ("prior-kept" in [notice.code for notice in report.notices])
+        assert not any(notice.is_grave for notice in report.notices)
         assert cell["worse"] == (cell["setting"] != "flat")
         assert cell["seconds"] == pytest.approx(report.seconds["fit"] + report.seconds["oracle"])
     sentences = " ".join(table["sentences"])

@@ -15,7 +15,6 @@ GREY = "#8A8F98"
 FAINT = "rgba(128,128,128,0.18)"
 DASHES = ("solid", "dash", "dot", "dashdot")
 SEQUENTIAL = [[0, "rgba(0,114,178,0.04)"], [1, "rgba(0,114,178,1)"]]
-DIVERGING = [[0, "#D55E00"], [0.5, "rgba(200,200,200,0.15)"], [1, "#0072B2"]]
 PERCENT: Spec = {"tickformat": ".1~%"}
 LEGEND_ABOVE: Spec = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
 _AXIS = {

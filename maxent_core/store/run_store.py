@@ -73,11 +73,6 @@ class RunStore:
             entries = [RunEntry(*row) for row in connection.execute(query)]
         return [replace(entry, data=key_parts(entry.data)[0]) for entry in entries]
 
-    def next_id(self) -> int:
-        with self.database.transaction() as connection:
-            query = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'runs'"
-            return connection.execute(query).fetchone()[0]
-
     def rename(self, run_id: int, name: str) -> None:
         if not name.strip():
             raise InputError("A run's name can't be empty.")

@@ -10,7 +10,7 @@ from maxent_core.config.resolving import resolve
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import Dataset
 from maxent_core.evaluation.folds import Draw
-from maxent_core.training import Report, training_data
+from maxent_core.training import Report
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +52,6 @@ class Run:
     def drawn_from(self, dataset: Dataset) -> Dataset:
         """The rows of its stored data set that it was given, read as its own file was."""
         return replace(self.draw.of(dataset), readings=self.report.readings or dataset.readings)
-
-    def rows_of(self, dataset: Dataset) -> Dataset:
-        """Its stored data set, split as it was in training."""
-        return training_data(self.drawn_from(dataset), self.config)
 
 
 @dataclass(frozen=True)
