@@ -29,19 +29,13 @@ Change = Callable[[Any], Callable[[], object]]
 class Measured:
     what: str
     seconds: Sequence[float]
-    # The target is so many lessons, on top of the core's own seconds for each fit.
-    lessons: float | None = None
+    # The seconds that the same fits take in Python.
     core: Sequence[float] = ()
 
     def row(self, lesson: float) -> list[str]:
         took = f"{median(self.seconds):.2f} s (worst {max(self.seconds):.2f})"
-        row = [self.what, took, f"{median(self.seconds) / lesson:.1f}"]
-        if self.lessons is None:
-            return [*row, "", ""]
-        targets = [own + self.lessons * lesson for own in self.core or [0] * len(self.seconds)]
-        ratio = median(took / target for took, target in zip(self.seconds, targets, strict=True))
-        target = f"the core's {median(self.core):.2f} s + 1.5 lessons" if self.core else "1 lesson"
-        return [*row, target, f"{ratio:.2f}×"]
+        core = f"{median(self.core):.2f} s" if self.core else ""
+        return [self.what, took, f"{median(self.seconds) / lesson:.1f}", core]
 
 
 def typed(key: str, text: object) -> Change:
@@ -125,13 +119,13 @@ class Training:
         # As in the dashboard, each fit finds the features of those before it.
         cache = FeatureCache()
         core = [timed(partial(train, self.dataset, own, cache=cache))[1] for own in configs]
-        return Measured(f"{what}, to the final result", seconds, 1.5, core[1:])
+        return Measured(f"{what}, to the final result", seconds, core[1:])
 
     def sigma2s(self, name: str) -> Iterator[Measured]:
         changes = [typed("set_sigma2", sigma2) for sigma2 in (3, 30, 10, 300, 20)]
         yield self.changes(f"{name}: another σ²", "accurate", changes)
         back = [until_result(self.visitor, change) for change in changes]
-        yield Measured(f"{name}: back to a σ² that was run", back, 1)
+        yield Measured(f"{name}: back to a σ² that was run", back)
 
 
 def knots(visitor: Any) -> Iterator[Measured]:
@@ -173,7 +167,7 @@ def after_restart(visitor: Any, what: str, page: str, chart: str) -> Iterator[Me
         visitor.go("Train")
         link = visitor.page.get_by_test_id("stTopNavLink").filter(has_text=page).last
         seconds.append(until_redrawn(visitor, chart, clicked(link)))
-    yield Measured(f"{what}: opening {page} after a restart", seconds[:1], 1)
+    yield Measured(f"{what}: opening {page} after a restart", seconds[:1])
     yield Measured("… and again, with the model in memory", seconds[1:])
 
 
@@ -215,7 +209,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         measured = list(measure(launch(playwright), Path(folder), options.data))
     lesson = median(measured[0].seconds)
-    header = ["What", "Median", "In lessons", "Target", "Of the target"]
+    header = ["What", "Median", "In lessons", "The fit alone"]
     publish("dashboard", header, [each.row(lesson) for each in measured], options.write)
 
 

@@ -121,11 +121,8 @@ def student(address):
             yield Student(address, http, socket)
 
 
-def hold_class(address, size, preset="auto"):
-    """All at once, each uploads their own file, trains twice and compares. Returns the waits.
-
-    `preset` is the one that the server begins with.
-    """
+def hold_class(address, size):
+    """All at once, each uploads their own file, trains twice and compares. Returns the waits."""
     calls = pd.read_csv(app_folder() / "sample_data" / "call_routing.csv")
 
     def attend(number):
@@ -134,7 +131,7 @@ def hold_class(address, size, preset="auto"):
             waits = {
                 "upload": own.upload(name, calls.drop(index=number).to_csv(index=False).encode())
             }
-            waits["first run"] = own.wait_for(f"#1 {preset} · Converged", "train")
+            waits["first run"] = own.wait_for("#1 auto · Converged", "train")
             waits["second run"] = own.train(number + 1)
             waits["compare"] = own.wait_for("sign test", "compare")
         runs = {
@@ -145,7 +142,7 @@ def hold_class(address, size, preset="auto"):
             and "points" not in words
             and "level" not in words
         }
-        assert runs == {f"#1 {preset}", f"#2 {preset}, σ² {number + 1}"}
+        assert runs == {"#1 auto", f"#2 auto, σ² {number + 1}"}
         assert all(name in words for words in own.seen if "student-" in words)
         return waits
 
