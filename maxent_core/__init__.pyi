@@ -7,6 +7,8 @@ from .data.loading import load_dataset as load_dataset
 from .estimator import MaxEntClassifier as MaxEntClassifier
 from .experiments.all_rows import Folds as Folds
 from .experiments.all_rows import cross_validate as cross_validate
+from .experiments.column_path import ColumnPath as ColumnPath
+from .experiments.column_path import column_path as column_path
 from .experiments.label_check import suspect_rows as suspect_rows
 from .experiments.tuning import Goal as Goal
 from .experiments.tuning import Tuning as Tuning

@@ -151,6 +151,8 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         interaction: Any = None,
         rising: Any = None,
         falling: Any = None,
+        most_columns: int | None = None,
+        leave_out: Any = None,
         target_class: Any = None,
         costs: str | float | tuple[float, float] | None = None,
         threshold: float | None = None,
@@ -252,6 +254,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
             if notice.is_grave or notice.code == "ignored-setting":
                 warnings.warn(notice, UserWarning, stacklevel=2)
         self.model_, self.report_, self.n_iter_ = fit.model, fit.report, fit.report.passes
+        self._inputs = list(roles)
         self.loss_curve_ = [point.train_loss for point in fit.report.history]
         self.feature_importances_ = (
             column_importances(fit.model, dataset) if len(dataset) else np.zeros(len(roles))
@@ -317,7 +320,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         features, columns = self.model_.features, self._input_names(input_features)
         if not features.roles:  # a sparse matrix
             return columns
-        renamed = dict(zip(features.roles, map(str, columns), strict=True))
+        renamed = dict(zip(self._inputs, map(str, columns), strict=True))
         names = []
         for block in features.blocks:
             own = block.names()

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from maxent_core.experiments.tuning import Goal
     from maxent_core.explain.evaluation import Evaluation
     from maxent_core.model import Model
-    from maxent_core.training import Fit, Progress, Report
+    from maxent_core.training import FeatureCache, Fit, Progress, Report
 
 Out = Annotated[Path | None, typer.Option(metavar="MODEL", help="Write the model to this file.")]
 Store = Annotated[
@@ -109,8 +109,12 @@ def run(
     if dataset.off_topic is not None and not is_set:
         config = config.replace(keep=_USUAL_SHARE_KEPT)
     console.notify(flags.without_effect(config, set(dataset.roles.values())))
+    from maxent_core.training import FeatureCache
+
+    cache = FeatureCache(3)
     if goal is None:
-        finish(dataset, train_with_bar(dataset, config), output, seconds)
+        fit = train_with_bar(dataset, config, cache)
+        finish(dataset, fit, output, seconds, _column_path(dataset, config, cache, output))
         return
     from maxent_core.experiments.tuning import findings, tune
 
@@ -118,16 +122,38 @@ def run(
         tuning = tune(
             dataset, config, goal, workers=workers, watch=lambda t: bar.show(t.describe())
         )
-    analysis, fit = findings.analyse(tuning), train_with_bar(dataset, tuning.config)
+    analysis, fit = findings.analyse(tuning), train_with_bar(dataset, tuning.config, cache)
     fit = replace(fit, report=replace(fit.report, notices=(*fit.report.notices, tuning.notice)))
     if not output.as_json:
         console.say_analysis(analysis)
         console.say()
     found = {"trials": analysis.records, "sentences": analysis.sentences}
+    found |= _column_path(dataset, tuning.config, cache, output)
     finish(dataset, fit, output, seconds | {"tune": tuning.seconds}, found)
 
 
-def train_with_bar(dataset: "Dataset", config: "Config") -> "Fit":
+def _column_path(
+    dataset: "Dataset", config: "Config", cache: "FeatureCache", output: Output
+) -> dict[str, Any]:
+    """Whoever limits the columns is shown what other limits would give. Return it for the JSON."""
+    if not config.most_columns:
+        return {}
+    from maxent_core.experiments.column_path import column_path
+
+    try:
+        with console.working("Trying other numbers of columns"):
+            path = column_path(dataset, config, cache=cache)
+    except InputError:  # there is nothing to choose from, or no row to judge by
+        return {}
+    if not output.as_json:
+        console.say_table(path.lines())
+        console.say(f"{path.describe()}\n")
+    return {"column_path": path.to_dict()}
+
+
+def train_with_bar(
+    dataset: "Dataset", config: "Config", cache: "FeatureCache | None" = None
+) -> "Fit":
     from maxent_core.training import train
 
     with console.working("Training") as bar:
@@ -137,7 +163,7 @@ def train_with_bar(dataset: "Dataset", config: "Config") -> "Fit":
                 console.notify([progress.describe()])
             bar.show(progress.describe())
 
-        return train(dataset, config, watch=watch)
+        return train(dataset, config, cache=cache, watch=watch)
 
 
 def finish(

@@ -50,6 +50,8 @@ def _settings_of(earlier: GivenFile) -> dict[str, Any]:
             limits.UNPACKED_BYTES.check(archive.getinfo("model.json").file_size, earlier.title)
             fields = json.loads(archive.read("model.json"))
         settings = dict(fields["config"])
+        for way in settings.keys() & {"rising", "falling"}:  # it may have left such a column out
+            settings[way] = [column for column in settings[way] if column in fields["roles"]]
         if drawn := curves(settings.get("prior_curves")):
             settings["prior_curves"] = drawn.unpacked(fields["drawn_curves"])
         return settings

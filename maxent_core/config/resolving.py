@@ -29,6 +29,10 @@ def resolve(config: Config, roles: Collection[str]) -> Config:
         plain["mask"] = False
     if "number" not in roles:
         plain["codes"] = ()
+    if config.prior_model:
+        plain["leave_out"] = ()
+    if config.prior_model or not roles & {"number", "category"}:
+        plain["most_columns"] = 0
     if config.learns_variances and (config.prior_model or roles & {"number", "category"}):
         is_sigma2_used = config.prior_model or roles & {"text", "sparse"}
         return config.replace(**plain, sigma2=config.sigma2 if is_sigma2_used else Config.sigma2)
@@ -61,6 +65,8 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
         is_inherited = False  # they leave no features of their own
     if config.prior_model and is_inherited and name not in ("min_count", "mask"):
         return "the features are the earlier model's."
+    if config.prior_model and group == "Columns":
+        return "the columns are the earlier model's."
     if name == "interaction" and is_learned:
         return None  # categories pair up too
     if (
@@ -89,7 +95,7 @@ def why_no_effect(name: str, config: Config, roles: Collection[str]) -> str | No
             return None
         case "variance_factor" if not is_learned:
             return "no variances are learned here, and σ² sets the freedom."
-        case "variances" if not {"number", "category"} & set(roles):
+        case "variances" | "most_columns" if not {"number", "category"} & set(roles):
             return "this data has no numbers or categories."
         case "variances" if config.variances == "learned" and not is_learned:
             return f"{config.solver} takes one σ²."

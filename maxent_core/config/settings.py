@@ -473,6 +473,24 @@ class Config:
         "A number column along which the chance of the target class never rises. For two classes.",
         parsers.column_names,
     )
+    most_columns: int = _setting(
+        0,
+        "Most columns",
+        "Columns",
+        "Use only so many input columns: those that do best together on the training rows. The "
+        "model then needs no others. With 0, it uses all.",
+        parsers.whole(0, 1_000_000),
+    )
+    leave_out: tuple[str, ...] = _setting(
+        (),
+        "Switched off",
+        "Columns",
+        "A column, or a pair such as age*income, that the model is to do without. The rows and "
+        "their splits stay the same, so that the runs compare row by row.",
+        parsers.column_names,
+        "number",
+        "category",
+    )
 
     def __init__(self, **settings: Any) -> None:
         self._set(default_preset(settings), settings)

@@ -26,6 +26,7 @@ _NOT_SWEEPABLE = (
     "interaction",
     "rising",
     "falling",
+    "leave_out",
     "target_class",
     "encoder",
     *OWN_PRIOR_SETTINGS,
@@ -41,6 +42,7 @@ _USUAL_VALUES = {
     "delta": "0.1, 0.3, 0.5, 0.7, 0.9",
     "alpha": "0.01, 0.1, 1",
     "learning_rate": "0.01, 0.02, 0.05, 0.1, 0.3",
+    "most_columns": "2, 4, 8, 16, 0",
     "knots": "2, 4, 6, 8, 12",
     "word_ngrams": "1, 1-2, 1-3",
     "char_ngrams": "none, 2-4, 2-5, 3-6",
@@ -63,7 +65,7 @@ def sweepable(dataset: Dataset) -> list[str]:
     return [
         name
         for name in SWEEPABLE
-        if (has_table or name != "variances")
+        if (has_table or name not in ("variances", "most_columns"))
         and (
             name in ("sigma2", "variances")
             or (role := needs.get(SETTINGS[name].group)) is None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from maxent_core.base.arrays import Floats
-from maxent_core.data.dataset import Dataset
+from maxent_core.data.dataset import FEATURE_ROLES, Dataset
 from maxent_core.explain.background import background, thinned
 from maxent_core.explain.pair_effects import Bins, PairEffect
 from maxent_core.features.block import Block
@@ -81,11 +81,12 @@ class Importances:
 
 def column_importances(model: Model, dataset: Dataset) -> Floats:
     """Return the columns' importances over the training rows, as shares that sum to 1."""
-    if len(model.features.roles) == 1:
+    columns = [name for name, role in dataset.roles.items() if role in FEATURE_ROLES]
+    if len(columns) == 1:
         return np.ones(1)
     rows = background(model, dataset)
     if model.features.roles:
-        found = Importances(model, rows).by_column().to_numpy()
+        found = Importances(model, rows).by_column().reindex(columns, fill_value=0).to_numpy()
     else:
         found = _feature_importances(model, thinned(rows, _MOST_ROWS))
     return found / (found.sum() or 1)

@@ -1,6 +1,6 @@
 """Two number columns together: the product of their centred ranks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -65,6 +65,20 @@ class InteractionBlock(Block):
         return parts.product(first, second, [[0, 0]])
 
 
+def pair_of(name: str, columns: Collection[str]) -> frozenset[str] | None:
+    """Return the two columns that a name such as a*b joins. Theirs may hold stars too."""
+    stars = (n for n, character in enumerate(name) if character == "*")
+    sides = (frozenset((name[:star].strip(), name[star + 1 :].strip())) for star in stars)
+    return next(
+        (pair for pair in sides if len(pair) == 2 and all(c in columns for c in pair)), None
+    )
+
+
+def is_left_out(columns: Collection[str], config: Config) -> bool:
+    """Say whether these are the two columns of a pair that is switched off."""
+    return len(columns) == 2 and any(pair_of(name, columns) for name in config.leave_out)
+
+
 def named_pairs(dataset: Dataset, config: Config) -> list[tuple[str, str]]:
     """The pairs of columns that the settings ask for, by name or as "all"."""
     roles = ("number", "category") if config.learns_variances else ("number",)
@@ -73,15 +87,12 @@ def named_pairs(dataset: Dataset, config: Config) -> list[tuple[str, str]]:
         numbers = dataset.columns("number")
         count = len(numbers) * (len(numbers) - 1) // 2
         limits.MATRIX_CELLS.check(count * 20_000, f"{count:,} interactions")
-        return list(combinations(numbers, 2))
+        return [pair for pair in combinations(numbers, 2) if not is_left_out(pair, config)]
 
     def pair(name: str) -> tuple[str, str]:
-        # A column's own name may hold a star, so each one is tried.
-        for star in (n for n, character in enumerate(name) if character == "*"):
-            columns = {name[:star].strip(), name[star + 1 :].strip()}
-            if len(columns) == 2 and columns <= places.keys():
-                first, second = sorted(columns, key=places.__getitem__)
-                return first, second
+        if columns := pair_of(name, places):
+            first, second = sorted(columns, key=places.__getitem__)
+            return first, second
         kind = " or ".join(roles)
         raise InputError(
             f"{quoted(name)} is not two {kind} columns with * between them. "
@@ -89,7 +100,8 @@ def named_pairs(dataset: Dataset, config: Config) -> list[tuple[str, str]]:
             Cure("interaction"),
         )
 
-    return list(dict.fromkeys(pair(name) for name in config.interaction if name != "auto"))
+    pairs = dict.fromkeys(pair(name) for name in config.interaction if name != "auto")
+    return [pair for pair in pairs if not is_left_out(pair, config)]
 
 
 def fit_interactions(

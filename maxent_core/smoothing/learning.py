@@ -18,7 +18,7 @@ from maxent_core.config.columns import MOST_KNOTS
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.codes import column_codes
 from maxent_core.features.continuous import NumberBlock
-from maxent_core.features.interaction import named_pairs
+from maxent_core.features.interaction import is_left_out, named_pairs
 from maxent_core.features.surface import SurfaceBlock
 from maxent_core.smoothing.evidence import Groups, Rows, TablePrior, update_variances
 from maxent_core.smoothing.pairing import with_surfaces
@@ -76,6 +76,9 @@ class _Learner:
             prior = self._updated(replace(prior, groups=_swapped(prior.groups, finer)))
         before = len(prior.groups)
         prior = with_surfaces(prior, train, config, self.rows.most_columns)
+        # Taken out only now, so that switching a pair off changes no other.
+        kept = {b: own for b, own in prior.groups.items() if not is_left_out(b.inputs_used, config)}
+        prior = replace(prior, groups=kept)
         if len(prior.groups) > before or len(prior.rounds) == _FIRST_ROUNDS:
             prior = self._updated(prior)
         if prior.rows and prior.rows is not self.rows:

@@ -67,7 +67,7 @@ def without_rounding_dips(features: FeatureMap, weights: Floats, signs: dict[str
 def notices(model: Model) -> Iterator[Notice]:
     config, label = model.config, model.target_class
     for way, columns in (("rise", config.rising), ("fall", config.falling)):
-        for column in columns:
+        for column in filter(model.features.numbers.__contains__, columns):
             block = model.features.numbers[column]
             own = model.weights[model.features.spans[block]][: block.size]
             ends = block.basis(np.array([1.0, 2.0])) @ (own[:, 1] - own[:, 0])

@@ -76,6 +76,10 @@ class Sampling:
         squares = np.square(self._totals(values - self.average(values))).sum()
         return float(squares * units / (units - 1))
 
+    def margin(self, values: Floats) -> float:
+        """Return half the width of the 95% interval of the values' average."""
+        return self._quantile * math.sqrt(self.variance(values))
+
     def effective_rows(self, marked: Mask) -> float:
         """Return how many independent rows would measure this share as well."""
         if self.is_plain:
@@ -95,7 +99,7 @@ class Sampling:
         """Estimate the mean of values that are never negative."""
         if not len(values):
             return None
-        value, half = self.average(values), self._quantile * math.sqrt(self.variance(values))
+        value, half = self.average(values), self.margin(values)
         return Estimate(value, max(value - half, 0.0), value + half)
 
     def difference(self, differences: Floats | Ints) -> Difference:

@@ -15,6 +15,7 @@ from maxent_core.model.decision import DecisionRule
 from maxent_core.priors import prior_class
 from maxent_core.problem.prepared import FeatureCache
 from maxent_core.training.calibration import calibrate
+from maxent_core.training.columns import with_chosen_columns
 from maxent_core.training.judging import compared
 from maxent_core.training.results import Fit, Progress
 from maxent_core.training.rows import rows_to_fit, training_data
@@ -96,6 +97,7 @@ def _solve(
         config, examples = resolve(asked, rows.roles.values()), rows_to_fit(rows, asked)
         if asked.encoder != config.encoder:  # a folder is stored by its whole path
             asked = asked.replace(encoder=config.encoder)
+        examples, config, of_columns = with_chosen_columns(examples, config, cache)
         prior = prior_class(config).for_rows(examples, config, cache)
         prepared = cache.prepare(examples, config, prior.additions)
         answers = tuple(own for own in prepared.classes if own != examples.off_topic_class)
@@ -115,7 +117,7 @@ def _solve(
 
         calibration = calibrate(prior, prepared, pull, solution)
         seconds["fit"] += solution.seconds + lap()
-    return Solved(rows, asked, prior, prepared, pull, solution, calibration, seconds)
+    return Solved(rows, asked, prior, prepared, pull, solution, calibration, seconds, of_columns)
 
 
 def _reviewed(fit: Fit, solved: Solved, cache: FeatureCache, watch: Watch) -> Fit:

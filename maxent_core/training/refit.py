@@ -6,6 +6,7 @@ import numpy as np
 
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
+from maxent_core.training.columns import input_columns
 from maxent_core.training.driver import train
 from maxent_core.training.results import Fit
 from maxent_core.training.rows import training_data
@@ -15,9 +16,9 @@ from maxent_core.training.solving import Watch
 def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     """Train a fit's model again, on the training, dev and test rows together.
 
-    What held-out rows decided stays: the temperature, the thresholds, and the number of passes if
-    training stopped early. No rows are left to judge the new model on, so `fit.report` remains the
-    estimate of how good it is.
+    What was decided stays: the chosen columns, the temperature, the thresholds, and the number of
+    passes if training stopped early. No rows are left to judge the new model on, so `fit.report`
+    remains the estimate of how good it is.
 
     Parameters
     ----------
@@ -40,6 +41,9 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     >>> model = refit(data, train(data))
     """
     judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
+    if config.most_columns:  # the rows that join might choose others
+        others = {*input_columns(dataset)} - judged.features.roles.keys()
+        config = config.replace(most_columns=0, leave_out=[*config.leave_out, *others])
     used = training_data(dataset, fit.report.config)
     off_topic = used.labelled_off_topic
     if (used.split == "train").all() and not off_topic:

@@ -36,6 +36,8 @@ class Solved:
     solution: Solution
     calibration: Calibration
     seconds: dict[str, float]
+    # On the columns that the settings leave out.
+    notices: tuple[Notice, ...]
 
     def fit(self, given: Dataset) -> Fit:
         """`given` is the data set before the settings split it, for the model to know again."""
@@ -91,6 +93,7 @@ class Solved:
             *self.rows.notices,
             *ignored_settings(self.asked, set(self.rows.roles.values())),
             *self._unlearned(model),
+            *self.notices,
             *self.prior.notices,
             *self.pull.notices,
             *(learned.notices if learned else ()),

@@ -97,12 +97,11 @@ class Workspace:
             return fit
 
         fit = self._fits.get(key, recall)
-        if (fit.model.origin, fit.model.readings) == (dataset.origin, dataset.readings):
+        readings = {c: own for c, own in dataset.readings.items() if c in fit.model.features.roles}
+        if (fit.model.origin, fit.model.readings) == (dataset.origin, readings):
             return fit
         # Another file has the same values, but may write them in another way.
-        return replace(
-            fit, model=replace(fit.model, origin=dataset.origin, readings=dataset.readings)
-        )
+        return replace(fit, model=replace(fit.model, origin=dataset.origin, readings=readings))
 
     def forget(self, key: str) -> None:
         """Delete the files of one of `data_sets`. Its runs stay."""

@@ -19,6 +19,8 @@ from maxent_core.config import (
 from maxent_core.config.carried import RULE_SETTINGS, carried_rules
 from maxent_core.config.given import GivenFile
 from maxent_core.data.dataset import Dataset
+from maxent_core.features.interaction import pair_of
+from maxent_core.training.columns import input_columns
 
 FIRST_PRESET = "auto"
 _USES = ("start", "prior_mean")
@@ -36,10 +38,12 @@ def _names_no_other_column(line: str, dataset: Dataset) -> bool:
 def _pairs_columns(line: str, dataset: Dataset) -> bool:
     """A line without a star, such as "all", names no column."""
     columns = (*dataset.columns("number"), *dataset.columns("category"))
-    stars = [star for star, character in enumerate(line) if character == "*"]
-    return not stars or any(
-        line[:star].strip() in columns and line[star + 1 :].strip() in columns for star in stars
-    )
+    return "*" not in line or bool(pair_of(line, columns))
+
+
+def _is_a_term(line: str, dataset: Dataset) -> bool:
+    columns = input_columns(dataset)
+    return line in columns or bool(pair_of(line, columns))
 
 
 def _is_a_number_column(line: str, dataset: Dataset) -> bool:
@@ -70,6 +74,7 @@ _APPLIES: dict[str, Callable[[str, Dataset], bool]] = {
     "interaction": _pairs_columns,
     "rising": _is_a_number_column,
     "falling": _is_a_number_column,
+    "leave_out": _is_a_term,
     "target_class": _is_a_class,
     "costs": _has_two_classes,
     "threshold": _has_two_classes,
@@ -85,6 +90,8 @@ _OF_THE_DATA = (
     "interaction",
     "rising",
     "falling",
+    "most_columns",
+    "leave_out",
     "target_class",
     "calibrate",
     "abstain_below",

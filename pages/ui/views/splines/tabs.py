@@ -28,8 +28,7 @@ def classes_of(session: Session) -> tuple[list[str], str]:
     return classes, target_class(tuple(classes), session.config().target_class)
 
 
-def _column_box(session: Session, label: str, name: str) -> str:
-    columns = session.dataset.columns("number")
+def _column_box(session: Session, columns: list[str], label: str, name: str) -> str:
     return st.selectbox(label, columns, width=220, **remembered(session, name, columns[0], columns))
 
 
@@ -53,7 +52,7 @@ def regions(session: Session, fit: Fit) -> None:
     if any(session.choices.get(axis) not in numbers for axis in axes):
         session.choices.update(zip(axes, leading_columns(fit.model, train), strict=True))
     with st.container(horizontal=True):
-        x, y = (_column_box(session, axis.capitalize(), axis) for axis in axes)
+        x, y = (_column_box(session, list(numbers), axis.capitalize(), axis) for axis in axes)
     found = decision_regions(fit.model, x, y, train)
     chart(splines.decision_map(found, rows[[x, y]], labels), "regions", "Decision regions", (x, y))
     held = " The other columns are held at their usual values." if rows.shape[1] > 2 else ""
