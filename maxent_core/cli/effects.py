@@ -40,7 +40,7 @@ def command(flags: Flags, data: DataFiles, as_json: Json = False) -> None:
 
     lines = [("term", "importance", "freedom", f"effect on {label}")]
     for term in overview.terms:
-        if not (term.beyond_noise or term.is_hidden):
+        if term.is_noise:
             found = term.verdict
         elif isinstance(effect := overview.effect(term), PairEffect):
             found = effect.describe(label)

@@ -12,11 +12,11 @@ def with_choices(config: Config, **changes: Any) -> Config:
         config = _with_one_variance(config)
     # Another prior takes the place of one that was brought, and the other way round.
     together = OWN_PRIORS["unlabelled"] if config.keywords or config.self_train else ()
-    if config.prior in ("model", "curves"):
-        together = OWN_PRIORS["model"]
     named = changes.keys() & OWN_PRIOR_SETTINGS
     others = {changes[name] for name in changes.keys() & {"start", "prior_mean"}} - {config.prior}
-    if named and named <= set(together):
+    if named == {"prior_curves"}:
+        config = with_curves(config, changes["prior_curves"])
+    elif named and named <= set(together):
         kept = {name: changes.get(name, getattr(config, name)) for name in together}
         config = without_prior(config).replace(**kept)
     elif named or (config.brings_prior and others) or others & OWN_PRIORS.keys():
@@ -35,6 +35,11 @@ def without_prior(config: Config) -> Config:
     """Return the flat settings, which start from zero and pull towards zero."""
     names = ("start", "prior_mean", *OWN_PRIOR_SETTINGS)
     return config.replace(**{name: getattr(Config, name) for name in names})
+
+
+def with_curves(config: Config, file: Any) -> Config:
+    """Return the settings with these drawn curves as the prior, or beside an earlier model."""
+    return (config if config.prior_model else without_prior(config)).replace(prior_curves=file)
 
 
 def without_found_pairs(config: Config) -> Config:

@@ -14,6 +14,8 @@ _VISIBLE_TURN = 0.15
 
 def verdict(beyond_noise: bool, restraint: Restraint | None) -> str:
     """Say in a few words whether a term has an effect."""
+    if restraint and restraint.is_drawn:
+        return "drawn by the user"
     if beyond_noise:
         return "beyond noise"
     if restraint and restraint.hides is not False:
@@ -30,6 +32,8 @@ def describe(
 ) -> str:
     """Say how a column acts on the first of `labels` for which its band shows anything."""
     setting = f"{restraint.describe()} " if restraint else ""
+    if restraint and restraint.is_drawn:
+        return " ".join(filter(None, [restraint.describe(), *claims(labels[0])]))
     if not beyond_noise:
         if restraint and restraint.hides is not False:
             return restraint.describe()

@@ -49,14 +49,24 @@ class TermEffect:
         return self.p_value < NOISE_LEVEL
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether the user drew it. It is then not tested, and its p-value is NaN."""
+        return bool(self.restraint and self.restraint.is_drawn)
+
+    @property
     def is_hidden(self) -> bool:
         """Whether it seems to be noise only because of a setting, or may."""
-        return not self.beyond_noise and bool(self.restraint and self.restraint.hides is not False)
+        is_limited = bool(self.restraint and self.restraint.hides is not False)
+        return is_limited and not (self.beyond_noise or self.is_drawn)
+
+    @property
+    def is_noise(self) -> bool:
+        return not (self.beyond_noise or self.is_hidden or self.is_drawn)
 
     @property
     def verdict(self) -> str:
         said = verdict(self.beyond_noise, self.restraint)
-        is_doubted = self.twin and not (self.beyond_noise or self.is_hidden)
+        is_doubted = self.twin and self.is_noise
         return f"{said}, but {self.twin} may hide it" if is_doubted else said
 
     @property
@@ -168,13 +178,15 @@ class Overview(Displayed):
     @cached_property
     def _matter_together(self) -> list[TermEffect]:
         """The terms within noise, if they are beyond it as a set."""
-        grey = [term for term in self.terms if not (term.beyond_noise or term.is_hidden)]
+        grey = [term for term in self.terms if term.is_noise]
         # A pair that was found by search looks better than it is.
         tested = [term.block for term in grey if not term.pair]
         return grey if self.posterior.joint_p_value(tested) < NOISE_LEVEL else []
 
     def _cautions(self) -> Iterator[str]:
         """Yield what keeps the verdicts from being the whole truth."""
+        if drawn := [term.term for term in self.terms if term.is_drawn]:
+            yield f"Drawn by the user, and so not tested: {listing(drawn)}."
         if hidden := [term for term in self.terms if term.is_hidden]:
             is_sure = all(term.restraint and term.restraint.hides for term in hidden)
             names = listing(term.term for term in hidden)
@@ -188,7 +200,7 @@ class Overview(Displayed):
                 f"The {len(grey):,} terms within noise do matter together: each can stand in for "
                 "others, so don't drop them all."
             )
-        elif twins := sum(bool(term.twin) and not term.beyond_noise for term in self.terms):
+        elif twins := sum(bool(t.twin) and not (t.beyond_noise or t.is_drawn) for t in self.terms):
             yield (
                 f"Of those within noise, {twins:,} closely {'follows' if twins == 1 else 'follow'} "
                 "another column: such columns can matter together, though the rows can't tell "
@@ -206,7 +218,7 @@ class Overview(Displayed):
             "importance": term.importance,
             "beyond_noise": term.beyond_noise,
             "verdict": term.verdict,
-            "p_value": term.p_value,
+            "p_value": None if term.is_drawn else term.p_value,
             "freedom": term.freedom,
         }
         if isinstance(effect := self.effect(term), PairEffect):

@@ -8,6 +8,7 @@ import numpy as np
 from maxent_core.base.errors import counted
 from maxent_core.explain.uncertainty import NOISE_LEVEL, Posterior
 from maxent_core.features.block import Block
+from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.model import Model
 
@@ -24,8 +25,11 @@ class Restraint:
     hides: bool | None
     # Whether the prior bends the curve, so that a turn may be its doing.
     is_shrunk: bool = False
+    is_drawn: bool = False
 
     def describe(self) -> str:
+        if self.is_drawn:
+            return f"{self.doing}{', though the rows show another' * bool(self.hides)}."
         if self.hides is None:
             return f"{self.doing}, which may hide an effect."
         return f"{self.doing}{', and that hides an effect which the rows show' * self.hides}."
@@ -33,10 +37,17 @@ class Restraint:
 
 def restraint_on(model: Model, block: Block, posterior: Posterior) -> Restraint | None:
     """Return what the settings do to a term, if they limit it."""
-    if isinstance(block, NumberBlock) and (limits := list(_limits(model, block, posterior))):
+
+    def hides(block: NumberBlock | CategoryBlock) -> bool | None:
         p_value = posterior.p_value_of_rest(block)
-        hides = None if p_value is None else p_value < NOISE_LEVEL
-        return Restraint(". ".join(limits), hides, posterior.is_held_back(block))
+        return None if p_value is None else p_value < NOISE_LEVEL
+
+    drawing = posterior.drawings.get(block.title)
+    if drawing and isinstance(block, NumberBlock | CategoryBlock):
+        doing = f"This effect is the user's own drawing, {drawing.firmness()}"
+        return Restraint(doing, hides(block), is_drawn=True)
+    if isinstance(block, NumberBlock) and (limits := list(_limits(model, block, posterior))):
+        return Restraint(". ".join(limits), hides(block), posterior.is_held_back(block))
     if posterior.is_held_back(block) and posterior.p_value(block) < NOISE_LEVEL:
         config = model.config
         prior = (

@@ -14,6 +14,7 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.model import Model
 from maxent_core.model.classifier import place_of
+from maxent_core.priors.drawn_file import value_text
 from maxent_core.reading.cells.reading import Reading
 
 # Straight lines between a curve's points stay about this close to it.
@@ -71,9 +72,8 @@ class TermTable:
         ((column, values),) = self.values.items()
         if not isinstance(self.block, NumberBlock):
             return values.tolist()
-        if (reading := self.model.readings.get(str(column), Reading())).is_timed:
-            return list(map(reading.show, values))
-        return [repr(value).removesuffix(".0").replace("nan", "") for value in values]
+        reading = self.model.readings.get(str(column), Reading())
+        return [value_text(value, reading) for value in values]
 
     def _of(self, label: str) -> Floats:
         return self.scores[:, place_of(label, self.model.classes)]

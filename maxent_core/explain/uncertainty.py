@@ -19,10 +19,12 @@ from maxent_core.evaluation.scored import label_codes
 from maxent_core.explain.background import background, thinned
 from maxent_core.explain.clustering import design_effects
 from maxent_core.features.block import Block
+from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design
 from maxent_core.features.terms import Scale, Scaling, Term
 from maxent_core.model import Model
+from maxent_core.priors.drawn_file import drawings_of
 from maxent_core.smoothing.screening import Residuals
 from maxent_core.solvers.curvature import Curvature
 from maxent_core.stats.quadratic import tail_probability
@@ -44,7 +46,7 @@ _LARGEST_SCALE = 1000.0
 # this share of the effect.
 _MUCH_LOOSER, _MOST_KEPT = 4.0, 0.85
 _MOST_TESTED_TOGETHER = 400
-_TESTED_FREQUENCIES = 8
+_TESTED_FREQUENCIES, _TESTED_LEVELS = 8, 20
 
 
 class Posterior:
@@ -66,7 +68,7 @@ class Posterior:
         )
         self._weights -= self._weights.mean(axis=1, keepdims=True)
         self._classes, self._is_learned = len(model.classes), bool(model.scales)
-        self._temperature = model.temperature
+        self._temperature, self.drawings = model.temperature, drawings_of(model)
         is_set = not model.scales or model.config.variance_factor < 1
         self._may_hold_back = is_set and model.prior_mean is None
 
@@ -191,7 +193,9 @@ class Posterior:
         return float(self._along_axes(block)[0].sum()) / self._classes
 
     def p_value(self, block: Block) -> float:
-        """Test whether a term has any effect."""
+        """Test whether a term has any effect. NaN for a drawn one, which has one by decree."""
+        if block.title in self.drawings:
+            return math.nan
         p_value = self._wald(*self._along_axes(block), self._design_effects[block])
         is_adapted = isinstance(self._terms[block][0].scale, np.ndarray)
         return min(_ALLOWANCE * p_value, 1.0) if is_adapted else p_value
@@ -208,13 +212,19 @@ class Posterior:
         p_value = self._wald(freedom, weights, max(map(self._design_effects.__getitem__, dense)))
         return min(_ALLOWANCE * p_value, 1.0) if self._is_learned else p_value
 
-    def p_value_of_rest(self, block: NumberBlock) -> float | None:
+    def p_value_of_rest(self, block: NumberBlock | CategoryBlock) -> float | None:
         """Test whether the model's errors still follow a column. None if there are no labels."""
         if (residuals := self._residuals) is None:
             return None
-        ranks = self.rows.inputs[block.column].rank(pct=True).to_numpy()
-        frequencies = np.arange(1, _TESTED_FREQUENCIES + 1)
-        waves = np.nan_to_num(np.cos(np.pi * np.outer(ranks, frequencies)) / frequencies)
+        if isinstance(block, CategoryBlock):
+            levels = pd.Series(block.codes(self.rows.inputs))
+            waves = 1.0 * np.equal.outer(
+                levels.to_numpy(), [*levels.value_counts().index[:_TESTED_LEVELS]]
+            )
+        else:
+            ranks = self.rows.inputs[block.column].rank(pct=True).to_numpy()
+            frequencies = np.arange(1, _TESTED_FREQUENCIES + 1)
+            waves = np.nan_to_num(np.cos(np.pi * np.outer(ranks, frequencies)) / frequencies)
         waves -= np.average(waves, axis=0, weights=residuals.variances + 1e-300)
         # The errors are scaled down by as much as their groups make them alike.
         errors = residuals.errors / math.sqrt(self._design_effects[block])
@@ -252,4 +262,4 @@ def _finest_band(block: NumberBlock, scale: Scale) -> tuple[int, float]:
 
 
 def _matrix(term: Term) -> Floats:
-    return term.scale if isinstance(term.scale, np.ndarray) else term.scale * np.eye(term.size)
+    return term.deviations * np.eye(term.size) if term.matrix is None else term.matrix

@@ -155,6 +155,12 @@ class DrawnUpdate(DrawnPrior, EarlierModelPrior):
             if column not in had
             or (had[column].points, old.get(column)) != (drawing.points, new.get(column))
         }
+        if released := [column for column in had if column not in self._drawings]:
+            told = (
+                f"The new drawings take the place of the earlier model's, so "
+                f"{quoted_listing(released)} may now move as any column does."
+            )
+            self.notices += (Notice("drawings-replaced", told, Cure("prior_curves")),)
         if self._new:
             self.model = self._redrawn(dataset.part("train"))
         key = self.additions.key, config.prior_curves, tuple(new.items()), config.target_class

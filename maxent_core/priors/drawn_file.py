@@ -51,9 +51,9 @@ class Drawing:
         return max(point.leeway for point in self.points)
 
     def firmness(self) -> str:
-        """Say how firmly it is held, to follow the words "drawn by you"."""
+        """Say how firmly it is held."""
         if not self.leeway:
-            return "and held there"
+            return "held as drawn"
         is_even = all(point.leeway == self.leeway for point in self.points)
         return f"with a leeway of {'' if is_even else 'up to '}{self.leeway:g} in log odds"
 

@@ -8,9 +8,11 @@ from maxent_core.evaluation.figures import figures_json
 from maxent_core.evaluation.scored import Scored
 from maxent_core.experiments.analysis import Analysis
 from maxent_core.explain.evaluation import Evaluation
+from maxent_core.priors.drawn_file import drawings_of
 from maxent_core.reading.table import cell_text
 
 MOST_GROUPS = 30
+DRAWN = "Curves that the user drew"
 
 
 def overall_table(evaluation: Evaluation) -> pd.DataFrame:
@@ -41,6 +43,12 @@ def changes_table(evaluation: Evaluation, most: int) -> tuple[str, pd.DataFrame]
     return f"Answers that changed{cut}", table.map(shortened)
 
 
+def drawings_table(evaluation: Evaluation) -> pd.DataFrame:
+    drawings = drawings_of(evaluation.model).values()
+    rows = [(own.column, own.firmness(), own.note or "(none)") for own in drawings]
+    return pd.DataFrame(rows, columns=["column", "how firmly", "the user's note"])
+
+
 def shortened(cell: object, longest: int = 100) -> str:
     text = " ".join(cell_text(cell).split())
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
@@ -60,6 +68,8 @@ def analyse(evaluation: Evaluation, most_changes: int = 20) -> Analysis:
     if evaluation.changes is not None and len(evaluation.changes):
         caption, table = changes_table(evaluation, most_changes)
         tables[caption] = table
+    if len(drawn := drawings_table(evaluation)):
+        tables[DRAWN] = drawn
     title = f"On {evaluation.rows_title} of {evaluation.data.name}"
     return Analysis("evaluation", title, list(map(_flat, records)), tables, evaluation.sentences)
 

@@ -16,10 +16,12 @@ from maxent_core.explain.effects import CategoryEffect, Effect, describe_effect
 from maxent_core.explain.evaluation import Evaluation
 from maxent_core.explain.importance import Importances
 from maxent_core.explain.overview import Overview
+from maxent_core.explain.sketch import Sketch
 from maxent_core.explain.weights import telling_words
 from maxent_core.export import repeating
 from maxent_core.plots import effects, inspection
 from maxent_core.plots import evaluation as plots
+from maxent_core.plots.drawing import drawing_board
 from maxent_core.reports import documents, markup
 from maxent_core.reports import evaluation_tables as tables
 from maxent_core.reports.formats import FORMATS
@@ -89,6 +91,7 @@ def review(
         "Figures": _figures(evaluation),
         "Data and splits": _data(evaluation),
         "Settings": _settings(evaluation),
+        tables.DRAWN: _drawings(evaluation),
         "Two classes": _two_classes(evaluation),
         "Groups": _groups(evaluation),
         "Against the other model": _comparison(evaluation),
@@ -165,6 +168,16 @@ def _settings(evaluation: Evaluation) -> Iterator[str]:
     yield tag("p", f"As in the preset: {'; '.join(others)}.")
 
 
+def _drawings(evaluation: Evaluation) -> Iterator[str]:
+    if len(table := tables.drawings_table(evaluation)):
+        yield tag(
+            "p",
+            "These terms are the user's own belief, and the others were fitted around them. With "
+            "some leeway the rows could move a curve; the plots below show how far they did.",
+        )
+        yield markup.table(table)
+
+
 def _two_classes(evaluation: Evaluation) -> Iterator[str]:
     if not (two := evaluation.two_classes) or not two.auc:
         return
@@ -239,7 +252,8 @@ def _effects(evaluation: Evaluation) -> Iterator[str]:
     if not model.features.table_blocks:
         return
     overview, label = Overview(model, evaluation.data), model.target_class
-    limited = {*model.config.rising, *model.config.falling}
+    drawings = overview.posterior.drawings
+    limited = {*model.config.rising, *model.config.falling, *drawings}
     leading = [term for term in overview.terms if term.beyond_noise][:_MOST_TERMS]
     leading = leading or overview.terms[:2]
     terms = [
@@ -251,7 +265,13 @@ def _effects(evaluation: Evaluation) -> Iterator[str]:
     yield tag("p", f"{overview.describe()} {about}")
     for term in terms:
         effect = overview.effect(term)
-        if isinstance(effect, Effect):
+        if term.is_drawn and isinstance(effect, Effect | CategoryEffect):
+            own = drawings[term.term]
+            sketch = Sketch.of(own, model, effect)
+            figure = drawing_board(sketch, label, overview.rows, own.leeway, effect)
+            figure.update_layout(height=300)
+            sentence = describe_effect(effect, label)
+        elif isinstance(effect, Effect):
             figure, sentence = (
                 effects.curve_with_band(effect, label),
                 describe_effect(effect, label),

@@ -11,10 +11,12 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.evaluation.comparison import Comparison
 from maxent_core.evaluation.scored import Scored
 from maxent_core.model import Model
+from maxent_core.stats.intervals import Z_95
 from maxent_core.stats.significance import LEVEL, p_text
 from maxent_core.training import Fit, Report, training_data
 
 _ROWS_LISTED = 20
+_LEAST_LOSS_SHOWN = 0.0005
 _MOST_CHANGES_NAMED = 4
 
 
@@ -58,6 +60,36 @@ def headline(report: Report, comparison: Comparison | None) -> dict[str, Any]:
             f"({p_text(comparison.p_value)})."
         )
     return {"accuracy": metrics.accuracy, "said": said, "verdict": verdict}
+
+
+def describe_cost(report: Report, baseline: Report, other: str) -> str:
+    """Say what a fit costs on held-out rows. `other` is such as "for the baseline"."""
+    if not (comparison := comparison_of(report, baseline)):
+        return "No held-out row can show what that costs."
+    split = report.headline_split
+    before, after = baseline.scored[split].known, report.scored[split].known
+    _, *shared = np.intersect1d(before.positions, after.positions, return_indices=True)
+    before, after = before.subset(shared[0]), after.subset(shared[1])
+
+    def verdict(is_real: bool, is_better: bool) -> str:
+        return f"{'better' if is_better else 'worse'}, beyond noise" if is_real else "within noise"
+
+    said = (
+        f"On {counted(report.metrics[split].rows, f'{split} row')} the accuracy is "
+        f"{comparison.accuracy_before + comparison.value:.1%}, against "
+        f"{comparison.accuracy_before:.1%} {other} ({len(comparison.mended):,} mended and "
+        f"{len(comparison.broke):,} broken: "
+        f"{verdict(comparison.p_value < LEVEL, comparison.is_better)})"
+    )
+    if not len(after):
+        return f"{said}."
+    gains = before.losses - after.losses
+    gain, error = after.sampling.average(gains), after.sampling.variance(gains) ** 0.5
+    is_real = abs(gain) > max(Z_95 * error, _LEAST_LOSS_SHOWN)
+    return (
+        f"{said}, and the log loss is {after.log_loss:.3f} against {before.log_loss:.3f} "
+        f"({verdict(is_real, gain > 0)})."
+    )
 
 
 def what_changed(fit: Fit, baseline: Fit) -> str:

@@ -9,7 +9,9 @@ function plotly(address) {
 }
 
 function mount(parent, setTriggerValue) {
-  const plot = parent.appendChild(document.createElement("div"));
+  const frame = parent.appendChild(document.createElement("div"));
+  frame.style.position = "relative";
+  const plot = frame.appendChild(document.createElement("div"));
   plot.className = "maxent-chart";
   plot.setAttribute("role", "img");
   plot.onChoice = (event) => {
@@ -23,6 +25,7 @@ function mount(parent, setTriggerValue) {
     const { x0, x1 } = plot.layout.shapes[number];
     setTriggerValue("dragged", [number, (x0 + x1) / 2]);
   };
+  plot.onDrawn = (points) => setTriggerValue("drawn", points);
   new ResizeObserver(() => {
     if (!plot.data || !plot.offsetParent) return;
     if (isNarrow(plot) !== plot.wasNarrow) plot.redraw();
@@ -78,20 +81,28 @@ function draw(plot, data, theme) {
   // A finger must be able to scroll past a chart, and a drag that misses a knot must not zoom.
   if (plot.wasNarrow || data.draggable) layout.dragmode = false;
   plot.style.height = `${layout.height}px`;
+  const movable = layout.meta?.handles;
+  if (movable) {
+    plot.handles ??= new Handles(plot, plot.onDrawn);
+    layout.dragmode = false;
+  }
 
   const config = {
     displaylogo: false,
-    displayModeBar: plot.wasNarrow ? false : "hover",
+    displayModeBar: plot.wasNarrow || movable ? false : "hover",
     modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]],
     toImageButtonOptions: { format: "svg", filename: "figure" },
     edits: { shapePosition: data.draggable },
   };
   plotly(data.plotly).then(async (Plotly) => {
     const isNew = !plot.data;
+    plot.handles?.take(traces, movable);
     await Plotly.react(plot, traces, layout, config);
+    plot.handles?.place();
     if (isNew) {
       plot.on("plotly_click", plot.onChoice);
       plot.on("plotly_relayout", plot.onRelayout);
+      plot.on("plotly_afterplot", () => plot.handles?.place());
     }
   });
 }

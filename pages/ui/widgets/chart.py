@@ -10,7 +10,7 @@ import streamlit as st
 from maxent_core.plots.style import Figure, Spec
 from pages.ui.runtime.hosting import PLOTLY_ADDRESS
 
-_SCRIPT = Path(__file__).with_suffix(".js")
+_SCRIPTS = (Path(__file__).with_name("handles.js"), Path(__file__).with_suffix(".js"))
 
 
 @st.cache_resource(show_spinner=False)
@@ -27,10 +27,12 @@ def chart(
     view: object = "",
     on_click: Callable[[Any], None] | None = None,
     on_drag: Callable[[int, float], None] | None = None,
+    on_draw: Callable[[dict[str, list[float]]], None] | None = None,
 ) -> None:
     """Zoom lasts while `view` stays the same.
 
-    `on_click` gets a point's `customdata`, and `on_drag` a shape's number and its new x.
+    `on_click` gets a point's `customdata`, and `on_drag` a shape's number and its new x. For a
+    figure from `plots.drawing`, `on_draw` gets all the points after one was moved.
     """
 
     def clicked() -> None:
@@ -41,6 +43,10 @@ def chart(
         if on_drag and (moved := st.session_state[key].get("dragged")):
             on_drag(int(moved[0]), float(moved[1]))
 
+    def drawn() -> None:
+        if on_draw and (points := st.session_state[key].get("drawn")):
+            on_draw({name: list(map(float, own)) for name, own in points.items()})
+
     data = {
         "figure": json.dumps(figure) if isinstance(figure, dict) else figure.to_json(),
         "plotly": PLOTLY_ADDRESS,
@@ -49,10 +55,11 @@ def chart(
         "clickable": on_click is not None,
         "draggable": on_drag is not None,
     }
-    component("maxent_chart", _SCRIPT)(
+    component("maxent_chart", *_SCRIPTS)(
         key=key,
         data=data,
         height="content",
         on_clicked_change=clicked,
         on_dragged_change=dragged,
+        on_drawn_change=drawn,
     )

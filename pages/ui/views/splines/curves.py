@@ -25,6 +25,7 @@ from maxent_core.plots import splines
 from maxent_core.plots.effects import MOST_CATEGORIES, category_intervals
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
+from pages.ui.views.splines.drawing import drawing_switch, drawing_view
 from pages.ui.views.splines.knot_editor import KnotEditor
 from pages.ui.views.splines.tabs import classes_of, training_rows
 from pages.ui.widgets import text
@@ -68,8 +69,12 @@ def curves_tab(session: Session) -> None:
         chosen = remembered(session, "number_column", columns[0], columns)
         column = st.selectbox("Column", columns, width=220, **chosen)
         shown = remembered(session, f"classes_{session.data.key}", [first], classes)
-        labels = st.multiselect("Classes", classes, max_selections=6, width=380, **shown) or [first]
-        progress = st.container(width=260)
+        labels = st.multiselect("Classes", classes, max_selections=6, width=300, **shown) or [first]
+        is_drawing = drawing_switch(session, column)
+        progress = st.container(width=210)
+    if is_drawing:
+        drawing_view(session, column, labels[0], progress)
+        return
     if dataset.roles[column] == "category":
         _categories(session, column, labels)
         return
