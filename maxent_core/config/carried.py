@@ -10,7 +10,7 @@ from typing import Any
 
 from maxent_core.base import limits
 from maxent_core.config import parsers
-from maxent_core.config.given import GivenFile, curves
+from maxent_core.config.given import GivenFile
 
 MEANING_SETTINGS = ("encoder", "encoder_use", "encoder_weights")
 # Giving any setting of a rule overrules the whole rule.
@@ -52,8 +52,8 @@ def _settings_of(earlier: GivenFile) -> dict[str, Any]:
         settings = dict(fields["config"])
         for way in settings.keys() & {"rising", "falling"}:  # it may have left such a column out
             settings[way] = [column for column in settings[way] if column in fields["roles"]]
-        if drawn := curves(settings.get("prior_curves")):
-            settings["prior_curves"] = drawn.unpacked(fields["drawn_curves"])
+        if drawn := settings.get("prior_curves"):
+            settings["prior_curves"] = GivenFile.unpacked(str(drawn), fields["drawn_curves"])
         return settings
     except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, LookupError, TypeError):
         return {}

@@ -67,9 +67,13 @@ class GivenFile:
         """Return the content as JSON can hold it."""
         return None if (content := self.at_hand()) is None else base64.b64encode(content).decode()
 
-    def unpacked(self, packed: str | None) -> "GivenFile":
-        """Return this reference with the content that `packed` gave."""
-        return self.of(self.name, base64.b64decode(packed, validate=True)) if packed else self
+    @classmethod
+    def unpacked(cls, reference: str, packed: str | None) -> "GivenFile":
+        """Return the file of this reference, with the content that `packed` gave."""
+        name, digest = reference.rsplit("@", 1)
+        return (
+            cls.of(name, base64.b64decode(packed, validate=True)) if packed else cls(name, digest)
+        )
 
     def read(self) -> bytes:
         if (content := self.at_hand()) is None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from maxent_core.config import Config
+from maxent_core.config.given import GivenFile
 from maxent_core.data.readings import recalled_readings
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock
@@ -128,6 +129,8 @@ def model_fields(model: Model) -> Fields:
     return {
         "classes": model.classes,
         "config": model.config.to_dict(),
+        # The settings only name their files. This one goes along, for reports and updates.
+        "drawn_curves": (drawn := model.config.prior_curves) and drawn.packed(),
         "temperature": model.temperature,
         "origin": model.origin and asdict(model.origin),
         "roles": model.features.roles,
@@ -149,12 +152,14 @@ def model_fields(model: Model) -> Fields:
 
 
 def model_from(fields: Fields) -> Model:
-    blocks = tuple(map(_block, fields["blocks"]))
+    blocks, settings = tuple(map(_block, fields["blocks"])), fields["config"]
+    if drawn := settings.get("prior_curves"):
+        settings = settings | {"prior_curves": GivenFile.unpacked(drawn, fields["drawn_curves"])}
     return Model(
         features=FeatureMap(fields["roles"], blocks, float(fields["bias"])),
         classes=tuple(fields["classes"]),
         weights=fields["weights"],
-        config=Config.from_dict(fields["config"]),
+        config=Config.from_dict(settings),
         prior_mean=fields["prior_mean"],
         temperature=float(fields["temperature"]),
         origin=Origin.from_dict(fields["origin"]),

@@ -15,8 +15,9 @@ from maxent_core.plots.style import GREY, Figure, Spec, line, literal
 from maxent_core.priors.drawn_file import Value
 
 _DRAWN, _FITTED = style.PALETTE[1], style.PALETTE[0]
-# The axis reaches one of these either way, so that it seldom moves, and leaves room to drag.
-_REACHES, _ROOM = 1.25 * 1.6 ** np.arange(20), 1.2
+# The axis reaches one of these either way, with room to drag beyond the first curve. It moves
+# only when a point is dragged to its very end.
+_REACHES, _ROOM, _END = 1.25 * 1.4 ** np.arange(30), 1.4, 1.02
 # A category's three marks stand side by side.
 _BESIDE = 0.2
 
@@ -67,8 +68,9 @@ def drawing_board(
         marks | drawn,
     ]
 
-    heights = [curve, levels, *(np.array(t["y"], float) for t in traces if t.get("meta"))]
-    highest = _ROOM * np.nanmax(np.abs(np.concatenate(heights)))
+    heights = [_END * curve, _END * levels]
+    heights += [own["meta"] * np.array(own["y"], float) for own in traces if "meta" in own]
+    highest = np.nanmax(np.abs(np.concatenate(heights)))
     reach = _REACHES[min(np.searchsorted(_REACHES, highest), len(_REACHES) - 1)]
     y = effect_plots.score_axis(effect.classes, np.array([reach]), range=[-reach, reach])
     y["title"]["text"] = (
@@ -85,7 +87,7 @@ def drawing_board(
     return style.figure(
         traces,
         f"The effect of {literal(effect.column)}",
-        height=400,
+        height=380,
         yaxis=y | {"domain": [0.13, 1], "fixedrange": True, "anchor": "x" if is_curve else "x2"},
         yaxis2={"domain": [0, 0.11], "visible": False, "fixedrange": True},
         bargap=0.05 if is_curve else 0.4,
@@ -131,8 +133,9 @@ def _row_counts(effect: AnyEffect, rows: Dataset, shown: int) -> list[Spec]:
 def _fitted(
     effect: AnyEffect, label: str, apart: list[Value], name: str, colour: str, offset: float
 ) -> list[Spec]:
-    """The grey one is the earlier, which has no band. Traces with `meta` must fit on the axis."""
-    is_earlier, common = colour == GREY, {"name": name, "legendgroup": name, "meta": "fit"}
+    """The grey one is the earlier, which has no band. `meta` is the room that the axis leaves."""
+    is_earlier = colour == GREY
+    common = {"name": name, "legendgroup": name, "meta": _ROOM if is_earlier else 1.0}
     by_value = _levels(effect, label)
     missing = np.full(3, np.nan)
     score, _, high = offset + np.array([by_value.get(v, missing) for v in apart]).reshape(-1, 3).T

@@ -100,6 +100,10 @@ class Prior:
     def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
         return Pull(posed)
 
+    def at_temperature(self, prepared: Prepared, pull: Pull, temperature: float) -> Pull | None:
+        """Return the pull to fit again with, if it depends on what the scores are divided by."""
+        return None
+
     def baselines(self, rows: Dataset) -> dict[str, tuple[Model, Dataset]]:
         """Name the models to beat beside the flat one, each with `rows` as it reads them."""
         return {}

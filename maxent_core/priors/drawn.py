@@ -4,7 +4,7 @@ The other terms are as they would be without, and are fitted around the drawn on
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +21,7 @@ from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scale, Scaling
 from maxent_core.model import Model
 from maxent_core.model.decision import target_class
+from maxent_core.model.off_topic import without_class
 from maxent_core.priors.base import Prior, Pull
 from maxent_core.priors.drawn_file import Drawing, drawings_of, read_drawings, refusal
 from maxent_core.priors.drawn_terms import ColumnBlock, DrawnTerm, by_class, carrier, curve_of
@@ -40,13 +41,6 @@ _MANY_OUTSIDE = 0.1
 
 class DrawnPrior(Prior):
     def __init__(self, dataset: Dataset, config: Config) -> None:
-        super().__init__(dataset, config)
-        self._drawings = self._usable(dataset)
-        # By the block that carries each drawing: its mean weights at the temperature 1.
-        self._means: dict[Block, Floats] = {}
-
-    def _usable(self, dataset: Dataset) -> dict[str, Drawing]:
-        config, roles = self.config, dataset.roles
         if config.sigma2 == math.inf:
             raise InputError("Drawn curves are a prior, and need a finite σ².", Cure("sigma2"))
         if config.solver in ("sga", "gis"):
@@ -54,75 +48,105 @@ class DrawnPrior(Prior):
                 f"The {config.solver} solver takes one σ², and a drawn curve has its own leeway.",
                 Cure("solver", "auto"),
             )
-        drawings = read_drawings(config.prior_curves, roles, dataset.readings)
+        super().__init__(dataset, config)
+        self._drawings = self._usable(dataset)
+        # By the block that carries each drawing, and at the temperature 1.
+        self._means: dict[Block, Floats] = {}
+        self._scales: dict[Block, Scale] = {}
+
+    def _left_out(self, dataset: Dataset) -> set[str]:
+        """Return the columns that are known, and that the model won't have."""
+        return set(dataset.columns("ignored"))
+
+    def _usable(self, dataset: Dataset) -> dict[str, Drawing]:
+        drawings = read_drawings(self.config.prior_curves, dataset.roles, dataset.readings)
+        if unused := sorted(drawings.keys() & self._left_out(dataset)):
+            left_out = f"Left out of the model, though drawn: {quoted_listing(unused)}."
+            self.notices += (Notice("drawing-unused", left_out),)
         columns = [*dataset.columns("number"), *dataset.columns("category")]
-        if stray := [c for c in drawings if c not in columns and roles.get(c) != "ignored"]:
+        if stray := [column for column in drawings if column not in (*columns, *unused)]:
             raise refusal(
                 f"A curve is drawn for {quoted(stray[0])}, which is no number or category column. "
                 f"Those are {quoted_listing(columns, 20) or 'none'}."
             )
-        if unused := [column for column in drawings if column not in columns]:
-            left_out = f"Left out of the model, though drawn: {quoted_listing(unused)}."
-            self.notices += (Notice("drawing-unused", left_out),)
-        return {column: own for column, own in drawings.items() if column in columns}
+        return {column: own for column, own in drawings.items() if column not in unused}
 
-    def _carried(
+    def _carry(
         self, blocks: Iterable[Block], train: Dataset, classes: tuple[str, ...]
-    ) -> dict[Block, tuple[DrawnTerm, Floats]]:
-        """Return, for each of the blocks whose column is drawn, its term and its mean weights."""
-        config, found = self.config, {}
-        signs = monotone.directions(classes, config)
-        is_named = len(classes) == 2 or config.target_class
-        target = target_class(classes, config.target_class) if is_named else ""
+    ) -> dict[Block, Block]:
+        """Work out the drawn terms. Return the block that carries each, by the one it replaces."""
+        config, carriers = self.config, dict[Block, Block]()
+        answers = tuple(label for label in classes if label != train.off_topic_class)
+        signs, is_named = monotone.directions(answers, config), config.target_class
+        target = target_class(answers, config.target_class) if is_named or len(answers) == 2 else ""
         most = max(_MOST_POINTS // max(len(self._drawings), 1), _POINTS_A_CURVE)
         for block in blocks:
             if isinstance(block, ColumnBlock) and (drawing := self._drawings.get(block.column)):
                 term = DrawnTerm(carrier(block, drawing, train, most), drawing, train)
-                mean, is_ruled = term.mean(classes, target, signs.get(block.column, 0))
-                found[block] = term, mean
-                undrawn = len(classes) - len(by_class(drawing, classes, target))
-                self.notices += (*_notices(block, term, is_ruled, undrawn * (len(classes) > 2)),)
-        return found
+                mean = np.zeros((term.block.width, len(classes)))
+                own, is_ruled = term.mean(answers, target, signs.get(block.column, 0))
+                mean[:, np.isin(classes, answers)] = own
+                carriers[block] = term.block
+                self._means[term.block], self._scales[term.block] = mean, term.scale(mean)
+                undrawn = len(answers) - len(by_class(drawing, answers, target))
+                self.notices += (*_notices(block, term, is_ruled, undrawn * (len(answers) > 2)),)
+        return carriers
 
     def pose(self, prepared: Prepared) -> Posed:
         config, train, classes = self.config, prepared.train, prepared.classes
 
         def with_drawings(learned: TablePrior) -> TablePrior:
             assert learned.rows
-            carried, groups = self._carried(learned.groups, train, classes), {}
-            for block, own in learned.groups.items():
-                if block in carried:
-                    term, mean = carried[block]
-                    block, own = term.block, (Group(GIVEN, np.asarray(term.scale(mean)), 1.0),)
-                    self._means[block] = mean
-                groups[block] = own
-            if not carried:
+            if not (carriers := self._carry(learned.groups, train, classes)):
                 return learned
+            given = {b: (Group(GIVEN, np.asarray(own), 1.0),) for b, own in self._scales.items()}
+            blocks = (carriers.get(block, block) for block in learned.groups)
+            groups = {block: given.get(block) or learned.groups[block] for block in blocks}
             # A column that repeats a drawn one may need more freedom now, to make up for it.
             rows = replace(learned.rows, held_scores=_scores(self._means, learned.rows.data.inputs))
             return update_variances(replace(learned, groups=groups), rows, _ROUNDS)
 
         if config.learns_variances:
             return pose(prepared, config, with_drawings)
-        carried = self._carried(prepared.features.blocks, train, classes)
-        self._means = {term.block: mean for term, mean in carried.values()}
-        features = _swapped(prepared.features, {old: own[0].block for old, own in carried.items()})
-        scales = {term.block: term.scale(mean) for term, mean in carried.values()}
-        uniform = Scaling.uniform(features, math.sqrt(config.sigma2))
-        return pose_scaled(prepared, config, _rescaled(uniform, scales))
+        carriers = self._carry(prepared.features.blocks, train, classes)
+        plain = replace(pose(prepared, config), features=_swapped(prepared.features, carriers))
+        return self._with_leeways(prepared, plain, self.temperature)
+
+    def _with_leeways(self, prepared: Prepared, posed: Posed, temperature: float) -> Posed:
+        """Pose the problem again, with the drawn terms' own scales."""
+        scaling = posed.scaling or Scaling.uniform(posed.features, math.sqrt(self.config.sigma2))
+
+        def with_own(scales: Sequence[Scale]) -> tuple[Scale, ...]:
+            return tuple(
+                temperature * self._scales[term.block] if term.block in self._scales else scale
+                for term, scale in zip(scaling.terms, scales, strict=True)
+            )
+
+        again = pose_scaled(
+            prepared, self.config, replace(scaling, scales=with_own(scaling.scales))
+        )
+        return replace(
+            again, learned=posed.learned, scales=with_own(posed.scales or scaling.scales)
+        )
 
     def pull(self, prepared: Prepared, posed: Posed, with_curves: bool) -> Pull:
         pull = super().pull(prepared, posed, with_curves)
         notices = (*pull.notices, *_remarks(self._drawings, posed.features, self.config))
-        self._undrawn = replace(pull, notices=notices)
-        return self.at_temperature(self.temperature) or self._undrawn
+        return self._with_means(replace(pull, notices=notices), self.temperature)
 
-    def at_temperature(self, temperature: float) -> Pull | None:
-        if not self._means:
+    def at_temperature(self, prepared: Prepared, pull: Pull, temperature: float) -> Pull | None:
+        """A drawing speaks of the final probabilities, so its weights allow for the temperature."""
+        if not self._means or temperature == self.temperature:
             return None
-        posed, others = self._undrawn.posed, self._undrawn.weights
+        posed = self._with_leeways(prepared, pull.posed, temperature)
+        return self._with_means(replace(pull, posed=posed), temperature)
+
+    def _with_means(self, pull: Pull, temperature: float) -> Pull:
+        if not self._means:
+            return pull
+        posed = pull.posed
         drawn = np.zeros((posed.features.width, posed.problem.classes))
-        weights = drawn.copy() if others is None else others.astype(float)
+        weights = drawn.copy() if pull.weights is None else pull.weights.astype(float)
         for block, mean in self._means.items():
             span = posed.features.spans[block]
             weights[span] = drawn[span] = temperature * mean
@@ -132,7 +156,7 @@ class DrawnPrior(Prior):
             assert start is not None
             problem = replace(posed.problem, warm=(start + warm[0] if warm else start, None))
             posed = replace(posed, problem=problem)
-        return replace(self._undrawn, posed=posed, weights=weights)
+        return replace(pull, posed=posed, weights=weights)
 
 
 class DrawnUpdate(DrawnPrior, EarlierModelPrior):
@@ -145,8 +169,6 @@ class DrawnUpdate(DrawnPrior, EarlierModelPrior):
     def __init__(self, dataset: Dataset, config: Config) -> None:
         super().__init__(dataset, config)
         self._before = before = self.model
-        if absent := [column for column in self._drawings if column not in self.roles]:
-            raise refusal(f"The earlier model has no column {quoted(absent[0])} to draw for.")
         had = drawings_of(before)
         old, new = (monotone.directions(before.classes, own) for own in (before.config, config))
         self._new = {
@@ -157,12 +179,14 @@ class DrawnUpdate(DrawnPrior, EarlierModelPrior):
         }
         if released := [column for column in had if column not in self._drawings]:
             told = (
-                f"The new drawings take the place of the earlier model's, so "
+                "The new drawings take the place of the earlier model's, so "
                 f"{quoted_listing(released)} may now move as any column does."
             )
             self.notices += (Notice("drawings-replaced", told, Cure("prior_curves")),)
         if self._new:
-            self.model = self._redrawn(dataset.part("train"))
+            self._whole = self._redrawn(self._whole, dataset.part("train"))
+            apart = None if self._whole.classes == before.classes else dataset.off_topic_class
+            self.model = without_class(self._whole, apart)
         key = self.additions.key, config.prior_curves, tuple(new.items()), config.target_class
         self.additions = replace(self.additions, key=key)
 
@@ -170,21 +194,23 @@ class DrawnUpdate(DrawnPrior, EarlierModelPrior):
     def seen_rows(cls, dataset: Dataset, config: Config) -> Mask:
         return EarlierModelPrior.seen_rows(dataset, config)
 
-    def _redrawn(self, train: Dataset) -> Model:
+    def _left_out(self, dataset: Dataset) -> set[str]:
+        carried = read_drawings(self.model.config.prior_curves, dataset.roles, dataset.readings)
+        return {*dataset.roles, *carried} - self.roles.keys()
+
+    def _redrawn(self, model: Model, train: Dataset) -> Model:
         """Return the earlier model with the new drawings, and the same mean score."""
-        model = self._before
         if not len(train):
             raise refusal("The other terms are fitted around a new drawing, and there are no rows.")
         blocks = [block for block in model.features.blocks if block.title in self._new]
-        carried = self._carried(blocks, train, model.classes)
+        carriers = self._carry(blocks, train, model.classes)
         old = {block: model.weights[span] for block, span in model.features.spans.items()}
-        new = {term.block: model.temperature * mean for term, mean in carried.values()}
-        shift = _scores({b: old[b] for b in carried}, train.inputs) - _scores(new, train.inputs)
+        new = {block: model.temperature * mean for block, mean in self._means.items()}
+        shift = _scores({b: old[b] for b in carriers}, train.inputs) - _scores(new, train.inputs)
         shift = np.average(shift, axis=0, weights=train.row_weights) / model.features.bias
-        features = _swapped(model.features, {b: own[0].block for b, own in carried.items()})
-        weights = np.vstack([*map((old | new).__getitem__, features.blocks), model.weights[-1]])
-        weights[-1] += shift
-        return replace(model, features=features, weights=weights)
+        features = _swapped(model.features, carriers)
+        weights = [*map((old | new).__getitem__, features.blocks), model.weights[-1] + shift]
+        return replace(model, features=features, weights=np.vstack(weights))
 
     def _learned_blocks(self, prepared: Prepared) -> list[Block]:
         """What is newly drawn or held stays put, so that the others are freed to make up for it."""
@@ -192,21 +218,23 @@ class DrawnUpdate(DrawnPrior, EarlierModelPrior):
         return [block for block in super()._learned_blocks(prepared) if block.title not in still]
 
     def pose(self, prepared: Prepared) -> Posed:
-        posed, config = EarlierModelPrior.pose(self, prepared), self.config
+        posed = EarlierModelPrior.pose(self, prepared)
+        self._means, self._scales = {}, {}  # the blocks have grown since
         if not len(prepared.train):
             return posed
-        scaling = posed.scaling or Scaling.uniform(prepared.features, math.sqrt(config.sigma2))
-        weights, scales = self._weights(prepared) / self.temperature, {}
-        for term in scaling.terms:
+        usual = posed.scaling or Scaling.uniform(posed.features, math.sqrt(self.config.sigma2))
+        weights = self._weights(prepared) / self.temperature
+        for term in usual.terms:
             if isinstance(block := term.block, ColumnBlock) and term.name in self._drawings:
                 drawn = DrawnTerm(block, self._drawings[term.name], prepared.train)
+                most = math.inf if term.name in self._new else _leeway_of(term.scale)
                 self._means[block] = mean = weights[term.span]
-                most = {} if term.name in self._new else {"most_leeway": _leeway_of(term.scale)}
-                scales[block] = drawn.scale(mean, **most)
-        redone = pose_scaled(prepared, config, _rescaled(scaling, scales))
-        of_bands = _rescaled(replace(scaling, scales=posed.scales or scaling.scales), scales)
-        redone = replace(redone, scales=tuple(of_bands.scales))
-        return with_rehearsal(redone, self.model, prepared, config.seed)
+                self._scales[block] = drawn.scale(mean, most)
+        return self._with_leeways(prepared, posed, self.temperature)
+
+    def _with_leeways(self, prepared: Prepared, posed: Posed, temperature: float) -> Posed:
+        posed = super()._with_leeways(prepared, posed, temperature)
+        return with_rehearsal(posed, self._whole, prepared, self.config.seed)
 
     def baselines(self, rows: Dataset) -> dict[str, tuple[Model, Dataset]]:
         return {name: (self._before, own) for name, (_, own) in super().baselines(rows).items()}
@@ -230,11 +258,6 @@ def _scores(weights: Mapping[Block, Floats], inputs: Inputs) -> Floats:
 
 def _swapped(features: FeatureMap, new: Mapping[Block, Block]) -> FeatureMap:
     return features.with_only(()).with_blocks(new.get(block, block) for block in features.blocks)
-
-
-def _rescaled(scaling: Scaling, scales: Mapping[ColumnBlock, Scale]) -> Scaling:
-    by_block: dict[Block | None, Scale] = {**scales}
-    return replace(scaling, scales=[by_block.get(t.block, t.scale) for t in scaling.terms])
 
 
 def _notices(plain: Block, term: DrawnTerm, is_ruled: bool, undrawn: int) -> Iterator[Notice]:

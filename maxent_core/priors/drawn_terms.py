@@ -1,5 +1,6 @@
 """From a drawing to a term: a block that carries it exactly, its mean weights, and its scale."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -238,9 +239,9 @@ class DrawnTerm:
         rising = scipy.optimize.isotonic_regression(scores, weights=weights).x
         return rising + _LEAST_RISE * np.arange(len(scores))
 
-    def scale(self, mean: Floats, most_leeway: float = _WIDEST) -> Scale:
+    def scale(self, mean: Floats, most_leeway: float = math.inf) -> Scale:
         """Return L, such that the log odds have the drawing's leeway around the `mean`."""
-        leeways = np.minimum(np.nan_to_num(self._leeways, nan=_UNDRAWN), most_leeway)
+        leeways = np.minimum(np.nan_to_num(self._leeways, nan=_UNDRAWN), min(most_leeway, _WIDEST))
         # Log odds are the difference between two classes' scores.
         spreads = leeways / np.sqrt(2)
         if isinstance(self.block, CategoryBlock):

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from maxent_core.base.errors import counted
+from maxent_core.base.errors import InputError, counted
 from maxent_core.config import PRIORS, Config
 from maxent_core.config.choosing import with_curves
 from maxent_core.config.given import GivenFile
@@ -137,11 +137,17 @@ def drawing_view(session: Session, column: str, label: str, progress: DeltaGener
     pinned = baseline.config if baseline.is_pinned else None
     with progress:
         undrawn = _fitted(session, "undrawn fit", undrawn_config, column)
-        drawn = _fitted(session, "drawn fit", config, column) if drawing and undrawn else None
+        drawn, fault = None, None
+        try:
+            drawn = _fitted(session, "drawn fit", config, column) if drawing and undrawn else None
+        except InputError as error:  # the board stays, so that the drawing can be put right
+            fault = error
         earlier = _fitted(session, "pinned fit", pinned, column) if pinned else undrawn
     if not drawing:
         session.choices.pop("drawn fit", None)
     if not (base := next((own for own in (undrawn, drawn) if own and own.effect), None)):
+        if fault:
+            raise fault
         return
     assert base.effect
     model, rows = base.fit.model, training_rows(session.dataset, config)
@@ -171,7 +177,9 @@ def drawing_view(session: Session, column: str, label: str, progress: DeltaGener
     with side:
         _controls(drawings, shown, is_drawn=bool(drawing))
     with st.container(key="drawing_outcome"):
-        if not drawing:
+        if fault:
+            text.error(fault.message)
+        elif not drawing:
             st.text(_invitation(sketch), width="stretch")
         elif drawn and earlier and drawn.config == config:
             _outcome(session, drawn, earlier.fit, label, other)
