@@ -22,6 +22,7 @@ from maxent_core.evaluation.folds import make_folds
 from maxent_core.features.feature_map import require_columns
 from maxent_core.features.interaction import named_pairs, pair_of
 from maxent_core.features.terms import Scaling
+from maxent_core.model import Model
 from maxent_core.priors.drawn_file import read_drawings
 from maxent_core.problem.posed import evidence_rows, pose
 from maxent_core.problem.prepared import FeatureCache, Prepared
@@ -58,6 +59,14 @@ def with_chosen_columns(
         unused = f"The model lacks {quoted_listing(idle)}, so no such curve has to rise or fall."
         notices.append(Notice("rule-unused", unused))
     return rows, config, tuple(notices)
+
+
+def with_columns_of(model: Model, rows: Dataset, config: Config) -> Config:
+    """Return settings that keep the columns which a model has chosen, and choose no more."""
+    if not config.most_columns:
+        return config
+    others = [name for name in input_columns(rows) if name not in model.features.roles]
+    return config.replace(most_columns=0, leave_out=[*config.leave_out, *others])
 
 
 def without_left_out(rows: Dataset, config: Config) -> tuple[Dataset, Config]:

@@ -11,10 +11,11 @@ from maxent_core.config import Config
 from maxent_core.config.choosing import without_prior
 from maxent_core.config.resolving import resolve
 from maxent_core.data.dataset import Dataset
+from maxent_core.model import Model
 from maxent_core.model.decision import DecisionRule
 from maxent_core.priors import prior_class
 from maxent_core.problem.prepared import FeatureCache
-from maxent_core.training.calibration import calibrate
+from maxent_core.training.calibration import Calibration, calibrate
 from maxent_core.training.columns import with_chosen_columns
 from maxent_core.training.judging import compared
 from maxent_core.training.results import Fit, Progress
@@ -77,6 +78,14 @@ def train(
         return _reviewed(fit, solved, cache, watch) if review else fit
 
 
+def train_at(dataset: Dataset, config: Config, temperature: float, watch: Watch | None) -> Model:
+    """Train a model whose temperature is settled already."""
+    rows, watch = training_data(dataset, config), watch or (lambda _: None)
+    with one_blas_thread():
+        solved = _solve(rows, config, FeatureCache(2), watch, temperature=temperature)
+        return solved.fit(dataset).model
+
+
 def _solve(
     rows: Dataset,
     asked: Config,
@@ -85,6 +94,7 @@ def _solve(
     curves: bool = False,
     scale_curves: bool = False,
     after: Fit | None = None,
+    temperature: float | None = None,
 ) -> Solved:
     times = [perf_counter()]
 
@@ -115,7 +125,11 @@ def _solve(
         solution = solve(prepared, pull, prior.config, warm, watch, curves)
         lap()  # The solver's own clock leaves out the time spent on the curves.
 
-        calibration = calibrate(prior, prepared, pull, solution)
+        calibration = (
+            Calibration(temperature) if temperature else calibrate(prior, prepared, pull, solution)
+        )
+        if tempered := prior.at_temperature(prepared, pull, calibration.temperature):
+            pull, solution = tempered, solve(prepared, tempered, prior.config, None, watch, curves)
         seconds["fit"] += solution.seconds + lap()
     return Solved(rows, asked, prior, prepared, pull, solution, calibration, seconds, of_columns)
 

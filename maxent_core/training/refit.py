@@ -6,8 +6,8 @@ import numpy as np
 
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
-from maxent_core.training.columns import input_columns
-from maxent_core.training.driver import train
+from maxent_core.training.columns import with_columns_of
+from maxent_core.training.driver import train_at
 from maxent_core.training.results import Fit
 from maxent_core.training.rows import training_data
 from maxent_core.training.solving import Watch
@@ -41,9 +41,7 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     >>> model = refit(data, train(data))
     """
     judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
-    if config.most_columns:  # the rows that join might choose others
-        others = {*input_columns(dataset)} - judged.features.roles.keys()
-        config = config.replace(most_columns=0, leave_out=[*config.leave_out, *others])
+    config = with_columns_of(judged, dataset, config)  # the rows that join might choose others
     used = training_data(dataset, fit.report.config)
     off_topic = used.labelled_off_topic
     if (used.split == "train").all() and not off_topic:
@@ -58,11 +56,10 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
         rows, split = np.append(rows, dev), np.append(split, np.full(len(dev), "dev", object))
         config = config.replace(max_passes=fit.report.kept_step, solver=fit.report.solver)
     whole = replace(used.subset(rows), split=split, labelled_off_topic=off_topic)
-    model = train(whole, config, watch=watch, curves=False).model
+    model = train_at(whole, config, judged.temperature, watch)
     return replace(
         model,
         config=judged.config,
-        temperature=judged.temperature,
         trained_on=judged.trained_on and replace(judged.trained_on, is_refitted=True),
     )
 

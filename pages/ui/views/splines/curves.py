@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from maxent_core.base.notices import Notice
+from maxent_core.base.progress import listening
 from maxent_core.config import Config
+from maxent_core.config.choosing import without_prior
+from maxent_core.config.resolving import resolve
 from maxent_core.data.samples import true_curve
 from maxent_core.experiments import knot_study
 from maxent_core.explain.distribution import Distributions
@@ -23,9 +26,12 @@ from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.codes import amounts
 from maxent_core.plots import splines
 from maxent_core.plots.effects import MOST_CATEGORIES, category_intervals
+from maxent_core.priors.earlier import earlier_model
+from maxent_core.training.columns import with_chosen_columns, with_columns_of
+from maxent_core.training.rows import rows_to_fit, training_data
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
-from pages.ui.views.splines.drawing import drawing_switch, drawing_view
+from pages.ui.views.splines.drawing import Drawings, drawing_switch, drawing_view
 from pages.ui.views.splines.knot_editor import KnotEditor
 from pages.ui.views.splines.tabs import classes_of, training_rows
 from pages.ui.widgets import text
@@ -64,7 +70,8 @@ class _Curves:
 
 def curves_tab(session: Session) -> None:
     dataset, (classes, first) = session.dataset, classes_of(session)
-    columns = [*dataset.columns("number"), *dataset.columns("category")]
+    if not (columns := _columns_in_use(session)):
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = remembered(session, "number_column", columns[0], columns)
         column = st.selectbox("Column", columns, width=220, **chosen)
@@ -89,6 +96,32 @@ def curves_tab(session: Session) -> None:
         editor.draw()
     if curves:
         _draw(session, curves, labels, editor)
+
+
+def _columns_in_use(session: Session) -> list[str]:
+    """Return the number and category columns that the model has, once that is known."""
+    dataset, config = session.dataset, session.model_config()
+
+    def chosen(job: Job[dict[str, str]]) -> dict[str, str]:
+        rows = rows_to_fit(training_data(dataset, config), config)
+        with listening(lambda _: job.checkpoint()):
+            resolved = resolve(config, rows.roles.values())
+            return with_chosen_columns(rows, resolved, session.space.cache)[0].roles
+
+    roles = (
+        earlier_model(config.prior_model).features.roles if config.prior_model else dataset.roles
+    )
+    if config.most_columns and not config.prior_model:
+        # Neither a column's knots nor the shape of a drawing changes the choice.
+        key = without_prior(config).replace(column=()), *Drawings(session).by_column
+        job = session.jobs.get("columns in use", (dataset.fingerprint, key), chosen)
+        if not (roles := result_of(job, "Choosing the columns")):
+            return []
+    columns = [*dataset.columns("number"), *dataset.columns("category")]
+    columns = [c for c in columns if roles.get(c) == dataset.roles[c] and c not in config.leave_out]
+    if not columns:
+        st.text("The model has no number or category column. The Overview can switch one on.")
+    return columns
 
 
 def _categories(session: Session, column: str, labels: list[str]) -> None:
@@ -124,8 +157,8 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
     While a new curve is computed, the last ones of this column stay in view.
     """
     dataset, config = session.dataset, session.model_config()
-    rows, configs = training_rows(dataset, config), knot_study.treatments(config, column)
-    key, own = (dataset.fingerprint, config, column), next(iter(configs))
+    rows, key = training_rows(dataset, config), (dataset.fingerprint, config, column)
+    own = next(iter(knot_study.treatments(config, column)))
     is_small = rows.inputs.size < _FEW_CELLS
 
     def quickly(job: Job[_Curves]) -> _Curves:
@@ -140,6 +173,8 @@ def _fit_curves(session: Session, column: str, label: str) -> _Curves | None:
     def fully(job: Job[_Curves]) -> _Curves:
         job.checkpoint(rest=0 if is_small else _HEAD_START_SECONDS)
         in_use = session.space.fit(dataset, config, job)
+        same_columns = with_columns_of(in_use.model, dataset, config)
+        configs = knot_study.treatments(same_columns, column)
         fits = {name: session.space.fit(dataset, each, job) for name, each in configs.items()}
         unpaired, fits[own] = fits[own], in_use
         has_pairs = len(in_use.model.features.blocks) > len(unpaired.model.features.blocks)
