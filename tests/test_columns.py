@@ -156,3 +156,17 @@ def test_the_command_shows_the_path_and_its_model_asks_for_its_own_columns(tmp_p
 def test_eight_columns_of_a_real_table_are_enough(public, name, least):
     fit = train(public(f"medium/{name}"), Config(most_columns=8))
     assert len(fit.model.features.roles) == 8 and fit.report.auc.value >= least
+
+
+@pytest.mark.slow
+def test_the_overview_takes_the_marked_model_and_switches_a_column_off(dashboard):
+    dashboard("data").upload("t.csv", table().to_csv(index=False))
+    board = dashboard("splines").unfold("fewer_columns").press("use_fewest")
+    assert board.session.config().most_columns == 3 and "of all columns" in board.words
+    board.press("off_0")
+    assert board.session.config().leave_out == ("a",) and "before this change" in board.words
+    for page, tab in (("splines", "Curves"), ("splines", "Pairs"), ("inspect_model", "Explain")):
+        settings = {"most_columns": "3", "leave_out": "a", "tab": tab}
+        assert not dashboard(page, **board.app.query_params | settings).errors
+    assert board.set("switched_off", list(table().columns[:-1])).errors
+    assert not board.set("switched_off", []).errors

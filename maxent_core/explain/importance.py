@@ -80,7 +80,10 @@ class Importances:
 
 
 def column_importances(model: Model, dataset: Dataset) -> Floats:
-    """Return the columns' importances over the training rows, as shares that sum to 1."""
+    """Return the columns' importances over the training rows, as shares that sum to 1.
+
+    A column that the model does without has 0.
+    """
     columns = [name for name, role in dataset.roles.items() if role in FEATURE_ROLES]
     if len(columns) == 1:
         return np.ones(1)

@@ -10,7 +10,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
 from maxent_core.explain.background import background
 from maxent_core.explain.effects import number_block, span_to_show
-from maxent_core.explain.importance import column_importances
+from maxent_core.explain.importance import Importances
 from maxent_core.features.codes import amounts
 from maxent_core.model import Model
 from maxent_core.reading.cells.reading import Reading
@@ -32,7 +32,7 @@ class Regions:
 
 def leading_columns(model: Model, dataset: Dataset) -> list[str]:
     """The two most important number columns, in the table's order."""
-    shares = pd.Series(column_importances(model, dataset), list(model.features.roles))
+    shares = Importances(model, background(model, dataset)).by_column()
     strongest = shares[list(model.features.numbers)].nlargest(2).index
     return [column for column in shares.index if column in strongest]
 

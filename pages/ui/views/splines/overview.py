@@ -18,8 +18,10 @@ from maxent_core.explain.pair_effects import PairEffect
 from maxent_core.plots import effects as plots
 from maxent_core.plots.style import Spec
 from maxent_core.store.runs import digest, run_key
+from maxent_core.training.columns import input_columns
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
+from pages.ui.views.splines import columns
 from pages.ui.views.splines.tabs import classes_of, training_rows
 from pages.ui.widgets import text
 from pages.ui.widgets.binding import bound, remembered
@@ -125,20 +127,38 @@ def overview_tab(session: Session) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = _class_box(session)
         summary = st.container(width=640)
-    with st.container():
-        if not (sheet := _kept_sheet(session, label)):
-            return
-        text.grave_notices(map(Notice.from_dict, sheet["notices"]))
+    top, sheet = st.container(), None
+    try:
+        with st.container():
+            if sheet := _kept_sheet(session, label):
+                text.grave_notices(map(Notice.from_dict, sheet["notices"]))
+                columns.what_it_cost(session)
+    finally:  # so that a switch which is refused can be turned back
+        with top:
+            columns.fewer_columns(session, [own["term"] for own in sheet["terms"]] if sheet else [])
+    if not sheet:
+        return
     terms = sheet["terms"]
+    can_switch = len(input_columns(session.dataset)) > 1 and not session.config().prior_model
     summary.text(sheet["sentence"], width="stretch")
     st.caption(
-        "Each plot shows how a column moves the odds of the class. Click a name to look closer."
+        "Each plot shows how a column moves the odds of the class. Click a name to look closer, "
+        "or its cross to do without it."
     )
     with st.container(horizontal=True):
         for n, (term, figure) in enumerate(zip(terms, sheet["figures"], strict=False)):
             name, opening = term["term"], partial(_open, session, term, label)
             with st.container(width=208, gap=None):
-                st.button(code_span(name), f"open_term_{n}", on_click=opening, type="tertiary")
+                with st.container(horizontal=True, wrap=False, gap=None):
+                    with st.container(width=184):
+                        st.button(
+                            code_span(name), f"open_term_{n}", on_click=opening, type="tertiary"
+                        )
+                    if can_switch and len(terms) > 1:
+                        off = partial(columns.switch_off, session, name)
+                        st.button(
+                            ":material/close:", f"off_{n}", "Switch it off", off, type="tertiary"
+                        )
                 noise = "" if term["is_real"] else f" · {term['verdict'].split(',')[0]}"
                 st.caption(f"importance {term['importance']:.2f}{noise}")
                 chart(figure, f"term_{n}", f"The effect of {name}", (name, label))
