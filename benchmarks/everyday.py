@@ -136,8 +136,8 @@ def compare(
 
 def write_wide_table(path: Path) -> None:
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.normal(size=(200, 2000)).round(4)).add_prefix("x")
-    table.assign(label=rng.choice(["yes", "no"], 200)).to_csv(path, index=False)
+    table = pd.DataFrame(rng.normal(size=(2000, 2000)).round(4)).add_prefix("x")
+    table.assign(label=rng.choice(["yes", "no"], 2000)).to_csv(path, index=False)
 
 
 def commands(folder: Path) -> list[list[str]]:
@@ -155,7 +155,7 @@ def commands(folder: Path) -> list[list[str]]:
     reading = ("-c", f"import pandas; pandas.read_csv({str(wide)!r})")
     return [
         *compare(short, "Importing pandas and `scipy.sparse`", IMPORTS, 7),
-        *compare({"`maxent data`, 200 rows × 2,000 numbers": data}, "`read_csv`", reading, 5),
+        *compare({"`maxent data`, 2,000 rows × 2,000 numbers": data}, "`read_csv`", reading, 5),
     ]
 
 

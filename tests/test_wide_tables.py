@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maxent_core import InputError
+from maxent_core.data.columns import parse_numbers
 from maxent_core.data.readings import _shown_marks
 from maxent_core.reading import stacking
 from maxent_core.reading.cells.numbers import written_number
+from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.kinds import bare_number_columns, survey
 from tests.helpers import read
 
@@ -50,7 +52,7 @@ def test_a_column_shows_the_mark_that_its_cells_need_one_by_one(cells):
 
 @settings(max_examples=15)
 @given(COLUMNS)
-def test_a_table_reads_the_same_column_by_column(columns):
+def test_a_table_reads_the_same_column_by_column_and_cell_by_cell(columns):
     content = frame(columns).assign(label=list("abab")).to_csv(index=False, sep="\t")
 
     def outcome():
@@ -62,4 +64,20 @@ def test_a_table_reads_the_same_column_by_column(columns):
 
     with mock.patch.object(stacking, "_STACKED_CELLS", 0):
         apart = outcome()
-    assert outcome() == apart
+    with mock.patch.object(stacking, "_WORTH_SHAPES", 1):
+        assert outcome() == apart
+
+
+def test_numbers_read_at_once_are_pythons_own():
+    cells = [
+        "+1.5",
+        "-.5",
+        "5.",
+        "1e-320",
+        "0.1000000000000000055",
+        "9007199254740993",
+        "-0",
+        "2E3",
+    ]
+    read_at_once = parse_numbers(pd.Series(cells * 300, dtype="str"), Reading(decimal="point"))
+    assert read_at_once.tolist() == [float(cell) for cell in cells] * 300

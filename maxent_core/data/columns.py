@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, InputError, counted, quoted, quoted_listing
 from maxent_core.data.dataset import FEATURE_ROLES
 from maxent_core.reading.cells.numbers import PLAIN_NUMBER
 from maxent_core.reading.cells.reading import Reading, UnreadableCellError
-from maxent_core.reading.stacking import by_column
+from maxent_core.reading.stacking import by_column, by_shape
 from maxent_core.reading.table import Table
 
 _SIMPLE = {
@@ -101,9 +102,17 @@ def _simple_numbers(pattern: str | None, cells: pd.Series) -> Floats:
     """Infinity where the cell is not blank, and yet to be read."""
     values = np.where(cells == "", np.nan, np.inf)
     if pattern:
-        is_simple = cells.str.fullmatch(pattern).to_numpy()
-        values[is_simple] = cells[is_simple].str.replace(",", ".").astype(float)
+        is_simple = by_shape(lambda own: own.str.fullmatch(pattern), cells)
+        simple = cells if is_simple.all() else cells[is_simple]
+        values[is_simple] = _floats(simple.str.replace(",", ".") if "," in pattern else simple)
     return values
+
+
+def _floats(cells: pd.Series) -> Floats:
+    try:
+        return np.asarray(pa.array(cells.array).cast(pa.float64()))
+    except pa.ArrowInvalid:  # some versions refuse a plus sign, or a number out of range
+        return cells.astype(float).to_numpy()
 
 
 def _with_others(values: Floats, cells: pd.Series, reading: Reading) -> Floats:

@@ -196,13 +196,14 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
         values, role = own.to_numpy()[rows], dataset.roles[column]
         is_blank = np.isnan(values) if role == "number" else values == ""
         # Blanks are the lowest of all values.
-        codes = pd.factorize(values, sort=True)[0].astype(float)
-        is_grave, places = True, values if role == "number" and not is_blank.any() else codes
-        if role in ("category", "number") and (share := _share_predicted(places, labels)):
+        is_grave, has_blanks = True, is_blank.any()
+        is_ordered = role == "number" and not has_blanks
+        codes = values if is_ordered else pd.factorize(values, sort=True)[0].astype(float)
+        if role in ("category", "number") and (share := _share_predicted(codes, labels)):
             fact = f"alone predicts {share:.0%} of the labels"
         elif (label := _class_marked(~is_blank, labels, 0.3)) is not None:
             fact = f"is filled only in rows of the class {quoted(classes[label])}"
-        elif (label := _class_marked(is_blank, labels, 0.9)) is not None:
+        elif has_blanks and (label := _class_marked(is_blank, labels, 0.9)) is not None:
             fact = f"is blank only in the rows of the class {quoted(classes[label])}"
         elif role != "text" and (label := _class_of_a_value(codes, labels)) is not None:
             # A real rule can look like this too.
@@ -220,10 +221,14 @@ def _share_predicted(values: Floats, labels: Ints) -> float | None:
     half = len(labels) // 2
     order = np.argsort(values[:half], kind="stable")
     known = values[:half][order]
-    nearest = np.searchsorted(known[:-1] / 2 + known[1:] / 2, values[half:])
-    error = float(np.mean(labels[:half][order][nearest] != labels[half:]))
-    majority_error = 1 - np.bincount(labels).max() / len(labels)
-    return 1 - error if error <= 0.03 * majority_error else None
+    edges, asked = known[:-1] / 2 + known[1:] / 2, len(labels) - half
+    allowed = 0.03 * (1 - np.bincount(labels).max() / len(labels))
+    # Most columns make too many errors on the first few rows already.
+    for rows in (slice(half, half + asked // 8), slice(half, None)):
+        guesses = labels[order[np.searchsorted(edges, values[rows])]]
+        if (error := np.count_nonzero(guesses != labels[rows]) / asked) > allowed:
+            return None
+    return 1 - error
 
 
 def _class_marked(marked: Mask, labels: Ints, least_share: float) -> int | None:

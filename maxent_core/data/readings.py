@@ -3,22 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from maxent_core.base.arrays import Ints
+from maxent_core.base.arrays import Ints, Mask
 from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.base.notices import Notice
 from maxent_core.data.columns import parse_numbers
 from maxent_core.reading.cells.dates import LAST_YEAR, written_date
 from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER, is_sign, written_number
 from maxent_core.reading.cells.reading import Reading
-from maxent_core.reading.kinds import bare_number_columns, is_missing, survey
+from maxent_core.reading.kinds import bare_or_not, is_missing, survey
 from maxent_core.reading.options import DataOptions, Origin
-from maxent_core.reading.stacking import by_column
+from maxent_core.reading.stacking import by_column, by_shape
 
 Readings = dict[str, Reading]
 # With any unit around it. A dot before the digits belongs to a word, as in Rs.1,234.
@@ -35,6 +34,8 @@ class _Evidence(NamedTuple):
     marks: set[str]
     # Which of "." and "," occur in the cells that can be read in two ways.
     unclear: set[str]
+    # Whether it has numbers, with no unit and no stray.
+    is_bare: bool
 
 
 Evidence = dict[str, _Evidence]
@@ -48,11 +49,9 @@ def settle_readings(
     known: Evidence | None = None,
 ) -> Readings:
     """For the number columns of a training file: by the options, or else by their own cells."""
-    columns = dict(numbers.items())
-    bare = bare_number_columns(columns)
-    surveys = {name: survey(column) for name, column in columns.items() if name not in bare}
-    holds = {name: surveys[name].holds if name in surveys else "number" for name in columns}
-    known = known or mark_evidence(columns)
+    known = known or mark_evidence(numbers)
+    surveys = {name: survey(numbers[name]) for name in numbers if not known[name].is_bare}
+    holds = {name: surveys[name].holds if name in surveys else "number" for name in numbers}
     evidence = {name: known[name] for name in holds if holds[name] == "number"}
     marks = _chosen_marks(evidence)
     readings = {}
@@ -115,16 +114,33 @@ def recalled_readings(roles: Mapping[str, str], origin: Origin | None) -> Readin
     return {name: reading for name, role in roles.items() if role == "number"}
 
 
-def _is_two_way(cells: pd.Series) -> pd.Series:
-    return cells.str.fullmatch(_TWO_WAY)
+def _is_two_way(cells: pd.Series) -> Mask:
+    return cells.str.fullmatch(_TWO_WAY).to_numpy()
+
+
+def _looks(cells: pd.Series) -> Ints:
+    """A row for each cell: whether it is two-way, `bare_or_not`, and its use of each sign."""
+
+    def of_shapes(own: pd.Series) -> Ints:
+        may_be_two_way = own.str.contains(r"[.,]\d{3}(?:\D|$)")
+        uses = (_use_of(sign, own) for sign in _SIGNS)
+        return np.column_stack([may_be_two_way, bare_or_not(own), *uses]).astype(np.int8)
+
+    looks = by_shape(of_shapes, cells)
+    if (may_be := looks[:, 0] == 1).any():
+        looks[may_be, 0] = _is_two_way(cells[may_be])
+    return looks
 
 
 def mark_evidence(numbers: pd.DataFrame | Mapping[str, pd.Series]) -> Evidence:
     """It is slow on a wide table, so those that need it can be given it as `known`."""
-    found, works = {}, [partial(_use_of, sign) for sign in _SIGNS]
-    for name, is_two_way, *uses in by_column(numbers.items(), _is_two_way, *works):
-        found[name] = own = _Evidence(set(), set())
+    found = {}
+    for name, looks in by_column(numbers.items(), _looks):
+        is_two_way, kinds, *uses = looks[:, 0] == 1, *looks.T[1:].copy()
+        found[name] = own = _Evidence(set(), set(), kinds.max(initial=0) == 1)
         for sign, use in zip(_SIGNS, uses, strict=True):
+            if not use.any():
+                continue
             if use[is_two_way].any():
                 own.unclear.add(sign)
             rows = np.flatnonzero((use >= _BEFORE_DIGIT) & ~is_two_way)[:_EVIDENCE_CELLS]

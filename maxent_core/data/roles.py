@@ -91,8 +91,12 @@ def assign_roles(table: Table, options: DataOptions, held_out: Collection[Table]
     columns = dict(cells[free].items())
     bare = {name for name in bare_number_columns(columns) if not kind_by_name(name)}
     classes = pd.factorize(cells[label].str.strip().str.lower())[0]
-    verdicts, guessed, useless, reasons = {}, {}, {}, dict(table.left_out)
-    for name, codes in by_column(columns.items(), _value_codes):
+    verdicts, useless, reasons = {}, {}, dict(table.left_out)
+    few = max(_MOST_VERDICTS, classes.max(initial=0) + 1)
+    measured = {c for c in bare - declared.keys() if _are_measurements(columns[c], few)}
+    guessed = dict.fromkeys(measured - reasons.keys(), "number")
+    others = (item for item in columns.items() if item[0] not in measured)
+    for name, codes in by_column(others, _value_codes):
         column, distinct = columns[name], len(pd.unique(codes))
         if distinct <= _MOST_VERDICTS and (good := _approval(column)):
             verdicts[name] = good
@@ -153,6 +157,12 @@ def _left_out_notices(reasons: dict[str, str]) -> Iterator[Notice]:
         if reason not in (ADDED, BOOKKEEPING):
             named = f"Column {quoted(column)} is left out: {reason}."
             yield Notice("column-left-out", f"{named} To use it, give it a role.")
+
+
+def _are_measurements(numbers: pd.Series, few: int) -> bool:
+    """Whether the first cells show over `few` values and no id, so that none need be counted."""
+    first = [cell.strip() for cell in numbers.array[: 2 * few].tolist()]
+    return len(set(first)) > few and not (first[0].isdigit() or _ID_NAME.fullmatch(numbers.name))
 
 
 def _value_codes(cells: pd.Series) -> Ints:

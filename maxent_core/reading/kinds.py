@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from maxent_core.reading.cells.numbers import (
 )
 from maxent_core.reading.cells.spelling import name_key
 from maxent_core.reading.names import TEXT_NAMES
-from maxent_core.reading.stacking import by_column
+from maxent_core.reading.stacking import by_column, by_shape
 
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
@@ -88,10 +89,11 @@ def bare_number_columns(columns: Mapping[str, pd.Series]) -> set[str]:
     A survey is slow for its size on these, and quick on a long column, of which it takes a sample.
     """
     short = (item for item in columns.items() if len(item[1]) <= _SAMPLE_ROWS)
-    return {name for name, kinds in by_column(short, _bare_or_not) if kinds.max(initial=0) == 1}
+    found = by_column(short, partial(by_shape, bare_or_not))
+    return {name for name, kinds in found if kinds.max(initial=0) == 1}
 
 
-def _bare_or_not(cells: pd.Series) -> Ints:
+def bare_or_not(cells: pd.Series) -> Ints:
     """0 for a blank, 1 for a bare number and 2 for anything else."""
     kinds = cells.str.strip().str.fullmatch(_BARE_NUMBER).to_numpy(int)
     kinds[kinds == 0] = np.where(is_missing(cells[kinds == 0]), 0, 2)

@@ -79,6 +79,8 @@ class Source:
     @cached_property
     def _detected_encoding(self) -> str:
         sample = self.content if isinstance(self.content, bytes) else self.head
+        if sample.isascii() and b"\0" not in sample:  # which UTF-16 has
+            return "utf-8"
         found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS)
         return codecs.lookup((found["encoding"] or "utf-8").replace("ascii", "utf-8")).name
 

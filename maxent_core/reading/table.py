@@ -9,6 +9,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from maxent_core.base import limits
 from maxent_core.base.arrays import Objects
@@ -16,7 +18,7 @@ from maxent_core.base.errors import Cure, InputError, quoted, quoted_listing
 from maxent_core.base.notices import Notice
 from maxent_core.reading.cells.numbers import TWO_WAY_NUMBER
 from maxent_core.reading.cells.spelling import name_key, value_text
-from maxent_core.reading.stacking import by_column
+from maxent_core.reading.stacking import by_column, text_array
 
 # Readers put this between the labels of a row that has several.
 SEVERAL = "␟"
@@ -133,8 +135,16 @@ def check_size(name: str, rows: int, columns: int) -> None:
 def make_cells(
     name: str, columns: Sequence[str], rows: Sequence[Sequence[str]], row_numbers: Iterable[int]
 ) -> pd.DataFrame:
+    """Each row has a cell for each column."""
     check_size(name, len(rows), len(columns))
-    return checked_cells(name, columns, pd.DataFrame(rows, list(row_numbers), dtype="str"))
+    # Row by row is the order in which the strings lie in memory.
+    flat = pa.array(rows, pa.large_list(pa.large_string())).values
+    turned = flat.take(np.arange(len(flat)).reshape(len(rows), len(columns)).T.ravel())
+    arrays = (text_array(turned.slice(n * len(rows), len(rows))) for n in range(len(columns)))
+    named = dict(zip(_distinct(columns), arrays, strict=True))
+    cells = pd.DataFrame(named, list(row_numbers), copy=False)
+    is_plain = len(flat) and pc.max(pc.binary_length(flat)).as_py() <= limits.TEXT_LENGTH.most
+    return cells if is_plain else checked_cells(name, columns, cells)
 
 
 def checked_cells(name: str, columns: Sequence[str], cells: pd.DataFrame) -> pd.DataFrame:

@@ -36,8 +36,9 @@ def recognises(source: Source, start: str) -> bool:
 
 
 def read(source: Source, options: DataOptions) -> Table:
-    separators = max(source.read().count(mark) for mark in (b",", b";", b"\t", b"|"))
-    limits.TABLE_CELLS.check(separators, f"The file {quoted(source.name)}")
+    if len(content := source.read()) > limits.TABLE_CELLS.most:
+        separators = max(map(content.count, (b",", b";", b"\t", b"|")))
+        limits.TABLE_CELLS.check(separators, f"The file {quoted(source.name)}")
     if source.filled_lines() > limits.ROWS.most:
         # Quoted texts may span lines, so the rows are counted, the quick way, before any is kept.
         with suppress(csv.Error):

@@ -218,7 +218,7 @@ def _counts(keys: list[str]) -> bool:
 
 
 def _first_table_row(rows: list[list[str]], known: frozenset[str]) -> int:
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    filled = [len([*filter(str.strip, cells)]) for cells in rows]
     usual = sorted(filled)[len(filled) // 2]
     full = [
         n

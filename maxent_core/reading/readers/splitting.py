@@ -11,7 +11,7 @@ from functools import cached_property
 # Stands for "no separator": no line that was read as text holds it.
 ONE_COLUMN = "\r"
 SAMPLE_LINES = 1000
-_SURVEY_WORDS = r'(Open-Ended )?Response|\{"ImportId":.*'
+_SURVEY_WORDS = re.compile(r'(Open-Ended )?Response|\{"ImportId":.*')
 
 
 def is_content(cells: list[str]) -> bool:
@@ -29,7 +29,7 @@ def needs_answer(cells: list[str], width: int) -> bool:
 
 def is_marked_header(cells: list[str]) -> bool:
     """Whether a row has what survey tools write under a question, and is no mere example."""
-    marks = sum(bool(re.fullmatch(_SURVEY_WORDS, cell)) for cell in cells)
+    marks = len([*filter(_SURVEY_WORDS.fullmatch, cells)])
     # One alone, in a full row, may be a class called "Response".
     return marks > 1 or (marks == 1 and "" in cells and len(cells) > 2)
 
