@@ -1,10 +1,12 @@
-"""Default settings on tables, beside scikit-learn, EBM and LightGBM, on one thread each."""
+"""Default settings on tables, beside scikit-learn, EBM, LightGBM and CatBoost, on one thread."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,15 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold, train_test_split
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import TABLES, arguments, load, publish, timed
+from benchmarks.common import TABLES, argument_parser, load, publish, timed
 from maxent_core import Config, Dataset, load_dataset, train
 from maxent_core.base.arrays import Floats
 
 SMALL = ("colic", "glass", "heart_hungary", "hepatitis", "ionosphere", "vehicle", "vote")
+MEDIUM = (
+    *("ann_thyroid", "churn", "dna", "fico", "nursery", "optdigits"),
+    *("pima", "satimage", "segmentation", "vowel", "waveform_21", "yeast"),
+)
 # From inputs to probabilities, with the classes in sorted order.
 Predictor = Callable[[pd.DataFrame], Floats]
 Contender = Callable[[Dataset], Predictor]
@@ -62,7 +68,7 @@ def ebm(rows: Dataset) -> Predictor:
     return _fitted(model, rows)
 
 
-def light_gbm(rows: Dataset) -> Predictor:
+def light_gbm(rows: Dataset, rate: float = 0.1) -> Predictor:
     import lightgbm
 
     parts = train_test_split(
@@ -70,11 +76,19 @@ def light_gbm(rows: Dataset) -> Predictor:
     )
     fitted, watched = map(rows.subset, parts)
     return _fitted(
-        lightgbm.LGBMClassifier(n_estimators=2000, n_jobs=1, verbose=-1),
+        lightgbm.LGBMClassifier(n_estimators=2000, learning_rate=rate, n_jobs=1, verbose=-1),
         fitted,
         eval_set=[(_with_categories(fitted)(watched.inputs), watched.labels.astype(str))],
         callbacks=[lightgbm.early_stopping(30, verbose=False)],
     )
+
+
+def cat_boost(rows: Dataset) -> Predictor:
+    from catboost import CatBoostClassifier
+
+    model = CatBoostClassifier(thread_count=1, verbose=False, allow_writing_files=False)
+    model.fit(rows.inputs, rows.labels.astype(str), cat_features=rows.columns("category"))
+    return model.predict_proba
 
 
 def boosted_trees(rows: Dataset) -> Predictor:
@@ -87,9 +101,10 @@ AUTO = partial(maxent, "auto")
 
 
 def measure(contender: Contender, rows: Dataset, held_out: Dataset) -> list[float]:
-    """Accuracy, log loss, and the seconds from raw rows to a fitted model."""
-    predict, seconds = timed(lambda: contender(rows))
-    probabilities = predict(held_out.inputs)
+    """Accuracy, log loss, and the processor's seconds from raw rows to a fitted model."""
+    began = process_time()
+    predict = contender(rows)
+    seconds, probabilities = process_time() - began, predict(held_out.inputs)
     codes = np.searchsorted(np.unique(rows.labels), held_out.labels)
     own = probabilities[np.arange(len(codes)), codes].clip(1e-15)
     return [np.mean(probabilities.argmax(axis=1) == codes), -np.log(own).mean(), seconds]
@@ -122,22 +137,40 @@ def small_tables(folder: Path, write: bool) -> None:
     publish("small_tables", ["Set", *contenders], rows, write)
 
 
-def large_tables(folder: Path, write: bool) -> None:
-    contenders: dict[str, Contender] = {"auto": AUTO, "EBM": ebm, "LightGBM": light_gbm}
-    found = np.empty((len(TABLES), len(contenders), 3))
-    for n, name in enumerate(TABLES):
+def on_test_rows(
+    names: Sequence[str], folder: Path, contenders: dict[str, Contender], peer: str
+) -> list[list[str]]:
+    """A row for each set, one for all, and one that has each contender's time over the peer's."""
+    found = np.empty((len(names), len(contenders), 3))
+    for n, name in enumerate(names):
         dataset = load(name, folder)
         parts = [dataset.subset(dataset.rows(split)) for split in ("train", "test")]
         found[n] = [measure(contender, *parts) for contender in contenders.values()]
-    overall = found.mean(axis=0) * [1, 1, len(TABLES)]
+    overall = found.mean(axis=0) * [1, 1, len(names)]
     rows = [
         [
             name,
             *(f"{accuracy:.2%} / {loss:.3f}, {seconds:.1f} s" for accuracy, loss, seconds in own),
         ]
-        for name, own in zip((*TABLES, "**mean, and all seconds**"), (*found, overall), strict=True)
+        for name, own in zip((*names, "**mean, and all seconds**"), (*found, overall), strict=True)
     ]
-    rows.append(["Time against EBM's", *(f"{s / overall[1, 2]:.3f}" for s in overall[:, 2])])
+    ratios = overall[:, 2] / overall[list(contenders).index(peer), 2]
+    return [*rows, [f"Time against {peer}'s", *(f"{ratio:.3g}" for ratio in ratios)]]
+
+
+def medium_tables(folder: Path, write: bool) -> None:
+    contenders: dict[str, Contender] = {
+        "auto": AUTO,
+        "CatBoost": cat_boost,
+        "LightGBM": partial(light_gbm, rate=0.07),
+    }
+    rows = on_test_rows(MEDIUM, folder / "medium", contenders, "LightGBM")
+    publish("medium_tables", ["Set", *contenders], rows, write)
+
+
+def large_tables(folder: Path, write: bool) -> None:
+    contenders: dict[str, Contender] = {"auto": AUTO, "EBM": ebm, "LightGBM": light_gbm}
+    rows = on_test_rows(TABLES, folder, contenders, "EBM")
     publish("large_tables", ["Set", *contenders], rows, write)
 
 
@@ -148,14 +181,24 @@ def credit(folder: Path, write: bool) -> None:
     publish("credit", header, [[f"{ours:.3f}", f"{theirs:.3f}", f"{ours / theirs:.2f}"]], write)
 
 
-def main() -> None:
-    options = arguments(__doc__)
-    warnings.simplefilter("ignore")
-    import interpret.glassbox  # noqa: F401  (so that importing is not timed, and is limited below)
-    import lightgbm  # noqa: F401
+# Each part, and the peers that it needs beside scikit-learn.
+PARTS = {
+    "small": (small_tables, ()),
+    "credit": (credit, ()),
+    "medium": (medium_tables, ("catboost", "lightgbm")),
+    "large": (large_tables, ("interpret.glassbox", "lightgbm")),
+}
 
-    with threadpool_limits(1):
-        for part in (small_tables, credit, large_tables):
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for part, peers in map(PARTS.__getitem__, options.only):
+        for peer in peers:  # so that importing is not timed, and its threads are limited below
+            import_module(peer)
+        with threadpool_limits(1):
             part(options.data, options.write)
 
 
