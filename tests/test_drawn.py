@@ -1,5 +1,6 @@
 """Drawn curves as a prior."""
 
+import json
 from io import StringIO
 
 import numpy as np
@@ -8,10 +9,23 @@ import pytest
 from scipy import special
 from sklearn.linear_model import LogisticRegression
 
-from maxent_core import Config, InputError, load_dataset, load_model, refit, save_model, train
+from maxent_core import (
+    Config,
+    InputError,
+    evaluate,
+    load_dataset,
+    load_model,
+    refit,
+    save_model,
+    train,
+    write_report,
+)
 from maxent_core.config.given import GivenFile
+from maxent_core.explain import Overview
 from maxent_core.export import EXPORTS
+from maxent_core.export.sql import sql_query
 from tests.helpers import codes, maxent, training_only
+from tests.scorers import by_javascript, by_python, queried
 from tests.test_learning import pairs_of, simulated
 
 GRID = np.linspace(-1, 1, 81)
@@ -225,3 +239,32 @@ def test_drawings_travel_through_updates_until_they_are_overruled(data, tmp_path
     for model, flag in ((third, False), (redrawn, True), (released, True)):
         config = model.config.replace(prior_model=tmp_path / "2")
         assert ("prior_curves" in config.as_typed()[1]) == flag
+
+
+def test_exports_and_the_report_have_the_drawing(data, tmp_path):
+    curves = pd.concat(
+        [
+            drawn(ZIGZAG | {np.nan: 2}, note="<b>policy</b> 7"),
+            drawn({"a": 1, "b": -1}, 0.01, "plan"),
+            drawn({-1: -1, 1: 1}, 1, "y"),
+        ]
+    )
+    save_model(fitted(data, curves).model, tmp_path / "model")
+    model, rows = load_model(tmp_path / "model"), data.inputs.iloc[:40].copy()
+    rows.loc[:3, "x"] = [np.nan, -0.3, 5, -5]
+    made = model.predict(rows)
+    for exported in (by_python(model, rows), by_javascript(model, rows, tmp_path)):
+        found = [answer["probabilities"]["yes"] for answer in exported]
+        assert found == pytest.approx(made.probabilities[:, 1], abs=1e-5)
+    queried_rows = queried("sqlite", sql_query(model, "rows"), rows)
+    assert queried_rows["probability"].tolist() == pytest.approx(made.confidence, abs=1e-5)
+
+    overview = Overview(model, data)
+    assert {term.verdict for term in overview.terms if not term.pair} == {"drawn by the user"}
+    disagree = {term.term for term in overview.terms if term.restraint and term.restraint.hides}
+    assert disagree == {"x", "plan"}
+    json.dumps([overview.record(term, "yes") for term in overview.terms], allow_nan=False)
+    for name in ("report.html", "report.md"):
+        write_report(evaluate(model, data), tmp_path / name)
+        report = (tmp_path / name).read_text().split("Curves that the user drew")[1]
+        assert "policy" in report and "<b>policy" not in report and "held as drawn" in report
