@@ -132,6 +132,7 @@ class MaxEntClassifier(ClassifierMixin, BaseEstimator):
         seed: int | None = None,
         calibrate: bool | str | None = None,
         abstain_below: float | None = None,
+        pinned: Any = None,
         weighting: str | None = None,
         contrast: float | None = None,
         word_ngrams: str | tuple[int, int] | None = None,

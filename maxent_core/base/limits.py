@@ -48,6 +48,7 @@ MATRIX_CELLS = Limit(
     "Use fewer rows, classes, columns or knots.",
 )
 MODEL_BYTES = Limit(4_500_000_000, "bytes in a model", "No training makes a model this large.")
+PINS = Limit(1_000, "pinned rows", "Pin the few that matter most, and train on the others.")
 GRID_CELLS = Limit(2_000, "fits in one grid", "Use fewer values, seeds, folds or draws.")
 
 # On a shared server, where no visitor may take the whole machine.

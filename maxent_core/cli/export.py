@@ -16,6 +16,7 @@ _BY_SUFFIX = {
     ".js": "javascript",
     ".sql": "sql",
     ".csv": "csv",
+    ".jsonl": "pins",
 }
 _HOLDS = {
     "python": "a predictor",
@@ -24,6 +25,7 @@ _HOLDS = {
     "curves": "curves",
     "csv": "weights",
     "script": "a script",
+    "pins": "pins",
 }
 
 
@@ -36,7 +38,7 @@ def command(
             metavar="FORMAT",
             help="python, javascript or sql: a predictor that needs nothing else. curves: each "
             "column's score by value. csv: the weights. script: Python that repeats the run. "
-            "[as --out ends: .py, .mjs, .sql or .csv; else python]",
+            "pins: its pinned rows. [as --out ends: .py, .mjs, .sql, .csv or .jsonl; else python]",
         ),
     ] = None,
     out: OutFile = None,
@@ -58,7 +60,7 @@ def command(
     usual = "python" if table is None else "sql"
     if not (kind := kind or (_BY_SUFFIX.get(out.suffix.lower()) if out else usual)):
         raise InputError(
-            f"The name {out} ends in none of .py, .mjs, .sql and .csv. Say what to write.",
+            f"The name {out} ends in none of .py, .mjs, .sql, .csv and .jsonl. Say what to write.",
             Cure("format"),
         )
     if kind not in _HOLDS:
@@ -70,6 +72,11 @@ def command(
         )
     check_writable(out, _HOLDS[kind], [model])
     loaded = load_model(model)
+    if kind == "pins":
+        if loaded.pin_file is None:
+            raise InputError("This model has no pinned rows. Give some to maxent train.")
+        write_text([loaded.pin_file.read().decode()], out)
+        return
     if kind == "sql":
         from maxent_core.export.sql import sql_query
 

@@ -35,6 +35,7 @@ _METAVARS = {
     "prior_model": "MODEL",
     "prior_weights": "FILE",
     "prior_curves": "FILE",
+    "pinned": "FILE|none",
 }
 _OPTIONS = {option.name: option for option in fields(DataOptions) if option.name != "seed"}
 # Those that most people need, which a command's help explains first.
@@ -79,7 +80,7 @@ class Flags:
 
     def files(self, *data: str) -> list[str]:
         """Those that a result must not replace. A new model may replace the earlier one."""
-        names = ("keywords", "unlabelled", "prior_weights", "prior_curves")
+        names = ("keywords", "unlabelled", "prior_weights", "prior_curves", "pinned")
         brought = (self.given.get(name) for name in names)
         return [*data, *self._held_out.values(), *filter(None, brought)]
 

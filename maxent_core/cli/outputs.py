@@ -29,6 +29,8 @@ _OPENINGS = {
         rb'column,value,score,leeway(?:,class)?\n(?:(?:(?:(?:"[^"]*")+|[^",\n]*),){3}0'
         rb'(?:,(?:(?:"[^"]*")+|[^",\n]*))?\n)*+\Z'
     ),
+    # People edit such a file, and it looks like any other data.
+    "pins": None,
     "a page": rb"<!doctype html><!-- A what-if page from MaxEnt Lab",
     "a script": rb"from maxent_core import [^\n]*\n\ndata = load_dataset\(",
     "a report": (
@@ -55,8 +57,9 @@ def check_writable(
     if any(Path(given).exists() and out.samefile(given) for given in inputs):
         raise InputError(f"{out} is an input, and would be lost. Name another file ({flag}).")
     if not _is_empty_or_holds(out, kind):
+        other = f" other than {kind}" if _OPENINGS[kind] else ""
         raise InputError(
-            f"{out} already holds something other than {kind}, which would be lost. "
+            f"{out} already holds something{other}, which would be lost. "
             f"Delete it first, or name another file ({flag})."
         )
 
@@ -66,7 +69,8 @@ def _is_empty_or_holds(path: Path, kind: str) -> bool:
         with suppress(OSError), path.open("rb") as file:
             start = file.read(_ENDS_BYTES).removeprefix(BOM_UTF8)
             file.seek(max(file.tell(), path.stat().st_size - _ENDS_BYTES))
-            return not start or bool(re.match(_OPENINGS[kind], start + file.read(), re.DOTALL))
+            opening = _OPENINGS[kind]
+            return not start or bool(opening and re.match(opening, start + file.read(), re.DOTALL))
     return False
 
 

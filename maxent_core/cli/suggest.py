@@ -9,7 +9,7 @@ from maxent_core.cli.flags import DECISION_FLAGS, DataFiles, Flags, Json, traini
 from maxent_core.cli.predict import OutFile
 
 
-@with_flags(training_flags(*DECISION_FLAGS, "keep"))
+@with_flags(training_flags(*DECISION_FLAGS, "keep", "pinned"))
 def command(
     flags: Flags,
     data: DataFiles,

@@ -22,6 +22,7 @@ _RULES = (
     ("falling",),
     MEANING_SETTINGS,
     ("prior_curves",),
+    ("pinned",),
 )
 RULE_SETTINGS = tuple(name for rule in _RULES for name in rule)
 
@@ -54,6 +55,7 @@ def _settings_of(earlier: GivenFile) -> dict[str, Any]:
             settings[way] = [column for column in settings[way] if column in fields["roles"]]
         if drawn := settings.get("prior_curves"):
             settings["prior_curves"] = GivenFile.unpacked(str(drawn), fields["drawn_curves"])
-        return settings
+        pins = fields.get("pins")
+        return settings | {"pinned": pins and GivenFile.of(pins["name"], pins["rows"].encode())}
     except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError, LookupError, TypeError):
         return {}

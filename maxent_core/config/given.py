@@ -4,9 +4,10 @@ import base64
 import csv
 import hashlib
 import io
+import json
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
@@ -151,6 +152,32 @@ def weights(value: Any) -> GivenFile | None:
 def curves(value: Any) -> GivenFile | None:
     """Also a DataFrame."""
     return _file(value, lambda given: _frame("curves.csv", given), "FILE_BYTES")
+
+
+def pins(value: Any) -> GivenFile | None:
+    """Also a DataFrame, or a mapping from each text to its label."""
+
+    def from_python(given: Any) -> GivenFile:
+        if isinstance(given, Mapping):
+            return pin_file(({"text": str(text)}, str(label)) for text, label in given.items())
+        # JSON holds numbers as such, whatever decimal mark the training file has.
+        how = {"date_format": "iso", "double_precision": 15, "force_ascii": False}
+        return GivenFile.of(
+            "pins.jsonl", given.to_json(orient="records", lines=True, **how).encode()
+        )
+
+    if isinstance(value, Sized) and not len(value):
+        return None
+    return _file(value, from_python, "FILE_BYTES")
+
+
+def pin_file(pinned: Iterable[tuple[Mapping[str, Any], str]], name: str = "pins") -> GivenFile:
+    """Write pairs of a row's cells and its label as JSON Lines."""
+    lines = []
+    for row, label in pinned:
+        key = "pinned label" if "label" in map(str.casefold, row) else "label"
+        lines.append(json.dumps({**row, key: label}, ensure_ascii=False) + "\n")
+    return GivenFile.of(f"{PurePath(name).stem}.jsonl", "".join(lines).encode(errors="replace"))
 
 
 def texts(value: Any) -> GivenFile | None:

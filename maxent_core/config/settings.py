@@ -284,6 +284,14 @@ class Config:
         "0.95, is still answered. With 0, the threshold stays as it is given.",
         parsers.share,
     )
+    pinned: GivenFile | None = _setting(
+        None,
+        "Pinned rows",
+        "Confidence",
+        "A file of labelled rows that the model must answer so. The weights change as little as "
+        "that takes. The model keeps these rows, and an update takes them over.",
+        given.pins,
+    )
     target_class: str = _setting(
         "",
         "Target class",
@@ -650,7 +658,7 @@ class Config:
     @property
     def files(self) -> dict[str, GivenFile]:
         """The files that the settings name, by setting."""
-        values = {name: getattr(self, name) for name in OWN_PRIOR_SETTINGS}
+        values = {name: getattr(self, name) for name in (*OWN_PRIOR_SETTINGS, "pinned")}
         return {name: value for name, value in values.items() if isinstance(value, GivenFile)}
 
     @property
@@ -777,6 +785,7 @@ _WIDER_TYPES = {
     "prior_model": "path",
     "prior_weights": "path, DataFrame, or dict from class to feature to weight",
     "prior_curves": "path or DataFrame",
+    "pinned": "path, DataFrame, or dict from text to label",
     "sigma2": 'float or "inf"',
     "calibrate": 'bool or "auto"',
     "costs": "str, float or (float, float)",

@@ -9,6 +9,7 @@ import numpy as np
 from maxent_core.base.arrays import Floats
 from maxent_core.base.errors import Cure, counted, quoted
 from maxent_core.base.notices import Notice
+from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
 
@@ -64,24 +65,39 @@ def highest_threshold(certainty: Floats, weights: Floats, share: float) -> float
     return next((value for value in shortened if value > first_dropped), last_kept)
 
 
-def with_abstain_threshold(model: Model, dev: Dataset) -> tuple[Model, Notice]:
+def with_abstain_threshold(model: Model, dev: Dataset) -> Model:
     """Set the abstain threshold that keeps the settings' share of the dev rows."""
-    config, share = model.config, model.config.keep
-    is_enough = (1 - share) * (len(dev) + 1) >= 1
-    if not len(dev) or (config.prior_model and config.abstain_below and not is_enough):
-        kept = f"The earlier model's abstain threshold, {config.abstain_below:.6g}, is kept"
-        return model, Notice("abstaining", f"{kept}: there are too few dev rows to set it anew.")
+    if _keeps_its_threshold(model.config, dev):
+        return model
     made = model.predict(dev.inputs)
     certainty = np.where(made.is_unknown, 0, made.certainty)
-    threshold = highest_threshold(certainty, dev.row_weights, share)
-    is_kept = ~made.is_unknown & (certainty >= threshold)
+    threshold = highest_threshold(certainty, dev.row_weights, model.config.keep)
+    return replace(model, config=model.config.replace(abstain_below=threshold))
+
+
+def abstain_notice(model: Model, dev: Dataset) -> Notice:
+    """Say what `with_abstain_threshold` did."""
+    share, threshold = model.config.keep, model.config.abstain_below
+    if _keeps_its_threshold(model.config, dev):
+        kept = f"The earlier model's abstain threshold, {threshold:.6g}, is kept"
+        return Notice("abstaining", f"{kept}: there are too few dev rows to set it anew.")
+    made = model.predict(dev.inputs)
     message = (
         f"To keep {share * 100:g}% of the real rows, the model abstains when it is less sure than "
-        f"{threshold:.6g}. It then answers {is_kept.sum():,} of {counted(len(dev), 'dev row')}."
+        f"{threshold:.6g}. It then answers {(~made.abstain).sum():,} of "
+        f"{counted(len(dev), 'dev row')}."
     )
-    if dev.sampling.average(is_kept) < share - 1e-9:
+    if dev.sampling.average(~made.is_unknown) < share - 1e-9:
         message += " It can't answer more, since it knows nothing about the others."
-    elif not is_enough:
+    elif not _are_enough(dev, share):
         message += " There are too few dev rows to promise that share on new ones."
-    model = replace(model, config=config.replace(abstain_below=threshold))
-    return model, Notice("abstaining", message)
+    return Notice("abstaining", message)
+
+
+def _are_enough(dev: Dataset, share: float) -> bool:
+    return (1 - share) * (len(dev) + 1) >= 1
+
+
+def _keeps_its_threshold(config: Config, dev: Dataset) -> bool:
+    is_carried = bool(config.prior_model and config.abstain_below)
+    return not len(dev) or (is_carried and not _are_enough(dev, config.keep))

@@ -18,7 +18,7 @@ from maxent_core.evaluation.two_classes import TwoClasses
 from maxent_core.model.decision import DecisionRule
 from maxent_core.priors import with_seen_rows
 from maxent_core.training import Progress, train
-from maxent_core.training.rows import NoUnseenRowsError, describe_seen
+from maxent_core.training.rows import NoUnseenRowsError, describe_pinned, describe_seen
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,12 +186,14 @@ def cross_validate(
         return train(fold.of(dataset), config, watch=tell, curves=False).report.scored["test"]
 
     sizes = tuple(len(fold.held) for fold in parts)
-    return Folds(out_of_fold(dataset, parts, score), sizes, config, tuple(_notices(dataset)))
+    return Folds(
+        out_of_fold(dataset, parts, score), sizes, config, tuple(_notices(dataset, config))
+    )
 
 
-def _notices(dataset: Dataset) -> Iterator[Notice]:
+def _notices(dataset: Dataset, config: Config) -> Iterator[Notice]:
     if seen := int((~dataset.is_unseen).sum()):
-        yield describe_seen(seen, len(dataset), "row")
+        yield (describe_seen if config.prior_model else describe_pinned)(seen, len(dataset), "row")
     if dataset.origin and dataset.origin.options.split_by_time:
         yield Notice(
             "folds-mix-times", "The folds mix earlier and later rows, which may flatter it."

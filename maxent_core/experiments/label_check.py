@@ -74,6 +74,7 @@ def suspect_rows(
 def checking_settings(dataset: Dataset, config: Config) -> tuple[Config, dict[str, str]]:
     """Return the settings of the models that check labels, and why any given one is not used."""
     unused = {"calibrate": "the odds only rank the labels, and are not calibrated."}
+    config = config.replace(pinned=None)
     if not with_seen_rows(dataset, config).is_unseen.all():
         unused["prior_model"] = "it has learned some of these labels, and would vouch for them."
         config = without_prior(config)

@@ -32,6 +32,7 @@ _NOT_SWEEPABLE = (
     *OWN_PRIOR_SETTINGS,
     "abstain_below",
     "keep",
+    "pinned",
     "costs",
     "threshold",
 )

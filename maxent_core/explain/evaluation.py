@@ -365,7 +365,7 @@ def _at_hand(model: Model) -> Config:
     """Return the settings that split a model's own data. Its own hashes cover its prior's rows."""
     config = model.config
     carried = config.prior_model and config.abstain_below
-    return without_prior(config).replace(keep=0 if carried else config.keep)
+    return without_prior(config).replace(keep=0 if carried else config.keep, pinned=model.pin_file)
 
 
 def _seen_rows(data: Dataset, model: Model, against: Model | None) -> dict[str, Mask]:

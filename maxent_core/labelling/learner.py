@@ -36,7 +36,8 @@ class Learner:
     """Keep one for as long as the pool and the settings stay, so that no work is done twice."""
 
     def __init__(self, pool: Pool, config: Config) -> None:
-        self._pool, self._config = pool, config
+        # A pin may be of a class that has no label yet.
+        self._pool, self._config = pool, config.replace(pinned=None)
         self._sample = ScoredSample(pool)
         self._latest, self._answers = LruCache(1), LruCache(_POINTS_KEPT)
         self._lock = threading.Lock()

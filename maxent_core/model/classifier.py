@@ -1,5 +1,6 @@
 """A trained classifier, from raw columns to probabilities."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from maxent_core.base.arrays import Floats, Ints, Mask, Objects
 from maxent_core.base.display import Displayed, Part
 from maxent_core.base.errors import InputError, counted, listing, quoted, quoted_listing
 from maxent_core.config import Config
+from maxent_core.config.given import GivenFile
 from maxent_core.config.wording import describe
 from maxent_core.data.dataset import SPLITS, Dataset, Inputs, roles_table, take
 from maxent_core.data.python_inputs import batches, conform, conformed_batches
@@ -20,6 +22,7 @@ from maxent_core.features.design import Design
 from maxent_core.features.feature_map import FeatureMap
 from maxent_core.features.terms import Scale
 from maxent_core.model.decision import DecisionRule
+from maxent_core.model.pins import Pins
 from maxent_core.model.reasons import (
     Reason,
     is_one_term,
@@ -206,6 +209,8 @@ class Model(Displayed):
         The positive class, of which curves, costs and thresholds speak.
     config : Config
         The settings that it was trained with.
+    pinned : DataFrame or None
+        Its pinned rows and their labels, in a form that the setting `pinned` takes.
 
     Methods
     -------
@@ -241,6 +246,8 @@ class Model(Displayed):
     # None if it had no training rows, or its file is of the first two versions.
     term_means: TermMeans | None = None
     off_topic: OffTopic | None = None
+    # The pinned rows, with only the model's columns. No prediction looks at them.
+    pin_file: GivenFile | None = None
 
     @cached_property
     def rule(self) -> DecisionRule:
@@ -258,6 +265,13 @@ class Model(Displayed):
     def labels(self) -> tuple[str, ...]:
         """The classes, and the label of any off-topic rows that it has learned from."""
         return tuple(sorted((*self.classes, *([self.off_topic.label] if self.off_topic else ()))))
+
+    @property
+    def pinned(self) -> pd.DataFrame | None:
+        """Its pinned rows, with their labels."""
+        if self.pin_file is None:
+            return None
+        return pd.DataFrame(map(json.loads, self.pin_file.read().splitlines()))
 
     @property
     def has_reasons(self) -> bool:
@@ -281,6 +295,9 @@ class Model(Displayed):
         if seen.any() and dataset.is_grouped:
             # A group goes with most of its rows, since a few match by chance in any group.
             seen |= pd.Series(seen).groupby(dataset.groups).transform("mean").to_numpy() > 0.5
+        if self.pin_file:
+            pins = Pins.read(self.pin_file, self.features.roles, self.readings)
+            seen |= pins.matches(dataset.inputs, roles)
         return seen
 
     def inputs(self, rows: Any) -> Inputs:

@@ -147,6 +147,8 @@ def model_fields(model: Model) -> Fields:
         and {"scores": model.term_means.scores, "prior": model.term_means.prior},
         "off_topic": model.off_topic
         and {"label": model.off_topic.label, "weights": model.off_topic.weights},
+        "pins": model.pin_file
+        and {"name": model.pin_file.name, "rows": model.pin_file.read().decode()},
         "blocks": [block_fields(block) for block in model.features.blocks],
     }
 
@@ -171,6 +173,7 @@ def model_from(fields: Fields) -> Model:
         doubts_even_chances=bool(fields["doubts_even_chances"]),
         term_means=(means := fields["term_means"]) and TermMeans(means["scores"], means["prior"]),
         off_topic=(none := fields["off_topic"]) and OffTopic(none["label"], none["weights"]),
+        pin_file=(pins := fields["pins"]) and GivenFile.of(pins["name"], pins["rows"].encode()),
     )
 
 
@@ -199,7 +202,7 @@ def _version_2_to_3(fields: Fields) -> None:
     # How often its rows repeat is not known. Separate samples of short texts share about a tenth.
     table = RowHashes(bits_of(hashes / coverage), 0.1, coverage, folds_text=False)
     fields["row_hashes"] = [table.to_dict()] if len(hashes) else []
-    fields.update(doubts_even_chances=True, term_means=None, off_topic=None)
+    fields.update(doubts_even_chances=True, term_means=None, off_topic=None, pins=None)
     for block in fields["blocks"]:
         if block["kind"] == "encoder":
             block.update(commit=None, output=None, first_position=0)

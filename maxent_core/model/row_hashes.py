@@ -38,12 +38,12 @@ class RowHashes:
         """Return a table for these rows, or none if they are a sparse matrix or there are none."""
         if not (roles and inputs.shape[0]):
             return ()
-        distinct, counts = np.unique(_hashes(inputs, roles, True), return_counts=True)
+        distinct, counts = np.unique(hashes_of(inputs, roles), return_counts=True)
         return (cls(bits_of(distinct), float(counts[counts > 1].sum() / counts.sum())),)
 
     def seen(self, inputs: Inputs, roles: dict[str, str], level: float) -> Mask:
         """Mark the rows that match, if more do than chance explains; else none."""
-        hashes = _hashes(inputs, roles, self.folds_text) / self.coverage
+        hashes = hashes_of(inputs, roles, self.folds_text) / self.coverage
         is_recorded = hashes < 1
         matches = self.bits[(hashes * is_recorded * len(self.bits)).astype(int)] | ~is_recorded
         tested = matches[is_recorded][np.unique(hashes[is_recorded], return_index=True)[1]]
@@ -84,7 +84,8 @@ def seen_rows(tables: Sequence[RowHashes], inputs: Inputs, roles: dict[str, str]
     return seen
 
 
-def _hashes(inputs: pd.DataFrame, roles: dict[str, str], folds_text: bool) -> Floats:
+def hashes_of(inputs: pd.DataFrame, roles: dict[str, str], folds_text: bool = True) -> Floats:
+    """Return a number from 0 to 1 for each row, which is equal for equal rows."""
     cells = inputs[list(roles)]
     if folds_text:
         texts = [column for column, role in roles.items() if role == "text"]

@@ -3,8 +3,12 @@
 import pkgutil
 from dataclasses import replace
 
+import numpy as np
+
+from maxent_core.base.arrays import Mask
 from maxent_core.config import PRIORS, Config
 from maxent_core.data.dataset import Dataset
+from maxent_core.model.pins import Pins
 from maxent_core.priors.base import Prior
 
 
@@ -16,8 +20,14 @@ def prior_class(config: Config) -> type[Prior]:
     return pkgutil.resolve_name(f"{__name__}.{code}")
 
 
+def pinned_rows(dataset: Dataset, config: Config) -> Mask:
+    if not config.pinned:
+        return np.zeros(len(dataset), bool)
+    return Pins.among(config.pinned, dataset).matches(dataset.inputs)
+
+
 def with_seen_rows(dataset: Dataset, *configs: Config) -> Dataset:
-    """Mark the rows that the prior of any of these settings has seen, unless that is done.
+    """Mark the rows that any of these settings pins or whose prior has seen, unless that is done.
 
     The labels are then spelt as such a prior spells its classes.
     """
@@ -27,5 +37,6 @@ def with_seen_rows(dataset: Dataset, *configs: Config) -> Dataset:
     for config in by_prior.values():
         dataset = prior_class(config).in_its_spelling(dataset, config)
     marks = [prior_class(config).seen_rows(dataset, config) for config in by_prior.values()]
+    marks += [pinned_rows(dataset, config) for config in by_prior.values() if config.pinned]
     found = [seen for seen in marks if seen is not None]
     return replace(dataset, seen=sum(found, start=0 * found[0]) > 0) if found else dataset

@@ -18,6 +18,7 @@ from maxent_core.problem.prepared import FeatureCache
 from maxent_core.training.calibration import Calibration, calibrate
 from maxent_core.training.columns import with_chosen_columns
 from maxent_core.training.judging import compared
+from maxent_core.training.pinning import checked_pins
 from maxent_core.training.results import Fit, Progress
 from maxent_core.training.rows import rows_to_fit, training_data
 from maxent_core.training.solved import Solved
@@ -112,6 +113,7 @@ def _solve(
         prepared = cache.prepare(examples, config, prior.additions)
         answers = tuple(own for own in prepared.classes if own != examples.off_topic_class)
         DecisionRule.of(answers, config)  # which refuses before the slow part
+        checked_pins(rows, asked, prepared.features.roles, prepared.classes)  # and so does this
         seconds = {"features": lap()}
 
         posed = prior.pose(prepared)

@@ -8,6 +8,7 @@ from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
 from maxent_core.training.columns import with_columns_of
 from maxent_core.training.driver import train_at
+from maxent_core.training.pinning import with_pins
 from maxent_core.training.results import Fit
 from maxent_core.training.rows import training_data
 from maxent_core.training.solving import Watch
@@ -40,7 +41,7 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     >>> data = load_dataset("moons")
     >>> model = refit(data, train(data))
     """
-    judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0)
+    judged, config = fit.model, fit.model.config.replace(calibrate=False, keep=0, pinned=None)
     config = with_columns_of(judged, dataset, config)  # the rows that join might choose others
     used = training_data(dataset, fit.report.config)
     off_topic = used.labelled_off_topic
@@ -57,11 +58,12 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
         config = config.replace(max_passes=fit.report.kept_step, solver=fit.report.solver)
     whole = replace(used.subset(rows), split=split, labelled_off_topic=off_topic)
     model = train_at(whole, config, judged.temperature, watch)
-    return replace(
+    model = replace(
         model,
         config=judged.config,
         trained_on=judged.trained_on and replace(judged.trained_on, is_refitted=True),
     )
+    return with_pins(model, whole, fit.report.config)[0]
 
 
 def describe_refit(model: Model) -> str:

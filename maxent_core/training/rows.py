@@ -1,17 +1,18 @@
 """Which rows a fit trains on, and which judge it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from maxent_core.base.arrays import Ints
+from maxent_core.base.arrays import Ints, Mask
 from maxent_core.base.errors import InputError, counted
 from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.data import off_topic
 from maxent_core.data.dataset import Dataset
 from maxent_core.data.splits import with_dev_rows
-from maxent_core.priors import prior_class, with_seen_rows
+from maxent_core.priors import pinned_rows, prior_class, with_seen_rows
 
 
 class NoUnseenRowsError(InputError):
@@ -25,13 +26,15 @@ class NoUnseenRowsError(InputError):
 def training_data(dataset: Dataset, config: Config) -> Dataset:
     """Return the data set as these settings split it.
 
-    Dev and test rows that the prior has seen leave their split, and dev rows are set aside if the
-    settings need some.
+    Dev and test rows that are pinned or that the prior has seen leave their split, and dev rows
+    are set aside if the settings need some.
     """
     dataset = with_seen_rows(dataset, config)
     dataset = off_topic.set_apart(dataset, prior_class(config).off_topic_label(config), config.seed)
+    is_pinned = pinned_rows(dataset, config)
     for split in ("dev", "test"):
-        dataset = _without_seen(dataset, split)
+        dataset = _without(dataset, split, is_pinned, describe_pinned)
+        dataset = _without(dataset, split, ~dataset.is_unseen, describe_seen)
     has_threshold = config.prior_model and config.abstain_below
     needs_dev = config.calibrate is True or (config.keep > 0 and not has_threshold)
     return with_dev_rows(dataset, config.seed) if needs_dev or config.early_stopping else dataset
@@ -66,10 +69,17 @@ def describe_seen(seen: int, rows: int, kind: str) -> Notice:
     return Notice("seen-rows-left-out", message, is_grave=kind != "dev row")
 
 
-def _without_seen(dataset: Dataset, split: str) -> Dataset:
+def describe_pinned(pinned: int, rows: int, kind: str) -> Notice:
+    message = f"Pinned rows can't judge the model: {pinned:,} of the {counted(rows, kind)}."
+    return Notice("pinned-rows-left-out", message, is_grave=pinned == rows)
+
+
+def _without(
+    dataset: Dataset, split: str, marked: Mask, describe: Callable[[int, int, str], Notice]
+) -> Dataset:
     is_own = dataset.split == split
-    if not (is_seen := is_own & ~dataset.is_unseen).any():
+    if not (is_seen := is_own & marked).any():
         return dataset
-    notice = describe_seen(is_seen.sum(), is_own.sum(), f"{split} row")
+    notice = describe(is_seen.sum(), is_own.sum(), f"{split} row")
     moved = np.where(is_seen, f"seen {split}", dataset.split)
     return replace(dataset, split=moved, notices=(*dataset.notices, notice))

@@ -20,6 +20,7 @@ from maxent_core.problem.prepared import Prepared
 from maxent_core.smoothing import monotone
 from maxent_core.training.calibration import Calibration
 from maxent_core.training.judging import scored_splits
+from maxent_core.training.pinning import with_pins
 from maxent_core.training.results import Fit, Report
 from maxent_core.training.solving import Solution
 from maxent_core.training.term_means import term_means
@@ -44,10 +45,13 @@ class Solved:
         model = without_class(self._model, self.prepared.dataset.off_topic_class)
         label, options = next(iter(given.columns("label")), None), given.options.row_options()
         trained_on = TrainedOn(label, self.rows.sizes(), given.fingerprint, row_options=options)
-        model, notices = replace(model, origin=given.origin, trained_on=trained_on), []
+        model = replace(model, origin=given.origin, trained_on=trained_on)
+        dev = self.rows.part("dev")
         if self.asked.keep:
-            model, notice = thresholds.with_abstain_threshold(model, self.rows.part("dev"))
-            notices.append(notice)
+            model = thresholds.with_abstain_threshold(model, dev)
+        model, notices = with_pins(model, self.rows, self.asked)
+        if self.asked.keep:
+            notices.append(thresholds.abstain_notice(model, dev))
         notices += (*monotone.notices(model), *thresholds.threshold_notices(model))
         return Fit(model, self._report(model, notices), self.solution.duals)
 

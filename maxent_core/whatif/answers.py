@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from maxent_core.base.errors import counted
-from maxent_core.config import PRIORS, SETTINGS, Config
+from maxent_core.config import PRIORS, SETTINGS
 from maxent_core.config.wording import describe, short_name, shown
 from maxent_core.data.dataset import Dataset
 from maxent_core.evaluation.comparison import Comparison
@@ -98,7 +98,7 @@ def what_changed(fit: Fit, baseline: Fit) -> str:
     names = list(after.changes_from(before))
     if len(names) > _MOST_CHANGES_NAMED:
         return f"Changed: {describe(before)} → {describe(after)}."
-    parts = [f"{short_name(n)} {_worded(before, n)} → {_worded(after, n)}" for n in names]
+    parts = [f"{short_name(n)} {_worded(baseline, n)} → {_worded(fit, n)}" for n in names]
     if not names and fit.report.passes != baseline.report.passes:
         parts = [f"passes {baseline.report.passes} → {fit.report.passes}"]
     if not parts:
@@ -111,8 +111,10 @@ def what_changed(fit: Fit, baseline: Fit) -> str:
     return said
 
 
-def _worded(config: Config, name: str) -> str:
-    value = getattr(config, name)
+def _worded(fit: Fit, name: str) -> str:
+    value = getattr(fit.report.config, name)
+    if name == "pinned":
+        return counted(0 if (rows := fit.model.pinned) is None else len(rows), "row")
     return PRIORS[value].title if SETTINGS[name].choices and value in PRIORS else shown(value)
 
 

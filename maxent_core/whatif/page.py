@@ -7,7 +7,7 @@ from importlib.resources import files
 from maxent_core.export.packing import joined_modules, scorer_source, script_json
 from maxent_core.whatif.screen import Fitter, WhatIf
 
-_MODULES = ("drawing", "frames", "words", "curves", "regions", "training", "trial", "rows")
+_MODULES = ("drawing", "frames", "words", "curves", "regions", "training", "pins", "trial", "rows")
 _OPENING = """<!doctype html><!-- A what-if page from MaxEnt Lab -->
 <html lang="en"><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;

@@ -131,7 +131,7 @@ class Judge:
         # feels it. A threshold trades accuracy away on purpose: the search must not win it back.
         calibrate = "auto" if config.calibrate == "auto" and self._metric == "log_loss" else False
         config = without_thresholds(config).replace(
-            calibrate=calibrate, keep=0, tol=max(config.tol, self._tolerance)
+            calibrate=calibrate, keep=0, pinned=None, tol=max(config.tol, self._tolerance)
         )
 
         def watch(progress: object) -> None:

@@ -11,6 +11,7 @@ import { TrialPanel } from "./trial.mjs";
 import { drawWords } from "./words.mjs";
 
 /** @import { Content, Curve, Frame } from "./frames.mjs" */
+/** @import { Pinning } from "./pins.mjs" */
 
 /**
  * @typedef {object} Live A run in progress.
@@ -119,6 +120,14 @@ export class WhatIfScreen {
     if (live === this.#live) return;
     this.#live = live;
     this.#draw();
+  }
+
+  /**
+   * Let the row to try be pinned, and list the pins that there are.
+   * @param {Pinning} pinning
+   */
+  offerPins(pinning) {
+    if (this.#trial.pins.take(pinning)) this.#draw();
   }
 
   /** Put the sliders back, since the run that letting go asked for will not come. */

@@ -1,6 +1,7 @@
 // A row to try. It is answered at every key, by the scorer of exported models.
 
 import { classColour, fill, html, percent, signed } from "./drawing.mjs";
+import { PinControls } from "./pins.mjs";
 
 /** @import { Explanation, Scorer } from "../../export/scorer.mjs" */
 /** @import { Cells, Field } from "./frames.mjs" */
@@ -52,10 +53,14 @@ export class TrialPanel {
   #pairsRow = html("div", { class: "field" }, html("span", {}, "pairs"), html("span"), this.#pairs);
   #answer = html("div", { class: "answer" });
   #keys = html("p", { class: "keys" });
+  pins = new PinControls((row) =>
+    this.explain(this.#boxes.map(({ field }) => row[field.name] ?? "")),
+  );
   element = html(
     "section",
     { class: "trial" },
-    html("header", {}, this.#title),
+    html("header", {}, this.#title, this.pins.element),
+    this.pins.list,
     html("div", { class: "body" }, this.#form, this.#answer),
     this.#keys,
   );
@@ -121,6 +126,7 @@ export class TrialPanel {
       this.#boxes.map((box) => box.field),
       (n) => cells[n],
     );
+    this.pins.close();
     this.#respond();
     this.element.scrollIntoView({ block: "nearest" });
   }
@@ -139,10 +145,14 @@ export class TrialPanel {
       field.name,
       value && value === dataset.number ? Number(value) : value,
     ]);
+    const row = Object.fromEntries(cells);
+    const texts = this.#boxes.flatMap(({ field }) => (field.role === "text" ? [field.name] : []));
     try {
       if (!this.#scorer) throw new Error(this.#note);
-      this.#show(this.#scorer, Object.fromEntries(cells));
+      this.#show(this.#scorer, row);
+      this.pins.draw(row, this.#scorer.classes, texts);
     } catch (error) {
+      this.pins.draw(undefined, [], texts);
       for (const { field, input, shown } of this.#boxes) {
         fill(shown, field.role === "text" && `${input.value}\n`);
       }

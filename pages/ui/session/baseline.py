@@ -10,7 +10,8 @@ from maxent_core.store.runs import Run
 from pages.ui.session.settings import Settings
 from pages.ui.session.tab import Session
 
-_PINNED = "pinned"
+# Beside the settings in an address, so it must be the name of none.
+_PINNED = "fixed"
 
 
 @dataclass(frozen=True)

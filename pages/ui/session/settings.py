@@ -96,6 +96,7 @@ _OF_THE_DATA = (
     "calibrate",
     "abstain_below",
     "keep",
+    "pinned",
     "costs",
     "threshold",
 )
@@ -210,7 +211,7 @@ class Settings:
     @property
     def portable(self) -> dict[str, str]:
         """Those typed for one data set that need no file, so that a link can carry them."""
-        names = set(_OF_THE_DATA) - set(OWN_PRIOR_SETTINGS)
+        names = set(_OF_THE_DATA) - {*OWN_PRIOR_SETTINGS, "pinned"}
         return {name: text for name, text in self.typed.items() if name in names}
 
     def applying_to(self, dataset: Dataset) -> dict[str, str]:

@@ -90,8 +90,8 @@ class Session:
     def bring(self, name: str, file: GivenFile | None) -> None:
         """Give a setting its file. The settings hold only a reference, and the store the file."""
         is_model = name == "prior_model"
-        carried = carried_rules(file, {}).get("prior_curves") if is_model else None
-        for own in filter(None, (file, carried)):
+        carried = carried_rules(file, {}).values() if is_model else ()
+        for own in (own for own in (file, *carried) if isinstance(own, GivenFile)):
             self.space.require_disk()
             self.space.store.add_file(own)
         with self.history.lock:

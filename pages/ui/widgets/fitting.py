@@ -34,8 +34,8 @@ def has_no_judges(report: Report) -> bool:
 def with_fit(draw: Callable[[Session, Fit], None]) -> Callable[[Session], None]:
     def tab(session: Session) -> None:
         dataset, config = session.dataset, session.model_config()
-        # Moving a threshold must not train again, unless a share to keep is to set another.
-        plain = config if config.keep else without_thresholds(config)
+        # Moving a threshold must not train again, unless it is to be found or pins must clear it.
+        plain = config if config.keep or config.pinned else without_thresholds(config)
         job = session.jobs.get(
             "fit", (dataset.fingerprint, plain), lambda job: session.space.fit(dataset, plain, job)
         )

@@ -39,6 +39,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const { screen } = mounted;
   screen.makeRun = (setting, stop) => setTriggerValue("released", [setting, stop]);
   screen.runs = data.runs;
+  screen.offerPins({ ...data.pins, change: (row, label) => setTriggerValue("pin", [row, label]) });
   if (data.content && data.id !== mounted.id) {
     Object.assign(mounted, { id: data.id, address: data.address });
     screen.show(JSON.parse(data.content));

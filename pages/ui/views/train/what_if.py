@@ -22,6 +22,7 @@ from pages.ui.runtime.jobs import Job
 from pages.ui.session.baseline import Baseline
 from pages.ui.session.tab import Session
 from pages.ui.session.trainer import Training, View
+from pages.ui.views.train import pins
 from pages.ui.widgets import controls, text
 from pages.ui.widgets.feedback import attempt
 from pages.ui.widgets.waiting import poll, status
@@ -100,18 +101,20 @@ def draw(session: Session, view: View) -> None:
     data = _content(subject, made) if subject and made and made.wait(_PATIENCE_SECONDS) else {}
     # A run at rest is not polled: a poll that crosses a click on Step delivers the click twice.
     moving = active.job if active and not active.job.is_at_rest else None
-    releases = session.choices.get("releases", 0)
+    releases, pinned = session.choices.get("releases", 0), pins.offered(session)
 
     def screen() -> None:
-        # A slider's release reruns only this fragment, and the new run needs the whole page.
+        # A pin or a slider's release reruns only this fragment, and a new run needs the page.
         if session.choices.get("releases", 0) != releases or (moving and moving.is_at_rest):
             st.rerun()
         own = {"rows": session.dataset.fingerprint, "runs": view.count, "releases": releases}
+        own["pins"] = pinned
         _component()(
             key=_KEY,
             data=own | data | {"live": _live(active, has_model=bool(data)) if active else None},
             height="content",
             on_released_change=lambda: attempt(_release, session),
+            on_pin_change=lambda: attempt(_pin, session),
         )
 
     if active or view.run:
@@ -169,6 +172,12 @@ def _live(training: Training, has_model: bool) -> dict[str, Any]:
         "said": f"{paused}{status(training.job)}",
         "has_model": has_model,
     }
+
+
+def _pin(session: Session) -> None:
+    if asked := st.session_state[_KEY].get("pin"):
+        session.choices["releases"] = session.choices.get("releases", 0) + 1
+        pins.change(session, *asked)
 
 
 def _release(session: Session) -> None:
