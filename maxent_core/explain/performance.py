@@ -105,7 +105,9 @@ class Performance(Displayed):
 
     def answered(self, thresholds: float | Floats) -> Mask:
         """At an abstain threshold, or at each of a column of them."""
-        return (self.made.certainty >= thresholds) & ~self.made.is_unknown
+        made = self.made
+        is_sure = np.where(thresholds, made.certainty >= thresholds, made.on_topic >= 0.5)
+        return is_sure & ~made.is_unknown
 
     def shown(self, positions: Ints) -> pd.DataFrame:
         """The inputs of these rows, for people to read: the texts first."""

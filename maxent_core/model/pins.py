@@ -51,8 +51,9 @@ class Pins:
         table, label = _table(file), next(iter(dataset.columns("label")), None)
         roles = {name: role for name, role in dataset.roles.items() if role in FEATURE_ROLES}
         found = {name: role for name, role in roles.items() if table.find(name)}
-        texts = dict.fromkeys(dataset.columns("text"), "text")
-        return cls._of(table, found or texts or roles, dataset.readings, label)
+        if len(table.columns) > len(found) + 1:  # a text may be there by another name
+            found |= dict.fromkeys(dataset.columns("text"), "text")
+        return cls._of(table, found or roles, dataset.readings, label)
 
     @classmethod
     def _of(
@@ -60,7 +61,8 @@ class Pins:
     ) -> "Pins":
         if not roles:
             raise InputError("Rows of a sparse matrix can't be pinned. Give named columns.", CURE)
-        options, label = DataOptions(merge_labels=False), _label_column(table, roles, label)
+        options = DataOptions(merge_labels=False, multi_label="whole")
+        label = _label_column(table, roles, label)
         with explained_by(table.doubts):
             found = aligned(table, _input_columns(table, roles, label), "to pin rows by", CURE)
             cells = feature_cells(found.set_axis(list(roles), axis=1), roles, table)

@@ -43,9 +43,17 @@ def training_data(dataset: Dataset, config: Config) -> Dataset:
 def rows_to_fit(rows: Dataset, config: Config) -> Dataset:
     """Return `training_data` with a row for each label, and off-topic rows as one more class."""
     rows = rows.a_row_per_label()
-    if config.rising or config.falling:  # which take two classes and no third
+    if why_off_topic_is_unlearned(rows, config):
         return rows
     return off_topic.as_a_class(rows, prior_class(config).off_topic_label(config))
+
+
+def why_off_topic_is_unlearned(rows: Dataset, config: Config) -> str | None:
+    if config.rising or config.falling or config.prior_curves:
+        return "curves that are drawn, or must rise or fall, allow no further class"
+    if rows.lacks_labels and not config.prior_model:
+        return "no rows of two classes show what is on topic"
+    return None
 
 
 def judged_positions(dataset: Dataset, split: str) -> Ints:

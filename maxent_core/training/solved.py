@@ -22,6 +22,7 @@ from maxent_core.training.calibration import Calibration
 from maxent_core.training.judging import scored_splits
 from maxent_core.training.pinning import with_pins
 from maxent_core.training.results import Fit, Report
+from maxent_core.training.rows import why_off_topic_is_unlearned
 from maxent_core.training.solving import Solution
 from maxent_core.training.term_means import term_means
 
@@ -82,12 +83,10 @@ class Solved:
             return model
         return replace(model, term_means=term_means(model, posed, prepared.train.row_weights))
 
-    def _unlearned(self, model: Model) -> Iterator[Notice]:
+    def _unlearned(self) -> Iterator[Notice]:
         is_offered = self.rows.labelled_off_topic or self.prior.off_topic_label(self.asked)
-        if is_offered and not model.off_topic and self.pull.posed.signs:
-            message = (
-                "Beside curves that must rise or fall, off-topic rows teach the model nothing."
-            )
+        if is_offered and (why := why_off_topic_is_unlearned(self.rows, self.asked)):
+            message = f"The model learns nothing from off-topic rows, since {why}."
             yield Notice("off-topic-unlearned", message, is_grave=True)
 
     def _report(self, model: Model, of_the_model: list[Notice]) -> Report:
@@ -96,7 +95,7 @@ class Solved:
         notices = (
             *self.rows.notices,
             *ignored_settings(self.asked, set(self.rows.roles.values())),
-            *self._unlearned(model),
+            *self._unlearned(),
             *self.notices,
             *self.prior.notices,
             *self.pull.notices,
