@@ -294,8 +294,8 @@ def test_new_labels_may_be_spelt_otherwise_or_unknown_or_blank(fit):
     found = evaluate(fit.model, rows)
     assert (len(found.scored), found.accuracy) == (49, right[2:].sum() / 49)
     assert found.notices[-1].code == "unknown-labels" and "unheard of" in found.notices[-1]
-    with pytest.raises(InputError, match="None holds the model's classes"):
-        evaluate(fit.model, rows.drop(columns="truth"))
+    with pytest.raises(InputError, match="Labels are needed"):
+        evaluate(fit.model, rows.drop(columns="truth")).table()
 
 
 @pytest.mark.parametrize(

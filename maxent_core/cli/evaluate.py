@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from maxent_core.base.errors import Cure, InputError, counted, quoted
+from maxent_core.base.errors import Cure, InputError, counted, listing, quoted
 from maxent_core.cli import console, grids
 from maxent_core.cli.flags import DataFiles, Flags, Json, reading_flags, with_flags
 from maxent_core.cli.outputs import check_writable
@@ -88,11 +88,16 @@ def command(
             help=("With --against, exit with 1 if more answers than this broke."),
         ),
     ] = None,
+    fail_on_drift: Annotated[
+        bool,
+        typer.Option("--fail-on-drift", help="Exit with 1 if anything has drifted beyond noise."),
+    ] = False,
     reports: grids.Reports = None,
     text: TextColumn = None,
     as_json: Json = False,
 ) -> None:
-    """Judge a saved model on labelled rows: overall, by group, or against another model."""
+    """Judge a saved model on new rows, and see whether they have drifted. That needs no labels."""
+    from maxent_core.explain.drift import LACKING
     from maxent_core.explain.evaluation import evaluate
     from maxent_core.model.file import is_model_file, load_model
 
@@ -111,6 +116,10 @@ def command(
             loaded, data, options, by=by or (), against=other, split=split, off_topic=off_topic
         )
     failures = list(_failures(found, least, max_broken))
+    if fail_on_drift and found.drift is None:
+        raise InputError(LACKING)
+    if fail_on_drift and found.drift and found.drift.beyond_noise:
+        failures.append(f"there is drift in {listing(found.drift.moved)}.")
     console.notify(found.notices)
     _write_changes(found, changes)
     if reports:
@@ -141,7 +150,7 @@ def _least_accuracy(typed: str | None) -> float:
 
 
 def _failures(found: "Evaluation", least: float, most_broken: int | None) -> Iterator[str]:
-    if found.accuracy < least:
+    if least and found.accuracy < least:
         yield f"the accuracy is {found.accuracy * 100:.6g}%, and must be {least * 100:g}% or more."
     broke = len(found.comparison.broke) if found.comparison else 0
     if most_broken is not None and broke > most_broken:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -18,6 +19,7 @@ from maxent_core.reading.cells.spelling import name_key
 from maxent_core.reading.names import SPLIT_NAME, TEXT_NAMES
 from maxent_core.reading.options import DataOptions
 from maxent_core.reading.readers import format_of, read_to_predict
+from maxent_core.reading.readers.frames import is_frame
 from maxent_core.reading.source import Source
 from maxent_core.reading.table import MissingPartError, Table, explained_by
 
@@ -78,6 +80,18 @@ def read_texts(source: Source, columns: list[str]) -> list[str]:
         texts += filter(None, map(str.strip, joined_text(cells, names)))
         limits.ROWS.check(len(texts), f"The file {quoted(source.name)}")
     return texts
+
+
+def as_lines(data: Data | Any, column: str, options: DataOptions) -> Table | None:
+    """Read a file of a text a line as `read_unlabelled` does. Return None for any other data."""
+    if is_frame(data) or set_name(data):
+        return None
+    if format_of(source := as_source(data), options) != "csv" or not _is_plain_lines(
+        source, options
+    ):
+        return None
+    tables = list(_tables(source, [column], True, options, None))
+    return replace(tables[0], cells=pd.concat([table.cells for table in tables]))
 
 
 def _blank_rows(table: Table) -> Iterator[Notice]:

@@ -1,5 +1,6 @@
 from .contributions import Explanation as Explanation
 from .contributions import explain as explain
+from .drift import Drift as Drift
 from .effects import CategoryEffect as CategoryEffect
 from .effects import Effect as Effect
 from .effects import column_effect as column_effect

@@ -28,12 +28,13 @@ from maxent_core.evaluation.figures import (
 from maxent_core.evaluation.scored import Scored
 from maxent_core.evaluation.two_classes import TwoClasses
 from maxent_core.explain.changes import compare_answers
+from maxent_core.explain.drift import LACKING, Drift, drift_of, has_profile
 from maxent_core.explain.groups import groups_of
 from maxent_core.explain.new_rows import (
     for_model,
     has_training_name,
     is_own_data,
-    labelled_rows,
+    read_rows,
     with_off_topic,
     without_off_topic,
 )
@@ -52,10 +53,14 @@ _FEWEST_TO_TEST = 20
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Displayed):
-    """What `evaluate` found.
+    """What `evaluate` found. Rows without labels have no `accuracy`, `performance` or `table`.
 
     Attributes
     ----------
+    has_labels : bool
+        Whether any of the rows has a label.
+    drift : Drift or None
+        How the rows differ from the training rows. None for a model of an earlier release.
     accuracy : float
         The share of the rows that the model gets right.
     sentences : list of str
@@ -91,7 +96,9 @@ class Evaluation(Displayed):
     # All the rows that were read, and the split that was judged, or "all".
     data: Dataset
     split: str
-    performance: Performance
+    # Those rows, with or without labels; and the results on the labelled ones, if there are any.
+    offered: Dataset
+    judged: Performance | None
     # By column, and then by value or band.
     groups: dict[str, dict[str, Scored]]
     # With another model, which is taken to be the earlier; and the rows that it counts as changed.
@@ -104,15 +111,38 @@ class Evaluation(Displayed):
     notices: tuple[Notice, ...]
     # The model that ships, if `model` was then trained again on every row. A report draws it.
     refitted: Model | None = None
+    # Whether the data is the very set that the model was trained on.
+    is_own: bool = False
+
+    @property
+    def has_labels(self) -> bool:
+        return self.judged is not None
+
+    @property
+    def performance(self) -> Performance:
+        if self.judged is None:
+            raise lacking_labels(self.data, "to judge the answers")
+        return self.judged
+
+    @cached_property
+    def drift(self) -> Drift | None:
+        is_judged = self.judged is not None and len(self.judged.rows) == len(self.offered)
+        made = self.made if is_judged or not self.has_labels else None
+        return drift_of(self.model, self.offered, made or self.model.predict(self.offered.inputs))
+
+    @property
+    def drift_to_tell(self) -> Drift | None:
+        """Its own data was split by whoever trained it, so there drift is told only on request."""
+        return None if self.is_own else self.drift
 
     @property
     def scored(self) -> Scored:
         """The results row by row, from which the figures derive."""
         return self.performance.scored
 
-    @property
+    @cached_property
     def made(self) -> Predictions:
-        return self.performance.made
+        return self.judged.made if self.judged else self.model.predict(self.offered.inputs)
 
     @property
     def accuracy(self) -> float:
@@ -131,7 +161,8 @@ class Evaluation(Displayed):
     def rows_title(self) -> str:
         """Such as "200 test rows"."""
         is_all = self.split == "all" or len(self.data.rows(self.split)) == len(self.data)
-        return counted(len(self.scored), "row" if is_all else f"{self.split} row")
+        rows = len(self.scored if self.has_labels else self.offered)
+        return counted(rows, "row" if is_all else f"{self.split} row")
 
     @cached_property
     def figures(self) -> Figures:
@@ -157,6 +188,10 @@ class Evaluation(Displayed):
             What `maxent evaluate --json` prints. With several columns to group by, a group is named
             "column=value".
         """
+        always = self.drift.to_dict() if self.drift else {"drift": None, "drift_overall": None}
+        always |= {"split": self.split, "notices": list(self.notices)}
+        if not self.has_labels:
+            return {"rows": len(self.offered)} | always
         values = figures_json(self.scored, self.figures)
         if two := self.two_classes:
             values |= {"class": two.target, "threshold": two.threshold}
@@ -173,11 +208,18 @@ class Evaluation(Displayed):
                 "accuracy_before": self.comparison.accuracy_before,
                 "changes": self.changes.iloc[:, :4].reset_index().to_dict("records"),
             }
-        return values | {"split": self.split, "notices": list(self.notices)}
+        return values | always
 
     @property
     def sentences(self) -> list[str]:
         """What the figures show."""
+        return self.label_sentences + (self.drift_to_tell.sentences if self.drift_to_tell else [])
+
+    @property
+    def label_sentences(self) -> list[str]:
+        """What the labels show."""
+        if not self.has_labels:
+            return []
         found = [self.describe_accuracy()]
         if two := self.two_classes:
             found += [two.describe_ranking(), two.describe()]
@@ -257,10 +299,13 @@ class Evaluation(Displayed):
         return group_table(self.groups[by], self.figures, self.model.rule)
 
     def _outline(self) -> str:
+        if self.drift and not self.has_labels:
+            return f"{self.drift._outline()} of {quoted(self.data.name)}, without labels"
         return f"accuracy {self.accuracy:.1%} on {self.rows_title} of {quoted(self.data.name)}"
 
     def _details(self) -> Iterator[Part]:
-        yield from (*self.sentences, *self.warnings, self.table())
+        yield from (*self.sentences, *self.warnings)
+        yield self.drift.frame() if self.drift and not self.has_labels else self.table()
         for column in self.groups:
             yield self.table(column).rename(columns={"group": column})
 
@@ -275,14 +320,14 @@ def evaluate(
     split: str | None = None,
     off_topic: Any = None,
 ) -> Evaluation:
-    """Judge a model on labelled rows.
+    """Judge a model on some rows, and see whether they have drifted from its training rows.
 
     Parameters
     ----------
     model : Model, Fit or MaxEntClassifier
         The trained model.
     data : Dataset, str, Path or DataFrame
-        The rows, with their labels.
+        The rows. If they have no labels, only their drift is found.
     options : DataOptions, default=None
         How to read `data`, unless it is a `Dataset`.
     by : str or list of str, default=()
@@ -312,7 +357,15 @@ def evaluate(
     model, against = as_model(model), None if against is None else as_model(against)
     if not isinstance(data, Dataset):
         files = data if isinstance(data, list | tuple) and data else [data]
-        data = labelled_rows(model, files, options or DataOptions())
+        data = read_rows(model, files, options or DataOptions())
+    offered_too = None
+    if (data.labels == "").any():
+        chosen, places = _chosen_rows(data, split)
+        offered_too = for_model(data, model).subset(places)
+        if (offered_too.labels == "").all():
+            asks_more = bool(by or against or off_topic is not None)
+            return _without_labels(model, data, chosen, offered_too, asks_more)
+        data = data.subset(np.flatnonzero(data.labels != ""))
     is_own, seen = is_own_data(model, data), _seen_rows(data, model, against)
     if model.off_topic:  # whose label marks such rows, also if nobody says so again
         data, label = for_model(data, model), model.off_topic.label
@@ -338,6 +391,7 @@ def evaluate(
         *_notices(model, data, offered, is_own),
         *_seen_notices({title: own[offered] for title, own in seen.items()}, is_whole),
         *_unrecorded(model, against, data),
+        *([] if is_own or has_profile(model) else [Notice("drift-unknown", LACKING)]),
         *left_out,
     )
     groups = {
@@ -351,6 +405,7 @@ def evaluate(
         model,
         data,
         chosen,
+        data.subset(offered) if offered_too is None else offered_too,
         performance,
         groups,
         comparison,
@@ -358,6 +413,30 @@ def evaluate(
         rejected,
         is_flattered,
         notices,
+        is_own=is_own,
+    )
+
+
+def _without_labels(
+    model: Model, data: Dataset, split: str, rows: Dataset, asks_more: bool
+) -> Evaluation:
+    if asks_more:
+        raise lacking_labels(data, "for groups, another model or off-topic rows")
+    if not has_profile(model):
+        raise InputError(f"{quoted(data.name)} has no labels. {LACKING}", Cure("label"))
+    unjudged = f"No labels were found in {quoted(data.name)}, so only drift is checked."
+    notices = [*data.notices, Notice("no-labels", unjudged, Cure("label"))]
+    if len(rows) < len(data):
+        only = f"Only the {counted(len(rows), f'{split} row')} are checked."
+        notices.append(Notice("one-split", only, Cure("split", "all")))
+    return Evaluation(model, data, split, rows, None, {}, None, None, None, False, tuple(notices))
+
+
+def lacking_labels(data: Dataset, purpose: str) -> InputError:
+    return InputError(
+        f"Labels are needed {purpose}, and none were found in {quoted(data.name)}. If it has "
+        "them, name their column.",
+        Cure("label"),
     )
 
 

@@ -1,4 +1,4 @@
-"""Labelled rows for a saved model: read as its own were, and known again if they are its own."""
+"""Rows for a saved model: read as its own were, and known again if they are its own."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,7 +24,7 @@ from maxent_core.data.roles import split_words
 from maxent_core.data.row_columns import require_amounts, row_amounts
 from maxent_core.data.selection import selected_rows
 from maxent_core.data.splits import group_numbers
-from maxent_core.data.unlabelled import read_unlabelled
+from maxent_core.data.unlabelled import as_lines, read_unlabelled
 from maxent_core.explain.groups import all_columns
 from maxent_core.model import Model
 from maxent_core.reading.cells.spelling import name_key
@@ -33,8 +33,11 @@ from maxent_core.reading.options import DataOptions, Origin
 from maxent_core.reading.table import SEVERAL, Table, explained_by
 
 
-def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOptions) -> Dataset:
-    """The model's own data set is split as it was. Other rows are test rows, unless marked."""
+def read_rows(model: Model, files: Sequence[Data | Any], options: DataOptions) -> Dataset:
+    """The model's own data set is split as it was. Other rows are test rows, unless marked.
+
+    Rows without a label stay, with a blank one.
+    """
     if not model.features.roles:
         raise InputError("This model was trained on a sparse matrix, and can't read a file.")
     if own := _own_data(model, files, options):
@@ -51,7 +54,7 @@ def labelled_rows(model: Model, files: Sequence[Data | Any], options: DataOption
     )
     parts = []
     for file in files:
-        table = load_table(file, reading, "test")
+        table = _table_of(file, model, reading)
         require_amounts(table, reading)
         if reading.group not in (None, NO_GROUP):
             table.require(reading.group, "to group by", Cure("group"))
@@ -121,6 +124,19 @@ def _own_data(model: Model, files: Sequence[Data | Any], options: DataOptions) -
     return None
 
 
+def _table_of(file: Data | Any, model: Model, options: DataOptions) -> Table:
+    """A .txt file in which no label is found holds a text a line, as it does for predicting."""
+    roles = model.features.roles
+    is_one_text = list(roles.values()) == ["text"] and options.label is None
+    if not (is_one_text and (lines := as_lines(file, next(iter(roles)), options))):
+        return load_table(file, options, "test")
+    with suppress(InputError):
+        table = load_table(file, options, "test")
+        if _label_column(table, model, options, list(roles), []):
+            return table
+    return lines
+
+
 def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
     roles, notices = model.features.roles, list(table.notices)
     names, cures = list(roles), []
@@ -128,17 +144,16 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
         names = [options.text[0] if options.text and name in texts else name for name in names]
         cures = [Cure("text")]
     label = _label_column(table, model, options, names, notices)
-    labels, label_sets = clean_labels(
-        without_missing_mark(table.cells[label], options),
-        replace(options, merge_labels=False),
-        notices,
-        classes=model.classes,
-    )
-    table, rows = replace(table, cells=table.cells[labels != ""]), labels != ""
-    if not rows.any():
-        raise InputError(
-            f"Column {quoted(label)} of {quoted(table.name)} has no labels.", Cure("label")
+    labels, label_sets = np.full(len(table.cells), "", object), None
+    if label is not None:
+        labels, label_sets = clean_labels(
+            without_missing_mark(table.cells[label], options),
+            replace(options, merge_labels=False),
+            notices,
+            classes=model.classes,
         )
+    rows = (table.cells != "").any(axis=1).to_numpy()
+    table = replace(table, cells=table.cells[rows])
     found = aligned(table, names, "that the model needs", *cures).set_axis(list(roles), axis=1)
     cells = feature_cells(found, roles, table)
     numbers = cells[[name for name in roles if roles[name] == "number"]]
@@ -156,7 +171,9 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
         typed(cells, readings, table),
         labels[rows],
         split,
-        roles | {label: "label"} | {name: "ignored" for name in others if name not in roles},
+        roles
+        | ({} if label is None else {label: "label"})
+        | {name: "ignored" for name in others if name not in roles},
         tuple(notices),
         weights=None if weights is None else weights.loc[cells.index].to_numpy(),
         counts=None if counts is None else counts.loc[cells.index].to_numpy(),
@@ -166,27 +183,29 @@ def _rows_of(table: Table, model: Model, options: DataOptions) -> Dataset:
     )
     if options.merge_labels:
         dataset = with_classes(dataset, model.classes)
-        if options.off_topic_label is None:
+        if options.off_topic_label is None and dataset.labels_in():
             require_common_label(dataset.labels_in(), model.classes, quoted(table.name))
     return dataset
 
 
 def _label_column(
     table: Table, model: Model, options: DataOptions, features: list[str], notices: list[Notice]
-) -> str:
-    """As named, or as in training, or else the column that holds the model's classes."""
+) -> str | None:
+    """As named, or as in training, or else the column that holds the model's classes, if any."""
     if options.label is not None:
         return table.require(options.label, "to use as label", Cure("label"))
     usual = model.trained_on and model.trained_on.label
     if column := table.find(usual or (model.origin and model.origin.options.label) or ""):
         return column
-    used = set(map(table.find, features))
+    used = set(
+        map(table.find, [*features, *(model.trained_on.left_out if model.trained_on else ())])
+    )
     free = [c for c in table.columns if c not in used and _holds_classes(table.cells[c], model)]
     named = [c for c in free if c == table.usual_label or name_key(c) in LABEL_NAMES]
-    if len(found := named or free) != 1:
-        rivals = (
-            f"It could be {quoted_listing(found)}" if found else "None holds the model's classes"
-        )
+    if not (found := named or free):
+        return None
+    if len(found) > 1:
+        rivals = f"It could be {quoted_listing(found)}"
         raise InputError(
             f"Which column of {quoted(table.name)} is the label? {rivals}. Name it.", Cure("label")
         )

@@ -187,6 +187,8 @@ class TrainedOn:
     is_refitted: bool = False
     # The data's `row_options`, by which new rows are grouped and weighed too.
     row_options: dict[str, str] = field(default_factory=dict)
+    # The input columns that the model does without. In new rows, none of them is the label.
+    left_out: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -22,10 +22,12 @@ from maxent_core.features.sparse_column import SparseColumnBlock
 from maxent_core.features.surface import CategoryShapes, NumberShapes, SurfaceBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.model.classifier import Model, OffTopic, TrainedOn
+from maxent_core.model.profile import Bins, Profile, Words
 from maxent_core.model.row_hashes import RowHashes, bits_of
 from maxent_core.model.term_means import TermMeans
 from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.options import Origin
+from maxent_core.stats.two_samples import Means, Shares
 
 # JSON values, with arrays among them at any depth.
 Fields = dict[str, Any]
@@ -125,6 +127,53 @@ def _block(fields: Fields) -> Any:
     return block(**{name: restored(fields[key]) for key, name in attributes.items()})
 
 
+def _means_fields(means: TermMeans) -> Fields:
+    """The profile's many short arrays are lists, which spares the file an entry for each."""
+
+    def shares(own: Shares) -> Fields:
+        return {"values": own.values.tolist(), "rows": own.rows.tolist(), "units": own.units}
+
+    def profile(own: Profile) -> Fields:
+        scores = own.scores
+        return {
+            "bins": {
+                column: {"edges": bins.edges, "cells": bins.cells, "shares": shares(bins.shares)}
+                for column, bins in own.bins.items()
+            },
+            "words": own.words and {"words": own.words.words, "shares": shares(own.words.shares)},
+            "scores": {
+                "values": scores.values,
+                "variances": scores.variances,
+                "units": scores.units,
+            },
+            "answers": own.answers and shares(own.answers),
+        }
+
+    kept = means.profile and profile(means.profile)
+    return {"scores": means.scores, "prior": means.prior, "profile": kept}
+
+
+def _means_from(fields: Fields) -> TermMeans:
+    def shares(own: Fields) -> Shares:
+        values, rows = np.array([own["values"], own["rows"]], float)
+        return Shares(values, rows, float(own["units"]))
+
+    def profile(own: Fields) -> Profile:
+        scores, words = own["scores"], own["words"]
+        return Profile(
+            {
+                column: Bins(list(map(float, bins["edges"])), bins["cells"], shares(bins["shares"]))
+                for column, bins in own["bins"].items()
+            },
+            words and Words(words["words"], shares(words["shares"])),
+            Means(scores["values"], scores["variances"], float(scores["units"])),
+            own["answers"] and shares(own["answers"]),
+        )
+
+    kept = fields.get("profile")
+    return TermMeans(fields["scores"], fields["prior"], kept and profile(kept))
+
+
 def model_fields(model: Model) -> Fields:
     return {
         "classes": model.classes,
@@ -143,8 +192,7 @@ def model_fields(model: Model) -> Fields:
         "trained_on": model.trained_on and asdict(model.trained_on),
         "row_hashes": [table.to_dict() for table in model.row_hashes],
         "doubts_even_chances": model.doubts_even_chances,
-        "term_means": model.term_means
-        and {"scores": model.term_means.scores, "prior": model.term_means.prior},
+        "term_means": model.term_means and _means_fields(model.term_means),
         "off_topic": model.off_topic
         and {"label": model.off_topic.label, "weights": model.off_topic.weights},
         "pins": model.pin_file
@@ -171,7 +219,7 @@ def model_from(fields: Fields) -> Model:
         trained_on=fields["trained_on"] and TrainedOn(**fields["trained_on"]),
         row_hashes=tuple(map(RowHashes.from_dict, fields["row_hashes"])),
         doubts_even_chances=bool(fields["doubts_even_chances"]),
-        term_means=(means := fields["term_means"]) and TermMeans(means["scores"], means["prior"]),
+        term_means=fields["term_means"] and _means_from(fields["term_means"]),
         off_topic=(none := fields["off_topic"]) and OffTopic(none["label"], none["weights"]),
         pin_file=(pins := fields["pins"]) and GivenFile.of(pins["name"], pins["rows"].encode()),
     )

@@ -144,9 +144,11 @@ def _checked(model: Model) -> Model:
     features = model.features
     shapes = {a.shape for a in (model.weights, model.prior_mean) if a is not None}
     means = (model.term_means.scores, model.term_means.prior) if model.term_means else ()
+    profile = model.term_means and model.term_means.profile
     if not (
         shapes == {(features.width, len(model.classes))}
         and all(a is None or a.shape == (len(features.blocks), len(model.classes)) for a in means)
+        and (not profile or profile.suits(features, len(model.classes)))
         and all(isinstance(label, str) for label in model.labels)
         and (model.off_topic is None or model.off_topic.weights.shape == (features.width,))
         and set(features.roles.values()) <= set(FEATURE_ROLES)

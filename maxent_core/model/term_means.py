@@ -1,8 +1,9 @@
-"""What a model keeps of its training rows' scores, so that it needs no rows to explain itself."""
+"""What a model keeps of its training rows, so that it needs none to explain itself or see drift."""
 
 from dataclasses import dataclass
 
 from maxent_core.base.arrays import Floats
+from maxent_core.model.profile import Profile
 
 LACKING = (
     "This model was saved without the averages of its training rows, from which a column's score "
@@ -20,3 +21,4 @@ class TermMeans:
     scores: Floats
     # How much of that the prior mean gave. None stands for zeros.
     prior: Floats | None = None
+    profile: Profile | None = None

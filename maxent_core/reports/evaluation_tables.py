@@ -7,11 +7,13 @@ import pandas as pd
 from maxent_core.evaluation.figures import figures_json
 from maxent_core.evaluation.scored import Scored
 from maxent_core.experiments.analysis import Analysis
+from maxent_core.explain.drift import Drift
 from maxent_core.explain.evaluation import Evaluation
 from maxent_core.priors.drawn_file import drawings_of
 from maxent_core.reading.table import cell_text
 
 MOST_GROUPS = 30
+_MOST_TERMS = 12
 DRAWN = "Curves that the user drew"
 
 
@@ -49,12 +51,30 @@ def drawings_table(evaluation: Evaluation) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["column", "how firmly", "the user's note"])
 
 
+def drift_table(drift: Drift) -> tuple[str, pd.DataFrame]:
+    """Return a caption, and the terms that have moved or else shift the score most."""
+    verdicts = {True: "moved", False: "within noise", None: "not checked"}
+    most = max(_MOST_TERMS, sum(bool(own.beyond_noise) for own in drift.terms))
+    rows = [
+        (own.term, f"{own.score_shift:+.3f}", verdicts[own.beyond_noise], own.change)
+        for own in drift.terms[:most]
+    ]
+    cut = f" (the first {most} of {len(drift.terms):,})" if most < len(drift.terms) else ""
+    columns = ["term", f"shift in {drift.unit}", "verdict", "clearest change"]
+    return f"Drift by term{cut}", pd.DataFrame(rows, columns=columns)
+
+
 def shortened(cell: object, longest: int = 100) -> str:
     text = " ".join(cell_text(cell).split())
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def analyse(evaluation: Evaluation, most_changes: int = 20) -> Analysis:
+    title = f"On {evaluation.rows_title} of {evaluation.data.name}"
+    drift = evaluation.drift_to_tell
+    if drift and not evaluation.has_labels:
+        shifts, terms = dict([drift_table(drift)]), drift.to_dict()["drift"]
+        return Analysis("drift", title, terms, shifts, evaluation.sentences)
     tables = {"Overall": overall_table(evaluation)}
     records = [
         {"column": None, "group": None, **figures_json(evaluation.scored, evaluation.figures)}
@@ -70,7 +90,8 @@ def analyse(evaluation: Evaluation, most_changes: int = 20) -> Analysis:
         tables[caption] = table
     if len(drawn := drawings_table(evaluation)):
         tables[DRAWN] = drawn
-    title = f"On {evaluation.rows_title} of {evaluation.data.name}"
+    if drift and drift.beyond_noise:
+        tables |= [drift_table(drift)]
     return Analysis("evaluation", title, list(map(_flat, records)), tables, evaluation.sentences)
 
 

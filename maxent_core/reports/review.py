@@ -34,6 +34,7 @@ _MOST_LISTED = 20
 _MOST_TERMS = 8
 _MOST_ERRORS = 10
 _MOST_CHANGES = 100
+_WITHOUT_LABELS = ("Summary", "Drift", "Settings", "To repeat this")
 
 
 def write_report(
@@ -89,6 +90,7 @@ def review(
     sections = {
         "Summary": [markup.bullets([*evaluation.sentences, *remarks, *evaluation.warnings])],
         "Figures": _figures(evaluation),
+        "Drift": _drift(evaluation),
         "Data and splits": _data(evaluation),
         "Settings": _settings(evaluation),
         tables.DRAWN: _drawings(evaluation),
@@ -104,6 +106,7 @@ def review(
     parts = [
         f"{tag('h2', title)}\n{body}"
         for title, pieces in sections.items()
+        if evaluation.has_labels or title in _WITHOUT_LABELS
         if (body := "\n".join(pieces))
     ]
     return markup.page(f"A model judged on {evaluation.data.name}", parts, _WIDTH)
@@ -117,6 +120,12 @@ def _figures(evaluation: Evaluation) -> Iterator[str]:
         "could differ on other rows like these.",
     )
     yield markup.table(tables.overall_table(evaluation))
+
+
+def _drift(evaluation: Evaluation) -> Iterator[str]:
+    if drift := evaluation.drift_to_tell:
+        caption, table = tables.drift_table(drift)
+        yield markup.table(table, caption)
 
 
 def _data(evaluation: Evaluation) -> Iterator[str]:

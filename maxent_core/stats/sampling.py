@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 import scipy
+from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.stats.intervals import Z_95, Estimate, wilson_interval
@@ -75,6 +76,20 @@ class Sampling:
             return math.inf
         squares = np.square(self._totals(values - self.average(values))).sum()
         return float(squares * units / (units - 1))
+
+    def averages(self, columns: Floats | csr_array) -> tuple[Floats, Floats]:
+        """Return each column's `average`, and the `variance` of that, or 0 if none shows."""
+        shares = self.weights / self.weights.sum()
+        means = shares @ columns
+        if self.groups is None:
+            squares = np.square(shares)
+            own, mixed, whole = squares @ (columns * columns), squares @ columns, squares.sum()
+        else:
+            totals = csr_array((shares, (self.units, np.arange(len(shares))))) @ columns
+            sizes = np.bincount(self.units, shares)
+            own, mixed, whole = (totals * totals).sum(axis=0), sizes @ totals, sizes @ sizes
+        units = max(self.effective_units, 2)
+        return means, (own - 2 * means * mixed + means**2 * whole).clip(0) * units / (units - 1)
 
     def margin(self, values: Floats) -> float:
         """Return half the width of the 95% interval of the values' average."""

@@ -19,8 +19,10 @@ from maxent_core.priors.base import KeywordNote, Prior, Pull
 from maxent_core.problem.prepared import Prepared
 from maxent_core.smoothing import monotone
 from maxent_core.training.calibration import Calibration
+from maxent_core.training.columns import input_columns
 from maxent_core.training.judging import scored_splits
 from maxent_core.training.pinning import with_pins
+from maxent_core.training.profiling import with_profile
 from maxent_core.training.results import Fit, Report
 from maxent_core.training.rows import why_off_topic_is_unlearned
 from maxent_core.training.solving import Solution
@@ -45,7 +47,10 @@ class Solved:
         """`given` is the data set before the settings split it, for the model to know again."""
         model = without_class(self._model, self.prepared.dataset.off_topic_class)
         label, options = next(iter(given.columns("label")), None), given.options.row_options()
-        trained_on = TrainedOn(label, self.rows.sizes(), given.fingerprint, row_options=options)
+        left_out = [name for name in input_columns(given) if name not in model.features.roles]
+        trained_on = TrainedOn(
+            label, self.rows.sizes(), given.fingerprint, row_options=options, left_out=left_out
+        )
         model = replace(model, origin=given.origin, trained_on=trained_on)
         dev = self.rows.part("dev")
         if self.asked.keep:
@@ -54,7 +59,9 @@ class Solved:
         if self.asked.keep:
             notices.append(thresholds.abstain_notice(model, dev))
         notices += (*monotone.notices(model), *thresholds.threshold_notices(model))
-        return Fit(model, self._report(model, notices), self.solution.duals)
+        report = self._report(model, notices)
+        model = with_profile(model, self.rows, self.prepared, report.scored)
+        return Fit(model, report, self.solution.duals)
 
     @property
     def keyword_notes(self) -> tuple[KeywordNote, ...]:

@@ -14,7 +14,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
 from maxent_core.explain.evaluation import Evaluation, evaluate
 from maxent_core.explain.groups import all_columns
-from maxent_core.explain.new_rows import labelled_rows
+from maxent_core.explain.new_rows import read_rows
 from maxent_core.export import repeating
 from maxent_core.model import Model
 from maxent_core.model.file import read_model
@@ -102,7 +102,7 @@ def _evaluate(
 
     def read(job: Job[tuple[Model, Dataset]]) -> tuple[Model, Dataset]:
         model = _model_in(model_file) if model_file else fit.model
-        return model, labelled_rows(model, [rows_file], options) if rows_file else dataset
+        return model, read_rows(model, [rows_file], options) if rows_file else dataset
 
     key = (dataset, fit.report, fit.model.config, rows_file, options, model_file)
     if not (found := result_of(session.jobs.get("rows to evaluate", key, read), "Reading", 3)):
