@@ -29,7 +29,7 @@ class Restraint:
 
     def describe(self) -> str:
         if self.is_drawn:
-            return f"{self.doing}{', though the rows show another' * bool(self.hides)}."
+            return f"{self.doing}{', and the rows disagree with it' * bool(self.hides)}."
         if self.hides is None:
             return f"{self.doing}, which may hide an effect."
         return f"{self.doing}{', and that hides an effect which the rows show' * self.hides}."

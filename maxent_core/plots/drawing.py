@@ -86,7 +86,7 @@ def drawing_board(
     }
     return style.figure(
         traces,
-        f"The effect of {literal(effect.column)}",
+        "Drawn and fitted",
         height=380,
         yaxis=y | {"domain": [0.13, 1], "fixedrange": True, "anchor": "x" if is_curve else "x2"},
         yaxis2={"domain": [0, 0.11], "visible": False, "fixedrange": True},
@@ -111,7 +111,7 @@ def _value_axes(effect: AnyEffect, names: list[str]) -> Spec:
         strip = style.category_axis(names, literal(effect.column), 16, **ends, **look)
         return {"xaxis": {"visible": False}, "xaxis2": strip}
     low, high = effect.values[[0, -1]]
-    margin, edge = high / 40 - low / 40 or 1, 1 - min(0.07 * len(names), 0.4)
+    margin, edge = high / 40 - low / 40 or 1, 1 - min(0.04 + 0.06 * len(names), 0.4)
     x = effect_plots.value_axis(effect.column, effect.reading, low, high) | look
     x |= {"range": [low - margin, high + margin], "zeroline": False}
     if not names:

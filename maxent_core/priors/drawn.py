@@ -79,7 +79,9 @@ class DrawnPrior(Prior):
         answers = tuple(label for label in classes if label != train.off_topic_class)
         signs, is_named = monotone.directions(answers, config), config.target_class
         target = target_class(answers, config.target_class) if is_named or len(answers) == 2 else ""
-        most = max(_MOST_POINTS // max(len(self._drawings), 1), _POINTS_A_CURVE)
+        sizes = [len({point.value for point in own.points}) for own in self._drawings.values()]
+        sharing = len(sizes) if sum(sizes) > _MOST_POINTS else 1
+        most = max(_MOST_POINTS // sharing, _POINTS_A_CURVE)
         for block in blocks:
             if isinstance(block, ColumnBlock) and (drawing := self._drawings.get(block.column)):
                 term = DrawnTerm(carrier(block, drawing, train, most), drawing, train)

@@ -56,7 +56,7 @@ def test_a_curve_is_drawn_held_noted_downloaded_and_undone(visitor, tmp_path):
     page.mouse.up()
     await_fit(visitor)
     visitor.widget("firmness").get_by_role("slider").press("End")
-    expect(visitor.text("held as drawn")).to_be_visible()
+    await_fit(visitor)
     visitor.widget("drawing_note").locator("textarea").fill("=our policy")
     page.keyboard.press("Control+Enter")
     await_fit(visitor)

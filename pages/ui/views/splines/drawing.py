@@ -12,7 +12,7 @@ from maxent_core.base.errors import InputError, counted
 from maxent_core.config import PRIORS, Config
 from maxent_core.config.choosing import with_curves
 from maxent_core.config.given import GivenFile
-from maxent_core.explain.effects import CategoryEffect, Effect, column_effect, describe_effect
+from maxent_core.explain.effects import CategoryEffect, Effect, column_effect
 from maxent_core.explain.sketch import Sketch
 from maxent_core.plots.drawing import drawing_board
 from maxent_core.plots.effects import MOST_CATEGORIES
@@ -182,7 +182,7 @@ def drawing_view(session: Session, column: str, label: str, progress: DeltaGener
         elif not drawing:
             st.text(_invitation(sketch), width="stretch")
         elif drawn and earlier and drawn.config == config:
-            _outcome(session, drawn, earlier.fit, label, other)
+            _outcome(session, drawn, earlier.fit, other)
 
 
 def _invitation(sketch: Sketch) -> str:
@@ -251,13 +251,15 @@ def _controls(drawings: Drawings, shown: Drawing, is_drawn: bool) -> None:
     )
 
 
-def _outcome(session: Session, drawn: _Fitted, earlier: Fit, label: str, other: str) -> None:
+def _outcome(session: Session, drawn: _Fitted, earlier: Fit, other: str) -> None:
     report = drawn.fit.report
     st.text(describe_cost(report, earlier.report, other), width="stretch")
     text.grave_notices(report.notices)
-    if drawn.effect:
-        remarks = [notice.message for notice in report.notices if notice.code in _REMARKS]
-        st.text(" ".join([describe_effect(drawn.effect, label), *remarks]), width="stretch")
+    remarks = [notice.message for notice in report.notices if notice.code in _REMARKS]
+    if drawn.effect and drawn.effect.restraint and drawn.effect.restraint.hides:
+        remarks.insert(0, "The training rows disagree with the fitted curve, beyond noise.")
+    if remarks:
+        st.text(" ".join(remarks), width="stretch")
     comparison = comparison_of(report, earlier.report)
     if not (comparison and (comparison.mended or comparison.broke)):
         return

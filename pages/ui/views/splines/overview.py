@@ -92,7 +92,10 @@ def _sheet(found: _Found, label: str) -> _Sheet:
     ]
     # One jagged curve must not flatten all the others.
     reach = 1.4 * max(float(np.quantile(sizes or [1], 0.75, method="higher")), 0.2)
-    figures = (plots.thumbnail(e, label, term.beyond_noise, reach) for term, e in effects.items())
+    figures = (
+        plots.thumbnail(effect, label, term.beyond_noise or term.is_drawn, reach)
+        for term, effect in effects.items()
+    )
     return {
         "sentence": found.overview.describe(),
         "notices": [notice.to_dict() for notice in found.notices],
