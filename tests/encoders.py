@@ -33,12 +33,16 @@ def table(seed):
     return np.random.default_rng(seed).normal(size=(len(WORDS), 64)).astype(np.float32)
 
 
-def tiny_encoder(seed=0, weights_in=None, second_input=None, sentence=False, ints="INT64"):
+def tiny_encoder(
+    seed=0, weights_in=None, second_input=None, sentence=False, ints="INT64", vectors=None
+):
     """The files of a network that looks each word up in `table(seed)`.
 
     `second_input` adds rows of `table(99)`. `sentence` adds an output: the tokens' maximum.
+    `vectors` replaces the words and their table.
     """
-    words, files = numpy_helper.from_array(table(seed), "words"), {}
+    vectors = vectors or dict(zip(WORDS, table(seed), strict=True))
+    words, files = numpy_helper.from_array(np.float32(list(vectors.values())), "words"), {}
     if weights_in:
         files[f"onnx/{weights_in}"], words.data_location = words.raw_data, TensorProto.EXTERNAL
         words.external_data.add(key="location", value=weights_in)
@@ -61,7 +65,8 @@ def tiny_encoder(seed=0, weights_in=None, second_input=None, sentence=False, int
         tensors,
     )
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
-    tokenizer = json.dumps(TOKENIZER).encode()
+    vocabulary = TOKENIZER["model"] | {"vocab": {word: n for n, word in enumerate(vectors)}}
+    tokenizer = json.dumps(TOKENIZER | {"model": vocabulary}).encode()
     return {"tokenizer.json": tokenizer, NETWORK: model.SerializeToString(), **files}
 
 

@@ -1,4 +1,4 @@
-"""Whether texts are in English, which is what the usual encoder knows."""
+"""Whether texts are in English, which the usual encoder knows; and the words that say nothing."""
 
 import re
 
@@ -8,6 +8,19 @@ from maxent_core.data.dataset import Dataset, joined_text, take
 _TELLING = (
     "the and to my you your it this that with from what how not are be have can please about they"
 )
+_FUNCTION_WORDS = """
+    about above after again all also and any anyone anything are aren because been before being
+    between both but can cannot could couldn did didn does doesn doing don each either else ever
+    every few for from get getting got had hadn has hasn have haven having her here hers herself him
+    himself his how into isn its itself just let like many may might mine more most much must myself
+    need nor not now off once one only onto other our ours ourselves out over own please same shall
+    she should shouldn some someone something still such than that the their theirs them themselves
+    then there these they this those through too under until upon very want was wasn were weren what
+    whats when where whether which while who whom whose why will with within without won would
+    wouldn yet you your yours yourself
+"""
+# They make poor keywords, even where one class happens to use them most.
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 _WORD = re.compile(r"[^\W\d_]+")
 _LEAST_SHARE = 0.06
 _SAMPLE_ROWS = 200

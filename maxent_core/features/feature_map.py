@@ -1,6 +1,6 @@
 """All the blocks of a model, and where their columns lie in X."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -29,6 +29,9 @@ from maxent_core.features.text import TextBlock
 
 # Beside texts of length 1, a bias of 1 would be the longest feature and slow the solvers down.
 _WEIGHTED_TEXT_BIAS = 0.2
+
+# The features of some blocks, which have been computed already.
+Known = Mapping[Block, csr_array | Floats]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,16 +71,14 @@ class FeatureMap(Displayed):
     def names(self) -> list[str]:
         return [*(name for block in self.blocks for name in block.names()), "(bias)"]
 
-    def parts(
-        self, inputs: Inputs, text_features: csr_array | None = None
-    ) -> Iterator[tuple[Block, Any]]:
+    def parts(self, inputs: Inputs, known: Known | None = None) -> Iterator[tuple[Block, Any]]:
         """Each block with its columns. Surfaces that share a column compute its shapes once."""
         shapes = cache(lambda side: side.transform(inputs))
         for block in self.blocks:
             if isinstance(block, SurfaceBlock):
                 yield block, block.multiply(shapes(block.first), shapes(block.second))
-            elif isinstance(block, TextBlock) and text_features is not None:
-                yield block, text_features
+            elif known and block in known:
+                yield block, known[block]
             else:
                 yield block, block.transform(inputs)
 
@@ -89,8 +90,7 @@ class FeatureMap(Displayed):
     def with_only(self, blocks: Iterable[Block]) -> "FeatureMap":
         return replace(self, blocks=tuple(blocks))
 
-    def transform(self, inputs: Inputs, text_features: csr_array | None = None) -> Design:
-        """`text_features` are the text block's, if they have been computed already."""
+    def transform(self, inputs: Inputs, known: Known | None = None) -> Design:
         rows = inputs.shape[0]
         sparse_width = sum(block.width for block in self.blocks if block.is_sparse)
         dense_width = self.width - sparse_width
@@ -99,7 +99,7 @@ class FeatureMap(Displayed):
         )
         dense = np.full((rows, dense_width), self.bias)
         sparse = []
-        for block, part in self.parts(inputs, text_features):
+        for block, part in self.parts(inputs, known):
             span = self.spans[block]
             if block.is_sparse:
                 sparse.append(part)

@@ -22,6 +22,8 @@ from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.text import TextBlock
 from maxent_core.features.word_vectors import vocabulary_for
 
+_MEASURED_TEXTS = 300
+
 
 @dataclass(frozen=True, eq=False)
 class MeaningBlock(Block):
@@ -43,11 +45,10 @@ class MeaningBlock(Block):
 
         None means that the encoder has no words in their script.
         """
-        if not (text.word_ngrams and (vocabulary := vocabulary_for(encoder, texts, text.case))):
+        assert text.word_ngrams
+        if not (vocabulary := vocabulary_for(encoder, texts, text.case, text.word_ngrams[1])):
             return None
-        longest, scripts = text.word_ngrams[1], encoder.encoder().scripts
-        rows = [n for n, term in enumerate(vocabulary.terms) if term.count(" ") < longest]
-        terms, listed = [vocabulary.terms[n] for n in rows], set(vocabulary.terms)
+        terms, listed, scripts = vocabulary.terms, vocabulary.places, encoder.encoder().scripts
         # Only the text block's own terms are added, so what masking hides stays out.
         own = (term for term in text.word_terms if " " not in term and term not in listed)
         rare = [term for term in own if tokens.is_word(term) and scripts.can_read(term)]
@@ -55,16 +56,18 @@ class MeaningBlock(Block):
             [term for term in terms if term not in text.word_index]
         ).words_alone()
         places = np.array([words.word_index[term] for term in (*terms, *rare)])
-        vectors = np.vstack([vocabulary.vectors[rows], vocabulary.vectors_of(rare)])
+        vectors = np.vstack([vocabulary.vectors, vocabulary.vectors_of(rare)])
         # The vectors' lengths take the place of the IDF, which a few rows tell badly.
         factors = np.ones(len(places), np.float32) if words.idf is None else 1 / words.idf[places]
         block, (first, *others) = cls(words, places, vectors, factors), text.columns
-        inputs = pd.DataFrame({first: texts} | dict.fromkeys(others, ""))
+        inputs = pd.DataFrame(
+            {first: texts[:: len(texts) // _MEASURED_TEXTS + 1]} | dict.fromkeys(others, "")
+        )
         if not (squares := np.square(block.sums(inputs)).sum(axis=1)).any():
             return None
         wanted = text.length**2
         if text.idf is None:
-            wanted = text.transform(inputs).power(2).sum() / len(texts)
+            wanted = text.transform(inputs).power(2).sum() / len(inputs)
         return block.times(float(wanted / squares[squares > 0].mean()) ** 0.5)
 
     def times(self, factor: float) -> "MeaningBlock":

@@ -18,7 +18,7 @@ from maxent_core.data.dataset import Inputs
 from maxent_core.features.block import Block
 from maxent_core.features.continuous import NumberBlock
 from maxent_core.features.design import Design, side_by_side
-from maxent_core.features.feature_map import FeatureMap
+from maxent_core.features.feature_map import FeatureMap, Known
 from maxent_core.features.text import TextBlock
 
 # One standard deviation for all of a term's weights, or one for each; or, for a dense term, a
@@ -92,7 +92,7 @@ class Scaling:
         return sum(term.size for term in self.terms)
 
     def design(
-        self, inputs: Inputs, text_features: csr_array | None = None, dtype: DTypeLike = float
+        self, inputs: Inputs, known: Known | None = None, dtype: DTypeLike = float
     ) -> Design:
         """XL, without ever holding the whole of X, which may be several times as wide."""
         sparse_terms = [term for term in self.terms if term.block and term.block.is_sparse]
@@ -113,7 +113,7 @@ class Scaling:
                 columns_of(block)[:] = block.along(inputs, scale, dtype)
             else:
                 others.append(block)
-        for block, part in self.features.with_only(others).parts(inputs, text_features):
+        for block, part in self.features.with_only(others).parts(inputs, known):
             if block.is_sparse:
                 parts.append(part)
             else:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -31,11 +31,15 @@ class Vocabulary:
     """Vectors are measured from their mean, along their principal axes. Common words' are short."""
 
     # As word n-grams spell them. In a script without spaces, a word may be several characters.
-    terms: list[str]
+    terms: tuple[str, ...]
     vectors: Floats
     encoder: EncoderBlock
     mean: Floats
     axes: Floats
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {term: n for n, term in enumerate(self.terms)}
 
     def vectors_of(self, rare_words: Sequence[str]) -> Floats:
         """Return the vectors of further words."""
@@ -44,11 +48,16 @@ class Vocabulary:
         )
 
 
-def vocabulary_for(encoder: EncoderBlock, texts: Sequence[str], case: Case) -> Vocabulary | None:
-    """Return the encoder's words in the main scripts of these texts, if it has any."""
+def vocabulary_for(
+    encoder: EncoderBlock, texts: Sequence[str], case: Case, longest: int
+) -> Vocabulary | None:
+    """Return the encoder's words in the main scripts of these texts, if it has any.
+
+    In a script without spaces, they have up to `longest` characters.
+    """
     scripts = encoder.encoder().scripts.main_in(texts)
-    key = encoder.digest, scripts, case
-    words = _listed.get(key, partial(_words_in, encoder, scripts, case))
+    key = encoder.digest, scripts, case, longest
+    words = _listed.get(key, partial(_words_in, encoder, scripts, case, longest))
     if len(words) > _MOST_WORDS:
         words = _spelt_most_like(words, normalise(" ".join(texts), case))
     if len(words) < 2:
@@ -56,11 +65,12 @@ def vocabulary_for(encoder: EncoderBlock, texts: Sequence[str], case: Case) -> V
     return _encoded.get((encoder.digest, encoder.recipe, words), partial(_encode, encoder, words))
 
 
-def _words_in(encoder: EncoderBlock, scripts: frozenset[str], case: Case) -> tuple[str, ...]:
+def _words_in(
+    encoder: EncoderBlock, scripts: frozenset[str], case: Case, longest: int
+) -> tuple[str, ...]:
     words = (normalise(word, case) for word in encoder.encoder().words) if scripts else ()
-    return tuple(
-        dict.fromkeys(w for w in words if tokens.is_word(w) and script_of(w[0]) in scripts)
-    )
+    own = (word for word in words if tokens.is_word(word) and script_of(word[0]) in scripts)
+    return tuple(dict.fromkeys(word for word in own if len(tokens.words(word)) <= longest))
 
 
 def _spelt_most_like(words: tuple[str, ...], text: str) -> tuple[str, ...]:
@@ -84,7 +94,7 @@ def _encode(encoder: EncoderBlock, words: tuple[str, ...]) -> Vocabulary:
     axes = np.linalg.eigh(found.T @ found)[1][:, -_MOST_AXES:]
     ranks = np.arange(len(words), dtype=np.float32)[:, None] + _ZIPF_SHIFT
     vectors = _directions(found, axes) * (ranks / (ranks + _ZIPF_SHIFT + _HALF_LENGTH_RANK))
-    return Vocabulary([" ".join(tokens.words(w)) for w in words], vectors, encoder, mean, axes)
+    return Vocabulary(tuple(" ".join(tokens.words(w)) for w in words), vectors, encoder, mean, axes)
 
 
 def _directions(centred: Floats, axes: Floats) -> Floats:

@@ -32,6 +32,6 @@ class ScoredSample:
         found: list[Floats] = [np.zeros((0, len(model.classes)))]
         for batch, inputs in enumerate(batches(pool.inputs.iloc[self._places], _BATCH_ROWS)):
             kept, text = self._ngrams.setdefault(batch, LruCache(1)), model.features.text
-            terms = text.transform_again(inputs, kept) if text else None
+            terms = text and {text: text.transform_again(inputs, kept)}
             found.append(model.probabilities(model.features.transform(inputs, terms)))
         return self._places, np.vstack(found)

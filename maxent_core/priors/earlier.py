@@ -148,7 +148,8 @@ class EarlierModelPrior(Prior):
         """New features and classes get zeros."""
         old, new = self.model.features, prepared.features
         rows = np.full(old.width, new.width - 1)
-        for parent, block in zip(old.blocks, new.blocks, strict=True):
+        grown = (block for block in new.blocks if block.kind != "meanings")
+        for parent, block in zip(old.blocks, grown, strict=True):
             own = np.arange(parent.width)
             if isinstance(block, TextBlock) and isinstance(parent, TextBlock):
                 own[len(parent.word_terms) :] += len(block.word_terms) - len(parent.word_terms)

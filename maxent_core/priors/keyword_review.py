@@ -1,5 +1,7 @@
 """What the training rows say of each keyword, and which words would make further ones."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import bdtrc
@@ -7,7 +9,9 @@ from scipy.special import bdtrc
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.config.given import NAMES
 from maxent_core.features import counting, tokens
+from maxent_core.features.english import FUNCTION_WORDS
 from maxent_core.model import Model
+from maxent_core.model.meant_words import meant_words
 from maxent_core.priors.base import KeywordNote
 from maxent_core.priors.centroids import TextSpace
 from maxent_core.priors.keyword_file import Keywords
@@ -16,7 +20,8 @@ from maxent_core.reading.cells.spelling import normalise
 
 _MOST_ROWS = 20_000
 _LONGEST_PHRASE = 8
-_SUGGESTIONS_A_CLASS = 3
+# Of words in the rows, and of words that are known by their meaning alone.
+_SUGGESTIONS_A_CLASS, _MEANT_A_CLASS = 3, 2
 # A suggestion is in so many of its class's rows, and they are this share of the rows that have it.
 _LEAST_ROWS, _LEAST_SHARE = 3, 0.75
 # How many words a class may expect to get by chance.
@@ -56,7 +61,14 @@ def review(keywords: Keywords, prepared: Prepared, model: Model) -> tuple[Keywor
         labels = np.where(lead > np.median(lead), scores.argmax(axis=1), len(classes))
     if block := model.features.text:
         texts = list(map(block.masked, texts))
-    return (*notes, *_suggestions(texts, labels, classes, set(terms.values())))
+    is_offered = _offers(set(terms.values()))
+    notes += _suggestions(texts, labels, classes, is_offered)
+    for label, meant in zip(classes, meant_words(model, 5 * _MEANT_A_CLASS), strict=True):
+        # Other forms of one word would take all the places.
+        stems = {word[:_STEM]: word for word in reversed(meant) if is_offered(word)}
+        words = [word for word in meant if word in stems.values()][:_MEANT_A_CLASS]
+        notes += (KeywordNote(label, word, "suggested", 0, 0) for word in words)
+    return tuple(notes)
 
 
 def _thinned(texts: list[str], labels: Ints) -> tuple[list[str], Ints]:
@@ -76,8 +88,21 @@ def _rows_by_class(counts: csr_array, labels: Ints, classes: int) -> csr_array:
     return csr_array((counts > 0).T @ members)
 
 
+def _offers(taken: set[str]) -> Callable[[str], bool]:
+    """Return the test of whether a word would add to these keywords."""
+    used = {word for term in taken for word in term.split()}
+    stems = tuple(word for word in used if len(word) >= _STEM)
+
+    def is_offered(word: str) -> bool:
+        is_a_word = word[0].isalpha() and (len(word) > 2 or not word.isascii())  # unlike "ll"
+        is_new = word not in used and not word.startswith(stems)
+        return is_a_word and is_new and word not in FUNCTION_WORDS
+
+    return is_offered
+
+
 def _suggestions(
-    texts: list[str], labels: Ints, classes: tuple[str, ...], taken: set[str]
+    texts: list[str], labels: Ints, classes: tuple[str, ...], is_offered: Callable[[str], bool]
 ) -> list[KeywordNote]:
     words = counting.word_ngrams(counting.chunk_texts(texts, "fold"), (1, 1))
     by_class = _rows_by_class(words.matrix(), labels, len(classes))
@@ -93,14 +118,10 @@ def _suggestions(
     # Among many words, some fall into one class by chance.
     chance = bdtrc(entries.data - 1, classed[entries.row].astype(int), usual)
     is_telling &= chance * np.count_nonzero(classed >= _LEAST_ROWS) < _FALSE_FINDS
-    used = {word for term in taken for word in term.split()}
-    stems = tuple(word for word in used if len(word) >= _STEM)
     notes: dict[int, list[KeywordNote]] = {n: [] for n in range(len(classes))}
     for n in sorted(np.flatnonzero(is_telling), key=lambda n: -entries.data[n]):
         word, own = words.distinct[entries.row[n]], notes[entries.col[n]]
-        is_a_word = word[0].isalpha() and (len(word) > 2 or not word.isascii())  # unlike "ll"
-        is_new = word not in used and not word.startswith(stems)
-        if len(own) < _SUGGESTIONS_A_CLASS and is_a_word and is_new:
+        if len(own) < _SUGGESTIONS_A_CLASS and is_offered(word):
             counts = int(entries.data[n]), int(totals[entries.row[n]])
             own.append(KeywordNote(classes[entries.col[n]], word, "suggested", *counts))
     return [note for own in notes.values() for note in own]

@@ -58,11 +58,14 @@ def chosen_strength(
     return Strength(best_of(values, usual, trial), "heldout")
 
 
-def best_of(values: Sequence[float], usual: float, trial: Callable[[float], Scored]) -> float:
+def best_of(
+    values: Sequence[float], usual: float, trial: Callable[[float], Scored], margin: float = 0.0
+) -> float:
     """Walk from `usual` along the sorted `values` while the held-out loss falls.
 
     `usual` stays unless it is beaten by a standard error, so a few rows can't lead far astray.
     Where the rows ask for less than the usual, it is 0 unless that is beaten likewise.
+    To be beaten, a loss must also fall by the share `margin` of itself.
     """
     scored = cache(lambda value: _at_best_temperature(trial(value)))
 
@@ -72,7 +75,8 @@ def best_of(values: Sequence[float], usual: float, trial: Callable[[float], Scor
 
     def beats(value: float, other: float) -> bool:
         gained, error = gain(value, other)
-        return gained > error
+        own = scored(other)
+        return gained > max(error, margin * own.sampling.average(own.losses))
 
     best, start = usual, values.index(usual)
     for onward in (values[:start][::-1], values[start + 1 :]):

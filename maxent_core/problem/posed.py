@@ -101,9 +101,9 @@ def _scaled_designs(prepared: Prepared, scaling: Scaling, dtype: DTypeLike) -> d
     features, designs = prepared.features, {}
     for split, plain in prepared.designs.items():
         inputs = take(prepared.dataset.inputs, prepared.dataset.rows(split))
-        designs[split] = scaling.design(
-            inputs, features.text and features.part(plain, features.text), dtype
-        )
+        texts = (block for block in features.blocks if block.kind in ("text", "meanings"))
+        known = {block: features.part(plain, block) for block in texts}
+        designs[split] = scaling.design(inputs, known, dtype)
     return designs
 
 

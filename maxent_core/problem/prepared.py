@@ -93,7 +93,9 @@ class Prepared:
         width = self.features.width
         limits.WEIGHTS.check(width * classes, f"{width:,} features × {classes:,} classes")
         self.designs: dict[str, Design] = {
-            split: self.features.transform(inputs[split], text.features.get(split))
+            split: self.features.transform(
+                inputs[split], text.block and {text.block: text.features[split]}
+            )
             for split in rows
         }
         if any(block.kind in ("matrix", "sparse") for block in self.features.blocks):

@@ -18,6 +18,7 @@ from maxent_core.problem.prepared import FeatureCache
 from maxent_core.training.calibration import Calibration, calibrate
 from maxent_core.training.columns import with_chosen_columns
 from maxent_core.training.judging import compared
+from maxent_core.training.meanings import with_meanings
 from maxent_core.training.pinning import checked_pins
 from maxent_core.training.results import Fit, Progress
 from maxent_core.training.rows import rows_to_fit, training_data
@@ -116,6 +117,8 @@ def _solve(
         checked_pins(rows, asked, prepared.features.roles, prepared.classes)  # and so does this
         seconds = {"features": lap()}
 
+        meant = with_meanings(prepared, config)
+        prepared = meant.prepared
         posed = prior.pose(prepared)
         seconds["fit"] = lap()
 
@@ -128,12 +131,15 @@ def _solve(
         lap()  # The solver's own clock leaves out the time spent on the curves.
 
         calibration = (
-            Calibration(temperature) if temperature else calibrate(prior, prepared, pull, solution)
+            Calibration(temperature)
+            if temperature
+            else calibrate(prior, prepared, pull, solution, meant.held)
         )
         if tempered := prior.at_temperature(prepared, pull, calibration.temperature):
             pull, solution = tempered, solve(prepared, tempered, prior.config, None, watch, curves)
         seconds["fit"] += solution.seconds + lap()
-    return Solved(rows, asked, prior, prepared, pull, solution, calibration, seconds, of_columns)
+    notices = (*of_columns, *meant.notices)
+    return Solved(rows, asked, prior, prepared, pull, solution, calibration, seconds, notices)
 
 
 def _reviewed(fit: Fit, solved: Solved, cache: FeatureCache, watch: Watch) -> Fit:

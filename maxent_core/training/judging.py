@@ -25,6 +25,8 @@ def scored_splits(
             # Off-topic rows come after the others, and made-up rows after those.
             rows = rows.subset(np.flatnonzero(rows.labels != rows.off_topic_class))
             scores = solution.scores[: len(rows), answers]
+        elif model.features is not posed.features:  # word meanings were folded into it
+            scores = np.vstack(list(map(model.scores, model.designs(rows.inputs))))
         elif posed.scaling:
             scores = design.scores(solution.weights).astype(float)[:, answers]
         else:

@@ -21,6 +21,7 @@ from maxent_core.smoothing import monotone
 from maxent_core.training.calibration import Calibration
 from maxent_core.training.columns import input_columns
 from maxent_core.training.judging import scored_splits
+from maxent_core.training.meanings import folded
 from maxent_core.training.pinning import with_pins
 from maxent_core.training.profiling import with_profile
 from maxent_core.training.results import Fit, Report
@@ -40,7 +41,7 @@ class Solved:
     solution: Solution
     calibration: Calibration
     seconds: dict[str, float]
-    # On the columns that the settings leave out.
+    # On the columns that the settings leave out, and on word meanings.
     notices: tuple[Notice, ...]
 
     def fit(self, given: Dataset) -> Fit:
@@ -86,9 +87,9 @@ class Solved:
             row_hashes=(*prior.row_hashes, *hashes),
             term_means=prior.term_means,
         )
-        if not len(prepared.train):
-            return model
-        return replace(model, term_means=term_means(model, posed, prepared.train.row_weights))
+        if len(prepared.train):
+            model = replace(model, term_means=term_means(model, posed, prepared.train.row_weights))
+        return folded(model)
 
     def _unlearned(self) -> Iterator[Notice]:
         is_offered = self.rows.labelled_off_topic or self.prior.off_topic_label(self.asked)

@@ -17,12 +17,15 @@ from maxent_core.features import tokens
 from maxent_core.features.block import Block
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
+from maxent_core.model.meant_words import meant_words
 from maxent_core.reading.cells.reading import Reading
 from maxent_core.reading.cells.spelling import normalise
 
 Json = dict[str, Any]
 
 _WORDS_SHOWN = 9
+# So many of those may be words that no training row has.
+_MEANT_SHOWN = 3
 _WORDS_MOVED = 4
 _MOST_WORDS = 4000
 _MOST_TEXTS = 20_000
@@ -71,9 +74,18 @@ class Words:
 
     def __init__(self, model: Model, block: TextBlock, dataset: Dataset) -> None:
         self._classes, self._features = model.classes, LruCache(3)
-        self._words = _common_words(block, dataset)
-        self._shown = np.argsort(-self._weights(model), axis=0, kind="stable")[:_WORDS_SHOWN]
-        self.layout = {"words": [[self._words[n] for n in own] for own in self._shown.T]}
+        trained = _common_words(block, dataset)
+        meant = [word for own in meant_words(model, _MEANT_SHOWN) for word in own]
+        self._words = list(dict.fromkeys([*trained, *meant]))
+        order = np.argsort(-self._weights(model), axis=0, kind="stable")
+        # Words from meaning alone are many, and would crowd out those that the rows taught.
+        is_late = (order >= len(trained)) & ((order >= len(trained)).cumsum(axis=0) > _MEANT_SHOWN)
+        count = min(_WORDS_SHOWN, int((~is_late).sum(axis=0).min()))
+        self._shown = np.take_along_axis(order, is_late.argsort(0, kind="stable")[:count], axis=0)
+        self.layout = {
+            "words": [[self._words[n] for n in own] for own in self._shown.T],
+            "meant": (len(trained) <= self._shown.T).tolist(),
+        }
 
     def draw(self, model: Model, baseline: Model | None) -> Json:
         trained = self._weights(model)
@@ -113,7 +125,8 @@ def _common_words(block: TextBlock, dataset: Dataset) -> list[str]:
     if block.word_terms:
         known = [word for word in known if word in block.word_index]
         known += [term for term in block.word_terms if " " not in term]
-    return [word for word in dict.fromkeys(known) if word[0].isalnum()][:_MOST_WORDS]
+    meant = {block.word_terms[n] for n in block.meaning_only}
+    return [w for w in dict.fromkeys(known) if w[0].isalnum() and w not in meant][:_MOST_WORDS]
 
 
 class Curves:

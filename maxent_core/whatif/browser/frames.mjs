@@ -41,7 +41,7 @@ import { bytesOf } from "./drawing.mjs";
  *
  * @typedef {object} Content
  * @property {string[]} classes
- * @property {{words: {words: string[][]},
+ * @property {{words: {words: string[][], meant: boolean[][]},
  *   curves: {classes: string[], of: number, columns: Axis[]},
  *   regions: {size: number, axes: Axis[], points: number[][]}}} layouts
  * @property {Slider[]} sliders

@@ -25,6 +25,7 @@ import {
 export function drawWords(box, { content, frame, baseline, others, label, choose }) {
   const place = Math.max(content.classes.indexOf(label), 0);
   const words = content.layouts.words.words[place];
+  const meant = content.layouts.words.meant[place];
   const weightsOf = (/** @type {Frame} */ own) => own.pictures.words.trained[place];
   const [trained, prior] = [weightsOf(frame), frame.pictures.words.prior[place]];
   const [width, height] = [box.clientWidth, box.clientHeight - 22];
@@ -44,8 +45,17 @@ export function drawWords(box, { content, frame, baseline, others, label, choose
     svg(
       "g",
       {},
-      svg("title", {}, `${word}: prior ${signed(prior[n])}, trained ${signed(trained[n])}`),
-      svg("text", { class: "word", x: left, y: y(n) + 5 }, shortened(word, Math.floor(left / 7.7))),
+      svg(
+        "title",
+        {},
+        `${word}: prior ${signed(prior[n])}, trained ${signed(trained[n])}`,
+        meant[n] ? ". No training row has it: its weight comes from its meaning." : "",
+      ),
+      svg(
+        "text",
+        { class: meant[n] ? "word meant" : "word", x: left, y: y(n) + 5 },
+        shortened(meant[n] ? `≈ ${word}` : word, Math.floor(left / 7.7)),
+      ),
       segment("pull", x(prior[n]), y(n), x(trained[n]), y(n)),
       baseline && dot("before", x(weightsOf(baseline)[n]), y(n), 5),
       segment("prior", x(prior[n]), y(n) - 7, x(prior[n]), y(n) + 7),
@@ -64,6 +74,9 @@ export function drawWords(box, { content, frame, baseline, others, label, choose
   );
   const keys = [key("prior", "the prior"), key("now", "trained")];
   if (baseline) keys.push(key("before", "baseline"));
-  keys.push(html("span", {}, "Further right, a word counts for more."));
+  const hint = meant.includes(true)
+    ? "≈ in no row: from meaning alone"
+    : "Further right, a word counts for more.";
+  keys.push(html("span", {}, hint));
   return { title: "Words that speak for", classes: content.classes, keys };
 }
