@@ -6,7 +6,7 @@ from maxent_core.base.errors import InputError
 from maxent_core.config import Config
 from pages.ui.session.current import current_session
 from pages.ui.views.compare import tuning
-from pages.ui.views.train import encoder_hint, folds, live, own_prior, run_details, what_if
+from pages.ui.views.train import folds, live, own_prior, run_details, what_if
 from pages.ui.widgets import controls, feedback, text
 from pages.ui.widgets.heading import heading
 from pages.ui.widgets.tabs import open_tab
@@ -82,6 +82,5 @@ if (run := view.run) and "details" not in hidden:
             icon=":material/search:",
         )
     folds.draw(session, run)
-    encoder_hint.draw(session, config)
     run_details.folded(session, run, view.earlier)
     text.notices(run.report.notices)

@@ -58,7 +58,7 @@ class Dashboard:
 
     def widget(self, name):
         """A setting that is folded away is brought into sight first."""
-        setting = SETTINGS.get("encoder" if name == "use_encoder" else name.removeprefix("set_"))
+        setting = SETTINGS.get(name.removeprefix("set_"))
         try:
             return self._widget(name)
         except KeyError:

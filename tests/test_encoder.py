@@ -109,15 +109,16 @@ def test_encoding_is_not_taken_from_the_searchs_time(quantised, few, monkeypatch
         assert tune(few, CONFIG, goal).skipped == []
 
 
-def test_train_suggests_it_for_english_and_loads_it_only_when_asked(dashboard, monkeypatch):
+def test_train_offers_it_for_english_and_loads_it_only_when_asked(dashboard, monkeypatch):
     monkeypatch.setattr(onnx_encoder, "find_spec", lambda name: True)
     with mock.patch("maxent_core.features.encoder.load_encoder") as loading:
         loading.side_effect = InputError("No connection.")
         board = dashboard()
         assert not loading.called
-        board.press("add_encoder")
+        board.set("set_encoder_use", "words")
     loading.assert_called_with(USUAL_ENCODER, True)
-    assert (board.errors, "add_encoder" in board.buttons) == (["No connection."], False)
+    assert (board.errors, board.session.config().encoder_use) == (["No connection."], "words")
+    assert board.set("set_encoder_use", "letters").session.config() == Config()
 
 
 @pytest.mark.parametrize(
@@ -201,8 +202,7 @@ def test_without_the_extra_the_flag_and_the_switch_say_how_to_install_it(monkeyp
     refused = maxent("train", "reviews", "--encoder", "some/encoder")
     assert (refused.code, ".[encoder]" in refused.err) == (2, True)
     board = dashboard()
-    assert "add_encoder" not in board.buttons
-    assert board.widget("use_encoder").disabled
+    assert board.widget("set_encoder_use").disabled
     assert ".[encoder]" in board.words
 
 

@@ -27,11 +27,10 @@ from maxent_core.config.columns import MOST_KNOTS
 from maxent_core.config.paper import paper_oracle
 from maxent_core.config.resolving import resolve, why_no_effect
 from maxent_core.config.wording import short_name, shown
-from maxent_core.features import onnx_encoder
 from maxent_core.whatif.sliders import STOPS
-from pages.ui.runtime import hosting
 from pages.ui.session.settings import FIRST_PRESET
 from pages.ui.session.tab import Session
+from pages.ui.widgets import encoder_choice
 from pages.ui.widgets.binding import bound, remembered
 from pages.ui.widgets.data_choice import named_set
 from pages.ui.widgets.heading import row_counts
@@ -50,6 +49,7 @@ HIDEABLE = {
     "variance_factor": "Freedom of the curves",
     "continuous": "Treatment of numbers",
     "knots": "Knots or buckets (K)",
+    "encoder_use": "Read text by",
     "more": "More settings",
     "training": "The training curves",
     "try": "The row to try",
@@ -127,7 +127,9 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
         return label | bound(f"{prefix}_{name}", value, lambda new: _change(session, name, new))
 
     if name == "encoder":
-        _encoder_switch(session)
+        encoder_choice.name_field(session)
+    elif name == "encoder_use":
+        encoder_choice.choice(session)
     elif name in _NO_PRIOR:
         _prior_control(session, name)
     elif name == "scale":
@@ -197,25 +199,6 @@ def oracle_switch(session: Session, name: str) -> str:
     return st.segmented_control(
         "Oracle", ORACLE_TITLES, format_func=_title, required=True, **chosen
     )
-
-
-def _encoder_switch(session: Session) -> None:
-    name, is_installed = _value(session, "encoder"), onnx_encoder.is_installed()
-    st.toggle(
-        "Add a sentence encoder",
-        help="A pretrained encoder's vector joins the features. Its first use downloads 24 MB.",
-        disabled=not (is_installed or name),
-        **bound(
-            "use_encoder",
-            bool(name),
-            lambda on: session.change(encoder=onnx_encoder.USUAL_ENCODER if on else None),
-        ),
-    )
-    if not is_installed:
-        st.caption(onnx_encoder.HOW_TO_INSTALL)
-    elif name and not hosting.is_shared():
-        typed = bound("set_encoder", name, lambda new: session.change(encoder=new))
-        st.text_input("Its name or folder", help=SETTINGS["encoder"].help, **typed)
 
 
 def _sigma2_control(session: Session) -> None:
@@ -310,6 +293,8 @@ def _leading(session: Session, config: Config | None, has_sliders: bool) -> list
     names += ["scale"] if has_prior else []
     names += ["start"] if dataset.columns("text") or has_prior else []
     names += ["continuous"] if dataset.columns("number") else []
+    if not has_sliders and encoder_choice.is_worth_showing(session, config):
+        names.append("encoder_use")
     if has_sliders:
         usable, roles = config or Config.preset(session.settings.preset), dataset.roles.values()
         sliders = ("sigma2", "variance_factor", "knots")
@@ -320,6 +305,8 @@ def _leading(session: Session, config: Config | None, has_sliders: bool) -> list
 def _explained(session: Session, config: Config | None, names: Iterable[str]) -> None:
     for name in names:
         control(session, name)
+        if name == "encoder_use" and not (config and config.encoder):
+            continue  # its control then brings the encoder too
         if config and (reason := why_no_effect(name, config, set(session.dataset.roles.values()))):
             st.caption(f"No effect: {reason}")
 
