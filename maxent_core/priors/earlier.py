@@ -168,7 +168,7 @@ class EarlierModelPrior(Prior):
         weights, sigma = self._weights(prepared), math.sqrt(min(config.sigma2, LOOSEST))
         own, change = prepared.derived.get("update", lambda: self._table_scales(prepared, weights))
         blocks = [block for _, block, _ in spans(prepared.features)]
-        has_words = len(own) < len(prepared.features.blocks)
+        has_words = len(prepared.features.table_blocks) < len(prepared.features.blocks)
         bias = _BIAS_CHANGE if prepared.classes == self._whole.classes else BIAS_SCALE
 
         def posed_with(freedom: float, factor: float = 1.0) -> Posed:
@@ -191,8 +191,12 @@ class EarlierModelPrior(Prior):
         scales = tuple(own.get(block, sigma if has_words else BIAS_SCALE) for block in blocks)
         return replace(posed_with(freedom, config.variance_factor), scales=scales)
 
+    def _learned_blocks(self, prepared: Prepared) -> list[Block]:
+        """Return those for which the new rows say how far they may move."""
+        return prepared.features.table_blocks
+
     def _table_scales(self, prepared: Prepared, weights: Floats) -> tuple[Scales, Scales]:
-        if not (blocks := prepared.features.table_blocks):
+        if not (blocks := self._learned_blocks(prepared)):
             return {}, {}
         scores = prepared.designs["train"].scores(weights) / self.temperature
         earlier_rows = self.model.training_rows or len(prepared.train)

@@ -114,11 +114,11 @@ class RunStore:
         """So that settings which were saved can be trained with."""
         return with_stored_files(config, self.database)
 
-    def add_file(self, file: GivenFile) -> None:
-        """Before any run uses it. It stays while a run, a grid or a bookmark names it."""
+    def add_file(self, *files: GivenFile) -> None:
+        """Before any run uses them. Each stays while a run, a grid or a bookmark names it."""
         with self.database.transaction(write=True) as connection:
             drop_unused_files(connection)
-            insert_files(connection, file)
+            insert_files(connection, *files)
 
 
 def now() -> str:

@@ -91,9 +91,9 @@ class Session:
         """Give a setting its file. The settings hold only a reference, and the store the file."""
         is_model = name == "prior_model"
         carried = carried_rules(file, {}).values() if is_model else ()
-        for own in (own for own in (file, *carried) if isinstance(own, GivenFile)):
+        if files := [own for own in (file, *carried) if isinstance(own, GivenFile)]:
             self.space.require_disk()
-            self.space.store.add_file(own)
+            self.space.store.add_file(*files)  # together, or each would clear out the one before
         with self.history.lock:
             settings = self.settings.changed(**{name: file})
             if is_model:
