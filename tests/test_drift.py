@@ -186,3 +186,14 @@ def test_an_older_model_says_what_it_lacks():
     assert found.drift is None and "drift-unknown" in [own.code for own in found.notices]
     with pytest.raises(InputError, match="Train it again"):
         evaluate(model, pd.DataFrame(cells))
+
+
+@pytest.mark.slow
+def test_inspect_takes_rows_without_labels_under_a_threshold_that_was_set_late(dashboard):
+    dashboard("data").upload("t.csv", table(1500, 0).to_csv(index=False))
+    board = dashboard("inspect_model", tab="Evaluate").set("set_abstain_below", 0.8)
+    board.upload("like.csv", fresh(600, 1).to_csv(index=False), "new_rows")
+    assert board.app.success and not board.app.warning
+    board.press("remove_new_rows")
+    board.upload("moved.csv", fresh(600, 1).eval("y = 3 * y").to_csv(index=False), "new_rows")
+    assert board.app.warning and board.app.dataframe[0].value["term"][0] == "y"

@@ -1,9 +1,12 @@
 """A table's columns: how many a model needs, and which have drifted."""
 
-from maxent_core.base.errors import counted, listing
+from maxent_core.base.errors import counted, listing, quoted
 from maxent_core.experiments.column_path import ColumnPath, Size
+from maxent_core.explain.drift import Drift
 from maxent_core.plots import style
 from maxent_core.plots.style import GREY, PALETTE, PERCENT, Figure, Spec, axis, line, literal
+
+MOST_BARS = 12
 
 
 def quality_by_columns(path: ColumnPath, in_use: int) -> Figure:
@@ -39,4 +42,32 @@ def quality_by_columns(path: ColumnPath, in_use: int) -> Figure:
         yaxis=axis(fixedrange=True, **({} if has_auc else PERCENT)),
         legend=style.LEGEND_ABOVE,
         hovermode="closest",
+    )
+
+
+def shifts_by_term(drift: Drift) -> Figure:
+    shown = list(enumerate(drift.terms[:MOST_BARS]))
+    kinds = ((True, "moved beyond noise", PALETTE[5]), (False, "not shown to have moved", GREY))
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "x": [term.score_shift for _, term in own],
+            "y": [n for n, _ in own],
+            "hovertext": [literal(term.change) for _, term in own],
+            "hoverinfo": "x+text",
+            "name": name,
+            "marker": {"color": colour},
+            "showlegend": True,
+        }
+        for is_moved, name, colour in kinds
+        if (own := [(n, term) for n, term in shown if bool(term.beyond_noise) == is_moved])
+    ]
+    return style.figure(
+        traces,
+        "Each term's part of the shift",
+        130 + 22 * len(shown),
+        xaxis=axis(literal(f"mean {drift.unit} of {quoted(drift.label)}"), hoverformat="+.3f"),
+        yaxis=style.category_axis([term.term for _, term in shown], "", 28, autorange="reversed"),
+        barmode="overlay",
     )

@@ -32,6 +32,8 @@ from maxent_core.model.profile import (
 from maxent_core.problem.prepared import Prepared
 from maxent_core.stats.sampling import Sampling
 from maxent_core.stats.two_samples import Shares
+from maxent_core.training.results import Fit
+from maxent_core.training.rows import training_data
 
 _ROWS_FOR_SHARES, _ROWS_FOR_SCORES = 10_000, 1000
 _MOST_STRETCHES, _MOST_LEVELS = 20, 50
@@ -60,7 +62,7 @@ def with_profile(
     model = replace(model, term_means=replace(model.term_means, profile=profile))
     splits = [split for split in ("dev", "test") if split in scored]
     if sum(len(scored[split]) for split in splits) < LEAST_ROWS:
-        return with_answers(model, predicted_answers(model, rows))
+        return with_answers(model, _predicted_answers(model, rows))
     held = Scored.joined([scored[split] for split in splits])
     abstains = held.abstains
     if not features.table_blocks:  # which know something of any row
@@ -72,7 +74,7 @@ def with_profile(
     )
 
 
-def predicted_answers(model: Model, rows: Dataset) -> Shares | None:
+def _predicted_answers(model: Model, rows: Dataset) -> Shares | None:
     """Answer the held-out rows; or the training rows, if the model is too small to recall them."""
     features, used = model.features, np.append(rows.rows("dev"), rows.rows("test"))
     if len(used) < LEAST_ROWS:
@@ -83,6 +85,14 @@ def predicted_answers(model: Model, rows: Dataset) -> Shares | None:
     some = sampled(rows.subset(used), _ROWS_FOR_SHARES)
     made = model.predict(some.inputs)
     return answer_shares(made.chosen, made.abstain, len(model.classes), some.sampling)
+
+
+def with_moved_thresholds(fit: Fit, dataset: Dataset) -> Model:
+    """Return the model of a fit whose thresholds were set after training, with true answers."""
+    model, config = fit.model, fit.report.config
+    if model.config == config:
+        return model
+    return with_answers(model, _predicted_answers(model, training_data(dataset, config)))
 
 
 def kept_answers(model: Model) -> Shares | None:

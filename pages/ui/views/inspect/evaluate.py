@@ -1,4 +1,4 @@
-"""The Inspect page's tab for figures, groups, new rows, another model and the report."""
+"""The Inspect page's tab for figures, groups, new rows and drift, another model and the report."""
 
 import io
 import shlex
@@ -12,18 +12,21 @@ import streamlit as st
 
 from maxent_core.base.errors import InputError
 from maxent_core.data.dataset import Dataset
+from maxent_core.explain.drift import Drift
 from maxent_core.explain.evaluation import Evaluation, evaluate
 from maxent_core.explain.groups import all_columns
 from maxent_core.explain.new_rows import read_rows
 from maxent_core.export import repeating
 from maxent_core.model import Model
 from maxent_core.model.file import read_model
+from maxent_core.plots.columns import MOST_BARS, shifts_by_term
 from maxent_core.plots.evaluation import group_intervals
 from maxent_core.reading.options import READING, DataOptions
 from maxent_core.reports import documents, evaluation_tables
 from maxent_core.reports.review import review
 from maxent_core.store.bookmarks import Upload
 from maxent_core.training import Fit
+from maxent_core.training.profiling import with_moved_thresholds
 from maxent_core.training.refit import refit
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
@@ -37,7 +40,7 @@ from pages.ui.widgets.waiting import result_of
 
 # By what each is for: the name of its box, and its label.
 _FILES = {
-    "to evaluate": ("new_rows", "Labelled rows, in place of the test rows"),
+    "to evaluate": ("new_rows", "New rows, with or without labels"),
     "model to evaluate": ("saved_model", "A saved model, in place of this one"),
     "model to compare": ("earlier_model", "An earlier model to compare with"),
 }
@@ -101,22 +104,19 @@ def _evaluate(
         return
 
     def read(job: Job[tuple[Model, Dataset]]) -> tuple[Model, Dataset]:
-        model = _model_in(model_file) if model_file else fit.model
+        model = _model_in(model_file) if model_file else with_moved_thresholds(fit, dataset)
         return model, read_rows(model, [rows_file], options) if rows_file else dataset
 
     key = (dataset, fit.report, fit.model.config, rows_file, options, model_file)
     if not (found := result_of(session.jobs.get("rows to evaluate", key, read), "Reading", 3)):
         return
     model, rows = found
-    columns = [name for name in all_columns(rows) if rows.roles.get(name) not in ("text", "sparse")]
-    with bar:
-        by = st.multiselect(
-            "Results by group",
-            **by_id({name: name for name in (*columns, *rows.columns("label"))}),
-            placeholder="Choose a column",
-            width=300,
-            **remembered(session, "group_by", [], (*columns, *rows.columns("label"))),
-        )
+    by: list[str] = []
+    if not rows_file or rows.labels_in():
+        with bar:
+            by = _groups_box(session, rows)
+    else:  # these need labels, and wait until there are some
+        earlier_file = off_topic = None
 
     def work(job: Job[Evaluation]) -> Evaluation:
         against = _model_in(earlier_file) if earlier_file else None
@@ -139,6 +139,18 @@ def _evaluate(
         with bar:
             _downloads(evaluation, report)
         _show(evaluation)
+
+
+def _groups_box(session: Session, rows: Dataset) -> list[str]:
+    columns = [name for name in all_columns(rows) if rows.roles.get(name) not in ("text", "sparse")]
+    columns += rows.columns("label")
+    return st.multiselect(
+        "Results by group",
+        **by_id({name: name for name in columns}),
+        placeholder="Choose a column",
+        width=300,
+        **remembered(session, "group_by", [], columns),
+    )
 
 
 def _commands(
@@ -183,11 +195,39 @@ def _downloads(evaluation: Evaluation, report: Callable[[], str]) -> None:
 
 def _show(evaluation: Evaluation) -> None:
     text.grave_notices(evaluation.notices)
+    if evaluation.has_labels:
+        _show_figures(evaluation)
+    else:
+        st.caption("These rows have no labels, so only their drift is checked.")
+    if drift := evaluation.drift_to_tell:
+        _show_drift(drift)
+    elif evaluation.is_own:
+        st.caption("To check new rows for drift, give them under “Other rows or models”.")
+    text.notices(evaluation.notices)
+
+
+def _show_drift(drift: Drift) -> None:
+    left, right = st.columns(2)
+    with left:
+        chart(shifts_by_term(drift), "drift", "Each term's part of the shift in the mean score")
+        if len(drift.terms) > MOST_BARS:
+            st.caption(f"The first {MOST_BARS} of {len(drift.terms):,} terms.")
+    verdict, *details = drift.sentences
+    with right:
+        (text.warning if drift.beyond_noise else text.success)(verdict)
+        for sentence in details:
+            st.text(sentence, width="stretch")
+    if moved := sum(bool(own.beyond_noise) for own in drift.terms):
+        table = evaluation_tables.drift_table(drift)[1].head(moved)
+        st.dataframe(table.drop(columns="verdict"), hide_index=True)
+
+
+def _show_figures(evaluation: Evaluation) -> None:
     left, right = st.columns(2)
     table = evaluation_tables.overall_table(evaluation)
     left.dataframe(table, hide_index=True, row_height=30, height=30 * len(table) + 38)
     by_group = set(map(evaluation.describe_groups, evaluation.groups))
-    for sentence in evaluation.sentences:
+    for sentence in evaluation.label_sentences:
         if sentence not in by_group:
             right.text(sentence, width="stretch")
     for number, (column, groups) in enumerate(evaluation.groups.items()):
@@ -202,4 +242,3 @@ def _show(evaluation: Evaluation) -> None:
         st.markdown("**Answers that broke, and answers that were mended**")
         show_rows(changed, 380)
         download_rows(changed, "changes.csv", "download_changes")
-    text.notices(evaluation.notices)

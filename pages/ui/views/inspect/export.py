@@ -17,6 +17,7 @@ from maxent_core.export.sql_dialects import DIALECTS
 from maxent_core.model import Model
 from maxent_core.model.file import write_model
 from maxent_core.training import Fit, training_data
+from maxent_core.training.profiling import kept_answers, with_answers, with_moved_thresholds
 from maxent_core.training.refit import refit
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
@@ -135,9 +136,14 @@ def _downloads(session: Session, model: Model) -> None:
 
 def _model_to_take(session: Session, fit: Fit) -> Model | None:
     dataset = session.dataset
+    key, deciding = (fit.report, fit.model.config), partial(with_moved_thresholds, fit, dataset)
+    with st.container():
+        judged = result_of(session.jobs.get("decided", key, lambda _: deciding()), "Answering")
+    if not judged:
+        return None
     left_out = len(dataset) - len(training_data(dataset, fit.report.config).rows("train"))
     if not left_out:
-        return fit.model
+        return judged
     with st.container(horizontal=True, vertical_alignment="center"):
         takes_all = st.toggle("Train on every row", **remembered(session, "refit", True))
         st.caption(
@@ -147,7 +153,7 @@ def _model_to_take(session: Session, fit: Fit) -> Model | None:
             else f"These are the model on show, which has not seen {left_out:,} dev and test rows."
         )
     if not takes_all:
-        return fit.model
+        return judged
 
     def work(job: Job[Model]) -> Model:
         return refit(dataset, fit, watch=lambda _: job.checkpoint())
@@ -155,7 +161,7 @@ def _model_to_take(session: Session, fit: Fit) -> Model | None:
     with st.container():
         model = result_of(session.jobs.get("refit", fit.report, work), "Training on every row")
     # The thresholds may have moved since.
-    return model and replace(model, config=fit.model.config)
+    return model and with_answers(replace(model, config=judged.config), kept_answers(judged))
 
 
 def export_tab(session: Session, fit: Fit) -> None:
