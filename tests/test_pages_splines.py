@@ -11,5 +11,6 @@ def test_curves_gives_the_accuracy_of_the_model_that_it_draws(dashboard):
         for config in (Config(), Config(interaction=()))
     )
     assert paired > unpaired + 0.1
-    assert f"spline {paired:.1%}" in board.words
-    assert f"it gets {unpaired:.1%}" in board.words
+    [shown] = board.app.metric
+    assert (shown.label, shown.value) == ("Accuracy, spline", f"{paired:.1%}")
+    assert f"Without pairs: {unpaired:.1%}" in board.words
