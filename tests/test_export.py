@@ -181,7 +181,7 @@ def test_the_query_agrees_on_random_models_and_odd_rows(seed, dialect):
 def test_all_agree_on_a_model_that_knows_off_topic_rows(seed, form, tmp_path):
     plain, rows = random_model(seed, False), random_rows(np.random.default_rng(99), 200, True)
     weights = np.random.default_rng(0).normal(0, 0.5, len(plain.weights))
-    model = replace(plain, off_topic=OffTopic("other", weights.astype(plain.weights.dtype)))
+    model = replace(plain, off_topic=OffTopic("other", weights.astype(plain.weights.dtype), 0.4))
     assert plain.predict(rows).abstain.sum() + 5 < model.predict(rows).abstain.sum() < 195
     if form == "files":
         assert_files_agree(model, rows, tmp_path)

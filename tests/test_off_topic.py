@@ -18,6 +18,7 @@ from maxent_core import (
     train,
 )
 from maxent_core.evaluation.thresholds import highest_threshold
+from maxent_core.priors.earlier import model_as_file
 from maxent_core.store.run_store import RunStore
 from tests.helpers import maxent
 
@@ -46,11 +47,29 @@ def test_the_model_is_that_of_one_more_class_which_it_never_answers(rows, data, 
     plain = train(load_dataset(rows), Config(sigma2=100)).model.predict(rows)
     made, is_real = fit.model.predict(rows), np.array(plain.classes) != "Other"
     assert made.classes == fit.report.classes == tuple(sorted(set(data.labels)))
+    assert fit.model.off_topic.lift == 0  # since these rows are off topic often enough
     joint = made.probabilities * made.on_topic[:, None]
     assert joint == pytest.approx(plain.probabilities[:, is_real], abs=0.02)
     assert (made.abstain == (made.is_unknown | (made.on_topic < 0.5))).all()
     assert fit.report.metrics["train"].rows == data.sizes()["train"]
     assert fit.report.history[-1].dev_accuracy == fit.report.metrics["dev"].accuracy
+
+
+def test_a_few_rows_count_as_if_a_quarter_were_off_topic(rows):
+    data = load_dataset(rows.iloc[:-185], OTHER)
+    model = train(data, Config(sigma2=100), curves=False).model
+    plain = replace(model, off_topic=replace(model.off_topic, lift=0))
+    odds = [1 / own.predict(data.off_topic).on_topic - 1 for own in (model, plain)]
+    trained = len(data.labelled_off_topic.rows("train")) / data.sizes()["train"]
+    assert odds[0] / odds[1] == pytest.approx(1 / 3 / trained)
+
+
+def test_an_update_may_bring_only_off_topic_rows(rows, data):
+    earlier = train(replace(data, labelled_off_topic=None), Config(sigma2=100)).model
+    only = load_dataset(rows[rows["label"] == "Other"], replace(OTHER, labels_optional=True))
+    model = train(only, Config(prior_model=model_as_file(earlier))).model
+    assert model.predict(only.off_topic).abstain.mean() > 0.8
+    assert model.predict(data.part("train").inputs).abstain.mean() < 0.1
 
 
 def test_only_rows_that_were_not_trained_on_are_judged(rows, data, fit):

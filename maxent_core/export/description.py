@@ -68,7 +68,11 @@ def described_weights(model: Model) -> Description:
 
 def scoring_weights(model: Model) -> Floats:
     """Return the weights less any off-topic class's. Its score is then 0, and needs no column."""
-    return model.weights - model.off_topic.weights[:, None] if model.off_topic else model.weights
+    if not model.off_topic:
+        return model.weights
+    weights = model.weights - model.off_topic.weights[:, None]
+    weights[-1] -= model.off_topic.lift * model.temperature / model.features.bias
+    return weights
 
 
 def _column(model: Model, name: str, role: str) -> dict[str, Any]:

@@ -173,6 +173,8 @@ class OffTopic:
     label: str
     # One for each row of the model's weights.
     weights: Floats
+    # Added to its log odds, since training rows are seldom off topic as often as new rows are.
+    lift: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -367,6 +369,7 @@ class Model(Displayed):
         totals, on_topic = powers.sum(axis=1), np.ones(len(top))
         if self.off_topic:
             lead = _scores(design, self.off_topic.weights[:, None])[:, 0] / self.temperature - top
+            lead += self.off_topic.lift
             on_topic = totals / (totals + np.exp(np.minimum(lead, _LARGEST_EXPONENT)))
         return powers / totals[:, None], on_topic
 

@@ -194,7 +194,11 @@ def model_fields(model: Model) -> Fields:
         "doubts_even_chances": model.doubts_even_chances,
         "term_means": model.term_means and _means_fields(model.term_means),
         "off_topic": model.off_topic
-        and {"label": model.off_topic.label, "weights": model.off_topic.weights},
+        and {
+            "label": model.off_topic.label,
+            "weights": model.off_topic.weights,
+            "lift": model.off_topic.lift,
+        },
         "pins": model.pin_file
         and {"name": model.pin_file.name, "rows": model.pin_file.read().decode()},
         "blocks": [block_fields(block) for block in model.features.blocks],
@@ -220,7 +224,8 @@ def model_from(fields: Fields) -> Model:
         row_hashes=tuple(map(RowHashes.from_dict, fields["row_hashes"])),
         doubts_even_chances=bool(fields["doubts_even_chances"]),
         term_means=fields["term_means"] and _means_from(fields["term_means"]),
-        off_topic=(none := fields["off_topic"]) and OffTopic(none["label"], none["weights"]),
+        off_topic=(none := fields["off_topic"])
+        and OffTopic(none["label"], none["weights"], float(none["lift"])),
         pin_file=(pins := fields["pins"]) and GivenFile.of(pins["name"], pins["rows"].encode()),
     )
 

@@ -1,16 +1,28 @@
 """The class "none of these". Training has it among the others, and a model keeps it apart."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from maxent_core.base.arrays import Floats
+from maxent_core.base.arrays import Floats, Mask
 from maxent_core.model.classifier import Model, OffTopic
 from maxent_core.model.term_means import TermMeans
 
+# The least share of new rows that is expected to be off topic.
+_USUAL_SHARE = 0.25
 
-def without_class(model: Model, label: str | None) -> Model:
+
+def usual_lift(is_off_topic: Mask, weights: Floats) -> float:
+    """Return the log odds that bring the training rows' off-topic share up to the usual one."""
+    off, on = weights[is_off_topic].sum(), weights[~is_off_topic].sum()
+    if not (off and on):
+        return 0.0
+    return max(math.log(_USUAL_SHARE / (1 - _USUAL_SHARE) * on / off), 0.0)
+
+
+def without_class(model: Model, label: str | None, lift: float) -> Model:
     """Return the model that abstains where this one would answer `label`."""
     if label is None:
         return model
@@ -18,7 +30,7 @@ def without_class(model: Model, label: str | None) -> Model:
     return replace(
         _with_columns(model, lambda columns: np.delete(columns, place, axis=1)),
         classes=tuple(own for own in model.classes if own != label),
-        off_topic=OffTopic(label, model.weights[:, place].copy()),
+        off_topic=OffTopic(label, model.weights[:, place].copy(), lift),
     )
 
 

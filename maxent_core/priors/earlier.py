@@ -73,6 +73,7 @@ class EarlierModelPrior(Prior):
         # The folds on which the words were found to have moved, if they were.
         self._moved_on: list[Fold] = []
         self.temperature, self.row_hashes = model.temperature, model.row_hashes
+        self.lift = model.off_topic.lift if model.off_topic else None
         if not len(dataset.rows("train")):  # no new row shows how numbers are written
             self.readings, self.term_means = model.readings, self._whole.term_means
         key = config.prior_model, config.min_count, dataset.off_topic_class

@@ -151,8 +151,9 @@ class Prepared:
     def scored(self, split: str, scores: Floats) -> Scored:
         """Answer each row of a split with its likeliest class. Off topic is neither of those."""
         labels, classes, sampling = self.labels[split], self.classes, self._samplings[split]
-        if (label := self.dataset.off_topic_class) is not None:
-            place = classes.index(label)
+        label = self.dataset.off_topic_class
+        # An update may bring nothing but off-topic rows, and is then measured on those.
+        if label is not None and (labels != (place := classes.index(label))).any():
             is_real, classes = labels != place, classes[:place] + classes[place + 1 :]
             labels, sampling = (labels - (labels > place))[is_real], sampling.subset(is_real)
             scores = np.delete(scores[is_real], place, axis=1)

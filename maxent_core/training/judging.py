@@ -24,8 +24,10 @@ def scored_splits(
         if split == "train":
             # Off-topic rows come after the others, and made-up rows after those.
             rows = rows.subset(np.flatnonzero(rows.labels != rows.off_topic_class))
+        if split == "train" and not (model.pin_file and len(rows)):
             scores = solution.scores[: len(rows), answers]
-        elif model.features is not posed.features:  # word meanings were folded into it
+        elif model.pin_file or model.features is not posed.features:
+            # Pins or word meanings have changed it since the solver ended.
             scores = np.vstack(list(map(model.scores, model.designs(rows.inputs))))
         elif posed.scaling:
             scores = design.scores(solution.weights).astype(float)[:, answers]

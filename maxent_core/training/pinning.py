@@ -66,13 +66,14 @@ def with_pins(model: Model, rows: Dataset, config: Config) -> tuple[Model, list[
     pins, notices = checked_pins(rows, config, model.features.roles, model.labels)
     if not pins:
         return model, notices
-    train, none = rows.part("train"), model.off_topic and model.off_topic.label
+    train, learned = rows.part("train"), model.off_topic
+    none, lift = (learned.label, learned.lift) if learned else (None, 0.0)
     whole = _with_words(with_class(model), pins)
     typical = train.subset(np.arange(0, len(train), len(train) // _TYPICAL_ROWS + 1))
     design = whole.features.transform(typical.inputs)
     weights = typical.row_weights * (len(train) / max(len(typical), 1))
     moved = _moved(whole, _change(model, whole, pins, design, weights), design, weights)
-    pinned = replace(without_class(moved, none), pin_file=pins.as_file())
+    pinned = replace(without_class(moved, none, lift), pin_file=pins.as_file())
 
     made = pinned.predict(pins.inputs)
     is_met = np.where(
@@ -85,7 +86,8 @@ def with_pins(model: Model, rows: Dataset, config: Config) -> tuple[Model, list[
             CURE,
         )
     before, after = (
-        own.rule.decide(own.probabilities(design)) for own in (without_class(whole, none), pinned)
+        own.rule.decide(own.probabilities(design))
+        for own in (without_class(whole, none, lift), pinned)
     )
     return pinned, [*notices, _notice(pins, (before != after)[~pins.matches(typical.inputs)])]
 
@@ -156,7 +158,10 @@ def _aims(model: Model, classes: tuple[str, ...], pins: Pins) -> tuple[Floats, F
         offsets[places] = np.log(shares / shares.max())
     least = rule.abstain_below
     chances = np.where(is_none, 1 - (least or 0.5), least).clip(0.5, 1 - _TINY)
-    return np.outer(~is_none, offsets), np.log(chances / (1 - chances)) + _MARGIN
+    offsets = np.outer(~is_none, offsets)
+    if model.off_topic:
+        offsets[:, classes.index(model.off_topic.label)] = model.off_topic.lift
+    return offsets, np.log(chances / (1 - chances)) + _MARGIN
 
 
 def _slopes(model: Model, like: Design) -> Design | None:

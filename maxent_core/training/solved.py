@@ -13,7 +13,7 @@ from maxent_core.features.codes import code_notices
 from maxent_core.features.continuous import knot_notices
 from maxent_core.model import Model
 from maxent_core.model.classifier import TrainedOn
-from maxent_core.model.off_topic import without_class
+from maxent_core.model.off_topic import usual_lift, without_class
 from maxent_core.model.row_hashes import RowHashes
 from maxent_core.priors.base import KeywordNote, Prior, Pull
 from maxent_core.problem.prepared import Prepared
@@ -46,7 +46,7 @@ class Solved:
 
     def fit(self, given: Dataset) -> Fit:
         """`given` is the data set before the settings split it, for the model to know again."""
-        model = without_class(self._model, self.prepared.dataset.off_topic_class)
+        model = without_class(self._model, self.prepared.dataset.off_topic_class, self._lift)
         label, options = next(iter(given.columns("label")), None), given.options.row_options()
         left_out = [name for name in input_columns(given) if name not in model.features.roles]
         trained_on = TrainedOn(
@@ -63,6 +63,13 @@ class Solved:
         report = self._report(model, notices)
         model = with_profile(model, self.rows, self.prepared, report.scored)
         return Fit(model, report, self.solution.duals)
+
+    @property
+    def _lift(self) -> float:
+        if self.prior.lift is not None:
+            return self.prior.lift
+        train, weights = self.prepared.train, self.prepared.row_weights(self.asked.class_weight)
+        return usual_lift(train.labels == train.off_topic_class, weights)
 
     @property
     def keyword_notes(self) -> tuple[KeywordNote, ...]:

@@ -25,7 +25,7 @@ export class PinControls {
   #listed = "";
   #show;
   #choice = html("select", { "aria-label": "Pin the right answer", onchange: () => this.#pin() });
-  #toggle = html("button", { type: "button", onclick: () => this.#open(this.list.hidden) });
+  #toggle = html("button", { type: "button", onclick: () => this.#open(!!this.list.hidden) });
   element = html("span", { class: "pinning switches", hidden: true }, this.#toggle, this.#choice);
   list = html("div", { class: "pins", hidden: true });
 

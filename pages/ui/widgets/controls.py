@@ -24,14 +24,17 @@ from maxent_core.config import (
     with_paper_setting,
 )
 from maxent_core.config.columns import MOST_KNOTS
+from maxent_core.config.given import GivenFile
 from maxent_core.config.paper import paper_oracle
 from maxent_core.config.resolving import resolve, why_no_effect
 from maxent_core.config.wording import short_name, shown
+from maxent_core.model.pins import Pins
+from maxent_core.store.bookmarks import Upload
 from maxent_core.whatif.sliders import STOPS
 from pages.ui.session.settings import FIRST_PRESET
 from pages.ui.session.tab import Session
 from pages.ui.widgets import encoder_choice
-from pages.ui.widgets.binding import bound, remembered
+from pages.ui.widgets.binding import bound, file_slot, remembered
 from pages.ui.widgets.data_choice import named_set
 from pages.ui.widgets.heading import row_counts
 from pages.ui.widgets.labels import cure_text
@@ -136,6 +139,8 @@ def control(session: Session, name: str, prefix: str = "set") -> None:
         _scale_control(session)
     elif name == "sigma2":
         _sigma2_control(session)
+    elif name == "pinned":
+        _pinned_control(session)
     elif name == "knots":
         knots_slider(**showing(_value(session, name) or default))
     elif name == "calibrate":
@@ -199,6 +204,20 @@ def oracle_switch(session: Session, name: str) -> str:
     return st.segmented_control(
         "Oracle", ORACLE_TITLES, format_func=_title, required=True, **chosen
     )
+
+
+def _pinned_control(session: Session) -> None:
+    def bring(upload: Upload | None) -> None:
+        file = upload and GivenFile.of(upload.name, upload.content)
+        if file:
+            Pins.among(file, session.dataset)  # which refuses a faulty file
+        session.bring("pinned", file)
+
+    file = session.space.store.with_files(Config(pinned=_value(session, "pinned"))).pinned
+    content = (file and file.at_hand()) or b""
+    file_slot(SETTINGS["pinned"].label, "pinned", file and Upload(file.title, content), bring)
+    if file and content:
+        st.download_button("Download the pins", content, file.title, key="pins", on_click="ignore")
 
 
 def _sigma2_control(session: Session) -> None:
