@@ -268,7 +268,7 @@ def drift_of(model: Model, rows: Dataset, made: Predictions) -> Drift | None:
 
     terms = [TermDrift(n, float(by_term[n]), is_moved.get(n), told(n)) for n in by_term.index]
     # A pair moves with either of its columns, so those come first.
-    terms.sort(key=lambda t: (not t.beyond_noise, t.term not in tests, -abs(t.score_shift)))
+    terms.sort(key=lambda t: (-bool(t.beyond_noise) * (1 + (t.term in tests)), -abs(t.score_shift)))
     return Drift(
         len(rows),
         model.classes[place],

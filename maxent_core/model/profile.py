@@ -3,14 +3,16 @@
 No bin and no word stands for fewer than `LEAST_ROWS` rows, or groups, so none shows a row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.data.dataset import Dataset, Inputs, joined_text
+from maxent_core.data.python_inputs import Columns
 from maxent_core.features import counting
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
@@ -83,8 +85,17 @@ def binned_blocks(features: FeatureMap) -> dict[str, NumberBlock | CategoryBlock
 
 
 def scored_blocks(features: FeatureMap) -> list[Block]:
-    """Return the terms with few weights. The others score their own training rows unlike any."""
-    return [block for block in features.table_blocks if not block.is_sparse]
+    """Return the pairs and the categories, whose mean score shows what no one share does.
+
+    A term of many weights is not among them: it scores its own training rows unlike any others.
+    """
+    return [b for b in features.table_blocks if not (b.is_sparse or isinstance(b, NumberBlock))]
+
+
+def plain_columns(rows: Dataset, names: Iterable[str]) -> Any:
+    """Return these columns as arrays, which are far quicker to look at many times."""
+    arrays = {name: rows.inputs[name].to_numpy() for name in names}
+    return Columns(arrays, (len(rows), len(arrays)))
 
 
 def cell_count(block: NumberBlock | CategoryBlock, edges: Sequence[float]) -> int:
@@ -110,7 +121,7 @@ def bin_shares(
     belongs = np.zeros((count, len(bins)))
     for n, own in enumerate(bins):
         belongs[list(own), n] = 1
-    return Shares.of(sampling, belongs[cells])
+    return Shares.of(sampling, belongs, cells)
 
 
 def word_marks(block: TextBlock, inputs: Inputs) -> tuple[Sequence[str], csr_array]:
@@ -126,10 +137,12 @@ def word_marks(block: TextBlock, inputs: Inputs) -> tuple[Sequence[str], csr_arr
 
 def score_means(features: FeatureMap, weights: Floats, rows: Dataset) -> Means:
     """Return the mean scores of the `scored_blocks`, each less its mean over the classes."""
-    centred = weights - weights.mean(axis=1, keepdims=True) if features.table_blocks else weights
-    parts = features.with_only(scored_blocks(features)).parts(rows.inputs)
-    scores = [part @ centred[features.spans[block]] for block, part in parts]
-    return Means.of(rows.sampling, np.hstack([np.zeros((len(rows), 0)), *scores]))
+    scores, blocks = [np.zeros((len(rows), 0))], scored_blocks(features)
+    inputs = plain_columns(rows, {name for block in blocks for name in block.inputs_used})
+    for block, part in features.with_only(blocks).parts(inputs):
+        own = weights[features.spans[block]]
+        scores.append(part @ (own - own.mean(axis=1, keepdims=True)))
+    return Means.of(rows.sampling, np.hstack(scores))
 
 
 def answer_shares(decisions: Ints, abstains: Mask, classes: int, sampling: Sampling) -> Shares:

@@ -47,14 +47,14 @@ def quality_by_columns(path: ColumnPath, in_use: int) -> Figure:
 
 def shifts_by_term(drift: Drift) -> Figure:
     shown = list(enumerate(drift.terms[:MOST_BARS]))
-    kinds = ((True, "moved beyond noise", PALETTE[5]), (False, "not shown to have moved", GREY))
+    kinds = ((True, "moved", PALETTE[5]), (False, "no drift found", GREY))
     traces = [
         {
             "type": "bar",
             "orientation": "h",
             "x": [term.score_shift for _, term in own],
             "y": [n for n, _ in own],
-            "hovertext": [literal(term.change) for _, term in own],
+            "hovertext": [literal(f"{term.term} {term.change}") for _, term in own],
             "hoverinfo": "x+text",
             "name": name,
             "marker": {"color": colour},

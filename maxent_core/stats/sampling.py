@@ -77,16 +77,22 @@ class Sampling:
         squares = np.square(self._totals(values - self.average(values))).sum()
         return float(squares * units / (units - 1))
 
-    def averages(self, columns: Floats | csr_array) -> tuple[Floats, Floats]:
-        """Return each column's `average`, and the `variance` of that, or 0 if none shows."""
-        shares = self.weights / self.weights.sum()
-        means = shares @ columns
+    def averages(
+        self, columns: Floats | csr_array, kinds: Ints | None = None
+    ) -> tuple[Floats, Floats]:
+        """Return each column's `average`, and the `variance` of that, or 0 if none shows.
+
+        With `kinds`, row i has the values `columns[kinds[i]]`.
+        """
+        shares, count = self.weights / self.weights.sum(), columns.shape[0]
+        kinds = np.arange(count) if kinds is None else kinds
+        means = np.bincount(kinds, shares, count) @ columns
         if self.groups is None:
-            squares = np.square(shares)
+            squares = np.bincount(kinds, np.square(shares), count)
             own, mixed, whole = squares @ (columns * columns), squares @ columns, squares.sum()
         else:
-            totals = csr_array((shares, (self.units, np.arange(len(shares))))) @ columns
             sizes = np.bincount(self.units, shares)
+            totals = csr_array((shares, (self.units, kinds)), (len(sizes), count)) @ columns
             own, mixed, whole = (totals * totals).sum(axis=0), sizes @ totals, sizes @ sizes
         units = max(self.effective_units, 2)
         return means, (own - 2 * means * mixed + means**2 * whole).clip(0) * units / (units - 1)

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 from scipy.sparse import csr_array
 
-from maxent_core.base.arrays import Floats
+from maxent_core.base.arrays import Floats, Ints
 from maxent_core.stats.sampling import Sampling, effective_count
 
 # A mean score that moves by less than this has been rounded differently.
@@ -25,10 +25,14 @@ class Shares:
     units: float
 
     @classmethod
-    def of(cls, sampling: Sampling, marks: Floats | csr_array) -> "Shares":
-        """`marks` has a column of zeros and ones for each share."""
-        values, variances = sampling.averages(marks)
+    def of(
+        cls, sampling: Sampling, marks: Floats | csr_array, kinds: Ints | None = None
+    ) -> "Shares":
+        """`marks` has a column of zeros and ones for each share; `kinds` is as for `averages`."""
+        values, variances = sampling.averages(marks, kinds)
         values, units = values.clip(0, 1), sampling.effective_units
+        if sampling.is_plain:
+            return cls(values, np.full(len(values), units), units)
         rows = values * (1 - values) / variances.clip(1e-300)
         is_mixed = (values > 1e-9) & (values < 1 - 1e-9)
         rows = np.where(is_mixed, rows.clip(1, effective_count(sampling.weights)), units)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints
-from maxent_core.data.dataset import Dataset
+from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.evaluation.scored import Scored
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock, blanked
@@ -24,9 +24,9 @@ from maxent_core.model.profile import (
     binned_blocks,
     cell_count,
     cells_of,
+    plain_columns,
     sampled,
     score_means,
-    scored_blocks,
     word_marks,
 )
 from maxent_core.problem.prepared import Prepared
@@ -52,7 +52,8 @@ def with_profile(
 
         def shares() -> tuple[dict[str, Bins], Words | None]:
             some = sampled(train, _ROWS_FOR_SHARES)
-            bins = {name: _bins(block, some) for name, block in binned_blocks(features).items()}
+            inputs, sampling = plain_columns(some, binned_blocks(features)), some.sampling
+            bins = {c: _bins(own, inputs, sampling) for c, own in binned_blocks(features).items()}
             return bins, features.text and _words(features.text, some)
 
         codes = tuple(block.codes for block in features.numbers.values())
@@ -80,7 +81,7 @@ def _predicted_answers(model: Model, rows: Dataset) -> Shares | None:
     if len(used) < LEAST_ROWS:
         used = rows.rows("train")
         is_small = features.width * _ROWS_A_FEATURE <= len(used)
-        if not is_small or len(scored_blocks(features)) < len(features.blocks):
+        if not is_small or any(b.is_sparse or b.kind == "encoder" for b in features.blocks):
             return None
     some = sampled(rows.subset(used), _ROWS_FOR_SHARES)
     made = model.predict(some.inputs)
@@ -107,10 +108,9 @@ def with_answers(model: Model, answers: Shares | None) -> Model:
     return replace(model, term_means=means)
 
 
-def _bins(block: NumberBlock | CategoryBlock, rows: Dataset) -> Bins:
-    sampling = rows.sampling
-    edges = _edges(block, rows) if isinstance(block, NumberBlock) else []
-    cells, count = cells_of(block, edges, rows.inputs), cell_count(block, edges)
+def _bins(block: NumberBlock | CategoryBlock, inputs: Inputs, sampling: Sampling) -> Bins:
+    edges = _edges(block, inputs, sampling) if isinstance(block, NumberBlock) else []
+    cells, count = cells_of(block, edges, inputs), cell_count(block, edges)
     sizes = _sizes(cells, count, sampling)
     # A number's stretches are taken together from each edge up, which shows a shift best.
     first = len(edges) + 1 if isinstance(block, NumberBlock) and sizes[0] >= LEAST_ROWS else 0
@@ -130,10 +130,10 @@ def _bins(block: NumberBlock | CategoryBlock, rows: Dataset) -> Bins:
     return Bins(edges, [*bins, sorted(rare.tolist())], _with_bound(shares, bound))
 
 
-def _edges(block: NumberBlock, rows: Dataset) -> list[float]:
+def _edges(block: NumberBlock, inputs: Inputs, sampling: Sampling) -> list[float]:
     """Return round numbers near the quantiles, with enough rows between any two."""
-    numbers = blanked(rows.inputs[block.column].to_numpy(), block.codes)
-    sampling = rows.sampling.subset(is_amount := ~np.isnan(numbers))
+    numbers = blanked(inputs[block.column], block.codes)
+    sampling = sampling.subset(is_amount := ~np.isnan(numbers))
     numbers = numbers[is_amount]
     count = min(len(numbers) // (2 * LEAST_ROWS), _MOST_STRETCHES)
     if count < 2 or len(marks := _quantiles(numbers, count)) < 2:

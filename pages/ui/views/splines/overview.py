@@ -155,7 +155,11 @@ def overview_tab(session: Session) -> None:
                 with st.container(horizontal=True, wrap=False, gap=None):
                     with st.container(width=184):
                         st.button(
-                            code_span(name), f"open_term_{n}", on_click=opening, type="tertiary"
+                            code_span(name),
+                            f"open_term_{n}",
+                            on_click=opening,
+                            type="tertiary",
+                            wrap=False,
                         )
                     if can_switch and len(terms) > 1:
                         off = partial(columns.switch_off, session, name)
