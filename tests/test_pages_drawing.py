@@ -6,10 +6,11 @@ import pytest
 from maxent_core import Config, load_dataset, train
 from maxent_core.explain import column_effect
 from maxent_core.explain.sketch import Sketch
-from maxent_core.priors.drawn_file import drawings_file
+from maxent_core.priors.drawn_file import drawings_file, drawings_of
 from maxent_core.priors.earlier import model_as_file
 from pages.ui.views.splines.drawing import Drawings
 from tests.test_drawn import ZIGZAG, awkward_table, drawn, fitted
+from tests.test_learning import simulated
 
 
 def test_a_moved_point_is_where_the_held_curve_goes_with_three_classes():
@@ -24,6 +25,17 @@ def test_a_moved_point_is_where_the_held_curve_goes_with_three_classes():
     )
     assert np.ptp(first - curve) < 1e-3
     assert np.ptp(second - third - np.subtract(*(sketch.scores(c)[0] for c in others))) < 1e-3
+
+
+def test_what_a_file_leaves_to_the_rows_stays_so_until_it_is_moved():
+    data = simulated(0, lambda c: 1.0 * (c.plan == "c"), 300, "", plan=list("abcd"))
+    model = fitted(data, drawn({"A": 5, "b": 6}, column="plan")).model
+    effect = column_effect(model, "plan", data)
+    sketch = Sketch.of(drawings_of(model)["plan"], model, effect)
+    levels = sketch.scores("yes")[1]
+    assert levels - sketch.average("yes", data) == pytest.approx(effect.score("yes"), abs=1e-6)
+    moved = sketch.moved("yes", [], [], levels + (np.array(effect.values) == "d"))
+    assert {point.value for point in moved.drawing("yes", 0, "").points} == {"a", "b", "d"}
 
 
 @pytest.mark.slow

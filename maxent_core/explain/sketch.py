@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,8 @@ class Sketch:
     # What has a score of its own: categories, or else codes and a blank.
     apart: list[Value]
     levels: Floats
+    # Those of `apart` that the drawing leaves to the rows. They stand where the effect has them.
+    undrawn: frozenset[Value] = frozenset()
 
     @classmethod
     def tracing(cls, effect: Effect | CategoryEffect) -> "Sketch":
@@ -63,15 +66,23 @@ class Sketch:
             apart.setdefault(key, value)
         places = {key: place for place, key in enumerate(apart)}
         levels = np.pad(traced.levels, ((0, len(apart) - len(traced.apart)), (0, 0)))
-        levels[[places[keys[point.value]] for point in off_curve]] = 0
+        is_drawn = np.isin(range(len(apart)), [places[keys[point.value]] for point in off_curve])
+        fitted, levels = levels, levels * ~is_drawn[:, None]
         for label, points in drawn.items():
             if (own := curve_of(points, codes)).size:
                 curve[:, classes.index(label)] = interpolate(values, own[0], own[1])
             for point in (point for point in points if point.value in keys):
                 levels[places[keys[point.value]], classes.index(label)] = point.score
-        if not len(values):
-            values, curve = traced.values, traced.curve
-        return cls(effect, values, _centred(curve), [*apart.values()], _centred(levels))
+        curve, levels = _centred(curve), _centred(levels)
+        # The drawing may lie higher or lower than the effect, and what it lacks goes along.
+        if isinstance(effect, CategoryEffect):
+            lift = (levels - fitted)[is_drawn]
+        else:
+            values, curve = (values, curve) if len(values) else (traced.values, traced.curve)
+            lift = (_along(effect.values, values, curve) - effect.contribution)[effect.is_seen]
+        levels[~is_drawn] += lift.sum(axis=0) / max(len(lift), 1)
+        undrawn = frozenset(compress(apart.values(), ~is_drawn))
+        return cls(effect, values, curve, [*apart.values()], levels, undrawn)
 
     @property
     def _factor(self) -> int:
@@ -111,11 +122,13 @@ class Sketch:
 
         new_levels = self.levels.copy()
         new_levels[: len(levels)] = shifted(self.levels[: len(levels)], np.array(levels, float))
+        is_moved = np.abs(new_levels - self.levels).max(axis=1) > _CLOSE_ENOUGH / 10
+        undrawn = self.undrawn.difference(compress(self.apart, is_moved))
         if not len(values):
-            return replace(self, levels=new_levels)
+            return replace(self, levels=new_levels, undrawn=undrawn)
         at, first = np.unique([self._rounded(value) for value in values], return_index=True)
         new_curve = shifted(_along(at, self.values, self.curve), np.array(curve, float)[first])
-        return replace(self, values=at, curve=new_curve, levels=new_levels)
+        return replace(self, values=at, curve=new_curve, levels=new_levels, undrawn=undrawn)
 
     def _rounded(self, value: float) -> float:
         """A new point gets a value that people would write."""
@@ -132,6 +145,7 @@ class Sketch:
             Point(value, round(score, 4) + 0.0, leeway, own)
             for own in ([label] if len(classes) == 2 else classes)
             for value, score in zip(values, np.concatenate(self.scores(own)).tolist(), strict=True)
+            if value not in self.undrawn
         )
         return Drawing(self.effect.column, tuple(points), note)
 

@@ -50,14 +50,15 @@ def drawing_board(
     drawn = {"legendgroup": "drawn", "hoverinfo": "skip", "name": name}
     margin = style.band(values, (curve - leeway).tolist(), (curve + leeway).tolist(), _DRAWN)
     look = {"mode": "lines+markers", "marker": {"size": 7}, "showlegend": is_curve, "width": 2}
+    is_drawn = [value not in sketch.undrawn for value in apart]
     marks = {
         "type": "scatter",
         "mode": "markers",
         "xaxis": "x2",
         "x": list(range(len(apart))),
         "y": levels.tolist(),
-        "marker": {"color": _DRAWN, "size": 8},
-        "error_y": {"type": "constant", "value": leeway, "width": 0, "thickness": 12}
+        "marker": {"color": _DRAWN, "size": 8, "opacity": [int(own) for own in is_drawn]},
+        "error_y": {"array": [leeway * own for own in is_drawn], "width": 0, "thickness": 12}
         | {"color": style.tinted(_DRAWN, 0.15)},
         "showlegend": not is_curve,
     }
@@ -80,6 +81,7 @@ def drawing_board(
         "traces": {"margin": first, "curve": first + 1, "levels": first + 2},
         "leeway": leeway,
         "names": names,
+        "areDrawn": is_drawn,
         "column": effect.column,
         "isTimed": isinstance(effect, Effect) and effect.reading.is_timed,
         "isOdds": len(effect.classes) == 2,

@@ -188,7 +188,7 @@ class DrawnUpdate(DrawnPrior, EarlierModelPrior):
         if self._new:
             self._whole = self._redrawn(self._whole, dataset.part("train"))
             apart = None if self._whole.classes == before.classes else dataset.off_topic_class
-            self.model = without_class(self._whole, apart)
+            self.model = without_class(self._whole, apart, self.lift or 0.0)
         key = self.additions.key, config.prior_curves, tuple(new.items()), config.target_class
         self.additions = replace(self.additions, key=key)
 

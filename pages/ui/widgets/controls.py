@@ -309,7 +309,7 @@ def _leading(session: Session, config: Config | None, has_sliders: bool) -> list
     dataset = session.dataset
     has_prior = config is None or config.prior
     names = ["prior_mean"] if dataset.columns("text") or has_prior else []
-    names += ["scale"] if has_prior else []
+    names += ["scale"] if has_prior and session.settings.own_prior != "curves" else []
     names += ["start"] if dataset.columns("text") or has_prior else []
     names += ["continuous"] if dataset.columns("number") else []
     if not has_sliders and encoder_choice.is_worth_showing(session, config):

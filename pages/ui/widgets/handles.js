@@ -103,6 +103,10 @@ class Handles {
       const { x, y, isShown } = this.pixels(point);
       const own = { cx: x, cy: y, "aria-valuenow": point.y, "aria-label": this.words(point) };
       for (const [key, value] of Object.entries(own)) this.dots[n].setAttribute(key, value);
+      this.dots[n].classList.toggle(
+        "undrawn",
+        this.about.areDrawn[n - this.curve.length] === false,
+      );
       this.dots[n].style.display = isShown ? "" : "none";
     });
     const line = this.curve.map((point) => this.pixels(point));
