@@ -57,7 +57,8 @@ export class PinControls {
     this.element.hidden = false;
 
     const labels = ["", ...classes, ...(offTopic === null ? [] : [offTopic])];
-    if (String(labels) !== String([...this.#choice.options].map((option) => option.value))) {
+    const offered = [...this.#choice.options].map((option) => option.value);
+    if (JSON.stringify(labels) !== JSON.stringify(offered)) {
       const options = labels.map((value) => html("option", { value }, this.#title(value)));
       fill(this.#choice, ...options);
     }
