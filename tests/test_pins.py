@@ -22,6 +22,7 @@ from maxent_core import (
 )
 from maxent_core.base.errors import InputError
 from maxent_core.export import EXPORTS
+from maxent_core.store.run_store import RunStore
 from maxent_core.training.least_change import least_pushes
 from maxent_core.whatif.screen import WhatIf
 from tests.helpers import maxent, read
@@ -100,7 +101,9 @@ def test_a_pinned_row_judges_nothing(data):
     pins = {f" {text.upper()}": test.labels[0] for text in test.inputs["text"].iloc[:3]}
     fit = train(data, config := Config(sigma2=10, pinned=pins))
     assert fit.report.metrics["test"].rows == len(test) - 3
-    assert codes(fit.report) >= {"pinned-rows-left-out"}
+    run = RunStore().run(RunStore().add_run(data, fit.report).id)
+    assert "pinned-rows-left-out" in codes(run.report)
+    assert run.config.pinned.read() == config.pinned.read()
     other_file = test.inputs.assign(label=test.labels)
     assert {len(evaluate(fit.model, own).scored) for own in (data, other_file)} == {len(test) - 3}
     assert len(cross_validate(data, config, folds=2).scored) == len(data) - 3

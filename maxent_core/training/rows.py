@@ -88,6 +88,6 @@ def _without(
     is_own = dataset.split == split
     if not (is_seen := is_own & marked).any():
         return dataset
-    notice = describe(is_seen.sum(), is_own.sum(), f"{split} row")
+    notice = describe(int(is_seen.sum()), int(is_own.sum()), f"{split} row")
     moved = np.where(is_seen, f"seen {split}", dataset.split)
     return replace(dataset, split=moved, notices=(*dataset.notices, notice))
