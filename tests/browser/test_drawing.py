@@ -58,7 +58,9 @@ def test_a_curve_is_drawn_held_noted_downloaded_and_undone(visitor, tmp_path):
     visitor.widget("firmness").get_by_role("slider").press("End")
     await_fit(visitor)
     visitor.widget("drawing_note").locator("textarea").fill("=our policy")
-    page.keyboard.press("Control+Enter")
+    # Leaving the box sends the note, and a move right after that must not lose it.
+    pull(visitor, *centre(dots(visitor).first), -10)
+    page.mouse.up()
     await_fit(visitor)
     drawn, fitted = line(visitor, "your drawing"), line(visitor, "fitted")
     assert len(drawn["x"]) == len(before["x"]) + 1
@@ -71,7 +73,7 @@ def test_a_curve_is_drawn_held_noted_downloaded_and_undone(visitor, tmp_path):
     dots(visitor).nth(5).dblclick()
     await_fit(visitor)
     assert line(visitor, "your drawing")["x"] == before["x"]
-    for _ in range(5):
+    for _ in range(6):
         visitor.press("undo_drawing")
         visitor.settle()
     assert line(visitor, "your drawing") == before and "prior_curves" not in page.url

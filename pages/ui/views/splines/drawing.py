@@ -47,13 +47,24 @@ class Drawings:
     """The drawn curves in use. They are the setting's file, which each change writes anew."""
 
     def __init__(self, session: Session) -> None:
-        self._session, dataset = session, session.dataset
-        self.file = session.config().prior_curves
-        self.by_column = read_drawings(self.file, dataset.roles, dataset.readings)
+        self._session = session
         # Before each change: the column that it was made in, and the file.
         self.earlier: list[tuple[str, GivenFile | None]] = session.choices.setdefault(
             f"earlier_drawings_{session.data.key}", []
         )
+
+    @property
+    def file(self) -> GivenFile | None:
+        return self._session.config().prior_curves
+
+    @property
+    def by_column(self) -> dict[str, Drawing]:
+        dataset = self._session.dataset
+        return read_drawings(self.file, dataset.roles, dataset.readings)
+
+    def latest(self, shown: Drawing) -> Drawing:
+        """A change may come before the page has caught up with the last, and must not lose that."""
+        return self.by_column.get(shown.column, shown)
 
     def file_with(self, column: str, drawing: Drawing | None) -> GivenFile | None:
         drawings = filter(None, (self.by_column | {column: drawing}).values())
@@ -158,7 +169,8 @@ def drawing_view(session: Session, column: str, label: str, progress: DeltaGener
 
     def moved(points: dict[str, list[float]]) -> None:
         session.choices["moves"] = session.choices.get("moves", 0) + 1
-        redrawn = sketch.moved(label, **points).drawing(label, shown.leeway, shown.note)
+        latest = drawings.latest(shown)
+        redrawn = sketch.moved(label, **points).drawing(label, latest.leeway, latest.note)
         attempt(drawings.change, column, redrawn)
 
     other = "for the pinned baseline" if pinned else "without your drawing"
@@ -174,6 +186,10 @@ def drawing_view(session: Session, column: str, label: str, progress: DeltaGener
     plot, side = st.columns([3, 1])
     with plot:
         chart(figure, "drawing", f"Your drawing of {column}", (column, label), on_draw=moved)
+        if not len(sketch.values) and len(sketch.apart) > MOST_CATEGORIES:
+            st.caption(
+                f"The {MOST_CATEGORIES} commonest of {len(sketch.apart):,} values are shown."
+            )
     with side:
         _controls(drawings, shown, is_drawn=bool(drawing))
     with st.container(key="drawing_outcome"):
@@ -191,10 +207,7 @@ def _invitation(sketch: Sketch) -> str:
             "Drag an orange point to what you believe. Press on the line to add a point, and "
             "double-click one to remove it. The other columns are then fitted around your curve."
         )
-    said = "Drag an orange point to what you believe. The other columns are then fitted around it."
-    if len(sketch.apart) > MOST_CATEGORIES:
-        said += f" The {MOST_CATEGORIES} commonest of {len(sketch.apart):,} values are shown."
-    return said
+    return "Drag an orange point to what you believe. The other columns are then fitted around it."
 
 
 def _firmness(leeway: float) -> str:
@@ -207,8 +220,11 @@ def _controls(drawings: Drawings, shown: Drawing, is_drawn: bool) -> None:
     change = partial(drawings.change, shown.column)
 
     def with_leeway(leeway: float) -> None:
-        points = tuple(point._replace(leeway=leeway) for point in shown.points)
-        change(replace(shown, points=points))
+        latest = drawings.latest(shown)
+        change(replace(latest, points=tuple(p._replace(leeway=leeway) for p in latest.points)))
+
+    def with_note(note: str) -> None:
+        change(replace(drawings.latest(shown), note=note.strip()))
 
     st.select_slider(
         "How firmly",
@@ -221,7 +237,7 @@ def _controls(drawings: Drawings, shown: Drawing, is_drawn: bool) -> None:
         "Why: a note for the report",
         height=110,
         placeholder="such as: our policy since March",
-        **bound("drawing_note", shown.note, lambda new: change(replace(shown, note=new.strip()))),
+        **bound("drawing_note", shown.note, with_note),
     )
     with st.container(horizontal=True, gap="xsmall"):
         st.button(
