@@ -130,6 +130,7 @@ def awkward_table(classes):
     return table.assign(label=pd.qcut(score + rng.logistic(size=600), classes, labels=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "flags"), [(2, []), (3, []), (2, ["--continuous=bucket", "--class=0"])]
 )

@@ -55,7 +55,7 @@ class Sketch:
         drawn = by_class(drawing, classes, model.target_class)
         codes = list(effect.codes) if isinstance(effect, Effect) else []
         values = np.unique(curve_of(drawing.points, codes)[0])
-        curve = np.zeros((len(values), len(classes)))
+        curve: Floats = np.zeros((len(values), len(classes)))
         off_curve = [
             p for p in drawing.points if not isinstance(p.value, float) or p.value in codes
         ]

@@ -107,8 +107,8 @@ def _title(effect: AnyEffect, value: Value) -> str:
 
 def _value_axes(effect: AnyEffect, names: list[str]) -> Spec:
     """Categories, codes and a blank stand on a second axis, right of any curve."""
-    look = {"anchor": "y2", "fixedrange": True}
-    ends = {"range": [-0.5, len(names) - 0.5]}
+    look: Spec = {"anchor": "y2", "fixedrange": True}
+    ends: Spec = {"range": [-0.5, len(names) - 0.5]}
     if isinstance(effect, CategoryEffect):
         strip = style.category_axis(names, literal(effect.column), 16, **ends, **look)
         return {"xaxis": {"visible": False}, "xaxis2": strip}

@@ -130,8 +130,8 @@ def _fitted(session: Session, role: str, config: Config, column: str) -> _Fitted
     job = session.jobs.get(role, (dataset.fingerprint, config, column), work)
     found = result_of(job, "Fitting", patience=0.5)
     last = session.choices[role] = found or session.choices.get(role)
-    is_of_column = last and last.effect and last.effect.column == column
-    return found or (last if is_of_column and last.data == dataset.fingerprint else None)
+    shows = last and last.effect and (last.data, last.effect.column)
+    return found or (last if shows == (dataset.fingerprint, column) else None)
 
 
 def drawing_view(session: Session, column: str, label: str, progress: DeltaGenerator) -> None:
@@ -176,7 +176,7 @@ def drawing_view(session: Session, column: str, label: str, progress: DeltaGener
     other = "for the pinned baseline" if pinned else "without your drawing"
     before = (other, earlier.effect) if earlier and earlier.effect else None
     figure = drawing_board(
-        sketch, label, rows, shown.leeway, drawn and drawn.effect, before, "your drawing"
+        sketch, label, rows, shown.leeway, drawn.effect if drawn else None, before, "your drawing"
     )
     sign = monotone.directions(model.classes, config).get(column, 0)
     figure.layout.meta["handles"] |= {
