@@ -1,35 +1,55 @@
-"""On CLINC150: the off-topic requests that are rejected while 95% of the real ones are kept."""
+"""The off-topic requests that are rejected while most real ones are kept, with and without training
+on some of them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
-from benchmarks.common import arguments, load, publish
-from maxent_core import Config, evaluate, train
-from maxent_core.data.loading import load_table
+import numpy as np
+
+from benchmarks.common import argument_parser, load, publish
+from maxent_core import Config, DataOptions, Dataset, Model, load_dataset, train
 from maxent_core.features.onnx_encoder import USUAL_ENCODER
-from maxent_core.reading.options import DataOptions
 
-KEEP = 0.95
-FEATURES = {"n-grams": None, "n-grams and the encoder": USUAL_ENCODER}
+
+def data_sets(folder: Path) -> Iterator[tuple[str, Dataset, float]]:
+    """Each with the share of its real rows to keep."""
+    name = "few/curekart_off_topic"
+    yield name, load(name, folder, DataOptions(off_topic_label="NO_NODES_DETECTED")), 0.9
+    files = [folder / f"{name}.csv.gz" for name in ("clinc150", "clinc150_oos")]
+    yield "clinc150", load_dataset(files, DataOptions(off_topic_label="oos")), 0.95
+
+
+def figures(model: Model, real: Dataset, off_topic: Dataset, keep: float) -> list[str]:
+    made, others = model.predict(real.inputs), model.predict(off_topic.inputs)
+    sure, unsure = (np.where(own.is_unknown, 0, own.certainty) for own in (made, others))
+    shares = [
+        (unsure < np.quantile(sure, 1 - keep, method="lower")).mean(),
+        (~made.abstain).mean(),
+        others.abstain.mean(),
+        (made.labels == real.labels)[~made.abstain].mean(),
+    ]
+    return [f"{share:.1%}" for share in shares]
 
 
 def main() -> None:
-    options = arguments(__doc__)
+    parser = argument_parser(__doc__)
+    parser.add_argument("--encoder", action="store_true", help="also with the sentence encoder")
+    options = parser.parse_args()
     if options.data is None:
-        raise SystemExit("Name a folder with clinc150.csv.gz and clinc150_oos.csv.gz (--data).")
-    real = load("clinc150", options.data)
-    off_topic = load_table(options.data / "clinc150_oos.csv.gz", DataOptions(), "test").cells
+        raise SystemExit("Name a folder with the sets (--data).")
     rows = []
-    for title, encoder in FEATURES.items():
-        model = train(real, Config(keep=KEEP, encoder=encoder), curves=False).model
-        row = [title, f"{model.config.abstain_below:.4g}"]
-        for split in ("dev", "test"):
-            data = replace(real, off_topic=off_topic.loc[off_topic["split"] == split, ["text"]])
-            found = evaluate(model, data, split=split).to_dict()
-            row += [f"{found['answered']:.1%}", f"{found['off_topic_rejected']:.1%}"]
-        rows.append([*row, f"{found['accuracy_if_answered']:.1%}"])
-        print(*rows[-1], flush=True)
-    header = ["Features", "Threshold", "Real dev rows kept", "Off-topic dev rows rejected"]
-    header += ["Real test rows kept", "Off-topic test rows rejected", "Kept test rows right"]
+    for name, data, keep in data_sets(options.data):
+        assert data.labelled_off_topic
+        judges = data.part("test"), data.labelled_off_topic.part("test")
+        ways = {"no": (replace(data, labelled_off_topic=None), None), "yes": (data, None)}
+        ways |= {"yes, with the encoder": (data, USUAL_ENCODER)} if options.encoder else {}
+        for title, (own, encoder) in ways.items():
+            model = train(own, Config(keep=keep, encoder=encoder), curves=False).model
+            rows.append([f"`{name}`", f"{keep:g}", title, *figures(model, *judges, keep)])
+            print(*rows[-1], flush=True)
+    header = ["Data", "Share to keep", "Trained on off-topic rows", "Rejected at that share"]
+    header += ["Real rows kept", "Off-topic rows rejected", "Kept rows right"]
     publish("off_topic", header, rows, options.write)
 
 
