@@ -6,7 +6,7 @@ from time import process_time
 from benchmarks.common import arguments, load, publish
 from maxent_core import Config, Dataset, FeatureCache, Report, column_path, load_dataset, train
 
-SETS = ("fico", "churn", "ann_thyroid", "waveform_21", "vowel", "dna", "satimage", "optdigits")
+SETS = ("fico", "churn", "ann_thyroid", "vowel", "dna", "satimage")
 SIZES = (4, 6, 8)
 
 

@@ -111,6 +111,13 @@ def test_more_abstentions_are_told_also_by_a_refitted_model(data):
         assert found.before == pytest.approx(fit.model.predict(held).abstain.mean())
 
 
+def test_a_refit_may_learn_a_class_that_only_test_rows_had(tmp_path):
+    rows = table(300, 0).assign(split=["train", "train", "test"] * 100)
+    data = load_dataset(rows.assign(label=rows.label.mask(rows.index == 2, 2)))
+    save_model(refit(data, train(data)), tmp_path / "m.maxent")
+    assert not evaluate(load_model(tmp_path / "m.maxent"), fresh(300, 1)).drift.beyond_noise
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("people", [0, 40])
 def test_fresh_rows_seldom_drift_though_the_training_rows_are_few(people):

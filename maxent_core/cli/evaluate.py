@@ -96,7 +96,10 @@ def command(
     text: TextColumn = None,
     as_json: Json = False,
 ) -> None:
-    """Judge a saved model on new rows, and see whether they have drifted. That needs no labels."""
+    """Judge a saved model on new rows: for drift, overall, by group, or against another model.
+
+    Drift needs no labels.
+    """
     from maxent_core.explain.drift import LACKING
     from maxent_core.explain.evaluation import evaluate
     from maxent_core.model.file import is_model_file, load_model

@@ -61,6 +61,8 @@ class ColumnPath(Displayed):
     >>> path = column_path(load_dataset("wine"))
     >>> path.frame()["columns"].tolist()[:3], path.smallest < 13
     ([1, 2, 3], True)
+    >>> "within noise" in path.describe()
+    True
     """
 
     sizes: tuple[Size, ...]

@@ -39,7 +39,7 @@ LACKING = (
 )
 # All claims together are false at most as often as `LEVEL`, of which they get these parts.
 _PART_OF_TERMS, _PART_OF_ANSWERS, _PART_OF_ABSTENTIONS = 0.5, 0.25, 0.25
-_ROWS_FOR_SCORES = 5000
+_ROWS_FOR_SCORES, _FEW_ROWS = 5000, 100
 _MOST_WORDS, _MOST_TOLD = 50, 3
 
 
@@ -130,7 +130,7 @@ class Drift(Displayed):
     >>> from maxent_core import evaluate, load_dataset, train
     >>> data = load_dataset("moons")
     >>> drift = evaluate(train(data), data.inputs.assign(x=data.inputs["x"] + 1)).drift
-    >>> [own.term for own in drift.terms if own.beyond_noise]
+    >>> drift.frame().query("beyond_noise")["term"].tolist()
     ['x']
     """
 
@@ -162,7 +162,9 @@ class Drift(Displayed):
     def sentences(self) -> list[str]:
         rows = counted(self.rows, "row")
         if not self.moved:
-            return [f"No drift: nothing in the {rows} has moved beyond noise.", *self._untested()]
+            few = " In so few, only a large change would show." * (self.rows < _FEW_ROWS)
+            none = f"No drift: nothing in the {rows} has moved beyond noise.{few}"
+            return [none, *self._untested()]
         found = [f"Drift in the {rows}: {listing(self.moved, 8)}."]
         for subject, own in (
             ("The answer", self.answers),
@@ -281,9 +283,10 @@ def drift_of(model: Model, rows: Dataset, made: Predictions) -> Drift | None:
 
 def _mean_scores(model: Model, rows: Dataset) -> Floats:
     """Return a row for each block, as `TermMeans` has."""
-    shares, mean_row, done = rows.row_weights / rows.row_weights.sum(), 0.0, 0
+    shares, done = rows.row_weights / rows.row_weights.sum(), 0
+    mean_row = np.zeros(model.features.width)
     for design in model.designs(rows.inputs):
-        mean_row = mean_row + design.totals(shares[done : (done := done + len(design)), None])[:, 0]
+        mean_row += design.totals(shares[done : (done := done + len(design)), None])[:, 0]
     return np.array(
         [mean_row[span] @ model.weights[span] for span in model.features.spans.values()]
     )
@@ -303,7 +306,9 @@ def _bin_tests(
     if isinstance(block, CategoryBlock):
         names = [quoted(level) if level else "blank" for level in block.levels]
     else:
-        above = (f"above {reading.show(edge)}" for edge in bins.edges)
+        above = [f"above {reading.show(edge)}" for edge in bins.edges]
+        if reading.holds == "date":
+            above = [f"after {reading.show(edge).split()[0]}" for edge in bins.edges]
         names = ["any amount", *above, *(f"code {code:.15g}" for code in block.codes), "blank"]
     rare = "new or rare values" if isinstance(block, CategoryBlock) else "blank or a rare code"
     titles = [*(names[cells[0]] for cells in bins.cells[:-1]), rare]

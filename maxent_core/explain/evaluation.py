@@ -126,13 +126,13 @@ class Evaluation(Displayed):
 
     @cached_property
     def drift(self) -> Drift | None:
-        is_judged = self.judged is not None and len(self.judged.rows) == len(self.offered)
-        made = self.made if is_judged or not self.has_labels else None
-        return drift_of(self.model, self.offered, made or self.model.predict(self.offered.inputs))
+        is_same = len(self.made.chosen) == len(self.offered)
+        made = self.made if is_same else self.model.predict(self.offered.inputs)
+        return drift_of(self.model, self.offered, made)
 
     @property
     def drift_to_tell(self) -> Drift | None:
-        """Its own data was split by whoever trained it, so there drift is told only on request."""
+        """None for the model's own data, whose test rows are no news to whoever split it."""
         return None if self.is_own else self.drift
 
     @property

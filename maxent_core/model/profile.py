@@ -62,7 +62,7 @@ class Profile:
         blocks = binned_blocks(features)
         sizes = [
             *((own.shares, len(own.cells)) for own in self.bins.values()),
-            (self.words and self.words.shares, len(self.words.words) + 1 if self.words else 0),
+            (self.words.shares, len(self.words.words) + 1) if self.words else (None, 0),
             (self.answers, classes + 1),
         ]
         scores = len(scored_blocks(features)) * classes

@@ -83,7 +83,8 @@ class Selection:
         held = None if rows.held_scores is None else rows.held_scores[train]
         labels, row_weights = rows.labels[train], rows.weights[train]
         problem = Problem(design, labels, row_weights, rows.classes, 1.0, held_scores=held)
-        weights, order, step = np.zeros(problem.shape), list[int](), None
+        weights: Floats = np.zeros(problem.shape)
+        order, step = list[int](), None
         is_chosen, used = np.zeros(len(self._columns), bool), np.array([design.width - 1])
         while True:
             weights, scores = _refitted(problem, weights, used)
@@ -147,10 +148,11 @@ def _refitted(problem: Problem, weights: Floats, used: Ints) -> tuple[Floats, Fl
     before = np.inf
     for step in islice(solvers.SOLVERS["lbfgs"].steps(part, None, _PLAIN), _MOST_PASSES):
         progress.report(CHOOSING)
-        assert step.objective is not None and step.train_scores is not None
+        assert step.objective is not None
         if before - step.objective < _SMALL_GAIN * step.objective:
             break
         before = step.objective
+    assert step.train_scores is not None
     weights = weights.copy()
     weights[used] = step.weights
     return weights, step.train_scores

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from maxent_core.base.arrays import Floats, Ints
@@ -54,7 +55,7 @@ def with_profile(
             some = sampled(train, _ROWS_FOR_SHARES)
             inputs, sampling = plain_columns(some, binned_blocks(features)), some.sampling
             bins = {c: _bins(own, inputs, sampling) for c, own in binned_blocks(features).items()}
-            return bins, features.text and _words(features.text, some)
+            return bins, _words(features.text, some) if features.text else None
 
         codes = tuple(block.codes for block in features.numbers.values())
         bins, words = prepared.derived.get(("profile", codes), shares)
@@ -63,14 +64,14 @@ def with_profile(
     model = replace(model, term_means=replace(model.term_means, profile=profile))
     splits = [split for split in ("dev", "test") if split in scored]
     if sum(len(scored[split]) for split in splits) < LEAST_ROWS:
-        return with_answers(model, _predicted_answers(model, rows))
+        return _with_answers(model, _predicted_answers(model, rows))
     held = Scored.joined([scored[split] for split in splits])
     abstains = held.abstains
     if not features.table_blocks:  # which know something of any row
         parts = ((rows.part(split).inputs, prepared.designs[split]) for split in splits)
         abstains = abstains | np.concatenate([prepared.features.knows_nothing(*p) for p in parts])
     sampling = rows.sampling.subset(np.concatenate([rows.rows(split) for split in splits]))
-    return with_answers(
+    return _with_answers(
         model, answer_shares(held.decisions, abstains, len(model.classes), sampling)
     )
 
@@ -93,15 +94,20 @@ def with_moved_thresholds(fit: Fit, dataset: Dataset) -> Model:
     model, config = fit.model, fit.report.config
     if model.config == config:
         return model
-    return with_answers(model, _predicted_answers(model, training_data(dataset, config)))
+    return _with_answers(model, _predicted_answers(model, training_data(dataset, config)))
 
 
-def kept_answers(model: Model) -> Shares | None:
-    profile = model.term_means and model.term_means.profile
-    return profile.answers if profile else None
+def with_answers_of(model: Model, judged: Model) -> Model:
+    """Give a refitted model the judged one's shares. The rows that joined may bring new classes."""
+    profile = judged.term_means and judged.term_means.profile
+    if not (profile and (old := profile.answers)):
+        return model
+    places = np.append(pd.Index(judged.classes).get_indexer(model.classes), len(judged.classes))
+    values = np.where(places < 0, 0, old.values[places])
+    return _with_answers(model, Shares(values, old.rows[places], old.units))
 
 
-def with_answers(model: Model, answers: Shares | None) -> Model:
+def _with_answers(model: Model, answers: Shares | None) -> Model:
     if not (model.term_means and (profile := model.term_means.profile)):
         return model
     means = replace(model.term_means, profile=replace(profile, answers=answers))

@@ -9,7 +9,7 @@ from maxent_core.model import Model
 from maxent_core.training.columns import with_columns_of
 from maxent_core.training.driver import train_at
 from maxent_core.training.pinning import with_pins
-from maxent_core.training.profiling import kept_answers, with_answers
+from maxent_core.training.profiling import with_answers_of
 from maxent_core.training.results import Fit
 from maxent_core.training.rows import training_data
 from maxent_core.training.solving import Watch
@@ -60,7 +60,7 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
     whole = replace(used.subset(rows), split=split, labelled_off_topic=off_topic)
     model = train_at(whole, config, judged.temperature, watch)
     model = replace(
-        with_answers(model, kept_answers(judged)),
+        with_answers_of(model, judged),
         config=judged.config,
         trained_on=judged.trained_on and replace(judged.trained_on, is_refitted=True),
     )

@@ -218,7 +218,7 @@ class Plane:
 
     def draw(self, model: Model, baseline: Model | None) -> Json:
         """Give a byte for each place's class, and one for the square root of its lead on chance."""
-        if len(model.features.numbers) != 2:
+        if list(model.features.roles) != self._columns:
             return {"winners": "", "leads": ""}
         regions = decision_regions(model, self._columns[0], self._columns[1], self._rows)
         chance = 1 / len(model.classes)

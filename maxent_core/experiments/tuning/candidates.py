@@ -110,6 +110,8 @@ def _text_choices(dataset: Dataset, config: Config) -> Iterator[Choice]:
 
 def _strongest_pairs(judge: Judge, config: Config) -> list[Changes]:
     """Pairs in the order of how well their product explains what the model gets wrong."""
+    if config.most_columns:  # a pair that is named would keep its columns in
+        return [{"interaction": ["all"]}]
     rows, residuals = judge.residuals(config)
     columns = rows.columns("number")[:_MOST_SCREENED_COLUMNS]
     codes = column_codes(rows, config)

@@ -70,6 +70,7 @@ _FOLDED = {
     "Training": "Solver and stopping",
     "Text": "Text features",
     "Numbers": "Number features",
+    "Columns": "Fewer columns",
     "Confidence": "Calibration and thresholds",
 }
 
@@ -344,6 +345,7 @@ def _more(session: Session, config: Config | None, left_out: Collection[str]) ->
     for group, title in _FOLDED.items():
         # Settings for columns that the data lacks are in the way, unless one needs undoing.
         is_unused = group in _NEEDED_ROLE and not dataset.columns(_NEEDED_ROLE[group])
+        is_unused = is_unused or (group == "Columns" and not has_table)
         if is_unused and config and not any(SETTINGS[name].group == group for name in typed):
             continue
         names = [n for n, own in SETTINGS.items() if own.group == group and n not in left_out]

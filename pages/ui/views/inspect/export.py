@@ -17,7 +17,7 @@ from maxent_core.export.sql_dialects import DIALECTS
 from maxent_core.model import Model
 from maxent_core.model.file import write_model
 from maxent_core.training import Fit, training_data
-from maxent_core.training.profiling import kept_answers, with_answers, with_moved_thresholds
+from maxent_core.training.profiling import with_answers_of, with_moved_thresholds
 from maxent_core.training.refit import refit
 from pages.ui.runtime.jobs import Job
 from pages.ui.session.tab import Session
@@ -161,7 +161,7 @@ def _model_to_take(session: Session, fit: Fit) -> Model | None:
     with st.container():
         model = result_of(session.jobs.get("refit", fit.report, work), "Training on every row")
     # The thresholds may have moved since.
-    return model and with_answers(replace(model, config=judged.config), kept_answers(judged))
+    return model and with_answers_of(replace(model, config=judged.config), judged)
 
 
 def export_tab(session: Session, fit: Fit) -> None:
