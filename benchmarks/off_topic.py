@@ -1,5 +1,4 @@
-"""The off-topic requests that are rejected while most real ones are kept, with and without training
-on some of them."""
+"""The off-topic requests that are rejected while most real ones are kept."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import argument_parser, load, publish
+from benchmarks.common import arguments, load, publish
 from maxent_core import Config, DataOptions, Dataset, Model, load_dataset, train
-from maxent_core.features.onnx_encoder import USUAL_ENCODER
 
 
 def data_sets(folder: Path) -> Iterator[tuple[str, Dataset, float]]:
@@ -33,19 +31,15 @@ def figures(model: Model, real: Dataset, off_topic: Dataset, keep: float) -> lis
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--encoder", action="store_true", help="also with the sentence encoder")
-    options = parser.parse_args()
+    options = arguments(__doc__)
     if options.data is None:
         raise SystemExit("Name a folder with the sets (--data).")
     rows = []
     for name, data, keep in data_sets(options.data):
         assert data.labelled_off_topic
         judges = data.part("test"), data.labelled_off_topic.part("test")
-        ways = {"no": (replace(data, labelled_off_topic=None), None), "yes": (data, None)}
-        ways |= {"yes, with the encoder": (data, USUAL_ENCODER)} if options.encoder else {}
-        for title, (own, encoder) in ways.items():
-            model = train(own, Config(keep=keep, encoder=encoder), curves=False).model
+        for title, own in (("no", replace(data, labelled_off_topic=None)), ("yes", data)):
+            model = train(own, Config(keep=keep), curves=False).model
             rows.append([f"`{name}`", f"{keep:g}", title, *figures(model, *judges, keep)])
             print(*rows[-1], flush=True)
     header = ["Data", "Share to keep", "Trained on off-topic rows", "Rejected at that share"]

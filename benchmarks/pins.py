@@ -1,6 +1,7 @@
 """Ten wrong answers are pinned: whether they last through updates, and what the other rows pay."""
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.common import arguments, load, publish
 from maxent_core import Config, Dataset, Model, train
@@ -13,16 +14,15 @@ PINS, UPDATES, DRAWS = 10, 3, 5
 FIRST_PARTS = 5
 
 
-def fitted(rows: Dataset, earlier: Model | None = None, **settings: object) -> Model:
-    config = Config(prior_model=earlier and model_as_file(earlier), **settings)
+def fitted(rows: Dataset, config: Config) -> Model:
     return train(rows, config, curves=False).model
 
 
-def history(parts: list[Dataset], **settings: object) -> list[Model]:
+def history(parts: list[Dataset], pinned: pd.DataFrame | None = None) -> list[Model]:
     """The first model and its updates, which are told nothing of the pins."""
-    models = [fitted(parts[0], **settings)]
+    models = [fitted(parts[0], Config(pinned=pinned))]
     for part in parts[1:]:
-        models.append(fitted(part, models[-1]))
+        models.append(fitted(part, Config(prior_model=model_as_file(models[-1]))))
     return models
 
 

@@ -158,10 +158,10 @@ def _aims(model: Model, classes: tuple[str, ...], pins: Pins) -> tuple[Floats, F
         offsets[places] = np.log(shares / shares.max())
     least = rule.abstain_below
     chances = np.where(is_none, 1 - (least or 0.5), least).clip(0.5, 1 - _TINY)
-    offsets = np.outer(~is_none, offsets)
+    by_pin = np.outer(~is_none, offsets)
     if model.off_topic:
-        offsets[:, classes.index(model.off_topic.label)] = model.off_topic.lift
-    return offsets, np.log(chances / (1 - chances)) + _MARGIN
+        by_pin[:, classes.index(model.off_topic.label)] = model.off_topic.lift
+    return by_pin, np.log(chances / (1 - chances)) + _MARGIN
 
 
 def _slopes(model: Model, like: Design) -> Design | None:

@@ -42,7 +42,10 @@ def headline(report: Report, comparison: Comparison | None) -> dict[str, Any]:
         said = "No held-out row is new to this model." if is_seen else report.describe()
         return {"accuracy": None, "said": said, "verdict": ""}
     metrics, verdict = report.metrics[split], ""
-    said = f"of {counted(metrics.rows, f'{split} row')} right"
+    # Pinning a wrong answer takes it out of the figure, which must not pass for a gain.
+    has_pins = any(notice.code == "pinned-rows-left-out" for notice in report.notices)
+    kind = f"unpinned {split} row" if has_pins else f"{split} row"
+    said = f"of {counted(metrics.rows, kind)} right"
     if report.scored[split].sampling.is_weighted:
         said += " by weight"
     if comparison is None:

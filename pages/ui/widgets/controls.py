@@ -209,16 +209,16 @@ def oracle_switch(session: Session, name: str) -> str:
 
 def _pinned_control(session: Session) -> None:
     def bring(upload: Upload | None) -> None:
-        file = upload and GivenFile.of(upload.name, upload.content)
+        file = GivenFile.of(upload.name, upload.content) if upload else None
         if file:
             Pins.among(file, session.dataset)  # which refuses a faulty file
         session.bring("pinned", file)
 
     file = session.space.store.with_files(Config(pinned=_value(session, "pinned"))).pinned
-    content = (file and file.at_hand()) or b""
-    file_slot(SETTINGS["pinned"].label, "pinned", file and Upload(file.title, content), bring)
-    if file and content:
-        st.download_button("Download the pins", content, file.title, key="pins", on_click="ignore")
+    shown = Upload(file.title, file.at_hand() or b"") if file else None
+    file_slot(SETTINGS["pinned"].label, "pinned", shown, bring)
+    if shown and shown.content:
+        st.download_button("Download the pins", shown.content, shown.name, on_click="ignore")
 
 
 def _sigma2_control(session: Session) -> None:

@@ -39,4 +39,4 @@ def change(session: Session, row: dict[str, Any], label: str | None) -> None:
 
 def _in_use(session: Session) -> Pins | None:
     file = session.space.store.with_files(Config(pinned=session.settings.text_of("pinned"))).pinned
-    return file and Pins.among(file, session.dataset)
+    return Pins.among(file, session.dataset) if file else None
