@@ -55,9 +55,9 @@ def highest_threshold(certainty: Floats, weights: Floats, share: float) -> float
     """
     order = np.argsort(-certainty, kind="stable")
     passed = np.cumsum(weights[order]) / weights.mean()
-    needed = min(passed.searchsorted(share * (len(order) + 1) - 1e-9), len(order) - 1)
+    needed = int(passed.searchsorted(share * (len(order) + 1) - 1e-9))
     # Rows of no certainty get no answer anyway. To keep them, it would be 0 and reject nothing.
-    needed = min(needed, max(np.count_nonzero(certainty) - 1, 0))
+    needed = min(needed, max(int(np.count_nonzero(certainty)) - 1, 0))
     last_kept = float(certainty[order[needed]])
     first_dropped = certainty[certainty < last_kept].max(initial=0)
     # A little lower, so that rounding in another predictor can't drop the last row.

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.helpers import maxent
+
 
 def test_pin_an_answer_see_what_changed_and_remove_it(visitor):
     page, typed = visitor.page, "do not cancel my <b>service</b>"
@@ -27,3 +29,10 @@ def test_pin_an_answer_see_what_changed_and_remove_it(visitor):
     trial.get_by_label("Pin the right answer").select_option(label="Remove this pin")
     expect(chosen).to_contain_text("cancel_service")
     expect(trial.get_by_role("button", name="pinned")).to_be_hidden()
+
+
+def test_the_offline_page_has_no_pinning(visitor, tmp_path):
+    maxent("train", "call_routing", "--shots", 3, "--page", tmp_path / "page.html", "--no-store")
+    visitor.page.goto((tmp_path / "page.html").as_uri())
+    expect(visitor.page.locator(".trial .chance").first).to_be_visible()
+    expect(visitor.page.get_by_label("Pin the right answer")).to_be_hidden()
