@@ -52,21 +52,27 @@ def laplace_evidence(features, labels, variances):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_the_updates_end_at_the_maximum_of_the_laplace_evidence(classes, monkeypatch):
+@pytest.mark.parametrize(("count", "strength"), [(900, 1), (200, 8)], ids=["noisy", "clear"])
+def test_the_updates_end_at_the_maximum_of_the_laplace_evidence(
+    classes, count, strength, monkeypatch
+):
     monkeypatch.setattr(evidence, "_PULL_TO_KIND", 0)
+    monkeypatch.setattr(evidence, "_SKEW_SHARE", 1)
     rng = np.random.default_rng(3)
-    first, second = rng.integers(0, 6, (2, 900))
+    first, second = rng.integers(0, 6, (2, count))
     scores = (
         0.7 * rng.normal(size=(6, classes))[first] + 0.25 * rng.normal(size=(6, classes))[second]
     )
-    labels = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
+    labels = (strength * scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
     data = training_only(labels.astype(str), a=first.astype(str), b=second.astype(str))
     groups = {CategoryBlock.fit(data.inputs, c, True): (Group("category", None, 1),) for c in "ab"}
-    rows = evidence.Rows(data, labels, np.ones(900), classes)
-    settled = evidence.update_variances(evidence.TablePrior(groups), rows, 12)
-    ours = np.array([group.variance for [group] in settled.groups.values()])
+    rows = evidence.Rows(data, labels, np.ones(count), classes)
 
-    features = np.column_stack([np.eye(6)[first], np.eye(6)[second], np.ones(900)])
+    def settled(**how):
+        prior = evidence.update_variances(evidence.TablePrior(groups), rows, 12, **how)
+        return np.array([group.variance for [group] in prior.groups.values()])
+
+    features = np.column_stack([np.eye(6)[first], np.eye(6)[second], np.ones(count)])
 
     def loss(logs):
         variances = np.append(np.repeat(np.exp(logs), 6), evidence.BIAS_SCALE**2)
@@ -75,9 +81,13 @@ def test_the_updates_end_at_the_maximum_of_the_laplace_evidence(classes, monkeyp
     best = optimize.minimize(
         loss, [-1, -1], method="Nelder-Mead", options={"xatol": 0.01, "fatol": 1e-3}
     )
-    # MacKay's updates hold the Hessian still, so they end near the maximum and not on it.
-    np.testing.assert_allclose(ours, np.exp(best.x), rtol=0.1)
-    assert loss(np.log(ours)) - best.fun < 0.02 < 1 < loss([0, 0]) - best.fun
+    ours, unskewed = settled(), settled(for_screening=True)
+    shortfall, unskewed_shortfall = (loss(np.log(own)) - best.fun for own in (ours, unskewed))
+    # A Hessian for each class is exact for two, and close for more unless they are told apart well.
+    if classes == 2 or strength == 1:
+        np.testing.assert_allclose(ours, np.exp(best.x), rtol=0.02, atol=0.003)
+        assert shortfall < 0.002 < 1 < loss([0, 0]) - best.fun
+    assert shortfall < unskewed_shortfall / 10
 
 
 def test_a_curve_gets_as_many_knots_as_it_needs():

@@ -89,7 +89,7 @@ class Posterior:
                 scores = np.vstack([model.scores(d) for d in model.designs(rows.inputs)])
             self._curvature = Curvature(design, counts, _HESSIAN_ROWS)
             self._probabilities = softmax(scores.astype(float), axis=1)
-            self._curvature.refresh(self._probabilities)
+            self._curvature.refresh(self._probabilities, closely=True)
             self._curvature.release_rows()
             self._design_effects = self._for_groups(design, thinning)
         spread = counts @ (self._probabilities * (1 - self._probabilities))

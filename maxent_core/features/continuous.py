@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import scipy
 from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 
-from maxent_core.base.arrays import Floats, Mask
+from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.base.errors import Cure, quoted
 from maxent_core.base.notices import Notice
 from maxent_core.config import ColumnSetting, Config
@@ -73,6 +74,12 @@ def interpolate(numbers: Floats, values: Floats, results: Floats) -> Floats:
     shrunk = shrink * values
     share = (shrink * numbers - shrunk[below]) / (shrunk[1:] - shrunk[:-1])[below]
     return results[below] + share * (results[1:] - results[:-1])[below]
+
+
+def distinct_values(numbers: Floats) -> tuple[Floats, Ints]:
+    """Return them in no order, and each number's place among them. Hashing beats sorting here."""
+    places, distinct = pd.factorize(numbers, use_na_sentinel=False)
+    return distinct, places
 
 
 def blanked(numbers: Floats, codes: Sequence[float]) -> Floats:
@@ -215,7 +222,7 @@ class NumberBlock(Block):
 
     def along(self, inputs: Inputs, directions: Floats, dtype: DTypeLike = float) -> Floats:
         """`transform(inputs) @ directions`, worked out once for each distinct value."""
-        distinct, places = np.unique(np.asarray(inputs[self.column]), return_inverse=True)
+        distinct, places = distinct_values(np.asarray(inputs[self.column]))
         return (directions.T @ self._at(distinct).T).astype(dtype).take(places, axis=1).T
 
     def _at(self, numbers: Floats) -> Floats:

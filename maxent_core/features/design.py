@@ -1,5 +1,6 @@
 """The feature matrix X, kept as a sparse part and a dense part side by side."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,10 @@ from numpy.typing import DTypeLike
 from scipy.sparse import csr_array, hstack, vstack
 
 from maxent_core.base.arrays import Floats, Ints
+
+# Up to so many multiplications OpenBLAS doesn't first copy the matrices, which takes half the time.
+_SMALL_PRODUCT = 1_000_000
+_NARROWEST_STRIP = 16
 
 
 def side_by_side(parts: list[csr_array], rows: int) -> csr_array:
@@ -77,15 +82,26 @@ class Design:
             return np.stack([first, -first]).T
         if not self.sparse_width:
             # Stored class by class, which makes NumPy's softmax over a few classes much faster.
-            return (weights.T @ self.dense.T).T
+            first, *others = self._strips(weights.shape[1:])
+            by_class = weights[first].T @ self.dense[:, first].T
+            for strip in others:
+                by_class += weights[strip].T @ self.dense[:, strip].T
+            return by_class.T
         scores = self.sparse @ weights[: self.sparse_width]
         scores += self.dense @ weights[self.sparse_width :]
         return scores
 
     def totals(self, per_row: Floats) -> Floats:
         """XᵀR, for R with a row per example."""
-        dense = (per_row.T @ self.dense).T
+        dense = np.hstack([per_row.T @ self.dense[:, s] for s in self._strips(per_row.shape[1:])]).T
         return np.vstack([self.sparse.T @ per_row, dense]) if self.sparse_width else dense
+
+    def _strips(self, classes: tuple[int, ...]) -> list[slice]:
+        """The dense columns, in strips if that makes a product with a few classes quicker."""
+        step = _SMALL_PRODUCT // max(len(self) * math.prod(classes), 1)
+        if math.prod(classes) < 3 or step < _NARROWEST_STRIP or not self.dense.flags.f_contiguous:
+            return [slice(None)]
+        return [slice(start, start + step) for start in range(0, self.dense.shape[1] or 1, step)]
 
     def squared_sparse(self) -> csr_array:
         old = self.sparse

@@ -13,7 +13,13 @@ from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.features import parts
 from maxent_core.features.block import Block
 from maxent_core.features.categorical import CategoryBlock
-from maxent_core.features.continuous import blanked, interpolate, present_values, roomy_rank_table
+from maxent_core.features.continuous import (
+    blanked,
+    distinct_values,
+    interpolate,
+    present_values,
+    roomy_rank_table,
+)
 
 # A surface multiplies the j-th shape of one column by the k-th of the other, for j + k up to this.
 FULL_ORDER = 6
@@ -47,14 +53,14 @@ class NumberShapes:
 
     def at(self, numbers: Floats) -> Floats:
         """A blank or a code gets zeros, which are the means."""
-        numbers = blanked(numbers, self.codes)
+        numbers, places = distinct_values(blanked(numbers, self.codes))
         frequencies = np.arange(1, self.count + 1)[:, None]
         angles = np.pi * interpolate(numbers, self.ranks[0], self.ranks[1])
         # Chebyshev's polynomials give cos 2a, cos 3a and so on from cos a, far faster than `cos`.
         shapes = np.sqrt(2 / frequencies) * chebvander(np.cos(angles), self.count).T[1:]
         shapes -= np.array(self.means)[:, None]
         shapes[:, np.isnan(numbers)] = 0
-        return shapes.T
+        return shapes.take(places, axis=1).T
 
     def transform(self, inputs: Inputs) -> Floats:
         return self.at(np.asarray(inputs[self.column]))

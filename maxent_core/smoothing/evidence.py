@@ -1,7 +1,9 @@
 """Set each group's prior variance to the one under which the training rows are likeliest.
 
 These are MacKay's updates of the Laplace evidence: fit; count the degrees of freedom γ that a group
-uses; and set its variance to ‖W‖² / γ.
+uses; and set its variance to ‖W‖² / γ. They hold the Hessian still, which leaves the variances far
+too small where the classes are nearly separable. The evidence's whole slope is 0 at
+‖W‖² / (γ − 2W·δ), where δ is the posterior's skew.
 """
 
 from collections.abc import Iterable
@@ -38,8 +40,13 @@ _FEW_ROWS = 300
 # The factor by which one round may change a variance: farther off, its Hessian no longer holds.
 _MOST_CHANGE = 10
 _UPDATES_A_ROUND = 3
+# The share of the skew that counts. A model predicts from the mode, without the caution that the
+# whole posterior has, so all of it would make it too sure.
+_SKEW_SHARE = 0.8
+# The skew takes away no more than this share of a group's degrees of freedom.
+_MOST_SKEW = 0.85
 # A round's fit ends when a pass gains less than this share of J.
-_SMALL_GAIN = 1e-2
+_SMALL_GAIN = 4e-3
 _MOST_PASSES = 100
 # Past this many cells, a design is held in single precision.
 _SMALL_DESIGN = 100_000
@@ -143,8 +150,14 @@ class TablePrior:
         return places
 
 
-def update_variances(prior: TablePrior, rows: Rows, rounds: int) -> TablePrior:
-    """Run so many rounds of a fit and an update, on the table's terms alone."""
+def update_variances(
+    prior: TablePrior, rows: Rows, rounds: int, for_screening: bool = False
+) -> TablePrior:
+    """Run so many rounds of a fit and an update, on the table's terms alone.
+
+    A fit `for_screening` ignores the skew. A looser prior would let its terms absorb the errors in
+    which the score tests look for further ones.
+    """
     scaling = prior.scaling()
     design = scaling.design(rows.data.inputs, dtype=rows.precision(scaling.width))
     curvature = Curvature(design, rows.weights, HESSIAN_ROWS)
@@ -159,16 +172,17 @@ def update_variances(prior: TablePrior, rows: Rows, rounds: int) -> TablePrior:
     )
     weights, spreads = prior.last_fit(scaling, rows.classes), _variances(design, rows.weights)
     pull = _PULL_TO_KIND * min(1.0, _FEW_ROWS / rows.weights.sum())
-    for _ in range(rounds):
+    for left in reversed(range(rounds)):
         doing = f"Learning the variances: round {len(prior.rounds) + 1}"
         weights, scores = _fit(replace(problem, warm=(weights, None)), doing)
         probabilities, _ = softmax_and_loss(scores, rows.labels)
-        curvature.refresh(probabilities)
+        curvature.refresh(probabilities, closely=not (left or for_screening))
         # The update would magnify what a loose fit leaves in directions that the rows hardly see.
         closer = weights - curvature.apply(problem.gradient(weights, probabilities))
+        skew = 0.0 if for_screening else _SKEW_SHARE * curvature.skew(probabilities)
         places, factors, updated = prior.group_rows(scaling), np.ones(len(weights)), {}
         for group, variance in _new_variances(
-            places, closer, curvature, pull, prior.typical_variance
+            places, closer, skew, curvature.freedom(), pull, prior.typical_variance
         ).items():
             fitted = weights[places[group]] * np.sqrt(group.variance)
             updated[group] = replace(group, variance=variance, weights=fitted)
@@ -206,24 +220,35 @@ def _fit(problem: Problem, doing: str) -> tuple[Floats, Floats]:
 
 
 def _new_variances(
-    places: dict[Group, slice], weights: Floats, curvature: Curvature, pull: float, typical: float
+    places: dict[Group, slice],
+    weights: Floats,
+    skew: Floats | float,
+    freedom: Floats,
+    pull: float,
+    typical: float,
 ) -> dict[Group, float]:
-    """MacKay's update is slow, so it is repeated without a new fit, along each group's own axes.
+    """MacKay's update is slow, so it is repeated without a new fit.
 
-    If a variance is multiplied by t, an axis that had the freedom γ then has tγ / (tγ + 1 − γ),
-    and its weight grows in the same proportion.
+    If a variance is multiplied by t, a weight that had the freedom γ then has tγ / (tγ + 1 − γ),
+    and it grows in the same proportion.
     """
-    groups, classes = list(places), weights.shape[1]
-    axes = [curvature.along_axes(place, weights[place]) for place in places.values()]
-    freedom, lengths = (np.concatenate(part).ravel() for part in zip(*axes, strict=True))
-    owner = np.repeat(np.arange(len(groups)), [own.size for own, _ in axes])
+    groups, classes, own = list(places), weights.shape[1], np.r_[tuple(places.values())]
+    freedom, pushes, lengths = (
+        np.broadcast_to(part, weights.shape)[own].ravel()
+        for part in (freedom, 2 * weights * skew, weights)
+    )
+    owner = np.repeat(range(len(groups)), [(p.stop - p.start) * classes for p in places.values()])
+    # The classes' weights add up to 0, so one class in all has no freedom.
+    share = (classes - 1) / classes
+    skewed = np.bincount(owner, pushes) / (share * np.bincount(owner, freedom) + 1e-12)
+    counted = share * (1 - np.clip(skewed, -1, _MOST_SKEW))
     kind = np.unique([group.kind for group in groups], return_inverse=True)[1]
     variances = before = np.array([group.variance for group in groups], float)
     squares = np.square(lengths) * before[owner]
     for _ in range(_UPDATES_A_ROUND):
         times = (variances / before)[owner]
         growth = times / (times * freedom + 1 - freedom)
-        used = (classes - 1) / classes * np.bincount(owner, freedom * growth)
+        used = counted * np.bincount(owner, freedom * growth)
         sizes = np.bincount(owner, squares * growth**2)
         # A harmonic mean, which one huge variance can't drag up.
         usual = np.bincount(kind, sizes / variances) + _PULL_TO_TYPICAL

@@ -26,7 +26,10 @@ from maxent_core.smoothing.screening import passes_screen
 from maxent_core.smoothing.smoothness import BANDS, Group, curve_directions
 
 _SMOOTH = ("line", "broad", "medium")
-_FIRST_ROUNDS, _LATER_ROUNDS = 3, 2
+_FIRST_ROUNDS, _LAST_ROUNDS, _OWN_ROUNDS = 2, 2, 3
+# Up to so many weights a round is quick. The curves then get one more at first, and one after the
+# finer bands join, so that no pair stands in for those.
+_QUICK_WEIGHTS = 600
 # A curve may have one frequency for so many rows.
 _ROWS_PER_FREQUENCY = 50
 # Variances are learned from no more rows, and curves are given no more columns in all, than these.
@@ -71,16 +74,15 @@ class _Learner:
         kinds, notices = self._first_kinds(full, groups)
         for block in full:
             groups |= self._curve(self._thinned(block, kinds), kinds)
-        prior = self._updated(TablePrior(groups, notices=notices), _FIRST_ROUNDS)
+        is_quick = _dense_width(groups) * self.rows.classes <= _QUICK_WEIGHTS
+        prior = self._updated(TablePrior(groups, notices=notices), _FIRST_ROUNDS + is_quick, True)
         if kinds == _SMOOTH and (finer := self._finer(prior, full)):
-            prior = self._updated(replace(prior, groups=_swapped(prior.groups, finer)))
-        before = len(prior.groups)
+            prior = replace(prior, groups=_swapped(prior.groups, finer))
+            prior = self._updated(prior, 1, True) if is_quick else prior
         prior = with_surfaces(prior, train, config, self.rows.most_columns)
         # Taken out only now, so that switching a pair off changes no other.
         kept = {b: own for b, own in prior.groups.items() if not is_left_out(b.inputs_used, config)}
-        prior = replace(prior, groups=kept)
-        if len(prior.groups) > before or len(prior.rounds) == _FIRST_ROUNDS:
-            prior = self._updated(prior)
+        prior = self._updated(replace(prior, groups=kept), _LAST_ROUNDS, False)
         if prior.rows and prior.rows is not self.rows:
             sampled = (
                 f"The table is large, so the variances were learned from {len(prior.rows.data):,} "
@@ -89,10 +91,10 @@ class _Learner:
             return replace(prior, notices=(*prior.notices, Notice("variances-sampled", sampled)))
         return prior
 
-    def _updated(self, prior: TablePrior, rounds: int = _LATER_ROUNDS) -> TablePrior:
+    def _updated(self, prior: TablePrior, rounds: int, for_screening: bool) -> TablePrior:
         # A Hessian can be inverted if either its rows or its columns are few.
         most = _MOST_ROWS if _dense_width(prior.groups) <= 2 * _MOST_COLUMNS else _MOST_COLUMNS
-        return update_variances(prior, self.rows.sample(most), rounds)
+        return update_variances(prior, self.rows.sample(most), rounds, for_screening)
 
     def with_own_settings(self, prior: TablePrior) -> TablePrior:
         assert prior.rows and prior.scores is not None
@@ -119,7 +121,7 @@ class _Learner:
         leaving = [*unpaired, *(old[block.title] for block in new)]
         held = prior.scores - prior.scores_of(leaving)
         alone = update_variances(
-            TablePrior(new), replace(prior.rows, held_scores=held), _FIRST_ROUNDS
+            TablePrior(new), replace(prior.rows, held_scores=held), _OWN_ROUNDS
         )
         groups = _swapped(
             {b: own for b, own in prior.groups.items() if b not in unpaired}, alone.groups
@@ -181,6 +183,8 @@ class _Learner:
         p_values: dict[tuple[NumberBlock, str], float] = {}
         for block in full if bands else ():
             thinned = self._thinned(block, bands)
+            if thinned.size <= BANDS[bands[0]][0]:
+                continue
             directions = curve_directions(thinned, self.rows.data, bands)
             if tested := {band: directions[band] for band in bands if band in directions}:
                 columns = thinned.along(prior.rows.data.inputs, np.hstack([*tested.values()]))

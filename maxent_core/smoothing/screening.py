@@ -74,7 +74,10 @@ class Residuals:
             twice = (padded[:, low, rows] * padded[:, high, rows]).reshape(count * len(low), -1)
             twice *= np.sqrt(self.variances[rows])
             hessian += twice @ twice.T
-            gradient += np.stack([(flat * e) @ flat.T for e in self.errors[rows].T], axis=-1)
+            gradient[..., 1:] += np.stack(
+                [(flat * e) @ flat.T for e in self.errors[rows, 1:].T], axis=-1
+            )
+        gradient[..., 0] = -gradient.sum(axis=-1)  # as the errors of a row add up to 0
 
         place = np.zeros((size, size), int)
         place[low, high] = place[high, low] = np.arange(len(low))

@@ -5,8 +5,10 @@ probabilities are even, and otherwise leaves out how the classes trade with each
 the degrees of freedom and the weights' covariance, and it is a close preconditioner.
 """
 
+from functools import cached_property
+
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import blas, lapack
 
 from maxent_core.base.arrays import Floats, Ints
 from maxent_core.features.design import Design
@@ -14,6 +16,11 @@ from maxent_core.features.design import Design
 # Numbers that the factors of all classes may hold; past that, the classes share one.
 _MOST_NUMBERS = 30_000_000
 _LEAST_ROWS = 400
+# With fewer rows than this share of the columns, it is cheaper to factor by the rows.
+_SHORT = 0.8
+# A design with more columns is costly to factor, and gets half of the rows if it need not be close.
+_WIDE = 256
+_LEAST_CURVATURE = 1e-6
 
 
 def row_draws(rows: int) -> Floats:
@@ -26,39 +33,67 @@ def row_draws(rows: int) -> Floats:
 
 
 class _Inverse:
-    """(AᵀA + I)⁻¹ as FᵀF; or, if A has fewer rows than columns, as I − FᵀF."""
+    """(AᵀA + I)⁻¹, by the Cholesky factor L of that sum; or, if A is short, by that of AAᵀ + I."""
 
     def __init__(self, rows: Floats) -> None:
-        self._is_short = len(rows) < rows.shape[1]
-        gram = (rows @ rows.T if self._is_short else rows.T @ rows).astype(float)
+        self._rows, self._is_short = rows, len(rows) < _SHORT * rows.shape[1]
+        self._kept_root: Floats | None = None
+        syrk, self._trsv, self._trsm = blas.get_blas_funcs(("syrk", "trsv", "trsm"), [rows])
+        potrf, self._trtri = lapack.get_lapack_funcs(("potrf", "trtri"), [rows])
         # Columns that sum to a constant make it singular, and rounding then makes it indefinite.
         safety = 10 * np.finfo(rows.dtype).eps
         while True:
-            lower, failed = lapack.dpotrf(gram + np.diag(1 + safety * gram.diagonal()), lower=True)
+            gram = syrk(1.0, rows.T, trans=self._is_short, lower=True)
+            np.fill_diagonal(gram, 1 + (1 + safety) * gram.diagonal())
+            self._lower, failed = potrf(gram, lower=True, clean=False, overwrite_a=True)
             if not failed or safety > 1:
                 break
             safety *= 30
-        lower = lower.astype(rows.dtype, copy=False)
-        if self._is_short:
-            self._factor = solve_triangular(lower, rows, lower=True, check_finite=False)
-        else:
-            self._factor = lapack.get_lapack_funcs("trtri", [lower])(lower, lower=True)[0]
 
     def apply(self, vector: Floats) -> Floats:
-        product = (self._factor @ vector.astype(self._factor.dtype)) @ self._factor
-        return vector - product if self._is_short else product
+        own = vector.astype(self._lower.dtype)
+        own = self._trsv(self._lower, self._rows @ own if self._is_short else own, lower=True)
+        own = self._trsv(self._lower, own, lower=True, trans=True)
+        return vector - own @ self._rows if self._is_short else own
 
+    def _root(self) -> Floats:
+        """F, where the inverse is FᵀF, or I − FᵀF if A is short. A preconditioner needs none."""
+        if self._kept_root is not None:
+            return self._kept_root
+        return self._whitened() if self._is_short else self._trtri(self._lower, lower=True)[0]
+
+    def keep_only_root(self) -> None:
+        """That is all that `diagonal` and `part` need."""
+        self._kept_root = self._root()
+        del self._rows, self._lower
+
+    def _whitened(self) -> Floats:
+        """L⁻¹A if A is short, and else L⁻¹Aᵀ."""
+        if self._is_short:
+            return self._trsm(1.0, self._lower, self._rows.T, side=1, lower=True, trans_a=True).T
+        return self._trsm(1.0, self._lower, self._rows.T, lower=True)
+
+    def leverages(self) -> Floats:
+        """The diagonal of A(AᵀA + I)⁻¹Aᵀ."""
+        if self._is_short:
+            return 1 - _squares(self._trtri(self._lower, lower=True)[0])
+        return _squares(self._whitened())
+
+    @cached_property
     def diagonal(self) -> Floats:
-        squares = np.einsum("ij,ij->j", self._factor, self._factor, dtype=float)
-        return np.clip(1 - squares if self._is_short else squares, 0, 1)
+        return 1 - _squares(self._root()) if self._is_short else _squares(self._root())
 
     def part(self, span: Ints) -> Floats:
-        columns = self._factor[:, span].astype(float, order="F")
+        columns = self._root()[:, span].astype(float, order="F")
         product = columns.T @ columns
         if self._is_short:
             product *= -1
             product.flat[:: len(product) + 1] += 1
         return product
+
+
+def _squares(factor: Floats) -> Floats:
+    return np.clip(np.einsum("ij,ij->j", factor, factor), 0, 1, dtype=float)
 
 
 class Curvature:
@@ -72,11 +107,12 @@ class Curvature:
     def is_ready(self) -> bool:
         return bool(self._inverses)
 
-    def refresh(self, probabilities: Floats) -> None:
+    def refresh(self, probabilities: Floats, closely: bool = False) -> None:
         dense, self._classes = self._design.dense, probabilities.shape[1]
         curvatures = (probabilities * (1 - probabilities)).T * self._row_weights
         curvatures *= self._classes / (self._classes - 1)
         wanted = max(self._most_rows // self._classes, _LEAST_ROWS)
+        wanted //= 1 if closely or dense.shape[1] <= _WIDE else 2
         numbers = self._classes * min(wanted, *dense.shape) * dense.shape[1]
         if self._classes == 2 or numbers > _MOST_NUMBERS or np.ptp(probabilities) < 1e-6:
             curvatures, wanted = curvatures.mean(axis=0, keepdims=True), self._most_rows
@@ -85,19 +121,36 @@ class Curvature:
         is_drawn = row_draws(len(dense)) < chances
         # The design is stored column by column, so its rows are gathered once for all classes.
         needed = np.flatnonzero(is_drawn.any(axis=0))
-        gathered = np.take(dense.T, needed, axis=1).T
-        gathered = np.ascontiguousarray(gathered) if len(curvatures) > 1 else gathered
+        gathered = np.ascontiguousarray(np.take(dense.T, needed, axis=1).T)
         self._inverses = []
         for curvature, chance, own in zip(curvatures, chances, is_drawn, strict=True):
             sample = gathered[own[needed]] if len(curvatures) > 1 else gathered
             sample *= np.sqrt(curvature[own] / chance[own])[:, None]
             self._inverses.append(_Inverse(sample))
         self._sparse_diagonal = 1 / (1 + self._design.squared_sparse().T @ curvatures.T)
+        self._curvatures, self._is_drawn = curvatures, is_drawn
         self._stretch: Floats | float = 1.0
 
+    def skew(self, probabilities: Floats) -> Floats:
+        """How far the posterior's mean lies from its mode, to first order: −H⁻¹∇(½ log |H|).
+
+        The curvature falls as the rows are fitted better, so the posterior leans outwards.
+        """
+        leverages = np.zeros_like(self._curvatures)
+        leverages[self._is_drawn] = np.concatenate([own.leverages() for own in self._inverses])
+        # The variance of each row's scores. A drawn row also counts for those that it stands for.
+        spreads = leverages.T / np.maximum(self._curvatures.T, _LEAST_CURVATURE)
+        spreads += self._design.squared_sparse() @ self._sparse_diagonal
+        slopes = spreads * probabilities * (1 - 2 * probabilities)
+        slopes -= probabilities * slopes.sum(axis=1, keepdims=True)
+        slopes *= self._row_weights[:, None]
+        return self.apply(self._design.totals(slopes).astype(float) / -2)
+
     def release_rows(self) -> None:
-        """Free the design's memory. It can't be refreshed after this."""
+        """Free the design's memory. Only the freedoms and the covariances can be had after this."""
         self._design = self._design.rows(np.zeros(0, int))
+        for inverse in self._inverses:
+            inverse.keep_only_root()
 
     def _chances(self, curvatures: Floats, wanted: int) -> Floats:
         """Rows are sampled by curvature times leverage, so that rare columns keep their rows."""
@@ -115,9 +168,9 @@ class Curvature:
         return np.minimum(chances, 1)
 
     def freedom(self) -> Floats:
-        """The share of each column's weights that the rows decide, and not the prior."""
-        dense = np.mean([inverse.diagonal() for inverse in self._inverses], axis=0)
-        return 1 - np.concatenate([self._sparse_diagonal.mean(axis=1), dense])
+        """The share of each weight that the rows decide: a column for each class, or just one."""
+        dense = np.transpose([inverse.diagonal for inverse in self._inverses])
+        return 1 - np.vstack([self._sparse_diagonal, dense])
 
     def covariances(self, span: slice | Ints) -> Floats:
         """Of these dense columns' weights: a matrix for each class, or one for all."""
@@ -141,7 +194,7 @@ class Curvature:
 
     def allow_for(self, factors: Floats) -> None:
         """Stay a fair preconditioner after the design's columns were multiplied by these."""
-        freedom = self.freedom()
+        freedom = self.freedom().mean(axis=1)
         self._stretch = 1 / np.sqrt(freedom * factors**2 + 1 - freedom)[:, None]
 
     def apply(self, gradient: Floats) -> Floats:
