@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import optimize, special, stats
+from scipy.sparse import csr_array
 
 from maxent_core import Config, InputError, MaxEntClassifier, load_dataset, load_model, train
 from maxent_core.base import limits
 from maxent_core.experiments import contenders, knot_study, sweep
 from maxent_core.features.categorical import CategoryBlock
+from maxent_core.features.design import Design
 from maxent_core.model.file import save_model
 from maxent_core.smoothing import evidence, learning
 from maxent_core.smoothing.smoothness import Group
+from maxent_core.solvers.curvature import Curvature
 from maxent_core.stats.quadratic import discoveries
 from tests.helpers import ACCURATE, maxent, training_only
 
@@ -57,7 +60,7 @@ def test_the_updates_end_at_the_maximum_of_the_laplace_evidence(
     classes, count, strength, monkeypatch
 ):
     monkeypatch.setattr(evidence, "_PULL_TO_KIND", 0)
-    monkeypatch.setattr(evidence, "_SKEW_SHARE", 1)
+    monkeypatch.setattr(evidence, "_skew_share", lambda overall: 1)
     rng = np.random.default_rng(3)
     first, second = rng.integers(0, 6, (2, count))
     scores = (
@@ -248,3 +251,25 @@ def test_awkward_columns_give_a_finite_model(config):
     fit = train(data, config.replace(interaction="all"))
     assert np.isfinite(fit.model.weights).all()
     assert np.mean(fit.model.predict(data.inputs).labels == data.labels) > 0.95
+
+
+@pytest.mark.parametrize("shape", [(30, 80), (80, 30)], ids=["short", "tall"])
+def test_a_hessian_gives_what_its_plain_inverse_does(shape):
+    rng = np.random.default_rng(0)
+    features, probabilities = rng.normal(size=shape), rng.dirichlet([1, 1], shape[0])
+    curvature = Curvature(Design(csr_array((shape[0], 0)), features), np.ones(shape[0]), 1000)
+    curvature.refresh(probabilities)
+
+    def hessian(first):
+        return features.T * (2 * first * (1 - first)) @ features + np.eye(shape[1])
+
+    def log_size(step):
+        odds = special.logit(probabilities[:, 0]) + 2 * features @ step
+        return np.linalg.slogdet(hessian(special.expit(odds)))[1] / 2
+
+    inverse = np.linalg.inv(hessian(probabilities[:, 0]))
+    slope = optimize.approx_fprime(np.zeros(shape[1]), log_size, 1e-7)
+    np.testing.assert_allclose(curvature.skew(probabilities)[:, 0], inverse @ slope / -2, atol=1e-5)
+    np.testing.assert_allclose(curvature.freedom()[:, 0], 1 - inverse.diagonal())
+    curvature.release_rows()
+    np.testing.assert_allclose(curvature.covariances(slice(3, 9))[0], inverse[3:9, 3:9])

@@ -40,9 +40,6 @@ _FEW_ROWS = 300
 # The factor by which one round may change a variance: farther off, its Hessian no longer holds.
 _MOST_CHANGE = 10
 _UPDATES_A_ROUND = 3
-# The share of the skew that counts. A model predicts from the mode, without the caution that the
-# whole posterior has, so all of it would make it too sure.
-_SKEW_SHARE = 0.8
 # The skew takes away no more than this share of a group's degrees of freedom.
 _MOST_SKEW = 0.85
 # A round's fit ends when a pass gains less than this share of J.
@@ -179,7 +176,7 @@ def update_variances(
         curvature.refresh(probabilities, closely=not (left or for_screening))
         # The update would magnify what a loose fit leaves in directions that the rows hardly see.
         closer = weights - curvature.apply(problem.gradient(weights, probabilities))
-        skew = 0.0 if for_screening else _SKEW_SHARE * curvature.skew(probabilities)
+        skew = 0.0 if for_screening else curvature.skew(probabilities)
         places, factors, updated = prior.group_rows(scaling), np.ones(len(weights)), {}
         for group, variance in _new_variances(
             places, closer, skew, curvature.freedom(), pull, prior.typical_variance
@@ -241,6 +238,7 @@ def _new_variances(
     # The classes' weights add up to 0, so one class in all has no freedom.
     share = (classes - 1) / classes
     skewed = np.bincount(owner, pushes) / (share * np.bincount(owner, freedom) + 1e-12)
+    skewed *= _skew_share(pushes.sum() / (share * freedom.sum() + 1e-12))
     counted = share * (1 - np.clip(skewed, -1, _MOST_SKEW))
     kind = np.unique([group.kind for group in groups], return_inverse=True)[1]
     variances = before = np.array([group.variance for group in groups], float)
@@ -257,6 +255,15 @@ def _new_variances(
         variances = np.clip(variances, before / _MOST_CHANGE, before * _MOST_CHANGE)
     variances = np.where([group.kind == GIVEN for group in groups], before, variances)
     return dict(zip(groups, variances.tolist(), strict=True))
+
+
+def _skew_share(overall: float) -> float:
+    """How much of the skew counts, if it would take this share of all the degrees of freedom.
+
+    A model predicts from the mode, without the caution that the whole posterior has. Where the
+    rows are noisy, a looser prior would only make it too sure.
+    """
+    return min(max(overall, 0.0), 1.0)
 
 
 def _variances(design: Design, weights: Floats) -> Floats:

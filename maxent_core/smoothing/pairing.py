@@ -28,8 +28,8 @@ from maxent_core.smoothing.smoothness import Group
 # understate it, since the terms that are already there have taken up part of its effect.
 _FIRST_VARIANCE = 0.1
 _UNDERSTATED = 4
-# Surfaces may have one column for so many rows.
-_ROWS_PER_COLUMN = 5
+# Surfaces may have so many columns, times the square root of the number of rows.
+_COLUMNS_PER_ROOT = 10
 # These keep the time and the memory of a large table within bounds.
 _MOST_COLUMNS = 1500
 _MOST_WEIGHTS = 15_000
@@ -66,7 +66,7 @@ def with_surfaces(
         if found:
             variance = min(variance, _UNDERSTATED * median(found.values()))
         room -= sum(surface.width for surface in surfaces)
-        supported = rows.weights.sum() / _ROWS_PER_COLUMN
+        supported = _COLUMNS_PER_ROOT * np.sqrt(rows.weights.sum())
         sides = [(shapes[a], shapes[b]) for a, b in pairs if (a, b) not in named]
         earned = _most_detailed(sides, min(room, supported), _LEAST_EARNED_ORDER)
         ends = np.cumsum([surface.width for surface in earned])
