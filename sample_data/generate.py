@@ -77,7 +77,49 @@ def tickets() -> pd.DataFrame:
     return pd.DataFrame(columns).assign(label=np.where(urgent, "urgent", "routine"))
 
 
-GENERATORS = (known_curves, known_curves_truth, moons, rings, quadrants, tickets)
+def _applications(rng: np.random.Generator, rows: int, card_use: float) -> pd.DataFrame:
+    """`card_use` is the mean percentage of the credit limit in use. −9 means "no record"."""
+    score = rng.normal(680, 60, rows).clip(400, 850).round()
+    since = np.where(rng.random(rows) < 0.3, -9, rng.integers(0, 72, rows))
+    return pd.DataFrame(
+        {
+            "credit_score": score.astype(int),
+            "card_use": rng.gamma(3, card_use / 3, rows).clip(0, 130).round().astype(int),
+            "months_since_late": since,
+            "income": (rng.lognormal(10.6, 0.45, rows) / 100).round().astype(int) * 100,
+            "age": rng.integers(19, 75, rows),
+            "years_at_address": rng.exponential(6, rows).round().astype(int),
+            "open_accounts": rng.poisson(5, rows),
+            "purpose": rng.choice(["car", "home", "debts", "other"], rows, p=[0.3, 0.2, 0.3, 0.2]),
+            "region": rng.choice(["north", "south", "east", "west"], rows),
+        }
+    )
+
+
+def loans(rows: int = 3000) -> pd.DataFrame:
+    """Made-up loans, and whether each went bad. Five of the nine columns matter."""
+    rng = np.random.default_rng(SEED)
+    table = _applications(rng, rows, card_use=40)
+    since = table["months_since_late"]
+    log_odds = (
+        (680 - table["credit_score"]) / 55
+        + table["card_use"].clip(0, 100) / 50
+        + np.where(since < 0, -0.4, 2 * np.exp(-since / 15))
+        - 1.2 * np.log(table["income"] / 40_000)
+        + 0.9 * (table["purpose"] == "debts")
+    )
+    return table.assign(label=np.where(rng.random(rows) < expit(log_odds - 2.7), "bad", "good"))
+
+
+def loans_next_quarter() -> pd.DataFrame:
+    """New applications without labels, from people who use more of their credit."""
+    return _applications(np.random.default_rng(SEED + 1), 800, card_use=52)
+
+
+GENERATORS = (
+    *(known_curves, known_curves_truth, moons, rings, quadrants, tickets),
+    *(loans, loans_next_quarter),
+)
 
 if __name__ == "__main__":
     for generator in GENERATORS:

@@ -14,14 +14,29 @@ from tests.helpers import maxent
 from tests.scorers import queried
 
 FALLING, DRAWN = "ExternalRiskEstimate", "NetFractionRevolvingBurden"
+OWN_WORDS = {
+    "sample_data/loans.csv": "heloc.csv",
+    "sample_data/loans_policy.csv": "policy.csv",
+    "sample_data/loans_next_quarter.csv": "next-quarter.csv",
+    "loans.": "heloc.",
+    "--class bad": "--class 1",
+    "--most-columns 5": "--most-columns 8",
+    "--by region": "",
+    "credit_score": FALLING,
+    "card_use": DRAWN,
+}
 
 
-def test_the_manual_takes_fico_to_a_small_model_with_a_drawn_curve(
+def test_the_guide_takes_fico_to_a_small_model_with_a_drawn_curve(
     public_data, tmp_path, monkeypatch
 ):
-    manual = (ROOT / "docs" / "tables.md").read_text().split("## A model to approve")[1]
-    policy, commands = (re.search(f"```{k}\n(.*?)```", manual, re.S)[1] for k in ("csv", "sh"))
-    training, exporting, checking = (shlex.split(line)[1:] for line in commands.splitlines())
+    guide = (ROOT / "docs" / "guides" / "table.md").read_text()
+    for theirs, own in OWN_WORDS.items():
+        guide = guide.replace(theirs, own)
+    policy = re.search("```csv\n(.*?)```", guide, re.S)[1]
+    commands = re.findall("^maxent (.*)", guide, re.M)
+    *_, training, exporting, checking = map(shlex.split, commands)
+    checking.append("--fail-on-drift")
     monkeypatch.chdir(tmp_path)
     Path("policy.csv").write_text(policy)
     loans = pd.read_csv(public_data / "medium" / "fico.csv.gz")

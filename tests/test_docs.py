@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -11,11 +12,12 @@ import typer
 from maxent_core.cli import application
 from tests.conftest import ROOT
 from tests.helpers import maxent
+from tests.node import NODE
 
 README, BENCHMARKS = ROOT / "README.md", ROOT / "docs" / "benchmarks.md"
 PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # `sh` blocks install or start servers; the browser tests cover those.
-EXAMPLE = re.compile(r"```(bash|python)\n(.*?)```", re.S)
+EXAMPLE = re.compile(r"```(bash|python|js)\n(.*?)```", re.S)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +45,9 @@ def run_blocks(page):
     for language, code in EXAMPLE.findall(page.read_text()):
         if language == "python":
             exec(code, names)
+            continue
+        if language == "js":
+            subprocess.run([NODE, "--input-type=module", "--eval", code], check=True)
             continue
         for words in filter(None, (shlex.split(line, comments=True) for line in code.splitlines())):
             assert words[0] == "maxent"

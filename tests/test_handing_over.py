@@ -14,7 +14,7 @@ from maxent_core.reports import documents
 from tests.conftest import ROOT
 from tests.helpers import maxent
 
-MANUAL = "".join((ROOT / "docs" / p).read_text() for p in ("evaluating.md", "guides/table.md"))
+MANUAL = (ROOT / "docs" / "evaluating.md").read_text()
 
 
 def from_the_manual(having, **own_words):
@@ -44,13 +44,9 @@ class Page(HTMLParser):
 def test_an_analyst_takes_credit_g_to_a_report(public_data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     credit = str(public_data / "formats" / "credit_g.arff")
-    own = {
-        "tickets": credit,
-        "urgent": "bad",
-        "days_waiting": "duration",
-        "plan": "personal_status",
-    }
-    words = from_the_manual("--costs", **own)
+    rules = "--class bad --rising duration --costs 5:1"
+    outputs = "--by personal_status --folds 3 --report tickets.html --refit --out tickets.maxent"
+    words = ["train", credit, *rules.split(), *outputs.split()]
     found = maxent(*words, "--json").json
     assert found["cross_validation"]["cost"] < 0.6  # 0.7 for refusing everyone
     assert sum(group["rows"] for group in found["groups"].values()) == 200
