@@ -31,6 +31,8 @@ _ONE_BY_ONE, _GROWTH, _MOST_STEPS = 10, 1.5, 40
 _MOST_ROWS, _HESSIAN_ROWS = 50_000, 1000
 # A Hessian serves until the rows' curvature has fallen to this share.
 _STALE = 0.9
+# Where only the order is wanted, the Newton step stands in for any gain under this share.
+_WORTH_A_FIT = 0.03
 # A fit ends when a pass gains less than this share of J.
 _SMALL_GAIN, _MOST_PASSES = 3e-3, 30
 # A ridge of this share of a Hessian's diagonal outweighs the rounding of single precision.
@@ -75,8 +77,16 @@ class Selection:
         # Two rows: each term's two columns, which are the same unless it is a pair.
         self._ends = np.array([[number[b.inputs_used[end]] for b in terms] for end in (0, -1)])
 
+    def order(self, train: Ints) -> Iterator[str]:
+        """Yield the columns as these rows choose them."""
+        return (own for own in self._walk(train, _WORTH_A_FIT) if isinstance(own, str))
+
     def stages(self, train: Ints) -> Iterator[Stage]:
         """Choose by these rows alone, and yield each fit, from that of no column to that of all."""
+        return (own for own in self._walk(train, 0) if isinstance(own, Stage))
+
+    def _walk(self, train: Ints, least_gain: float) -> Iterator[str | Stage]:
+        """No fit is made until the new columns promise this share of the loss."""
         train = train[row_draws(len(train)) < _MOST_ROWS / max(len(train), 1)]
         rows, whole = self._rows, self._design
         design = Design(whole.sparse[train], np.take(whole.dense.T, train, axis=1).T)
@@ -91,19 +101,23 @@ class Selection:
             yield Stage(tuple(self._columns[n] for n in order), weights)
             if is_chosen.all():
                 return
-            probabilities, _ = softmax_and_loss(scores, labels)
+            probabilities, losses = softmax_and_loss(scores, labels)
             spreads = (probabilities * (1 - probabilities)).sum(axis=1) / (rows.classes - 1)
             curvatures = row_weights * spreads + 1e-12
             if step is None or curvatures.sum() < _STALE * step.curvature:
                 step = _NewtonStep(design, curvatures, self._leverage[train], self._places)
             gradient = problem.gradient(weights, probabilities)
             size = len(order) + 1 if len(order) < _ONE_BY_ONE else int(len(order) * _GROWTH)
-            for n in range(min(size, len(is_chosen)) - len(order)):
-                if n == 0 or len(order) < _MOST_STEPS:
+            promised, fitted, enough = 0.0, len(order), least_gain * (row_weights @ losses)
+            while not is_chosen.all() and (len(order) < size or promised < enough):
+                if len(order) == fitted or len(order) < _MOST_STEPS:
                     gains = step.gains(gradient, used)
-                order.append(self._best(gains, is_chosen))
-                is_chosen[order[-1]] = True
-                joined = np.flatnonzero((self._ends == order[-1]).any(axis=0))
+                best, gain = self._best(gains, is_chosen)
+                yield self._columns[best]
+                order.append(best)
+                promised += max(gain, 0) / 2
+                is_chosen[best] = True
+                joined = np.flatnonzero((self._ends == best).any(axis=0))
                 new = (self._places[t] for t in joined if is_chosen[self._ends[:, t]].all())
                 used = np.sort(np.concatenate([used, *new]))
 
@@ -115,7 +129,7 @@ class Selection:
                 0 if others is None else others[held]
             )
 
-    def _best(self, gains: Floats, is_chosen: Mask) -> int:
+    def _best(self, gains: Floats, is_chosen: Mask) -> tuple[int, float]:
         first, second = self._ends
         lacks_first, lacks_second = ~is_chosen[self._ends]
         is_far = lacks_first & lacks_second & (first != second)
@@ -126,7 +140,7 @@ class Selection:
         np.maximum.at(
             worth, np.where(own[a] >= own[b], a, b), (own[a] + own[b] + gains[is_far]) / 2
         )
-        return int(worth.argmax())
+        return int(worth.argmax()), float(worth.max())
 
     @cached_property
     def _leverage(self) -> Floats:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -171,8 +172,8 @@ class Choice:
         """Return the table's columns as all the training rows choose them: at least so many."""
         longest: list[Sequence[str]] = self.prepared.derived.get(("order", self.key), lambda: [()])
         if len(longest[0]) < least:
-            stages = self.selection.stages(np.arange(len(self.prepared.train)))
-            longest[0] = next(own.columns for own in stages if len(own.columns) >= least)
+            columns = self.selection.order(np.arange(len(self.prepared.train)))
+            longest[0] = list(islice(columns, least))
         return longest[0]
 
     @cached_property
