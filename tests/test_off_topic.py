@@ -21,6 +21,7 @@ from maxent_core.evaluation.thresholds import highest_threshold
 from maxent_core.priors.earlier import model_as_file
 from maxent_core.store.run_store import RunStore
 from tests.helpers import maxent
+from tests.test_export import assert_files_agree
 
 OTHER = DataOptions(off_topic_label="other")
 
@@ -142,3 +143,44 @@ def test_a_table_of_two_classes_keeps_its_costs_and_its_monotone_curves():
     assert not replace(model, off_topic=None).predict(data.off_topic).abstain.any()
     report = train(data, Config(rising=far.columns[0], interaction="none")).report
     assert "off-topic-unlearned" in {notice.code for notice in report.notices}
+
+
+@pytest.fixture(scope="module")
+def barred():
+    calls = load_dataset("call_routing")
+    return calls, train(calls, Config(keep=0.9, sigma2=10, calibrate=True))
+
+
+def test_without_off_topic_rows_a_share_to_keep_sets_a_bar_that_rejects_more(barred):
+    calls, fit = barred
+    real, others = (
+        fit.model.predict(d.inputs) for d in (calls.part("dev"), load_dataset("reviews"))
+    )
+    assert (~real.abstain).mean() == pytest.approx(0.9, abs=0.03)
+    assert (real.on_topic >= 0.5).mean() == pytest.approx(0.9, abs=0.03)
+    by_probability = others.confidence < np.quantile(real.confidence, real.abstain.mean())
+    assert others.abstain.mean() > by_probability.mean()
+    assert fit.model.labels == fit.model.classes
+
+
+def test_the_bar_lasts_through_a_file_an_export_a_refit_a_pin_and_an_update(barred, tmp_path):
+    calls, fit = barred
+    texts = load_dataset("reviews").inputs[:60]
+    made = fit.model.predict(texts)
+    save_model(fit.model, tmp_path / "barred.maxent")
+    assert load_model(tmp_path / "barred.maxent").predict(texts).on_topic == pytest.approx(
+        made.on_topic
+    )
+    assert_files_agree(fit.model, texts, tmp_path)
+    assert refit(calls, fit).predict(texts).on_topic.mean() == pytest.approx(
+        made.on_topic.mean(), abs=0.15
+    )
+
+    doubted = texts["text"][np.argmin(made.on_topic)]
+    pinned = train(calls, fit.report.config.replace(pinned={doubted: made.classes[0]})).model
+    assert not pinned.predict(doubted).abstain[0]
+
+    few = calls.subset(np.concatenate([calls.rows("train")[:20], calls.rows("dev")[:3]]))
+    updated = train(few, Config(prior_model=model_as_file(fit.model))).model
+    assert updated.classes == updated.labels == fit.model.classes
+    assert updated.predict(texts).on_topic.mean() == pytest.approx(made.on_topic.mean(), abs=0.15)

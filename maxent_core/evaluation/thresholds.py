@@ -12,6 +12,7 @@ from maxent_core.base.notices import Notice
 from maxent_core.config import Config
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
+from maxent_core.model.off_topic import with_bar
 
 
 def describe_threshold(model: Model) -> str:
@@ -65,14 +66,26 @@ def highest_threshold(certainty: Floats, weights: Floats, share: float) -> float
     return next((value for value in shortened if value > first_dropped), last_kept)
 
 
-def with_abstain_threshold(model: Model, dev: Dataset) -> Model:
+def with_abstain_threshold(model: Model, dev: Dataset, earlier_bar: float | None) -> Model:
     """Set the abstain threshold that keeps the settings' share of the dev rows."""
     if _keeps_its_threshold(model.config, dev):
-        return model
+        return model if model.off_topic else with_bar(model, earlier_bar)
+    # Calibration knows only real rows. Where it sharpens, it makes off-topic texts look sure too.
+    is_sharpened = model.features.text and model.temperature < 1 and len(model.classes) > 2
+    if is_sharpened and not model.off_topic:
+        model = with_bar(model, _bar(model, dev))
     made = model.predict(dev.inputs)
     certainty = np.where(made.is_unknown, 0, made.certainty)
     threshold = highest_threshold(certainty, dev.row_weights, model.config.keep)
     return replace(model, config=model.config.replace(abstain_below=threshold))
+
+
+def _bar(model: Model, dev: Dataset) -> float:
+    """Return the score that the settings' share of the dev rows reach, all classes together."""
+    scores = np.vstack([model.scores(own) for own in model.designs(dev.inputs)]) / model.temperature
+    totals = np.logaddexp.reduce(scores, axis=1) - scores.mean(axis=1)
+    share, weights = 1 - model.config.keep, dev.row_weights
+    return float(np.quantile(totals, share, weights=weights, method="inverted_cdf"))
 
 
 def abstain_notice(model: Model, dev: Dataset) -> Notice:

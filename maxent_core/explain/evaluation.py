@@ -367,15 +367,15 @@ def evaluate(
             return _without_labels(model, data, chosen, offered_too, asks_more)
         data = data.subset(np.flatnonzero(data.labels != ""))
     is_own, seen = is_own_data(model, data), _seen_rows(data, model, against)
-    if model.off_topic:  # whose label marks such rows, also if nobody says so again
-        data, label = for_model(data, model), model.off_topic.label
+    if label := model.off_topic_label:  # which marks such rows, also if nobody says so again
+        data = for_model(data, model)
         seen = {title: own[data.labels != label] for title, own in seen.items()}
         data = (
             set_apart(data, label, model.config.seed) if is_own else without_off_topic(data, label)
         )
     data = training_data(replace(data, seen=None), _at_hand(model)) if is_own else data
     data = for_model(data, model)
-    if is_own and model.is_refitted and model.off_topic:
+    if is_own and model.is_refitted and model.off_topic_label:
         data = replace(data, off_topic=None)
     data = data if off_topic is None else with_off_topic(data, off_topic)
     data, left_out = _with_unseen_off_topic(data, model, against, is_own and off_topic is None)
@@ -468,7 +468,7 @@ def _with_unseen_off_topic(
         return data, []
     is_seen = np.zeros(len(data.off_topic), bool)
     for own in (model, against):
-        if own and own.off_topic and (rows := for_model(data, own).off_topic) is not None:
+        if own and own.off_topic_label and (rows := for_model(data, own).off_topic) is not None:
             tables = own.row_hashes[:-1] if own is model and are_held_out else own.row_hashes
             is_seen |= seen_rows(tables, rows, own.features.roles)
     if not is_seen.any():

@@ -52,7 +52,7 @@ class Predictions(Displayed):
         Each row's probability of each class, given that it is of one.
     on_topic : ndarray of float
         The probability that the row is of any class. It is 1 unless the model was trained on
-        off-topic rows.
+        off-topic rows, or on text with the setting `keep`.
     classes : tuple of str
         The labels, in the order of those columns.
     confidence : ndarray of float
@@ -168,8 +168,9 @@ def _others(probabilities: Floats, chosen: Ints) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class OffTopic:
-    """What a model has learned from off-topic rows: a class that is never an answer."""
+    """A class that is never an answer: "none of these"."""
 
+    # Of the off-topic rows from which it was learned. Empty if it is only a bar: see `with_bar`.
     label: str
     # One for each row of the model's weights.
     weights: Floats
@@ -266,9 +267,14 @@ class Model(Displayed):
         return self.classes[self.rule.target]
 
     @property
+    def off_topic_label(self) -> str | None:
+        """The label of any off-topic rows that it has learned from."""
+        return (self.off_topic and self.off_topic.label) or None
+
+    @property
     def labels(self) -> tuple[str, ...]:
-        """The classes, and the label of any off-topic rows that it has learned from."""
-        return tuple(sorted((*self.classes, *([self.off_topic.label] if self.off_topic else ()))))
+        """The classes, and that label."""
+        return tuple(sorted((*self.classes, *filter(None, [self.off_topic_label]))))
 
     @property
     def pinned(self) -> pd.DataFrame | None:

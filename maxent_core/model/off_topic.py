@@ -22,6 +22,20 @@ def usual_lift(is_off_topic: Mask, weights: Floats) -> float:
     return max(math.log(_USUAL_SHARE / (1 - _USUAL_SHARE) * on / off), 0.0)
 
 
+def with_bar(model: Model, bar: float | None) -> Model:
+    """Give "none of these" the same score on every row: so much above the mean of the classes.
+
+    It needs no off-topic rows. A text that speaks only weakly for every class falls below it.
+    """
+    if bar is None:
+        return model
+    return replace(model, off_topic=OffTopic("", model.weights.mean(axis=1), bar))
+
+
+def bar_of(model: Model) -> float | None:
+    return model.off_topic.lift if model.off_topic and not model.off_topic.label else None
+
+
 def without_class(model: Model, label: str | None, lift: float) -> Model:
     """Return the model that abstains where this one would answer `label`."""
     if label is None:

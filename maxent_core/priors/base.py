@@ -65,8 +65,9 @@ class Prior:
     # What a model inherits from it: the temperature to expect, and the rows that it has seen.
     temperature = 1.0
     row_hashes: tuple[RowHashes, ...] = ()
-    # The lift of its off-topic class, if it has one.
+    # The lift of its off-topic class, if it has learned one; or else any bar in that class's place.
     lift: float | None = None
+    bar: float | None = None
     # And the terms' means, if there are no training rows to take new ones from.
     term_means: TermMeans | None = None
 

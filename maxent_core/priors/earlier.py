@@ -29,7 +29,7 @@ from maxent_core.features.terms import Scaling, spans
 from maxent_core.features.text import TextBlock
 from maxent_core.model import Model
 from maxent_core.model.file import read_model, write_model
-from maxent_core.model.off_topic import with_class
+from maxent_core.model.off_topic import bar_of, with_class
 from maxent_core.priors.base import Prior, Pull
 from maxent_core.priors.rehearsal import with_rehearsal
 from maxent_core.priors.strength import CHOOSING, best_of, brought, chosen_strength, judging_folds
@@ -67,13 +67,14 @@ class EarlierModelPrior(Prior):
         assert config.prior_model
         self.model = model = earlier_model(config.prior_model)
         # As it was trained, with any off-topic class among the others.
-        is_apart = dataset.off_topic_class not in (None, *model.classes)
+        is_apart = model.off_topic_label and dataset.off_topic_class not in (None, *model.classes)
         self._whole = with_class(model, dataset.off_topic_class) if is_apart else model
         self.roles = _roles(model, dataset, quoted(config.prior_model.title))
         # The folds on which the words were found to have moved, if they were.
         self._moved_on: list[Fold] = []
         self.temperature, self.row_hashes = model.temperature, model.row_hashes
-        self.lift = model.off_topic.lift if model.off_topic else None
+        self.lift = model.off_topic.lift if model.off_topic and model.off_topic_label else None
+        self.bar = bar_of(model)
         if not len(dataset.rows("train")):  # no new row shows how numbers are written
             self.readings, self.term_means = model.readings, self._whole.term_means
         key = config.prior_model, config.min_count, dataset.off_topic_class
@@ -101,8 +102,7 @@ class EarlierModelPrior(Prior):
     @classmethod
     def off_topic_label(cls, config: Config) -> str | None:
         assert config.prior_model
-        learned = earlier_model(config.prior_model).off_topic
-        return learned.label if learned else None
+        return earlier_model(config.prior_model).off_topic_label
 
     def _notices(self, dataset: Dataset) -> Iterator[Notice]:
         def named(classes: set[str]) -> str:

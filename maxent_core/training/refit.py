@@ -6,6 +6,7 @@ import numpy as np
 
 from maxent_core.data.dataset import Dataset
 from maxent_core.model import Model
+from maxent_core.model.off_topic import bar_of, with_bar
 from maxent_core.training.columns import with_columns_of
 from maxent_core.training.driver import train_at
 from maxent_core.training.pinning import with_pins
@@ -58,7 +59,7 @@ def refit(dataset: Dataset, fit: Fit, *, watch: Watch | None = None) -> Model:
         rows, split = np.append(rows, dev), np.append(split, np.full(len(dev), "dev", object))
         config = config.replace(max_passes=fit.report.kept_step, solver=fit.report.solver)
     whole = replace(used.subset(rows), split=split, labelled_off_topic=off_topic)
-    model = train_at(whole, config, judged.temperature, watch)
+    model = with_bar(train_at(whole, config, judged.temperature, watch), bar_of(judged))
     model = replace(
         with_answers_of(model, judged),
         config=judged.config,

@@ -55,7 +55,7 @@ class Solved:
         model = replace(model, origin=given.origin, trained_on=trained_on)
         dev = self.rows.part("dev")
         if self.asked.keep:
-            model = thresholds.with_abstain_threshold(model, dev)
+            model = thresholds.with_abstain_threshold(model, dev, self.prior.bar)
         model, notices = with_pins(model, self.rows, self.asked)
         if self.asked.keep:
             notices.append(thresholds.abstain_notice(model, dev))

@@ -22,7 +22,9 @@ def warm_start(
     is_same_path &= not (config.brings_prior or config.scale == "joint")
     if not (is_same_path and before.sigma2 < config.sigma2 < math.inf):
         return None
-    weights = with_class(earlier.model).weights
+    weights = (
+        with_class(earlier.model) if earlier.model.off_topic_label else earlier.model
+    ).weights
     if earlier.duals is None:
         return weights, None
     # W − M is σ² Xᵀ(Y − A). Moving A towards Y keeps that true, and keeps each row a distribution.

@@ -9,6 +9,7 @@ from maxent_core.evaluation.two_classes import TwoClasses
 from maxent_core.explain.new_rows import with_off_topic
 from maxent_core.explain.performance import Performance
 from maxent_core.model import Model
+from maxent_core.model.off_topic import bar_of
 from maxent_core.plots import evaluation, inspection
 from maxent_core.stats.intervals import Estimate
 from maxent_core.stats.sampling import Sampling
@@ -95,11 +96,19 @@ def _abstaining(session: Session, model: Model, performances: dict[str, Performa
             st.markdown(f":small[Abstain below this confidence]  \n**{threshold:.6g}**")
         else:
             controls.control(session, "abstain_below", "trust")
+
+    def choose(clicked: float) -> None:
+        if bar_of(model) is None:
+            session.change(abstain_below=clicked, keep=0.0)
+        else:  # the curve rests on the bar, which only a share to keep sets
+            kept = float(performances["dev"].answered(clicked).mean())
+            session.change(keep=min(max(round(kept, 2), 0.01), 0.99))
+
     chart(
         inspection.coverage_curve(performances["dev"], threshold, "dev"),
         "coverage",
         "Accuracy against coverage: click to choose a threshold",
-        on_click=lambda chosen: session.change(abstain_below=chosen, keep=0.0),
+        on_click=choose,
     )
     effects = "; ".join(
         f"on {s} {p.describe_abstaining(threshold)}" for s, p in reversed(performances.items())
