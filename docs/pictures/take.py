@@ -1,6 +1,7 @@
 """Take the manual's screenshots again: `python -m docs.pictures.take [SCENE ...]`."""
 
 import io
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -51,25 +52,21 @@ def label(visitor: Visitor) -> None:
     shoot(visitor, "label", "95% interval")
 
 
-def why(visitor: Visitor) -> None:
-    visitor.open()
-    visitor.upload(SAMPLES / "call_routing_partly_labelled.csv")
-    visitor.open("inspect?keywords=call_routing")
-    message = visitor.page.get_by_label("type your own")
-    message.fill("You charged me twice, so I want my money back")
-    message.press("Enter")
-    shoot(visitor, "why", "Prediction: refund_request")
-
-
 def table(visitor: Visitor) -> None:
     visitor.open()
-    visitor.upload(SAMPLES / "tickets.csv")
-    visitor.go("Splines")
+    visitor.upload(SAMPLES / "loans.csv")
+    visitor.open("splines?target_class=bad")
     shoot(visitor, "effects", "beyond noise")
+    visitor.tab("Curves")
+    visitor.text("Draw your prior").click()
+    points = visitor.page.locator(".maxent-handles circle")
+    for _ in range(6):
+        points.nth(3).press("ArrowUp")
+    expect(visitor.text("the log loss is")).to_be_visible()
+    visitor.settle()
+    visitor.text("the log loss is").scroll_into_view_if_needed()
+    shoot(visitor, "drawing", "the log loss is")
     visitor.go("Inspect")
-    visitor.tab("Trust")
-    visitor.type("trust_costs", "5:1")
-    shoot(visitor, "costs", "At the threshold 0.167")
     visitor.tab("Evaluate")
     with tempfile.TemporaryDirectory() as folder:
         visitor.page.goto(visitor.download("download_report", Path(folder)).as_uri())
@@ -128,18 +125,7 @@ def what_if(visitor: Visitor) -> None:
     page.mouse.up()
     message = page.locator(".whatif textarea")
     message.fill("")
-    for word in [
-        "you ",
-        "charged ",
-        "me ",
-        "twice ",
-        "so ",
-        "I ",
-        "want ",
-        "my ",
-        "money ",
-        "back",
-    ]:
+    for word in re.findall(r"\w+ ?", "you charged me twice so I want my money back"):
         message.press_sequentially(word)
         record(2500 if word == "back" else 350)
     (first, *others), durations = zip(*frames, strict=True)
@@ -148,7 +134,7 @@ def what_if(visitor: Visitor) -> None:
     )
 
 
-SCENES = {scene.__name__: scene for scene in (keywords, label, why, table, lecture, what_if)}
+SCENES = {scene.__name__: scene for scene in (keywords, label, table, lecture, what_if)}
 
 if __name__ == "__main__":
     expect.set_options(timeout=60_000)
