@@ -21,7 +21,7 @@ Load = Callable[[str], Dataset]
 Rows = Iterator[list[str]]
 
 
-def fit(dataset: Dataset, **settings: Any) -> Fit:
+def fit(dataset: Dataset, /, **settings: Any) -> Fit:
     return train(dataset, Config.preset("auto", **settings), curves=False)
 
 

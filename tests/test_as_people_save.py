@@ -38,6 +38,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", SAME)
 def test_a_variant_gives_the_clean_files_rows(variant):
     clean, data = read(CLEAN), read(SAME[variant])

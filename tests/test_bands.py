@@ -26,6 +26,7 @@ def share_held(model, data, column, truth):
     return np.mean((low <= centred) & (centred <= high))
 
 
+@pytest.mark.slow
 def test_bands_hold_a_narrow_bump():
     def truth(x):
         return bump((x + 1) / 2)
@@ -34,6 +35,7 @@ def test_bands_hold_a_narrow_bump():
     assert 0.9 <= np.mean([share_held(model_of(d), d, "x", truth) for d in samples]) <= 0.99
 
 
+@pytest.mark.slow
 def test_bands_allow_for_groups_whose_label_is_a_coin():
     found = []
     for seed in range(10):
@@ -68,6 +70,7 @@ def test_bands_hold_under_a_variance_factor(factor):
     )
 
 
+@pytest.mark.slow
 def test_an_updates_bands_hold_and_its_noise_stays_noise():
     found = []
     for seed in range(8):

@@ -75,6 +75,7 @@ def test_a_prediction_file_without_a_needed_column_names_it(model, tmp_path):
     assert 'no column "text"' in refused.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "flags", "cause"),
     [

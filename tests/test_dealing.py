@@ -73,6 +73,7 @@ def test_a_deal_is_held_until_the_browser_has_a_later_one(tabs):
     assert with_the_browser - first.labelling.hand.held
 
 
+@pytest.mark.slow
 def test_two_tabs_label_a_file_to_its_end_and_never_have_the_same_row(tabs):
     decks, answered = [deal(tab) for tab in tabs], []
     for turn in range(400):

@@ -20,6 +20,7 @@ PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md")
 EXAMPLE = re.compile(r"```(bash|python|js)\n(.*?)```", re.S)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     # test_notebook.py runs the library's guide.

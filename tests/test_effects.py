@@ -78,6 +78,7 @@ def test_the_effect_on_probabilities_is_the_mean_prediction(config):
 TRUTHS = {"x": lambda x: 1.2 * np.sin(3 * x), "y": lambda y: 2 * y**2, "z": lambda z: 0 * z}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [400, 3000])
 def test_bands_hold_known_curves_and_noise_is_seldom_called_real(rows):
     held, is_real = {name: [] for name in TRUTHS}, {name: [] for name in TRUTHS}
@@ -95,6 +96,7 @@ def test_bands_hold_known_curves_and_noise_is_seldom_called_real(rows):
     assert np.mean(is_real["z"]) <= 0.1 < 0.9 <= np.mean(is_real["x"])
 
 
+@pytest.mark.slow
 def test_bands_hold_known_curves_of_three_classes():
     held = []
     for seed in range(20):

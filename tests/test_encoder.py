@@ -60,6 +60,7 @@ def few():
     return load_dataset("call_routing", DataOptions(shots=5))
 
 
+@pytest.mark.slow
 def test_vectors_have_length_one_know_meaning_and_ignore_their_neighbours(encoder):
     texts = ["my card was stolen", "a thief took my bank card", "it will rain tomorrow"]
     vectors = encoder.encode(texts, Recipe())
@@ -137,6 +138,7 @@ def test_english_is_told_from_other_languages(text, expected):
     assert has_english_text(load_dataset(rows)) == expected
 
 
+@pytest.mark.slow
 def test_it_helps_with_few_examples_and_each_text_is_encoded_once(quantised, few):
     beside = train(few, CONFIG).report.accuracy
     with mock.patch.object(quantised, "encode", wraps=quantised.encode) as encoding:
@@ -160,6 +162,7 @@ def test_the_model_file_records_it_explanations_show_it_and_export_refuses_it(
     assert (refused.code, "sentence encoder" in refused.err) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("alone", [False, True])
 def test_a_text_in_a_script_that_the_encoder_does_not_know_gets_no_answer(quantised, few, alone):
     config = CONFIG.replace(word_ngrams=None, char_ngrams=None) if alone else CONFIG
@@ -276,6 +279,7 @@ def test_variants_of_one_network_follow_their_files_and_share_no_vectors(encoder
         vector({POOLING: {"pooling_mode": "median"}})
 
 
+@pytest.mark.slow
 def test_a_model_keeps_its_recipe_when_the_files_change(folder, few, tmp_path):
     declare(folder, VARIANT)
     model, texts = train(few, Config(encoder="variant")).model, ["put a human on the line now"]
@@ -285,6 +289,7 @@ def test_a_model_keeps_its_recipe_when_the_files_change(folder, few, tmp_path):
     np.testing.assert_allclose(load_model(tmp_path / "m").predict(texts).probabilities, before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["usual", "variant"])
 def test_a_released_model_predicts_the_same(folder, name):
     declare(folder, VARIANT)

@@ -63,6 +63,7 @@ def test_what_was_downloaded_once_needs_no_connection(hub):
     assert hub.requests == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "path", "message"),
     [
@@ -268,6 +269,7 @@ assert not dict(hf_xet.XetConfig().items())["telemetry.enabled"]
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have other folders")
 def test_training_and_predicting_leave_nothing_in_an_empty_home_and_report_nothing(hub, tmp_path):
     hub.push(FILES)

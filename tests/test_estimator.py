@@ -18,6 +18,7 @@ from maxent_core import MaxEntClassifier, load_model, train
 from maxent_core.config import SETTINGS
 
 
+@pytest.mark.slow
 @parametrize_with_checks([MaxEntClassifier()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

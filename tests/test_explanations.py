@@ -48,6 +48,7 @@ def model_of(name):
     return train(data_of(name), MODELS[name][1]).model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 @given(data=st.data())
 def test_contributions_sum_to_the_score_and_prior_plus_learned_to_the_contribution(name, data):
@@ -83,6 +84,7 @@ def mean_scores(model, rows, weights):
     return [values[span] @ weights[span] for span in model.features.spans.values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "config",
     [
@@ -189,7 +191,9 @@ def test_calibration_error_and_coverage_match_a_hand_worked_case():
     rows = training_only("aaaa", x=range(4))
     chances = np.array([[0.9, 0.1], [0.1, 0.9], [0.55, 0.45], [0.55, 0.45]])
     never, chosen = np.zeros(4, bool), chances.argmax(axis=1)
-    made = Predictions(("a", "b"), chances, never, [[]] * 4, chosen, never, chances.max(axis=1))
+    made = Predictions(
+        ("a", "b"), chances, never, [[]] * 4, chosen, never, chances.max(axis=1), np.ones(4)
+    )
     found = Performance.given(rows, made)
     assert found.calibration_error == pytest.approx((0.4 + 0.45) / 2)
     assert found.coverage().set_index("threshold").loc[0.6].tolist() == [0.5, 0.5]
@@ -213,11 +217,14 @@ def test_the_temperature_is_the_best_on_dev_and_changes_no_decision(calls):
     )
 
 
-def test_confidence_tells_clinc_from_what_is_out_of_scope(public, public_data):
-    model, data = train(public("clinc150"), curves=False).model, public("clinc150")
+@pytest.mark.parametrize(
+    "config", [Config(keep=0.95), Config(calibrate=False)], ids=["keep", "raw"]
+)
+def test_certainty_tells_clinc_from_what_is_out_of_scope(public, public_data, config):
+    model, data = train(public("clinc150"), config, curves=False).model, public("clinc150")
     outside = pd.read_csv(public_data / "clinc150_oos.csv.gz").query("split == 'test'")
     inside, outside = (
-        model.predict(rows).confidence for rows in (data.inputs[data.split == "test"], outside)
+        model.predict(rows).certainty for rows in (data.inputs[data.split == "test"], outside)
     )
     assert (
         metrics.roc_auc_score([1] * len(inside) + [0] * len(outside), [*inside, *outside]) >= 0.95

@@ -162,6 +162,7 @@ def trained(public):
     return model_and_rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(len(SETTINGS)))
 def test_the_files_agree_on_random_models_and_odd_rows(seed, tmp_path):
     model, rows = random_model(seed, True), random_rows(np.random.default_rng(99), 200, True)
@@ -169,6 +170,7 @@ def test_the_files_agree_on_random_models_and_odd_rows(seed, tmp_path):
     assert_files_agree(model, rows, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialect", DIALECTS)
 @pytest.mark.parametrize("seed", range(len(SETTINGS)))
 def test_the_query_agrees_on_random_models_and_odd_rows(seed, dialect):
@@ -176,6 +178,7 @@ def test_the_query_agrees_on_random_models_and_odd_rows(seed, dialect):
     assert_query_agrees(random_model(seed, False), rows, dialect)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["files", *DIALECTS])
 @pytest.mark.parametrize("seed", [0, 1, 3, 4])
 def test_all_agree_on_a_model_that_knows_off_topic_rows(seed, form, tmp_path):
@@ -397,6 +400,7 @@ def test_users_text_stays_text_in_the_files(tmp_path):
     assert_files_agree(model, rows, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["cells", "terms", "my \"t'able"])
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_users_text_stays_text_in_the_query(dialect, table):

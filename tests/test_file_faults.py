@@ -74,6 +74,7 @@ SPELLINGS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("classes", "others"), SPELLINGS)
 def test_every_second_source_is_matched_to_the_known_classes(classes, others):
     first, second = source(texts(*classes), "first.csv"), source(texts(*others, rows=12, start=100))

@@ -78,6 +78,7 @@ def tables(letters):
     return rows.map(lambda drawn: pd.DataFrame(firm + drawn, columns=["text", "size", "label"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", formats.TABLES)
 @settings(max_examples=12)
 @given(frame=tables("ab é机,;|\t\n\"'%{#"))
@@ -90,6 +91,7 @@ def test_random_tables_come_back(name, frame):
     np.testing.assert_array_equal(data.inputs["size"], frame["size"].astype(float))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", formats.CORPORA)
 @settings(max_examples=12)
 @given(frame=tables("ab é机,;:|\"'%#"))
@@ -110,6 +112,7 @@ def test_random_libsvm_comes_back(frame):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", formats.ALL)
 @settings(max_examples=40)
 @given(data=st.data())
@@ -144,6 +147,7 @@ def test_any_json_gives_cells_or_our_own_error(value):
         assert all(cell.encode().decode() == cell for cell in table.cells.to_numpy().flat)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(extras=st.lists(ANY_JSON, min_size=4, max_size=4), about=st.none() | ANY_JSON)
 def test_records_are_read_whatever_else_the_json_holds(extras, about):

@@ -46,6 +46,7 @@ def fitted():
     return MaxEntClassifier().fit(X, Y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_frame_is_the_data_set_that_its_file_is(kind):
     assert (
@@ -66,6 +67,7 @@ def test_frames_take_options_and_may_be_the_test_rows():
             load_dataset(wrong)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_frame_is_fitted_alike_and_matched_by_name(fitted, kind):
     expected, turned = fitted.predict_proba(X), KINDS[kind](X[X.columns[::-1]])

@@ -56,6 +56,7 @@ def test_the_table_on_atis(public_data):
     assert all(words in shown.out for words in ("another split", "95.40*†", "Holm", "Seconds"))
 
 
+@pytest.mark.slow
 def test_marks_go_to_cells_that_are_better_than_flat(calls):
     # Stopped at pass 0, flat guesses and every other setting is the oracle.
     table = maxent("table", "call_routing", "--max-passes", 0, "--seeds", 2, "--json").json
@@ -74,6 +75,7 @@ def test_with_five_examples_per_class_the_scaled_mean_is_far_ahead(public_data, 
     assert "scaled-mean is better than flat" in curve["sentences"][0]
 
 
+@pytest.mark.slow
 def test_a_grid_shares_its_features_and_oracle(calls):
     build = NgramPrior.count
     with (
@@ -84,6 +86,7 @@ def test_a_grid_shares_its_features_and_oracle(calls):
     assert (featuring.call_count, building.call_count) == (1, 1)
 
 
+@pytest.mark.slow
 def test_one_worker_several_and_a_dask_cluster_agree(tmp_path):
     tickets = load_dataset("tickets")
     named = {
@@ -117,6 +120,7 @@ def test_one_worker_several_and_a_dask_cluster_agree(tmp_path):
     assert sending.call_count == 1
 
 
+@pytest.mark.slow
 def test_a_killed_grid_keeps_its_finished_runs_and_resumes():
     arguments = ["table", "call_routing", "--seeds", "4", "--json"]
     grids = GridStore(RunStore())
@@ -141,7 +145,8 @@ def test_a_grid_can_be_cancelled_and_read_half_done(calls):
     with pytest.raises(KeyboardInterrupt):
         run_grid(RunStore(), calls, paper_table.plan(calls, PAPER, "tfidf"), watch=cancel)
     analysis = analyse(GridStore(RunStore()).grid(1))
-    assert (len(analysis.records), analysis.sentences) == (7, [])
+    [key] = analysis.sentences  # to the marks; a verdict must wait for the other cells
+    assert len(analysis.records) == 7 and key.startswith("* marks")
     assert (analysis.tables["Test accuracy, %"] == "…").sum().sum() == 18
 
 
@@ -176,6 +181,7 @@ def test_folds_are_shared_and_cover_the_training_rows_once(calls):
         cross_validation.plan(calls, {"a": PAPER}, 1500, 1)
 
 
+@pytest.mark.slow
 def test_the_knot_study_finds_what_one_weight_lacks():
     rings = load_dataset("rings")
     analysis = analyse(run_grid(RunStore(), rings, knot_study.plan(rings, Config())))
@@ -297,6 +303,7 @@ def test_a_sweep_names_a_winner_only_where_there_is_one(calls, axes, words, best
     assert (analysis.facts["best"] and analysis.facts["best"]["sigma2"]) == best
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sample", "config"),
     [

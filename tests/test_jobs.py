@@ -25,6 +25,7 @@ def test_jobs_wait_in_order_and_know_their_position():
     assert order == [0, 2, 3]
 
 
+@pytest.mark.slow
 def test_a_long_or_a_paused_job_lets_others_take_a_turn():
     def endless(job):
         while not job.is_stopping:
@@ -40,6 +41,7 @@ def test_a_long_or_a_paused_job_lets_others_take_a_turn():
         assert job.wait(60)
 
 
+@pytest.mark.slow
 def test_a_job_that_waits_for_anothers_work_lets_that_one_finish(monkeypatch, tmp_path, calls):
     monkeypatch.setattr(jobs_module, "_TURN_SECONDS", 0)
     space = Workspace(tmp_path, Queue(1))

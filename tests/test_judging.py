@@ -298,6 +298,7 @@ def test_new_labels_may_be_spelt_otherwise_or_unknown_or_blank(fit):
         evaluate(fit.model, rows.drop(columns="truth")).table()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "piped",
     [

@@ -97,10 +97,10 @@ def test_a_label_stays_off_the_same_row_number_of_another_test_file():
 def test_a_chosen_row_never_becomes_a_measuring_row_nor_the_other_way_round():
     frame, truth = calls(200)
     file = upload(frame.assign(customer=np.arange(200) // 2))
-    before = splits(follow(book_for(file, ignore="customer"), truth, 50).dataset)
+    before = splits(follow(book_for(file, ignore="customer", group="none"), truth, 50).dataset)
     assert list(before.values()).count("test") == 10
     regrouped = book_for(file, group="customer")
-    assert (regrouped.pool.split != pool_of(file, ignore="customer").split).any()
+    assert (regrouped.pool.split != pool_of(file, ignore="customer", group="none").split).any()
     assert splits(regrouped.labels().dataset) == before
 
 
@@ -261,6 +261,7 @@ sys.stdin.read()
 """
 
 
+@pytest.mark.slow
 def test_a_killed_process_and_two_threads_beside_it_lose_no_confirmed_label():
     file, store = upload(calls(90)[0]), RunStore()
     books = [book_for(file, name) for name in ("ann", "bob")]

@@ -60,6 +60,7 @@ def tallied(frame):
     return frame.assign(n=1 + np.arange(len(frame)) % 3), {"frequency": "n"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "settings"),
     [
@@ -88,6 +89,7 @@ def test_the_model_and_its_figure_are_those_of_train(kind, settings):
     assert not labels.dataset.part("test").sampling.is_plain
 
 
+@pytest.mark.slow
 def test_rows_that_an_earlier_model_has_seen_do_not_measure():
     frame, truth = with_test_rows(200, 80, labelled=40, noise=0.5)
     earlier = train(load_dataset(frame[120:160].assign(split="train")), WORDS).model
@@ -203,6 +205,7 @@ def test_every_row_is_asked_for_once_and_skipped_ones_only_on_request():
 # The curve
 
 
+@pytest.mark.slow
 def test_random_rows_are_trained_on_by_no_page_and_a_curve_outlives_a_restart():
     frame, truth = calls(300)
     book = book_for(upload(frame))
@@ -225,6 +228,7 @@ def test_random_rows_are_trained_on_by_no_page_and_a_curve_outlives_a_restart():
     assert curve_for(again.labels()) == curve
 
 
+@pytest.mark.slow
 def test_the_interval_holds_the_true_accuracy_at_its_rate_and_chosen_rows_would_not():
     population, answers = calls(1500, seed=999, noise=0.4)
     holds, on_chosen = [], []
@@ -350,6 +354,7 @@ def test_suggest_numbers_rows_as_a_spreadsheet_does(tmp_path):
     assert all(text.lstrip("'") in rows[row - 1] for row, text in sheet["text"].items())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["blank labels", "no label column", "new column", "bare lines"])
 def test_a_sheet_is_filled_in_and_handed_back_and_is_never_overwritten(tmp_path, kind):
     frame, truth = calls(40)
@@ -411,6 +416,7 @@ def test_suggest_works_from_keywords_and_refuses_what_it_cannot_use(tmp_path):
     assert "no text column" in maxent("suggest", path, "--keywords", words).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "flags", "acts"),
     [

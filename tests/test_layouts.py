@@ -267,6 +267,7 @@ def test_conditions_on_one_column_widen_and_on_several_narrow():
         read(content, where="kind")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", [["data"], ["train"], ["tune"], ["compare", "--sweep=knots=3,4"]], ids=lambda c: c[0]
 )

@@ -54,6 +54,7 @@ def laplace_evidence(features, labels, variances):
     return -best.fun - np.linalg.slogdet(hessian)[1] / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize(("count", "strength"), [(900, 1), (200, 8)], ids=["noisy", "clear"])
 def test_the_updates_end_at_the_maximum_of_the_laplace_evidence(
@@ -122,6 +123,7 @@ def test_the_pairs_that_earn_a_surface_get_one_categories_too():
         assert pairs_of(train(data, AUTO.replace(**changes)).model) == []
 
 
+@pytest.mark.slow
 def test_a_sum_of_curves_seldom_gets_a_surface():
     models = (train(simulated(s, lambda c: c.x + c.y**2, 400), AUTO).model for s in range(20))
     assert sum(bool(pairs_of(model)) for model in models) <= 4
@@ -133,6 +135,7 @@ def test_discoveries_are_benjamini_and_hochbergs():
     np.testing.assert_array_equal(discoveries(p_values, 0.1), expected)
 
 
+@pytest.mark.slow
 def test_a_comparison_of_treatments_finds_no_pairs():
     data = simulated(0, lambda c: c.x, 50)
     plans = [knot_study.plan(data, AUTO), sweep.plan(AUTO, {"continuous": "moment,spline"})]
@@ -185,6 +188,7 @@ def test_the_reported_figures_are_the_saved_models(tmp_path, solver):
     assert (fit.report.stop, pairs_of(model)) == ("converged", ["hour*plan"])
 
 
+@pytest.mark.slow
 def test_auto_is_the_default_unless_a_sigma2_is_given(calls):
     def preset(*flags):
         return maxent("train", "moons", *flags, "--json").json["config"]["preset"]

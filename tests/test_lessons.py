@@ -85,6 +85,7 @@ def test_the_markers_of_the_scale_lie_on_the_curve_that_the_sentence_is_about():
     assert f"is {own.y[0]:.2f} at k = 2, and is best at k = {best.x[0]:.1f}" in found.describe()
 
 
+@pytest.mark.slow
 def test_the_figure_of_noise_and_its_sentence_have_one_sign():
     rival = "σ² = 0.1"
     own = splits.differences()[rival][0]
@@ -93,6 +94,7 @@ def test_the_figure_of_noise_and_its_sentence_have_one_sign():
     assert f"interval {100 * own.low:.2f} to {100 * own.high:.2f}" in splits.describe(rival, 0)
 
 
+@pytest.mark.slow
 def test_a_sound_prior_helps_most_with_few_examples_and_a_bad_one_hurts():
     opening, sound, bad, _ = priors.PRIORS
     gains = [priors.gain(opening, shots) for shots in priors.SHOTS]
@@ -116,6 +118,7 @@ def test_a_small_lead_changes_sides_with_the_split_and_a_real_one_does_not():
     assert all(d.value < 0 and d.p_value < 0.05 for d in far)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", list(LESSONS)[:-1])
 def test_each_lesson_opens_its_settings_in_the_full_tool(dashboard, title):
     board = dashboard("learn", tab=title)

@@ -49,6 +49,7 @@ def check_parameters(documented):
         assert bool(parsed(documented)["Returns"]) == returns, documented
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXPORTS)
 def test_it_is_documented_and_its_example_holds(name, tmp_path, monkeypatch):
     documented, doc = EXPORTS[name], parsed(EXPORTS[name])
@@ -153,6 +154,7 @@ class Card(HTMLParser):
         self.text += data
 
 
+@pytest.mark.slow
 def test_results_are_short_and_keep_users_text_as_text(results):
     for name, result in results.items():
         assert re.fullmatch(rf"<{name}: .{{5,200}}>", repr(result))

@@ -7,6 +7,7 @@ from tests.helpers import maxent
 from tests.oversized import OVERSIZED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_past_a_limit_the_refusal_names_it(tmp_path, name):
     limit, write = OVERSIZED[name]

@@ -51,6 +51,7 @@ def scaled(x):
 """
 
 
+@pytest.mark.slow
 def test_a_change_in_an_inlined_file_compiles_again_and_nothing_else_does(tmp_path, monkeypatch):
     def answer_and_cache_hits(factor):
         inlined = f"import numba\nfactor = numba.njit(lambda: {factor})"
@@ -72,6 +73,7 @@ def test_make_finds_the_programs_where_venv_puts_them(tmp_path, system, programs
         return subprocess.check_output(make, cwd=tmp_path, text=True)
 
     (tmp_path / "pyproject.toml").touch()
+    (tmp_path / "package-lock.json").touch()
     assert set(re.findall(r"\.venv/(\w+)/", planned())) == {programs}
     assert "-m venv" in planned()
     (tmp_path / ".venv").mkdir()
@@ -87,6 +89,7 @@ def cluster():
         yield running
 
 
+@pytest.mark.slow
 def test_a_scheduler_without_the_package_is_named(cluster, calls, monkeypatch):
     monkeypatch.setitem(sys.modules, executors.__name__, None)
     with pytest.raises(InputError, match=r"can't be imported on the scheduler \("):

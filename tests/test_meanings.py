@@ -99,6 +99,7 @@ def test_a_word_that_no_row_has_is_answered_and_exported_without_the_encoder(
     assert set(marked) == set(UNSEEN)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -145,6 +146,7 @@ def test_an_update_goes_on_with_meanings_and_keeps_the_earlier_ones(meant):
     assert {text.word_terms[n] for n in text.meaning_only} == {"reimburse", "dwelling"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "code"),
     [(["refund", "payment"], "meanings-unused"), (["возврат", "платёж"], "meanings-unread")],

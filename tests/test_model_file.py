@@ -108,6 +108,7 @@ def test_a_pickle_inside_is_refused_and_never_executed(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_damage_is_refused_or_harmless(tmp_path_factory, data):
     content = bytearray((FIXTURES / "model_v1.maxent").read_bytes())

@@ -50,6 +50,7 @@ def test_the_probability_never_falls_for_any_row(config):
         assert np.diff(along(model, row, "z", values)).max() <= ROUNDING
 
 
+@pytest.mark.slow
 def test_it_holds_beside_text_and_in_the_exported_predictor():
     data = load_dataset("tickets")
     row, hours = data.inputs.iloc[0].to_dict(), np.linspace(0, 24, 400)
@@ -93,6 +94,7 @@ def test_the_estimators_last_class_rises():
     assert np.ptp(chances) > 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [

@@ -47,6 +47,7 @@ def test_offline_the_message_says_which_file_to_put_where(mirror, tmp_path, publ
     assert "CC0" in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(SAMPLES) - {"quadrants"}))
 def test_every_sample_trains_better_than_guessing(name):
     counts = maxent("data", name, "--json").json["classes"].values()

@@ -3,6 +3,7 @@
 import os
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from tests.conftest import ROOT
@@ -12,6 +13,7 @@ GUIDE = ROOT / "docs" / "python.md"
 FIGURE = "application/vnd.plotly.v1+json"
 
 
+@pytest.mark.slow
 def test_each_example_of_the_guide_shows_one_readable_result(tmp_path):
     sources = [code for _, code in EXAMPLE.findall(GUIDE.read_text("utf-8"))]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))

@@ -21,6 +21,7 @@ def column(cells, separator=",", **options):
     return read(table.to_csv(index=False, sep=separator), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "layout",
     [
@@ -118,6 +119,7 @@ def test_a_few_stray_words_stay_an_error(rows, strays):
         column([*(f"{n}.5" for n in range(rows)), *strays])
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     st.text("0123456789.,-+e ", min_size=1, max_size=7).map(str.strip),

@@ -101,6 +101,7 @@ def test_rows_without_a_known_word_cannot_bring_the_threshold_to_zero():
     assert 0.29 < highest_threshold(np.array([0, 0, 0.3, 0.8, 0.9]), np.ones(5), 0.95) <= 0.3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_more", [False, True])
 def test_an_update_goes_on_rejecting_them(rows, data, fit, tmp_path, has_more):
     save_model(fit.model, tmp_path / "m")
@@ -133,6 +134,7 @@ def test_they_are_learned_beside_any_prior(data, settings):
     assert "Other" not in {note.label for note in fit.report.keywords}
 
 
+@pytest.mark.slow
 def test_a_table_of_two_classes_keeps_its_costs_and_its_monotone_curves():
     moons, rng = load_dataset("moons"), np.random.default_rng(0)
     far = pd.DataFrame(rng.normal(6, 0.5, (80, 2)), columns=moons.inputs.columns)

@@ -80,6 +80,7 @@ def flags(values):
 SEEDS = range(3 * (1 + len(PRIORS)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_front_end_gives_the_same_figures(seed, tmp_path):
     options, settings, refits = case(seed, tmp_path, is_noise=False)
@@ -133,6 +134,7 @@ def test_every_front_end_gives_the_same_figures(seed, tmp_path):
         assert estimator.predict_proba(rows.inputs) == pytest.approx(made.probabilities, abs=0.02)
 
 
+@pytest.mark.slow
 def test_with_labels_that_are_noise_no_figure_beats_chance(tmp_path):
     beats, areas = [], []
     for seed in SEEDS:

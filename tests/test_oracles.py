@@ -42,6 +42,7 @@ def terms(text):
     return Counter([*text.split(), *pairwise(text.split())])
 
 
+@pytest.mark.slow
 @given(st.integers(0, 1000), st.sampled_from(["classes", "examples"]))
 def test_tfidf_oracle_ranks_as_the_cosine(seed, idf_over):
     texts, labels = random_corpus(seed)

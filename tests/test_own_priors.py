@@ -121,6 +121,7 @@ def test_texts_without_labels_and_keywords_make_a_model_that_repeats(tmp_path):
         assert shares.prior.any() and not shares.learned.any()
 
 
+@pytest.mark.slow
 def test_keywords_gain_with_few_rows_and_shuffled_ones_get_no_strength(few):
     report = train(few, auto(keywords="call_routing")).report
     [flat] = report.against.values()
@@ -187,6 +188,7 @@ def test_the_estimator_takes_keywords_and_rows_without_labels():
 # An earlier model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
@@ -266,6 +268,7 @@ def test_a_stored_run_is_a_prior_and_a_model_for_other_columns_is_refused():
 # Any weights
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["reviews", "moons"])
 def test_exported_weights_come_back_as_the_prior_mean(name, tmp_path):
     dataset = load_dataset(name)
@@ -299,6 +302,7 @@ def test_self_training_gains_and_goes_with_keywords(few):
     assert alone.against["flat"].accuracy_before + 0.03 < alone.accuracy < both.accuracy
 
 
+@pytest.mark.slow
 def test_self_training_declines_a_pool_of_another_kind(calls, few):
     one_class = calls.inputs["text"][calls.labels == "tv_problem"]
     reviews = load_dataset("reviews").inputs["text"].str[::-1]
@@ -319,6 +323,7 @@ def test_held_out_rows_never_enter_the_pool():
     assert pool == ["kept", "also kept", "from a file"]
 
 
+@pytest.mark.slow
 def test_unlabelled_rows_change_a_key_only_where_they_play_a_part(few, tmp_path):
     other, config = replace(few, unlabelled=few.unlabelled[::2]), Config(self_train=True)
     assert other.fingerprint == few.fingerprint

@@ -13,6 +13,7 @@ CORPUS = "text,label,note\n" + "".join(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -48,6 +49,7 @@ def test_a_public_set_is_shown_with_its_credit(dashboard, mirror, public_data):
     assert "4,478 train" in board.words
 
 
+@pytest.mark.slow
 def test_data_and_runs_survive_a_restart(dashboard):
     board = dashboard().go("data").upload("mine.csv", CORPUS).go("train")
     accuracy = board.metric("Test accuracy")
@@ -86,6 +88,7 @@ def test_two_roles_changed_before_the_page_has_run_are_both_kept(dashboard):
     assert len(board.session.dataset.columns("ignored")) == 2
 
 
+@pytest.mark.slow
 def test_a_test_file_is_shown_exactly_while_it_is_in_use(dashboard):
     board = dashboard("data").upload("mine.csv", CORPUS)
     board.upload("held.csv", "text,label,note\nword1,a,n1\n", "upload_test").go("train")
@@ -107,6 +110,7 @@ def test_a_bad_upload_can_be_discarded_to_reach_the_earlier_roles(dashboard):
     assert board.widget("role_2").value == "ignored"
 
 
+@pytest.mark.slow
 def test_a_lesson_leaves_a_way_back_to_the_upload_and_its_knots(dashboard):
     board = dashboard("data").upload("mine.csv", table("").content).set("data_seed", 3)
     board.session.change(column="x=0,1,2", sigma2=3)
@@ -125,6 +129,7 @@ def test_with_many_columns_the_picker_stays_on_its_column(dashboard):
     assert board.session.dataset.columns("ignored") == [column]
 
 
+@pytest.mark.slow
 def test_every_reading_option_has_a_control_beside_the_raw_rows(dashboard):
     board = dashboard("data").upload("mine.csv", "A title\n" + CORPUS)
     assert board.app.dataframe[0].value["line"].iloc[0] == "A title"
@@ -171,6 +176,7 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+@pytest.mark.slow
 def test_the_chosen_sheet_is_not_demanded_of_the_test_workbook(dashboard):
     rows = pd.read_csv(io.StringIO(CORPUS))
     board = dashboard("data").upload("mine.xlsx", workbook(large=rows, small=rows[:30]))
@@ -184,6 +190,7 @@ UNLABELLED = "town,plan,age\n" + "".join(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rows",
     [UNLABELLED, "x,y\n" + "".join(f"{n}.5,{n % 7}.25\n" for n in range(30))],
@@ -203,6 +210,7 @@ def test_giving_the_label_column_another_role_keeps_the_role_boxes(dashboard):
     assert board.set("role_2", "label").session.intake.pending is None
 
 
+@pytest.mark.slow
 def test_a_links_knots_survive_an_upload_and_go_when_their_box_is_emptied(dashboard):
     board = dashboard("data", column="x=-1,0,1").upload("mine.csv", table("mine.csv").content)
     assert board.app.query_params["column"] == "x=-1,0,1"

@@ -25,6 +25,7 @@ def test_the_two_latest_runs_are_compared(dashboard):
     assert (rows["#1 says"] == rows["label"]).tolist() == (rows["right"] == "#1").tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tab", "kind", "words"),
     [
@@ -69,6 +70,7 @@ def test_runs_can_be_renamed_reopened_and_deleted(dashboard):
     assert [run.id for run in board.space.store.runs()] == [1]
 
 
+@pytest.mark.slow
 def test_knots_can_be_typed_and_removed(dashboard):
     board = dashboard("splines", tab="Curves").press("use_known_curves")
     assert "The curve turns" in board.words
@@ -82,12 +84,14 @@ def test_knots_can_be_typed_and_removed(dashboard):
     assert board.set("own_knots", 4).app.query_params["column"] == "hump=4"
 
 
+@pytest.mark.slow
 def test_typed_knots_stay_in_sight_under_a_moment(dashboard):
     board = dashboard("splines", tab="Curves").press("use_known_curves")
     board.set("set_continuous", "moment").set("typed_knots", "0, 12.3456789, 40")
     assert board.widget("typed_knots").value == "0, 12.3456789, 40"
 
 
+@pytest.mark.slow
 def test_the_knots_of_a_date_column_are_dates(dashboard):
     days = pd.date_range("2024-01-01", periods=90, freq="D")
     rows = "".join(f"{day:%d/%m/%Y},{'ab'[n // 30 % 2]}\n" for n, day in enumerate(days))
@@ -104,6 +108,7 @@ def test_the_knots_of_a_date_column_are_dates(dashboard):
     assert dashboard("inspect_model").app.main.text_input[0].value.startswith("2024-0")
 
 
+@pytest.mark.slow
 def test_the_overview_leads_to_each_term_and_sigma2_leaves_the_variances_learned(dashboard):
     board = dashboard("splines").press("use_moons")
     assert "beyond noise, led by" in board.words
@@ -139,6 +144,7 @@ def test_a_released_address_leads_to_its_job(dashboard, page, tab, leads_to, wor
     assert (board.app.subheader[0].value, words in board.words) == (leads_to, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tab", "kind", "control", "value"),
     [("Sweep", "sweep", "values_sigma2", "2, inf"), ("Cross-validation", "folds", "repeats", 1)],
@@ -167,6 +173,7 @@ def test_decision_regions_open_on_the_columns_that_matter(dashboard):
     assert board.set("across", "a").set("set_continuous", "moment").widget("across").value == "a"
 
 
+@pytest.mark.slow
 def test_the_knot_study_runs_in_one_click(dashboard):
     board = dashboard("compare", tab="How many knots?", data="rings").press("run_knots")
     assert "spline is better than moment" in board.words
@@ -208,6 +215,7 @@ def test_a_sweep_of_one_variance_says_that_it_replaces_the_learned_ones(dashboar
     assert "no effect" not in words
 
 
+@pytest.mark.slow
 def test_the_chosen_grid_is_deleted_and_only_after_asking(dashboard):
     two_sweeps(dashboard)
     board = dashboard("compare", tab="Stored runs").set("kept_grids", [1]).press("delete")
@@ -224,6 +232,7 @@ def test_choices_with_one_title_stay_apart():
     assert len({choice["format_func"](own) for own in choice["options"]}) == 4
 
 
+@pytest.mark.slow
 def test_every_stored_run_can_be_found(dashboard, calls):
     store, report = RunStore(), train(calls, curves=False).report
     for seed in range(205):
@@ -241,6 +250,7 @@ def test_a_list_that_is_cut_says_so(dashboard, monkeypatch):
     assert board.widget("download_disagreements").label == f"All {rows} as CSV"
 
 
+@pytest.mark.slow
 def test_an_import_counts_what_it_added(dashboard):
     board = dashboard().set("set_sigma2", "3")
     export = export_runs(board.space.store)

@@ -12,6 +12,7 @@ def test_typing_a_sentence_changes_the_prediction(dashboard):
     assert "The model abstains" in board.set(box, "qwzx vbnk").words
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", ["call_routing", "tickets", "wine"])
 def test_every_tab_opens_for_text_tables_and_both(dashboard, sample):
     dashboard("data").set("named_set", sample)
@@ -65,6 +66,7 @@ def test_unlabelled_rows_are_predicted_or_their_missing_column_is_named(dashboar
     )
 
 
+@pytest.mark.slow
 def test_the_best_settings_are_found_and_adopted_in_two_clicks(dashboard):
     dashboard("data").set("named_set", "quadrants")
     dashboard(preset="accurate").press("tune")

@@ -45,6 +45,7 @@ def unlabelled(dashboard, content=FILES["a plain list"]):
     return dashboard("data").upload("rows.csv", content).press("label_them").go("label")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", FILES.values(), ids=FILES)
 def test_a_file_without_labels_leads_to_the_desk_and_its_labels_to_a_model(dashboard, content):
     board = unlabelled(dashboard, content)
@@ -66,6 +67,7 @@ def test_a_file_without_labels_leads_to_the_desk_and_its_labels_to_a_model(dashb
     assert len(board.space.store.runs(board.session.dataset.fingerprint, 1)) == 1
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_sent_again_counts_once_and_can_be_undone_after_a_restart(dashboard):
     board = unlabelled(dashboard)
     cards = desk(board)["cards"][:3]
@@ -136,6 +138,7 @@ def test_an_added_class_is_in_the_keyword_table_and_takes_only_the_keywords_type
     assert table() == ("picture", "remote")
 
 
+@pytest.mark.slow
 def test_a_suspect_leaves_the_queue_once_it_is_kept(dashboard):
     dashboard("data").set("named_set", "reviews")
     board = dashboard("label", tab="Suspect labels").unfold("suspects")
@@ -148,6 +151,7 @@ def test_a_suspect_leaves_the_queue_once_it_is_kept(dashboard):
     assert desk(board.run())["cards"][0] == second
 
 
+@pytest.mark.slow
 def test_an_error_is_relabelled_on_inspect_and_earlier_runs_say_so(dashboard):
     dashboard("data").set("named_set", "reviews")
     before = dashboard().session.dataset

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from maxent_core import Config, train
 from maxent_core.config.choosing import without_prior
 from maxent_core.priors.earlier import model_as_file
@@ -9,6 +11,7 @@ from tests.dashboard import restart
 KEYWORDS = "label,keywords\ntv_problem,picture\nfraud,scam\n"
 
 
+@pytest.mark.slow
 def test_keywords_are_uploaded_checked_put_away_and_outlive_a_restart(dashboard):
     tab = dashboard("train", keywords="names", max_passes="2")
     assert tab.widget("set_prior_mean").value == "keywords"
@@ -23,6 +26,7 @@ def test_keywords_are_uploaded_checked_put_away_and_outlive_a_restart(dashboard)
     assert dashboard("train").session.config().keywords.read() == KEYWORDS.encode()
 
 
+@pytest.mark.slow
 def test_a_stored_run_becomes_the_earlier_model(dashboard):
     tab = dashboard("train", max_passes="2").set("set_prior_mean", "model")
     assert "Give the file above" in tab.words and not tab.errors

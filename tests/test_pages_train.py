@@ -15,6 +15,7 @@ def test_it_opens_on_a_trained_sample(dashboard, calls):
     assert dashboard().metric("Test accuracy") == f"{train(calls).report.accuracy:.2%}"
 
 
+@pytest.mark.slow
 def test_the_papers_buttons_set_the_controls_and_the_address(dashboard):
     board = (
         dashboard().set("preset", "paper").set("set_start", "ngram").set("paper_setting", "mean")
@@ -133,6 +134,7 @@ def test_a_table_without_text_gets_one_message_and_no_editor_for_keywords(dashbo
     assert "add_keyword" not in board.buttons
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("address", "stops"),
     [
@@ -164,6 +166,7 @@ def baseline_of(board):
     return board.screen["baseline"] and board.screen["baseline"]["name"]
 
 
+@pytest.mark.slow
 def test_the_baseline_is_the_run_before_unless_pinned_and_goes_with_its_data(dashboard):
     board = dashboard(data="moons", sigma2="1")
     assert baseline_of(board) is None
@@ -187,6 +190,7 @@ def test_a_link_hides_controls_and_keeps_their_settings(dashboard):
     assert board.session.config() == Config(sigma2=1, knots=5)
 
 
+@pytest.mark.slow
 def test_without_following_a_stored_run_does_not_take_the_place_of_the_one_on_show(dashboard):
     board = dashboard(data="moons", sigma2="1").let_go("sigma2", "3").let_go("sigma2", "1")
     board.set("follows_settings", False)
@@ -195,6 +199,7 @@ def test_without_following_a_stored_run_does_not_take_the_place_of_the_one_on_sh
     assert board.let_go("sigma2", "10").screen["run"]["name"] == "accurate, σ² 10"
 
 
+@pytest.mark.slow
 def test_a_preset_resets_the_oracle_behind_the_papers_buttons(dashboard):
     board = dashboard(data="reviews", preset="paper").set("set_start", "ngram")
     board.set("preset", "accurate").set("preset", "paper").set("paper_setting", "mean")

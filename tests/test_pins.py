@@ -69,6 +69,7 @@ def test_the_change_is_the_least_that_a_general_optimiser_finds():
     assert 0 < least(0.999) <= np.square(x.T @ pushes).sum() <= least(1.051)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

@@ -109,6 +109,7 @@ def texts(tmp_path_factory):
     return Predictors(train(data, curves=False).model, tmp_path_factory.mktemp("texts"))
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.lists(st.tuples(*(st.sampled_from(CELLS[c]) for c in COLUMNS)), min_size=1, max_size=6),

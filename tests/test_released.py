@@ -34,6 +34,7 @@ def use_store(fixture):
     shutil.copy(fixture, paths.run_store())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     sorted(FIXTURES.glob("*/manual/*.txt")),
@@ -79,6 +80,7 @@ def fields(value, prefix=""):
     return set()
 
 
+@pytest.mark.slow
 @each_release
 def test_every_json_field_is_still_there(release, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -118,6 +120,7 @@ def test_a_run_from_before_a_setting_existed_is_found_again():
     assert store.add_run(dataset, maxent_core.train(dataset, run.config).report).id == run.id
 
 
+@pytest.mark.slow
 def test_runs_of_the_second_release_open_whole():
     use_store(V2 / "runs.sqlite")
     store = RunStore()

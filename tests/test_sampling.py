@@ -40,6 +40,7 @@ def covers(estimates, truth):
     return np.mean([own.low <= truth <= own.high for own in estimates if own])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_intervals_hold_the_truth_in_about_95_of_100_samples(design):
     shares, means, areas = [], [], []
@@ -52,6 +53,7 @@ def test_intervals_hold_the_truth_in_about_95_of_100_samples(design):
     assert rates == pytest.approx([0.95] * 3, abs=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_equal_models_differ_in_about_5_of_100_samples(design):
     found = [

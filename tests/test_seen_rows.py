@@ -57,6 +57,7 @@ def memorised():
     return config, old, pd.concat([old.assign(text=old["text"].str.upper()), random_texts(240, 2)])
 
 
+@pytest.mark.slow
 def test_only_new_rows_judge_an_update(memorised):
     config, old, both = memorised
     data = load_dataset(both.reset_index(drop=True))
@@ -87,6 +88,7 @@ def test_an_earlier_model_vouches_for_no_label(memorised):
     assert len(suspect_rows(load_dataset(old), config)) > 0.3 * 0.7 * len(old)
 
 
+@pytest.mark.slow
 def test_the_commands_judge_by_new_rows_down_a_line_of_updates(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for month, seed in (("jan", 1), ("feb", 2)):

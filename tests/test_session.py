@@ -215,6 +215,7 @@ def test_a_sigma2_changes_no_other_setting(server, preset):
     assert session.config() == Config.preset(preset).replace(sigma2=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "meanwhile",
     [

@@ -215,12 +215,14 @@ def meet_the_refusals_of_a_shared_server(folder):
         Config(keywords=folder / "large.csv")
 
 
+@pytest.mark.slow
 def test_visitors_get_tighter_limits_and_cannot_name_an_encoder_or_a_file(tmp_path):
     # The restrictions last as long as the process, so they get one of their own.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         process.submit(meet_the_refusals_of_a_shared_server, tmp_path).result()
 
 
+@pytest.mark.slow
 def test_twenty_visitors_at_once_lose_no_run_and_see_only_their_own(tmp_path):
     with serve(tmp_path, "--shared") as server:
         hold_class(server.address, 20)

@@ -94,6 +94,7 @@ def test_the_interval_covers_a_true_difference():
     assert np.mean([not d.low <= 0.02 <= d.high for d in found]) <= AT_MOST
 
 
+@pytest.mark.slow
 def test_equal_models_seldom_get_a_winner_on_one_split_or_among_many():
     rng = np.random.default_rng(0)
     single, among_many = [], []

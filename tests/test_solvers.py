@@ -47,6 +47,7 @@ def scipy_optimum(problem):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SOLVERS)
 @pytest.mark.parametrize(("classes", "with_mean"), [(2, True), (3, False), (11, True)])
 def test_every_solver_reaches_the_same_optimum(name, classes, with_mean):

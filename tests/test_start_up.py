@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.helpers import maxent
 
 NEEDED_BY_FEW = {
@@ -22,6 +24,7 @@ def imported_by(*arguments):
     return set(ran.stdout.splitlines()[-1].split())
 
 
+@pytest.mark.slow
 def test_training_on_texts_imports_little():
     modules = imported_by("train", "call_routing", "--no-store")
     assert modules >= FOR_TRAINING

@@ -99,6 +99,7 @@ def scribbled(path):
     path.write_bytes(content[:8192] + b"x" * 20_000 + content[28_192:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
@@ -186,6 +187,7 @@ for n in range(40):
 """
 
 
+@pytest.mark.slow
 def test_two_processes_can_write_to_one_new_store():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, n], **pipes) for n in ("0", "40")]

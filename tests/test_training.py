@@ -70,6 +70,7 @@ def test_test_rows_have_no_say(calls):
     np.testing.assert_array_equal(train(calls, config).model.weights, blind.model.weights)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["auto", "lbfgs", "cg"])
 def test_a_default_fit_ends_within_a_thousandth_of_the_optimum(calls, solver):
     optimum = train(calls, Config(solver="lbfgs", tol=1e-8), curves=False).report.objective
@@ -209,7 +210,8 @@ def test_keeping_pass_0_gets_a_notice(calls):
 def test_each_setting_that_changes_the_features_says_so():
     data = load_dataset("tickets").subset(np.arange(60))
     data.inputs.iloc[0, data.inputs.columns.get_indexer(["text", "plan"])] = "Upper"
-    data.inputs.iloc[1, data.inputs.columns.get_loc("text")] = "call 0171 5550199 or 0171 5550123"
+    phoned = data.rows("train")[-1], data.inputs.columns.get_loc("text")
+    data.inputs.iloc[phoned] = "call 0171 5550199 or 0171 5550123"
     others = {
         "codes": str(data.inputs["hour"].max()),
         "word_ngrams": "1",
@@ -226,7 +228,10 @@ def test_each_setting_that_changes_the_features_says_so():
     for name in SETTINGS.keys() - {
         "encoder",
         "encoder_share",
+        "encoder_use",
         "encoder_weights",
+        "leave_out",  # which acts on the rows, before any feature is made
+        "pinned",
         *OWN_PRIOR_SETTINGS,
     }:
         default, choices = getattr(Config, name), SETTINGS[name].choices
@@ -247,6 +252,7 @@ def test_each_setting_that_changes_the_features_says_so():
         assert np.array_equal(design, plain) != bool(SETTINGS[name].affects), name
 
 
+@pytest.mark.slow
 def test_no_own_prior_gets_the_features_that_were_cached_for_another(tmp_path):
     data, base = load_dataset("reviews"), Config(char_ngrams=None)
     first = data.labels[0]

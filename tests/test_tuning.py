@@ -12,6 +12,7 @@ from maxent_core.training import FeatureCache
 from tests.helpers import ACCURATE, maxent, scored
 
 
+@pytest.mark.slow
 def test_it_finds_the_interaction_that_no_sum_of_curves_can_learn():
     result = maxent("tune", "quadrants", "--preset=accurate", "--json").json
     assert result["config"]["interaction"] == ["all"]
@@ -24,6 +25,7 @@ def test_it_finds_the_interaction_that_no_sum_of_curves_can_learn():
     assert any("What mattered: interaction" in sentence for sentence in result["sentences"])
 
 
+@pytest.mark.slow
 def test_a_search_from_auto_keeps_its_surface_and_leaves_sigma2_alone():
     result = maxent("tune", "quadrants", "--json").json
     assert (result["config"]["interaction"], result["accuracy"] > 0.85) == (["auto"], True)
@@ -41,6 +43,7 @@ def test_an_interactions_surface_has_the_sign_of_the_truth():
         train(data, ACCURATE.replace(interaction=["x*z"]))
 
 
+@pytest.mark.slow
 def test_the_test_rows_have_no_say():
     data = load_dataset("moons")
     scrambled = np.where(data.split == "test", "other", data.labels).astype(object)
@@ -50,6 +53,7 @@ def test_the_test_rows_have_no_say():
     ]
 
 
+@pytest.mark.slow
 def test_a_gain_within_noise_is_not_kept():
     trials = tune(load_dataset("known_curves")).trials[1:]
     noisy = [trial for trial in trials if 0 < trial.gain <= trial.error]
@@ -57,6 +61,7 @@ def test_a_gain_within_noise_is_not_kept():
     assert not any(trial.is_kept for trial in noisy)
 
 
+@pytest.mark.slow
 def test_a_close_call_is_settled_on_further_rows(monkeypatch):
     monkeypatch.setattr(judging, "_FIRST_ROWS", 300)
     data = load_dataset("known_curves")
@@ -91,6 +96,7 @@ def test_a_stopped_search_ends_with_the_best_so_far():
     assert "knots" in tuning.skipped
 
 
+@pytest.mark.slow
 def test_given_flags_stay_fixed_and_auto_tunes_sigma2_alone(calls):
     result = maxent("tune", "rings", "--knots", 2, "--metric", "log_loss", "--json").json
     assert result["config"]["knots"] == 2

@@ -30,6 +30,7 @@ def loss(model, first):
     return evaluate(model, month(3000, 99, first, "test")).scored.log_loss
 
 
+@pytest.mark.slow
 def test_after_many_updates_a_reversed_effect_is_still_learned():
     model = start = updated(None, month(400, 0))
     for seed in range(1, 9):
@@ -40,12 +41,14 @@ def test_after_many_updates_a_reversed_effect_is_still_learned():
         assert loss(updated(model, changed), -2) < loss(updated(None, changed), -2) + 0.02
 
 
+@pytest.mark.slow
 def test_a_few_new_rows_do_not_undo_a_good_model():
     model = updated(None, month(4000, 0))
     losses = [loss(updated(model, month(20, seed)), 2) for seed in (1, 2, 3)]
     assert np.mean(losses) < loss(model, 2) + 0.015
 
 
+@pytest.mark.slow
 def test_updates_of_text_do_not_freeze():
     def texts(seed, words):
         rng = np.random.default_rng(seed)
@@ -78,6 +81,7 @@ def test_the_rules_carry_over_from_update_to_update(ruled):
     assert Config().replace(prior_model=model_as_file(ruled)).costs == "4:1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "changed"),
     [
@@ -102,6 +106,7 @@ def test_a_rule_can_be_overruled_and_the_run_repeats_so(
         words = shlex.split(command(model.origin, model.config))[1:]
 
 
+@pytest.mark.slow
 def test_a_share_to_keep_carries_over_with_or_without_dev_rows(calls):
     rows = calls.rows("train")
     first = calls.subset(np.setdiff1d(np.arange(len(calls)), rows[::2]))

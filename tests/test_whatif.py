@@ -29,6 +29,7 @@ def numbers_in(picture):
     return np.ravel(picture["trained"] + picture["prior"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "config", "setting", "stop"),
     [

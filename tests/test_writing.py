@@ -37,6 +37,7 @@ def stored_runs(own_folders):
     shutil.copy(V1 / "runs.sqlite", paths.run_store())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_command_replaces_only_its_own_kind_of_file(name, tmp_path):
     command, out = WRITERS[name][0], tmp_path / WRITERS[name][1]

@@ -136,7 +136,7 @@ def mark_evidence(numbers: pd.DataFrame | Mapping[str, pd.Series]) -> Evidence:
     """It is slow on a wide table, so those that need it can be given it as `known`."""
     found = {}
     for name, looks in by_column(numbers.items(), _looks):
-        is_two_way, kinds, *uses = looks[:, 0] == 1, *looks.T[1:].copy()
+        is_two_way, (kinds, *uses) = looks[:, 0] == 1, looks.T[1:].copy()
         found[name] = own = _Evidence(set(), set(), kinds.max(initial=0) == 1)
         for sign, use in zip(_SIGNS, uses, strict=True):
             if not use.any():

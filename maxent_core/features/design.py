@@ -82,8 +82,8 @@ class Design:
             return np.stack([first, -first]).T
         if not self.sparse_width:
             # Stored class by class, which makes NumPy's softmax over a few classes much faster.
-            first, *others = self._strips(weights.shape[1:])
-            by_class = weights[first].T @ self.dense[:, first].T
+            strip, *others = self._strips(weights.shape[1:])
+            by_class = weights[strip].T @ self.dense[:, strip].T
             for strip in others:
                 by_class += weights[strip].T @ self.dense[:, strip].T
             return by_class.T

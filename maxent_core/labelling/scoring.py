@@ -32,6 +32,8 @@ class ScoredSample:
         found: list[Floats] = [np.zeros((0, len(model.classes)))]
         for batch, inputs in enumerate(batches(pool.inputs.iloc[self._places], _BATCH_ROWS)):
             kept, text = self._ngrams.setdefault(batch, LruCache(1)), model.features.text
-            terms = text and {text: text.transform_again(inputs, kept)}
-            found.append(model.probabilities(model.features.transform(inputs, terms)))
+            design = model.features.transform(
+                inputs, {text: text.transform_again(inputs, kept)} if text else None
+            )
+            found.append(model.probabilities(design))
         return self._places, np.vstack(found)

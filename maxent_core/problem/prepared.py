@@ -94,7 +94,7 @@ class Prepared:
         limits.WEIGHTS.check(width * classes, f"{width:,} features × {classes:,} classes")
         self.designs: dict[str, Design] = {
             split: self.features.transform(
-                inputs[split], text.block and {text.block: text.features[split]}
+                inputs[split], {text.block: text.features[split]} if text.block else None
             )
             for split in rows
         }

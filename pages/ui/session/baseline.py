@@ -14,6 +14,11 @@ from pages.ui.session.tab import Session
 _PINNED = "fixed"
 
 
+def pinned_text(config: Config) -> str:
+    """Return the choice that keeps these settings as the baseline."""
+    return f"{_text_of(config)}&{_PINNED}=1"
+
+
 @dataclass(frozen=True)
 class _Shown:
     """The run that was on show last, and the baseline that it had."""
@@ -62,7 +67,7 @@ class Baseline:
         self._choices["shown"] = _Shown(run.data, run.config, self.text)
 
     def pin(self, run: Run) -> None:
-        self._choices["baseline"] = f"{_text_of(run.config)}&{_PINNED}=1"
+        self._choices["baseline"] = pinned_text(run.config)
 
     def unpin(self, run: Run) -> None:
         config = self.config

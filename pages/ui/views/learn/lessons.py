@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
-from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -20,6 +19,7 @@ from maxent_core.plots.smoothness import against_the_truth
 from maxent_core.plots.splines import basis_functions, effect_curves
 from maxent_core.reading.options import DataOptions
 from pages.ui.runtime.jobs import Job
+from pages.ui.session.baseline import pinned_text
 from pages.ui.session.draft import Draft
 from pages.ui.session.settings import Settings
 from pages.ui.session.state import Data
@@ -58,7 +58,7 @@ def _sample(name: str = priors.SAMPLE, **options: Any) -> Draft:
 
 def _against(baseline: Config) -> dict[str, Any]:
     """Return the choices that pin this baseline on the Train page."""
-    return {"baseline": urlencode(Settings.of(baseline).address | {"pinned": "1"})}
+    return {"baseline": pinned_text(baseline)}
 
 
 def _next_lesson(current: Callable[[Session], None]) -> None:
