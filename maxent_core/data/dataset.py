@@ -318,6 +318,17 @@ class Dataset(Displayed):
         """Whether its training rows alone make no classifier."""
         return len(set(self.labels[self.split == "train"])) < 2
 
+    def tally(self, column: str) -> tuple[Floats, Floats]:
+        """A number column's distinct values in order, any blank last, and their rows' weights."""
+        if column not in self._tallies:
+            values, places = np.unique(self.inputs[column].to_numpy(), return_inverse=True)
+            self._tallies[column] = values, np.bincount(places, self.row_weights)
+        return self._tallies[column]
+
+    @cached_property
+    def _tallies(self) -> dict[str, tuple[Floats, Floats]]:
+        return {}
+
     @cached_property
     def pool_digest(self) -> str:
         """Of the unlabelled rows. The fingerprint leaves them out, unless they are all there is."""

@@ -88,11 +88,11 @@ def blanked(numbers: Floats, codes: Sequence[float]) -> Floats:
 
 
 def present_values(train: Dataset, column: str, codes: Sequence[float]) -> tuple[Floats, Floats]:
-    """A column's numbers but for blanks and codes, and their rows' weights. One 0 if none."""
-    numbers = blanked(train.inputs[column].to_numpy(), codes)
-    if not (present := ~np.isnan(numbers)).any():
+    """Return a column's `tally` but for blanks and codes. One 0 if nothing is left."""
+    values, weights = train.tally(column)
+    if not (present := ~np.isnan(blanked(values, codes))).any():
         return np.zeros(1), np.ones(1)
-    return numbers[present], train.row_weights[present]
+    return values[present], weights[present]
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +122,7 @@ class NumberBlock(Block):
         """With automatic knots it has as many as may be needed, for the learning to thin."""
         own = next((s for s in config.column if s.name == column), ColumnSetting(column))
         treatment = own.continuous or config.continuous
-        numbers, weights = present_values(train, column, codes)
-        distinct = np.unique(numbers)
+        distinct, weights = present_values(train, column, codes)
         knots = own.knots or config.knots
         size = min(MOST_KNOTS if knots == "auto" else int(knots), len(distinct))
         is_line = treatment == "moment" and config.learns_variances
@@ -137,12 +136,12 @@ class NumberBlock(Block):
         elif placement == "even" and len(distinct) > 1:
             values, fractions = distinct[[0, -1]], np.array([0.0, 1.0])
         elif config.learns_variances:
-            values, fractions = roomy_rank_table(numbers, weights, _RANK_TABLE_SIZE)
+            values, fractions = roomy_rank_table(distinct, weights, _RANK_TABLE_SIZE)
         else:
             values, fractions = rank_table(distinct)
         size = 1 if treatment == "moment" else size
         bounds = float(distinct[0]), float(distinct[-1])
-        has_blanks = bool(train.inputs[column].hasnans)
+        has_blanks = bool(np.isnan(train.tally(column)[0]).any())
         return cls(column, treatment, size, values, 1 + fractions, *bounds, has_blanks, codes)
 
     @property
@@ -267,8 +266,10 @@ def knot_notices(
     train: Dataset, config: Config, blocks: Mapping[str, NumberBlock]
 ) -> Iterator[Notice]:
     for own in (own for own in config.column if own.name in blocks):
-        numbers, _ = present_values(train, own.name, blocks[own.name].codes)
-        outside = np.mean((numbers < own.at[0]) | (numbers > own.at[-1])) if own.at else 0
+        if not own.at:
+            continue
+        numbers, weights = present_values(train, own.name, blocks[own.name].codes)
+        outside = np.average((numbers < own.at[0]) | (numbers > own.at[-1]), weights=weights)
         if outside > _MANY_OUTSIDE:
             show = train.readings.get(own.name, Reading()).show
             yield Notice(

@@ -19,7 +19,7 @@ from maxent_core.features.continuous import blanked, interpolate, present_values
 def centred_ranks(train: Dataset, column: str, codes: Sequence[float]) -> Floats:
     """Two rows: values, and their ranks shifted and scaled to mean 0 and variance 1."""
     numbers, weights = present_values(train, column, codes)
-    values, fractions = rank_table(np.unique(numbers))
+    values, fractions = rank_table(numbers)
     ranks = interpolate(numbers, values, fractions)
     mean = np.average(ranks, weights=weights)
     spread = np.sqrt(np.average((ranks - mean) ** 2, weights=weights)) or 1.0

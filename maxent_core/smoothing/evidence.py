@@ -30,7 +30,7 @@ from maxent_core.solvers.objective import Problem, softmax_and_loss
 # The bias is all but free.
 BIAS_SCALE = 30.0
 # Rows from which the Hessians are estimated, for all classes together.
-HESSIAN_ROWS = 6000
+HESSIAN_ROWS = 4000
 # A few rows say little about a variance. So each is pulled towards that of its kind, as if by this
 # many degrees of freedom, and the kind's is pulled more weakly towards a typical one.
 _PULL_TO_KIND = 3.0

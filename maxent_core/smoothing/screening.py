@@ -17,6 +17,7 @@ from maxent_core.stats.quadratic import discoveries, tail_probability
 # The share of the admitted candidates that may be noise. Their variances then shrink.
 _FALSE_DISCOVERIES = 0.1
 _BATCH_ROWS = 5000
+_NEGLIGIBLE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,21 +62,23 @@ class Residuals:
         Each has the prior variance that its gain suggests.
         """
         count, size = len(shapes), MOST_SHAPES
-        padded = np.zeros((count, size, len(self.errors)), self.errors.dtype)
+        # Where the classes are clear, most rows have next to no error.
+        used = np.flatnonzero(self.variances >= _NEGLIGIBLE * self.variances.mean())
+        padded = np.zeros((count, size, len(used)), self.errors.dtype)
         for n, own in enumerate(shapes):
-            padded[n, : own.shape[1]] = own.T
+            padded[n, : own.shape[1]] = own.T.take(used, axis=1)
         # Every pair's sums are parts of two tables: of shapes, and of a column's shapes' products.
         low, high = np.triu_indices(size)
         hessian = np.zeros((count * len(low),) * 2)
         gradient = np.zeros((count * size, count * size, self.errors.shape[1]))
-        for start in range(0, len(self.errors), _BATCH_ROWS):
+        for start in range(0, len(used), _BATCH_ROWS):
             rows = slice(start, start + _BATCH_ROWS)
             flat = padded[:, :, rows].reshape(count * size, -1)
             twice = (padded[:, low, rows] * padded[:, high, rows]).reshape(count * len(low), -1)
-            twice *= np.sqrt(self.variances[rows])
+            twice *= np.sqrt(self.variances[used[rows]])
             hessian += twice @ twice.T
             gradient[..., 1:] += np.stack(
-                [(flat * e) @ flat.T for e in self.errors[rows, 1:].T], axis=-1
+                [(flat * e) @ flat.T for e in self.errors[used[rows], 1:].T], axis=-1
             )
         gradient[..., 0] = -gradient.sum(axis=-1)  # as the errors of a row add up to 0
 

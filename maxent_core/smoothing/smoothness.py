@@ -87,8 +87,12 @@ def _cosines(places: Floats, lowest: int, highest: int) -> Floats:
 
 
 def line_at(at: Floats, numbers: Floats, weights: Floats) -> Floats:
-    """The column's own values at the knots, in standard deviations from their mean."""
-    low, high = np.quantile(numbers, [_TAIL, 1 - _TAIL], weights=weights, method="inverted_cdf")
+    """The column's own values at the knots, in standard deviations from their mean.
+
+    `numbers` are in order, as `present_values` gives them.
+    """
+    shares = np.cumsum(weights) / weights.sum()
+    low, high = numbers[shares.searchsorted([_TAIL, 1 - _TAIL])]
     if low == high:
         low, high = numbers.min(), numbers.max()
     largest = max(abs(low), abs(high)) or 1.0
@@ -98,5 +102,5 @@ def line_at(at: Floats, numbers: Floats, weights: Floats) -> Floats:
 
 
 def _spread(numbers: Floats, weights: Floats) -> float:
-    centred = numbers - np.average(numbers, weights=weights)
-    return float(np.sqrt(np.average(centred**2, weights=weights)))
+    shares = weights / weights.sum()
+    return float(np.sqrt(shares @ np.square(numbers - shares @ numbers)))

@@ -5,12 +5,13 @@ probabilities are even, and otherwise leaves out how the classes trade with each
 the degrees of freedom and the weights' covariance, and it is a close preconditioner.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from maxent_core.base.arrays import Floats, Ints
+from maxent_core.base.arrays import Floats, Ints, Mask
 from maxent_core.features.design import Design
 
 # Numbers that the factors of all classes may hold; past that, the classes share one.
@@ -43,7 +44,9 @@ class _Inverse:
         # Columns that sum to a constant make it singular, and rounding then makes it indefinite.
         safety = 10 * np.finfo(rows.dtype).eps
         while True:
-            gram = syrk(1.0, rows.T, trans=self._is_short, lower=True)
+            is_turned = rows.flags.c_contiguous  # BLAS would copy what is not stored by column
+            stored = rows.T if is_turned else rows
+            gram = syrk(1.0, stored, trans=self._is_short == is_turned, lower=True)
             np.fill_diagonal(gram, 1 + (1 + safety) * gram.diagonal())
             self._lower, failed = potrf(gram, lower=True, clean=False, overwrite_a=True)
             if not failed or safety > 1:
@@ -96,6 +99,23 @@ def _squares(factor: Floats) -> Floats:
     return np.clip(np.einsum("ij,ij->j", factor, factor), 0, 1, dtype=float)
 
 
+def _samples(dense: Floats, factors: Floats, is_drawn: Mask) -> Iterator[Floats]:
+    """Yield each class's drawn rows, times their factors. `dense` is stored column by column."""
+    needed = np.flatnonzero(is_drawn.any(axis=0))
+    if len(factors) == 1:
+        gathered = dense.T if len(needed) == len(dense) else np.take(dense.T, needed, axis=1)
+        yield (gathered * factors[0, needed]).T
+        return
+    # They are turned once for all classes, in strips that stay in the processor's cache.
+    gathered = np.empty((len(needed), dense.shape[1]), dense.dtype)
+    for start in range(0, dense.shape[1], 32):
+        gathered[:, start : start + 32] = np.take(dense.T[start : start + 32], needed, axis=1).T
+    for factor, own in zip(factors, is_drawn, strict=True):
+        sample = gathered[own[needed]]
+        sample *= factor[own, None]
+        yield sample
+
+
 class Curvature:
     """Sparse columns get a diagonal. Of more than `most_rows` in all, rows are sampled."""
 
@@ -115,18 +135,14 @@ class Curvature:
         wanted //= 1 if closely or dense.shape[1] <= _WIDE else 2
         numbers = self._classes * min(wanted, *dense.shape) * dense.shape[1]
         if self._classes == 2 or numbers > _MOST_NUMBERS or np.ptp(probabilities) < 1e-6:
-            curvatures, wanted = curvatures.mean(axis=0, keepdims=True), self._most_rows
+            curvatures = curvatures.mean(axis=0, keepdims=True)
+            wanted = self._most_rows if closely else max(self._most_rows // 2, 4 * dense.shape[1])
         curvatures = curvatures.astype(dense.dtype)
         chances = self._chances(curvatures, wanted)
         is_drawn = row_draws(len(dense)) < chances
-        # The design is stored column by column, so its rows are gathered once for all classes.
-        needed = np.flatnonzero(is_drawn.any(axis=0))
-        gathered = np.ascontiguousarray(np.take(dense.T, needed, axis=1).T)
-        self._inverses = []
-        for curvature, chance, own in zip(curvatures, chances, is_drawn, strict=True):
-            sample = gathered[own[needed]] if len(curvatures) > 1 else gathered
-            sample *= np.sqrt(curvature[own] / chance[own])[:, None]
-            self._inverses.append(_Inverse(sample))
+        self._inverses = []  # which frees the old ones first
+        roots = np.sqrt(curvatures / np.maximum(chances, 1e-30))
+        self._inverses = list(map(_Inverse, _samples(dense, roots, is_drawn)))
         self._sparse_diagonal = 1 / (1 + self._design.squared_sparse().T @ curvatures.T)
         self._curvatures, self._is_drawn = curvatures, is_drawn
         self._stretch: Floats | float = 1.0

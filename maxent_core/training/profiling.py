@@ -45,7 +45,7 @@ _ROWS_A_FEATURE = 10
 def with_profile(
     model: Model, rows: Dataset, prepared: Prepared, scored: Mapping[str, Scored]
 ) -> Model:
-    """`rows` are as the settings split them, and `scored` has the held-out splits' results."""
+    """`rows` are as the settings split them, and `scored` has each split's results."""
     if model.term_means is None:
         return model
     features, profile, train = model.features, model.term_means.profile, rows.part("train")
@@ -64,7 +64,7 @@ def with_profile(
     model = replace(model, term_means=replace(model.term_means, profile=profile))
     splits = [split for split in ("dev", "test") if split in scored]
     if sum(len(scored[split]) for split in splits) < LEAST_ROWS:
-        return _with_answers(model, _predicted_answers(model, rows))
+        return _with_answers(model, _predicted_answers(model, rows, scored.get("train")))
     held = Scored.joined([scored[split] for split in splits])
     abstains = held.abstains
     if not features.table_blocks:  # which know something of any row
@@ -76,14 +76,20 @@ def with_profile(
     )
 
 
-def _predicted_answers(model: Model, rows: Dataset) -> Shares | None:
-    """Answer the held-out rows; or the training rows, if the model is too small to recall them."""
+def _predicted_answers(model: Model, rows: Dataset, known: Scored | None = None) -> Shares | None:
+    """Answer the held-out rows; or the training rows, if the model is too small to recall them.
+
+    `known` has the training rows' answers, but not their abstentions.
+    """
     features, used = model.features, np.append(rows.rows("dev"), rows.rows("test"))
     if len(used) < LEAST_ROWS:
         used = rows.rows("train")
         is_small = features.width * _ROWS_A_FEATURE <= len(used)
         if not is_small or any(b.is_sparse or b.kind == "encoder" for b in features.blocks):
             return None
+        if known and len(known) == len(used) and not model.rule.abstains:
+            never, classes = np.zeros(len(used), bool), len(model.classes)
+            return answer_shares(known.decisions, never, classes, rows.sampling.subset(used))
     some = sampled(rows.subset(used), _ROWS_FOR_SHARES)
     made = model.predict(some.inputs)
     return answer_shares(made.chosen, made.abstain, len(model.classes), some.sampling)

@@ -9,6 +9,7 @@ from maxent_core.config import Config
 from maxent_core.config.resolving import ignored_settings
 from maxent_core.data.dataset import Dataset
 from maxent_core.evaluation import thresholds
+from maxent_core.evaluation.scored import Scored
 from maxent_core.features.codes import code_notices
 from maxent_core.features.continuous import knot_notices
 from maxent_core.model import Model
@@ -60,8 +61,9 @@ class Solved:
         if self.asked.keep:
             notices.append(thresholds.abstain_notice(model, dev))
         notices += (*monotone.notices(model), *thresholds.threshold_notices(model))
-        report = self._report(model, notices)
-        model = with_profile(model, self.rows, self.prepared, report.scored)
+        scored = scored_splits(model, self.prepared, self.pull.posed, self.solution)
+        report = self._report(model, scored, notices)
+        model = with_profile(model, self.rows, self.prepared, scored)
         return Fit(model, report, self.solution.duals)
 
     @property
@@ -104,9 +106,10 @@ class Solved:
             message = f"The model learns nothing from off-topic rows, since {why}."
             yield Notice("off-topic-unlearned", message, is_grave=True)
 
-    def _report(self, model: Model, of_the_model: list[Notice]) -> Report:
+    def _report(
+        self, model: Model, scored: dict[str, Scored], of_the_model: list[Notice]
+    ) -> Report:
         solution, learned = self.solution, self.pull.posed.learned
-        scored = scored_splits(model, self.prepared, self.pull.posed, solution)
         notices = (
             *self.rows.notices,
             *ignored_settings(self.asked, set(self.rows.roles.values())),
