@@ -19,7 +19,7 @@ Settings = dict[str, Any]
 
 
 def maxent(rows: Dataset, settings: Settings) -> Predictor:
-    model = train(rows, Config.from_dict(settings), curves=False).model
+    model = train(rows, Config(**settings), curves=False).model
     return lambda inputs: model.predict(inputs).labels
 
 
@@ -78,7 +78,7 @@ class Contender:
 
 
 CONTENDERS = {
-    "MaxEnt Lab, accurate": Contender(maxent, [{}]),
+    "MaxEnt Lab": Contender(maxent, [{}]),
     "LinearSVC": Contender(
         partial(_scikit_learn, True),
         [{"C": c, "class_weight": w} for w in (None, "balanced") for c in (0.1, 0.3, 1, 3, 10)],

@@ -414,3 +414,15 @@ def test_a_file_is_known_by_its_content_and_a_shared_server_reads_none(
     with pytest.raises(InputError, match="shared server"):
         Config(keywords=tmp_path / "a.csv")
     assert Config.from_dict(first.to_dict()) == first
+
+
+def test_keywords_that_do_not_help_leave_no_trace_in_the_model():
+    data = load_dataset("call_routing", DataOptions(shots=5))
+    classes = sorted(set(data.labels))
+    wrong = {
+        own: [other.replace("_", " ")] for own, other in zip(classes, classes[::-1], strict=True)
+    }
+    refused, flat = train(data, Config(keywords=wrong)), train(data)
+    assert "prior-unused" in {notice.code for notice in refused.report.notices}
+    made, expected = (own.model.predict(data.inputs).probabilities for own in (refused, flat))
+    assert made == pytest.approx(expected, abs=1e-6)

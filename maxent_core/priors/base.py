@@ -55,6 +55,11 @@ class Pull:
     # For weights that the training rows' labels have shaped: those of a fold's rows alone.
     weights_in: Callable[[Fold], Floats] | None = None
 
+    @property
+    def is_refused(self) -> bool:
+        """Whether held-out rows found the prior of no use at all."""
+        return bool(self.weights is None and self.report and self.report.source == "heldout")
+
 
 class Prior:
     """`config` is resolved for the data's columns."""

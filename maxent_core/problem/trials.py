@@ -62,8 +62,9 @@ def _as_new_texts(held: Design, posed: Posed, weights: Floats) -> Design:
         [columns < 0, columns < len(text.word_terms), columns < text.width], [0, 1, 2]
     )
     parts = 3 * np.repeat(np.arange(len(held)), np.diff(old.indptr)) + kinds
-    used, where = np.unique(old.indices, return_inverse=True)
-    is_known = weights[used].any(axis=1)[where] | (kinds == 0)
+    is_weighted = np.bincount(old.indices) > 0
+    is_weighted[is_weighted] = weights[np.flatnonzero(is_weighted)].any(axis=1)
+    is_known = is_weighted[old.indices] | (kinds == 0)
     squares = np.square(old.data)
     whole, known = (np.bincount(parts, squares * own, 3 * len(held)) for own in (1, is_known))
     factors = np.sqrt(whole / np.maximum(known, 1e-30))

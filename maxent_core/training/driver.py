@@ -124,6 +124,11 @@ def _solve(
 
         watch(Progress("oracle"))
         pull = prior.pull(prepared, posed, scale_curves)
+        if pull.is_refused and (prior.additions.phrases or prior.additions.texts):
+            # Its words would still change the IDF, and the lengths of texts.
+            meant = with_meanings(cache.prepare(examples, config), config)
+            prepared = meant.prepared
+            pull = replace(pull, posed=prior.pose(prepared), weights_in=None)
         seconds["oracle"] = max(lap(), pull.seconds)
 
         warm = warm_start(after, prepared, asked)

@@ -12,7 +12,6 @@ from maxent_core.data.dataset import Dataset, Inputs
 from maxent_core.evaluation.scored import Scored
 from maxent_core.features.categorical import CategoryBlock
 from maxent_core.features.continuous import NumberBlock, blanked
-from maxent_core.features.text import TextBlock
 from maxent_core.features.tokens import is_meaningful
 from maxent_core.model import Model
 from maxent_core.model.profile import (
@@ -28,7 +27,6 @@ from maxent_core.model.profile import (
     plain_columns,
     sampled,
     score_means,
-    word_marks,
 )
 from maxent_core.problem.prepared import Prepared
 from maxent_core.stats.sampling import Sampling
@@ -55,7 +53,7 @@ def with_profile(
             some = sampled(train, _ROWS_FOR_SHARES)
             inputs, sampling = plain_columns(some, binned_blocks(features)), some.sampling
             bins = {c: _bins(own, inputs, sampling) for c, own in binned_blocks(features).items()}
-            return bins, _words(features.text, some) if features.text else None
+            return bins, _words(prepared, model.config.min_count)
 
         codes = tuple(block.codes for block in features.numbers.values())
         bins, words = prepared.derived.get(("profile", codes), shares)
@@ -175,19 +173,21 @@ def _sizes(cells: Ints, count: int, sampling: Sampling) -> Ints:
     return np.bincount(cells, minlength=count)
 
 
-def _words(block: TextBlock, rows: Dataset) -> Words | None:
-    """Only words of the model's own vocabulary are kept."""
-    if not (block.word_ngrams and block.word_ngrams[0] == 1):
+def _words(prepared: Prepared, min_count: int) -> Words | None:
+    """Read the words off the training rows' features. One that has no feature is rare."""
+    block, train = prepared.features.text, prepared.train
+    if not (block and block.word_ngrams and block.word_ngrams[0] == 1):
         return None
-    words, marks = word_marks(block, rows.inputs)
+    real = np.flatnonzero(train.labels != train.off_topic_class)
+    single = [n for n, term in enumerate(block.word_terms) if " " not in term]
+    marks = prepared.features.part(prepared.designs["train"], block)[:, single][real] != 0
     texts, places = marks.nonzero()
-    sizes = _sizes(places.astype(np.int64), len(words), rows.sampling.subset(texts))
+    sampling, words = train.sampling.subset(real), [block.word_terms[n] for n in single]
+    sizes = _sizes(places.astype(np.int64), len(words), sampling.subset(texts))
     common = [n for n in np.flatnonzero(sizes >= LEAST_ROWS).tolist() if is_meaningful(words[n])]
-    shares = Shares.of(rows.sampling, csr_array(marks[:, common]))
-    is_known = np.array([words[n] in block.word_index for n in common], bool)
-    known = Shares(shares.values[is_known], shares.rows[is_known], shares.units)
-    kept = [words[n] for n in np.array(common, int)[is_known]]
-    return Words(kept, _with_bound(known, shares.values[~is_known].max(initial=0)))
+    shares = Shares.of(sampling, csr_array(marks[:, common], dtype=float))
+    rarest = (min_count - 1) / train.row_weights.sum()
+    return Words([words[n] for n in common], _with_bound(shares, rarest))
 
 
 def _with_bound(shares: Shares, bound: float) -> Shares:
