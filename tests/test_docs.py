@@ -104,14 +104,12 @@ def measured(section, row, column):
 
 def test_the_readmes_figures_are_those_of_the_benchmarks():
     in_order = [
-        ("tuning", "mean", "Test accuracy"),
-        ("peers", "mean", "LinearSVC"),
-        ("large_tables", "mean", "auto"),
-        ("large_tables", "mean", "LightGBM"),
-        ("encoder", "banking77 | quantised", "All rows"),
-        ("peers", "banking77", "MaxEnt Lab, accurate"),
-        ("no_labels", "banking77", "names alone"),
-        ("keywords", "banking77 | 5", "names"),
-        ("solver_speed", "banking77", "Ratio"),
+        ("medium_tables", "mean", "auto"),
+        ("medium_tables", "mean", "CatBoost"),
+        ("meanings", "few/banking77_5", "Meanings"),
+        ("meanings", "few/banking77_5", "Letters"),
+        ("exports", "One BANKING77", "Exported"),
     ]
-    assert re.findall(r"([\d.]+)[%×]", prose(README)) == [measured(*cell) for cell in in_order]
+    assert re.findall(r"([\d.]+)(?:[%×]| ms)", prose(README)) == [
+        measured(*cell) for cell in in_order
+    ]

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
@@ -60,8 +61,13 @@ def table(visitor: Visitor) -> None:
     visitor.tab("Curves")
     visitor.text("Draw your prior").click()
     points = visitor.page.locator(".maxent-handles circle")
-    for _ in range(6):
-        points.nth(3).press("ArrowUp")
+    for point in (5, 6):
+        box = points.nth(point).bounding_box()
+        visitor.page.mouse.move(box["x"] + 5, box["y"] + 5)
+        visitor.page.mouse.down()
+        visitor.page.mouse.move(box["x"] + 5, box["y"] - 30, steps=3)
+        visitor.page.mouse.up()
+        visitor.settle()
     expect(visitor.text("the log loss is")).to_be_visible()
     visitor.settle()
     visitor.text("the log loss is").scroll_into_view_if_needed()
@@ -102,7 +108,7 @@ def what_if(visitor: Visitor) -> None:
     def record(milliseconds: int) -> None:
         page.wait_for_timeout(60)
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-        frames.append((picture.quantize(96, dither=Image.Dither.NONE), milliseconds))
+        frames.append((picture, milliseconds))
 
     def ready(said: str) -> None:
         expect(visitor.text(said)).to_be_visible()
@@ -112,7 +118,7 @@ def what_if(visitor: Visitor) -> None:
     visitor.open()
     ready("test rows right")
     record(1500)
-    visitor.select("prior_mean", "TF*IDF")
+    visitor.select("set_prior_mean", "TF*IDF")
     ready("Changed:")
     record(2200)
     last = int(visitor.slider("sigma2").get_attribute("max") or 0)
@@ -128,7 +134,10 @@ def what_if(visitor: Visitor) -> None:
     for word in re.findall(r"\w+ ?", "you charged me twice so I want my money back"):
         message.press_sequentially(word)
         record(2500 if word == "back" else 350)
-    (first, *others), durations = zip(*frames, strict=True)
+    pictures, durations = zip(*frames, strict=True)
+    # One palette for all, so that no colour flickers.
+    palette = Image.fromarray(np.vstack(pictures)).quantize(255, Image.Quantize.FASTOCTREE)
+    first, *others = (own.quantize(palette=palette, dither=Image.Dither.NONE) for own in pictures)
     first.save(
         HERE / "what-if.gif", save_all=True, append_images=others, duration=durations, loop=0
     )

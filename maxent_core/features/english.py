@@ -32,6 +32,7 @@ def has_english_text(dataset: Dataset) -> bool:
     if not columns:
         return False
     sample = joined_text(take(dataset.inputs, rows[:: len(rows) // _SAMPLE_ROWS + 1]), columns)
+    sample += dataset.unlabelled[: _SAMPLE_ROWS - len(sample)]
     words = _WORD.findall(" ".join(text[:_SAMPLE_CHARACTERS] for text in sample).lower())
     telling = set(_TELLING.split())
     found = [word for word in words if word in telling]
