@@ -88,7 +88,8 @@ def cat_boost(rows: Dataset) -> Predictor:
 
     model = CatBoostClassifier(thread_count=1, verbose=False, allow_writing_files=False)
     model.fit(rows.inputs, rows.labels.astype(str), cat_features=rows.columns("category"))
-    return model.predict_proba
+    order = np.argsort(model.classes_)  # CatBoost puts "10" after "9"
+    return lambda inputs: model.predict_proba(inputs)[:, order]
 
 
 def boosted_trees(rows: Dataset) -> Predictor:
