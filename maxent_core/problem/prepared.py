@@ -100,7 +100,7 @@ class Prepared:
         }
         if any(block.kind in ("matrix", "sparse") for block in self.features.blocks):
             _require_moderate_values(self.designs.values())
-        self.derived = LruCache(8)
+        self.derived = LruCache(9)
 
     def _fit_text(self, inputs: dict[str, Inputs], config: Config) -> _Text:
         is_encoder_alone = config.encoder and not (config.word_ngrams or config.char_ngrams)

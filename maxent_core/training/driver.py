@@ -80,6 +80,15 @@ def train(
         return _reviewed(fit, solved, cache, watch) if review else fit
 
 
+def trial(
+    dataset: Dataset, config: Config, cache: FeatureCache, watch: Watch, after: Fit | None
+) -> Fit:
+    """Train a model that is scored and thrown away."""
+    with one_blas_thread():
+        solved = _solve(training_data(dataset, config), config, cache, watch, after=after)
+        return replace(solved, is_trial=True).fit(dataset)
+
+
 def train_at(dataset: Dataset, config: Config, temperature: float, watch: Watch | None) -> Model:
     """Train a model whose temperature is settled already."""
     rows, watch = training_data(dataset, config), watch or (lambda _: None)

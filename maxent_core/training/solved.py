@@ -44,6 +44,8 @@ class Solved:
     seconds: dict[str, float]
     # On the columns that the settings leave out, and on word meanings.
     notices: tuple[Notice, ...]
+    # A model that is only scored needs no row hashes, and no averages for reasons or drift.
+    is_trial: bool = False
 
     def fit(self, given: Dataset) -> Fit:
         """`given` is the data set before the settings split it, for the model to know again."""
@@ -82,7 +84,6 @@ class Solved:
     def _model(self) -> Model:
         """The model as it was solved for, with any off-topic class among the others."""
         prior, prepared, posed = self.prior, self.prepared, self.pull.posed
-        hashes = RowHashes.of(prepared.train.inputs, posed.features.roles)
         model = Model(
             posed.features,
             prepared.classes,
@@ -93,9 +94,13 @@ class Solved:
             readings=prior.readings,
             scales=posed.scales,
             training_rows=float(prepared.effective_weights(self.asked.class_weight).sum()),
-            row_hashes=(*prior.row_hashes, *hashes),
-            term_means=prior.term_means,
         )
+        if self.is_trial:
+            return folded(model)
+        roles = posed.features.roles
+        key = "hashes", *roles.items()
+        hashes = prepared.derived.get(key, lambda: RowHashes.of(prepared.train.inputs, roles))
+        model = replace(model, row_hashes=(*prior.row_hashes, *hashes), term_means=prior.term_means)
         if len(prepared.train):
             model = replace(model, term_means=term_means(model, posed, prepared.train.row_weights))
         return folded(model)

@@ -25,6 +25,7 @@ from maxent_core.features.encoder import EncoderBlock
 from maxent_core.features.feature_map import require_columns
 from maxent_core.priors import with_seen_rows
 from maxent_core.training import FeatureCache, Fit, train
+from maxent_core.training.driver import trial
 from maxent_core.training.rows import NoUnseenRowsError
 
 METRICS = ("accuracy", "macro_f1", "log_loss", "auc")
@@ -139,9 +140,7 @@ class Judge:
 
         def judged(fold: Fold) -> Scored:
             part = self._parts[fold]
-            part.latest = train(
-                part.data, config, cache=part.cache, watch=watch, curves=False, after=part.latest
-            )
+            part.latest = trial(part.data, config, part.cache, watch, part.latest)
             return part.latest.report.scored[part.split]
 
         folds = self._further if further else self._first
