@@ -273,7 +273,7 @@ def test_a_data_set_is_read_with_the_columns_of_the_model_that_is_judged(data, t
     with pytest.raises(InputError, match=r'no column "x".*\(--against\)'):
         evaluate(other, data, against=train(load_dataset("moons")).model)
     write_report(found, tmp_path / "report.html")
-    assert "It reads 2 columns: category (sex)" in (tmp_path / "report.html").read_text("utf-8")
+    assert "It reads 2 columns: sex as category" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_models_own_file_is_judged_on_its_test_rows_whatever_it_is_called(tmp_path):

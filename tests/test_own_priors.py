@@ -324,6 +324,17 @@ def test_held_out_rows_never_enter_the_pool():
 
 
 @pytest.mark.slow
+def test_unlabelled_copies_of_training_rows_change_neither_weights_nor_temperature(few):
+    copies = tuple(few.part("train").inputs["text"])
+    plain, doubled = (
+        train(data, auto(self_train=True)).model
+        for data in (few, replace(few, unlabelled=(*few.unlabelled, *copies)))
+    )
+    assert doubled.temperature == plain.temperature != 1
+    assert np.array_equal(doubled.weights, plain.weights)
+
+
+@pytest.mark.slow
 def test_unlabelled_rows_change_a_key_only_where_they_play_a_part(few, tmp_path):
     other, config = replace(few, unlabelled=few.unlabelled[::2]), Config(self_train=True)
     assert other.fingerprint == few.fingerprint

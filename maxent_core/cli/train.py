@@ -252,6 +252,7 @@ def _with_rows_to_judge(dataset: "Dataset", output: Output) -> "Dataset":
 def _evaluation(dataset: "Dataset", fit: "Fit", output: Output) -> "Evaluation | None":
     config = fit.model.config
     decides = config.keep or fit.model.rule.threshold is not None or dataset.off_topic is not None
+    decides = decides or (config.abstain_below and len(dataset.rows("test")))
     is_unjudged = len(dataset.rows("test")) and "test" not in fit.report.scored
     if not (output.reports or (not is_unjudged and (output.by or (decides and len(dataset))))):
         return None

@@ -181,7 +181,7 @@ def _build(
         if dataset.chosen:
             too_low = (
                 f"{counted(dataset.chosen, 'row was', 'rows were')} suggested for being hard, so "
-                "the accuracy measured here is lower than that on ordinary rows. For a fair one, "
+                "an accuracy measured on them is lower than on ordinary rows. For a fair one, "
                 "label some rows at random, and give them as the test file."
             )
             notices.append(Notice("hard-rows", too_low, Cure("test"), is_grave=True))

@@ -39,7 +39,7 @@ LACKING = (
 )
 # All claims together are false at most as often as `LEVEL`, of which they get these parts.
 _PART_OF_TERMS, _PART_OF_ANSWERS, _PART_OF_ABSTENTIONS = 0.5, 0.25, 0.25
-_ROWS_FOR_SCORES, _FEW_ROWS = 5000, 100
+_ROWS_FOR_SCORES, _FEW_ROWS, _FEW_TRAINING_ROWS = 5000, 100, 500
 _MOST_WORDS, _MOST_TOLD = 50, 3
 
 
@@ -142,6 +142,7 @@ class Drift(Displayed):
     answers: Change | None
     abstentions: Change | None
     words: list[Change]
+    training_rows: float | None
 
     @property
     def score_shift(self) -> float:
@@ -163,6 +164,8 @@ class Drift(Displayed):
         rows = counted(self.rows, "row")
         if not self.moved:
             few = " In so few, only a large change would show." * (self.rows < _FEW_ROWS)
+            if not few and 0 < (self.training_rows or 0) < _FEW_TRAINING_ROWS:
+                few = " The model had few rows to compare with, so only a large change would show."
             none = f"No drift: nothing in the {rows} has moved beyond noise.{few}"
             return [none, *self._untested()]
         found = [f"Drift in the {rows}: {listing(self.moved, 8)}."]
@@ -278,6 +281,7 @@ def drift_of(model: Model, rows: Dataset, made: Predictions) -> Drift | None:
         terms,
         *_answer_changes(model, profile, rows, made),
         changes(features.text.title) if features.text else [],
+        model.training_rows,
     )
 
 

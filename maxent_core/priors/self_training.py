@@ -44,17 +44,21 @@ def declined(reason: str, *cures: Cure) -> Notice:
 def unlabelled_texts(
     dataset: Dataset, file: GivenFile | None
 ) -> tuple[list[str], tuple[Notice, ...]]:
-    """Return the pool, without the copies of dev and test rows, which must not enter a prior."""
+    """Return the pool, without the copies of labelled rows.
+
+    A dev or test row must not enter a prior. A training row's copy would be guessed right, and
+    would then carry its label into the folds that hold it out.
+    """
     if not (columns := dataset.columns("text")):
         return [], ()
     texts = list(dataset.unlabelled)
     if file:
         texts += read_texts(Source(file.title, file.read()), columns)
-    held_out = set(text_keys(dataset.inputs[dataset.split != "train"], columns))
+    labelled = set(text_keys(dataset.inputs, columns))
     keyed = [(text, key) for text in texts if (key := text_key(text))]
-    pool = [text for text, key in keyed if key not in held_out]
+    pool = [text for text, key in keyed if key not in labelled]
     copies = counted(len(keyed) - len(pool), "unlabelled row")
-    notice = Notice("pool-copies", f"Left out {copies} with a dev or test row's text.")
+    notice = Notice("pool-copies", f"Left out {copies} whose text a labelled row has.")
     return pool, (notice,) if len(pool) < len(keyed) else ()
 
 

@@ -143,7 +143,7 @@ def _data(evaluation: Evaluation) -> Iterator[str]:
             f"{used}.",
         )
     roles = pd.Series(model.features.roles, dtype="str")
-    kinds = [f"{role} ({listing(own.index, _MOST_LISTED)})" for role, own in roles.groupby(roles)]
+    kinds = [f"{listing(own.index, _MOST_LISTED)} as {role}" for role, own in roles.groupby(roles)]
     yield tag("p", f"It reads {counted(len(roles), 'column')}: {'; '.join(kinds)}.")
     counts = data.class_counts()
     counts = counts.loc[:, counts.any()]
@@ -168,6 +168,8 @@ def _settings(evaluation: Evaluation) -> Iterator[str]:
     if changed:
         rows = [(SETTINGS[name].label, shown(value)) for name, value in changed.items()]
         yield markup.table(pd.DataFrame(rows, columns=["setting", "value"]))
+    if lacking := [c for c in (*config.rising, *config.falling) if c not in model.features.roles]:
+        yield tag("p", f"The model doesn't use {listing(lacking)}, so no rule applies there.")
     idle = {*changed, *(() if len(model.classes) == 2 else ["threshold"])}
     others = [
         f"{name.replace('_', ' ')} {shown(getattr(config, name))}"

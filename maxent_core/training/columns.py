@@ -58,6 +58,8 @@ def with_chosen_columns(
         notices.append(Notice("columns-chosen", chosen))
     if idle := sorted(limited - {*config.rising, *config.falling}):
         unused = f"The model lacks {quoted_listing(idle)}, so no such curve has to rise or fall."
+        if most and set(idle) & set(offered):
+            unused += " A column under such a rule is in no pair, and may then lose its place."
         notices.append(Notice("rule-unused", unused))
     return rows, config, tuple(notices)
 
