@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import special
 
-from maxent_core import Config, load_dataset, train
+from maxent_core import Config, load_dataset, plots, train
 from maxent_core.base.paths import app_folder
 from maxent_core.data.samples import true_curve
 from maxent_core.experiments import knot_study
@@ -235,3 +235,12 @@ def test_decision_regions_find_the_ring():
 def test_the_generated_samples_are_what_their_generators_make(generator):
     stored = pd.read_csv(app_folder() / "sample_data" / f"{generator.__name__}.csv")
     pd.testing.assert_frame_equal(stored, generator().reset_index(drop=True), check_dtype=False)
+
+
+def test_a_huge_band_is_cut_off_so_that_the_curve_keeps_its_height():
+    data = load_dataset("wine")
+    model, rows = train(data, Config(sigma2=1e4, knots=20)).model, data.part("train").inputs
+    effect, label = effects.column_effect(model, "hue", rows), model.classes[0]
+    low, high = plots.effect_curves({"spline": effect}, [label], rows["hue"]).layout.yaxis2.range
+    curve, band = effect.score(label), np.concatenate(effect.band(label))
+    assert band.min() < low < curve.min() and curve.max() < high < band.max()

@@ -60,6 +60,15 @@ def test_any_column_can_be_held_set_aside_and_undone(dashboard):
 
 
 @pytest.mark.slow
+def test_a_baseline_that_was_pinned_on_other_data_is_not_set_against_a_drawing(dashboard):
+    board = dashboard(data="moons", sigma2="1").press("keep").go("data").set("named_set", "rings")
+    board.session.intake.settle()
+    board.app.switch_page("pages/splines.py").query_params["tab"] = "Curves"
+    words = board.run().set("is_drawing", True).set("firmness", 0.0).words
+    assert "without your drawing" in words and "pinned baseline" not in words
+
+
+@pytest.mark.slow
 def test_an_earlier_models_drawing_is_shown_and_a_refused_one_can_be_mended(dashboard):
     earlier = fitted(load_dataset("moons"), drawn(ZIGZAG, note="policy")).model
     board = dashboard("splines", data="moons", tab="Curves")

@@ -192,6 +192,13 @@ def test_a_page_holds_the_users_rows_only_if_asked(tmp_path):
         assert (first in points.tolist()) == bool(asked)
 
 
+@pytest.mark.slow
+def test_a_page_keeps_the_model_without_its_prior_as_the_baseline(tmp_path):
+    flags = "--preset", "paper", "--prior-mean", "tfidf", "--page", tmp_path / "page.html"
+    assert maxent("train", "call_routing", "--shots", 2, *flags).code == 0
+    assert content_of(tmp_path / "page.html")["screen"]["is_pinned"]
+
+
 def test_a_page_replaces_no_other_file_and_its_options_need_it(tmp_path):
     (other := tmp_path / "notes.html").write_text("<p>mine")
     assert maxent("train", "moons", "--page", other).code == 2

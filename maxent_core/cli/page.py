@@ -67,7 +67,8 @@ def write(page: Page, dataset: "Dataset", fit: "Fit") -> None:
         if fit.report.config.prior:
             with suppress(InputError):  # without the prior there may be nothing to learn from
                 baseline = fitter.fit(dataset, without_prior(fit.report.config))
-        what_if = WhatIf(dataset, fit, baseline, with_rows=page.with_rows or is_public)
+        with_rows = page.with_rows or is_public
+        what_if = WhatIf(dataset, fit, baseline, is_pinned=bool(baseline), with_rows=with_rows)
         html = page_html(what_if, fitter, page.title or dataset.name, page.note)
     with atomic_write(page.file) as file:
         file.write(html.encode(errors="replace"))

@@ -322,7 +322,7 @@ class Dataset(Displayed):
         """A number column's distinct values in order, any blank last, and their rows' weights."""
         if column not in self._tallies:
             values, places = np.unique(self.inputs[column].to_numpy(), return_inverse=True)
-            self._tallies[column] = values, np.bincount(places, self.row_weights)
+            self._tallies[column] = values, np.bincount(places, self.row_weights).astype(float)
         return self._tallies[column]
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from maxent_core.base.arrays import Floats
-from maxent_core.base.errors import listing
+from maxent_core.base.errors import listing, quoted
 from maxent_core.data.dataset import Dataset
 from maxent_core.explain.background import thinned
 from maxent_core.explain.pair_effects import Bins
@@ -73,7 +73,8 @@ class Distributions:
     def describe(self) -> str:
         shares = ", ".join(f"{self.misplaced(name):.1%} under {name}" for name in self.expected)
         sentence = (
-            f"Of the {self.label} rows, the model expects this share in the wrong range: {shares}."
+            f"Of the rows of {quoted(self.label)}, the model expects this share in the wrong "
+            f"range: {shares}."
         )
         if not (missing := [name for name in self.expected if self.misses(name)]):
             return f"{sentence} All these gaps are within noise, so one weight is enough here."

@@ -28,6 +28,8 @@ _APART_COLOUR, _APART_DASHES = style.PALETTE[2], ("longdash", "solid", "dot", "d
 MOST_MARKED_KNOTS = 20
 SCALES = ("weight", "score", "probability")
 _MOST_POINTS = 1500
+# In log odds.
+_LEAST_CUT = 3.0
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 
 
@@ -79,6 +81,7 @@ def effect_curves(
     drawn: list[tuple[str, style.Spec]] = []
     scores = []
     ends: list[Floats] = []
+    bands: list[Floats] = []
     for treatment, effect in effects.items():
         for n, label in enumerate(labels):
             is_alone, c = len(labels) == 1, effect.classes.index(label)
@@ -88,7 +91,7 @@ def effect_curves(
             scores.append(effect.score(label))
             if effect is main and effect.error is not None:
                 drawn.append(("score", effect_plots.band(effect, label, colour)))
-                ends += effect.band(label)
+                bands += effect.band(label)
             for k, own in enumerate(effect.apart if effect is main else ()):
                 ends.append(level := own.score(label).repeat(2))
                 title = f"code {literal(own.values[0])}" if own.values[0] else "a blank"
@@ -121,11 +124,7 @@ def effect_curves(
     kind = "odds" if len(main.classes) == 2 else "score"
     specs = (
         ("Weight function λ", x, axis("weight")),
-        (
-            f"Effect on the {kind}",
-            x,
-            effect_plots.score_axis(main.classes, np.concatenate([*scores, *ends])),
-        ),
+        (f"Effect on the {kind}", x, _curves_axis(main.classes, [*scores, *ends], bands)),
         ("Effect on the probability", x, axis("mean probability", **style.PERCENT)),
     )
     layout = style.panels(*(specs[SCALES.index(panel)] for panel in shown), gap=0.09)
@@ -152,6 +151,15 @@ def effect_curves(
         for knot in knots
     ]
     return style.figure(traces, height=400 if scale else 370, shapes=shapes, bargap=0.05, **layout)
+
+
+def _curves_axis(classes: Sequence[str], curves: list[Floats], bands: list[Floats]) -> style.Spec:
+    """Cut off a band that is so wide, where rows are few, that it would flatten the curves."""
+    most = max(1.5 * float(np.abs(np.concatenate(curves)).max()), _LEAST_CUT)
+    every = np.concatenate([*curves, *bands])
+    seen = every.clip(-most, most)
+    cut = {} if np.array_equal(seen, every) else {"range": [seen.min() - 0.2, seen.max() + 0.2]}
+    return effect_plots.score_axis(classes, seen) | cut
 
 
 def true_score(truth: pd.DataFrame, label: str, numbers: pd.Series) -> pd.Series:

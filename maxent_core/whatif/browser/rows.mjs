@@ -8,6 +8,11 @@ const MOST_DOTS = 160;
 
 const KINDS = ["mended", "broken", "right", "wrong"];
 
+/** @param {Record<string, number>} counts */
+function inWords(counts) {
+  return KINDS.flatMap((kind) => (counts[kind] ? `${plain(counts[kind])} ${kind}` : [])).join(", ");
+}
+
 /**
  * Return a dot for each row; or, for many rows, a bar in the same colours.
  * @param {Record<string, number>} counts
@@ -15,7 +20,7 @@ const KINDS = ["mended", "broken", "right", "wrong"];
 function tally(counts) {
   const total = Object.values(counts).reduce((sum, count) => sum + count);
   const kinds = KINDS.filter((kind) => counts[kind]);
-  const title = kinds.map((kind) => `${plain(counts[kind])} ${kind}`).join(", ");
+  const title = inWords(counts);
   const marks = kinds.flatMap((kind) => {
     const mark = () => html("i", { class: kind });
     if (total <= MOST_DOTS) return Array.from({ length: counts[kind] }, mark);
@@ -67,7 +72,7 @@ export function drawRows(panel, content, { rows }, explain) {
   const unlisted = changed + counts.wrong - listed.length;
   const more = content.with_rows
     ? unlisted > 0 && `And ${plain(unlisted)} more ${split} rows.`
-    : "This page holds no rows of its data.";
+    : `From the left: ${inWords(counts)}. This page holds no rows of its data.`;
   const canExplain = listed.length > 0 && !content.no_scorer && !content.hidden.includes("try");
   fill(
     panel,

@@ -82,7 +82,7 @@ export class SettingSlider {
       html("i", { class: n === best ? "best" : frame ? "ready" : "" }),
     );
     fill(this.#marks, ...marks);
-    this.#advice.textContent = isJudged ? `best on dev: ${stops[best]}` : "";
+    this.#advice.textContent = isJudged ? `▲ best on dev: ${stops[best]}` : "";
     this.#advice.title = isJudged ? `The dev rows' log loss is lowest at ${captions[best]}` : "";
   }
 }

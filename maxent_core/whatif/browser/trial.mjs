@@ -149,6 +149,9 @@ export class TrialPanel {
     const texts = this.#boxes.flatMap(({ field }) => (field.role === "text" ? [field.name] : []));
     try {
       if (!this.#scorer) throw new Error(this.#note);
+      if (texts.length === cells.length && !texts.some((name) => String(row[name]).trim())) {
+        throw new Error("Type something, to see the answer and the words behind it.");
+      }
       this.#show(this.#scorer, row);
       this.pins.draw(row, this.#scorer.classes, texts);
     } catch (error) {

@@ -50,12 +50,16 @@ class Baseline:
                 return self._store.with_files(Settings.from_address(settings).config())
         return None
 
+    def of_data(self, data: str) -> Config | None:
+        """Return the baseline, unless it was set on other data."""
+        return None if (last := self._last()) and last.data != data else self.config
+
     def of_next_run(self, data: str, config: Config) -> Config | None:
         """Return the baseline that a run in progress will have."""
         last = self._last()
-        if last and last.data != data:
-            return None
-        return last.config if last and last.config != config and not self.is_pinned else self.config
+        if last and last.data == data and last.config != config and not self.is_pinned:
+            return last.config
+        return self.of_data(data)
 
     def follow(self, run: Run) -> None:
         """Take note of the run on show. If it is another, the one before becomes the baseline."""

@@ -35,7 +35,10 @@ def named_set(session: Session, label: str, reads_at_once: bool = True) -> str |
                 raise fault
 
     st.selectbox(
-        label, placeholder="Choose one", **by_id(titles), **bound("named_set", chosen, choose)
+        label,
+        placeholder="Choose a ready-made set",
+        **by_id(titles),
+        **bound("named_set", chosen, choose),
     )
     return chosen
 

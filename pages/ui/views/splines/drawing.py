@@ -145,7 +145,7 @@ def drawing_view(session: Session, column: str, label: str, progress: DeltaGener
     drawings, config, baseline = Drawings(session), session.model_config(), Baseline(session)
     drawing = drawings.by_column.get(column)
     undrawn_config = with_curves(config, drawings.file_with(column, None)) if drawing else config
-    pinned = baseline.config if baseline.is_pinned else None
+    pinned = baseline.of_data(session.dataset.fingerprint) if baseline.is_pinned else None
     with progress:
         undrawn = _fitted(session, "undrawn fit", undrawn_config, column)
         drawn, fault = None, None
