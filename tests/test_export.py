@@ -203,6 +203,15 @@ def test_the_query_agrees_on_all_test_rows_of_public_data(trained, name, dialect
     assert_query_agrees(*trained(name), dialect)
 
 
+@pytest.mark.slow
+def test_a_texts_reasons_have_the_same_digits_in_javascript_so_near_ties_fall_alike(
+    calls, tmp_path
+):
+    model = train(calls).model
+    theirs = [answer["reasons"] for answer in by_javascript(model, calls.inputs, tmp_path)]
+    assert theirs == model.predict(calls.inputs, REASONS).reasons
+
+
 def test_the_files_agree_on_an_updated_model_and_on_sparse_cells(tmp_path):
     rng = np.random.default_rng(0)
     save_model(random_model(0, True), tmp_path / "earlier")

@@ -187,7 +187,8 @@ def test_a_file_of_off_topic_rows_is_counted_and_never_trained_on(calls, tmp_pat
     by_file = maxent("train", "call_routing", "--off-topic", tmp_path / "off.txt", *common).json
     model = load_model(tmp_path / "m")
     rejected = model.predict(off_topic).abstain.mean()
-    assert by_file["off_topic_rejected"] == rejected > 0.2 and model.off_topic is None
+    assert by_file["off_topic_rejected"] == rejected > 0.2 and model.off_topic_label is None
+    assert np.array_equal(model.weights, train(calls).model.weights)
     assert 0.7 <= 1 - model.predict(calls.inputs.iloc[calls.rows("dev")]).abstain.mean() < 0.73
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -222,8 +222,7 @@ class TextBlock(Block):
             "words": table(self.word_terms, self.word_ngrams, self.earlier_words),
             "characters": table(self.char_terms, self.char_ngrams, self.earlier_chars),
             "unspaced_lengths": list(tokens.UNSPACED_NGRAMS),
-            # Seven digits are about all that single precision holds.
-            "idf": None if self.idf is None else [float(f"{x:.7g}") for x in self.idf.tolist()],
+            "idf": None if self.idf is None else _seven_digits(self.idf).tolist(),
             "length": self.part_length,
             "evidence": {
                 "below": telling,
@@ -285,7 +284,22 @@ class TextBlock(Block):
         starts = counts.indptr[:: len(self._cuts)].copy()
         return csr_array((counts.data, counts.indices, starts), (len(starts) - 1, self.width))
 
-    def _weigh(self, counts: csr_array) -> csr_array:
+    def weigh_as_exports_do(self, counts: csr_array) -> csr_array:
+        """Turn counts, a row for each text, into features in double precision.
+
+        In single precision, two reasons that nearly tie could change places.
+        """
+        rows = np.arange(counts.shape[0]) * self.width
+        keys = rows.repeat(np.diff(counts.indptr)) + counts.indices
+        starts = np.append(keys.searchsorted((rows[:, None] + self._cuts).ravel()), len(keys))
+        cut = csr_array(
+            (counts.data.round(), counts.indices, starts), (len(starts) - 1, self.width)
+        )
+        return self._weigh(cut, _seven_digits)
+
+    def _weigh(
+        self, counts: csr_array, rounded: Callable[[Floats], Floats] = np.asarray
+    ) -> csr_array:
         """In place. `counts` are those of `tally`."""
         features = self._a_row_per_text(counts)
         if self.idf is None:
@@ -296,13 +310,19 @@ class TextBlock(Block):
             values, own = features.data[entries], sizes[rows]
             np.log(values, out=values)
             values += 1
-            values *= self.idf.take(features.indices[entries])
+            values *= rounded(self.idf.take(features.indices[entries]))
             squares = sums_of_squares(values, own.ravel()).reshape(own.shape)
             # An older term goes by the length without the newer.
             for part in (squares[:, :middle], squares[:, middle:]):
                 part[:] = part.cumsum(axis=1)
             values /= (np.sqrt(squares) / self.part_length).repeat(own.ravel())
         return features
+
+
+def _seven_digits(idf: Floats) -> Floats:
+    """Round as an export writes it. That is about all that single precision holds."""
+    scales = 10.0 ** (6 - np.floor(np.log10(idf, dtype=float)))
+    return np.round(idf * scales) / scales
 
 
 def _masked_among(texts: list[str]) -> tuple[list[str], list[str]]:

@@ -16,11 +16,12 @@ Credit = tuple[int, int, float]
 
 
 def by_word(
-    block: TextBlock, texts: list[str], features: csr_array
+    block: TextBlock, texts: list[str], features: csr_array | None
 ) -> tuple[Ints, list[str], csr_array]:
     """Return each word's row, the word as it was written, and its part of that row's `features`.
 
     An n-gram is shared equally among its occurrences, and each among the words it touches.
+    Without `features`, they are computed as an export computes them.
     """
     in_chunk = cache(partial(_in_chunk, block))
     shown: list[str] = []
@@ -46,7 +47,8 @@ def by_word(
     word = (word + np.repeat(firsts, list(map(len, credits)))).astype(np.int32)
     rows, feature = np.arange(len(texts)).repeat(sizes), feature.astype(np.int32)
     if len(share):
-        counts = csr_array((share, (rows[word], feature)), features.shape)
+        counts = csr_array((share, (rows[word], feature)), (len(texts), block.width))
+        features = block.weigh_as_exports_do(counts) if features is None else features
         share *= features[rows[word], feature] / counts[rows[word], feature]
     return rows, shown, csr_array((share, (word, feature)), (len(shown), block.width))
 

@@ -383,7 +383,7 @@ class Model(Displayed):
         self, inputs: Inputs, design: Design, probabilities: Floats, count: int
     ) -> list[list[Reason]]:
         means = self.term_means.scores if self.term_means else None
-        terms = scores_by_term(self.features, inputs, design, self.weights, means)
+        terms = scores_by_term(self.features, inputs, design, self.weights, means, as_exported=True)
         chosen = self.rule.decide(probabilities)
         against = _others(probabilities, chosen).argmax(axis=1)
         return strongest(terms, chosen, against, self.temperature, count)

@@ -44,7 +44,12 @@ def is_one_term(block: Block) -> bool:
 
 
 def scores_by_term(
-    features: FeatureMap, inputs: Inputs, design: Design, weights: Floats, means: Floats | None
+    features: FeatureMap,
+    inputs: Inputs,
+    design: Design,
+    weights: Floats,
+    means: Floats | None,
+    as_exported: bool = False,
 ) -> Iterator[TermScores]:
     """Split XW, but for the bias, among the terms. `means` has a row for each block."""
     for n, (block, span) in enumerate(features.spans.items()):
@@ -54,7 +59,7 @@ def scores_by_term(
             rows, names = np.arange(len(design)), [block.title] * len(design)
         elif isinstance(block, TextBlock):
             texts = joined_text(inputs, list(block.columns))
-            rows, names, values = by_word(block, texts, csr_array(values))
+            rows, names, values = by_word(block, texts, None if as_exported else csr_array(values))
         else:
             rows, names, values = _by_entry(block, csr_array(values))
         values, used = narrowed(values) if issparse(values) else (values, slice(None))
