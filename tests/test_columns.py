@@ -22,6 +22,7 @@ from maxent_core import (
     train,
 )
 from maxent_core.priors.earlier import model_as_file
+from tests.dashboard import restart
 from tests.helpers import maxent, training_only
 
 
@@ -170,3 +171,13 @@ def test_the_overview_takes_the_marked_model_and_switches_a_column_off(dashboard
         assert not dashboard(page, **board.app.query_params | settings).errors
     assert board.set("switched_off", list(table().columns[:-1])).errors
     assert not board.set("switched_off", []).errors
+
+
+@pytest.mark.slow
+def test_the_overviews_path_is_kept_over_a_restart(dashboard, monkeypatch):
+    board = dashboard("splines", data="wine")
+    [told] = [line for line in board.words.splitlines() if "held-out training rows" in line]
+    restart()
+    monkeypatch.setattr("pages.ui.views.splines.columns.column_path", None)
+    board = dashboard("splines", data="wine")
+    assert told in board.words and not board.errors

@@ -10,8 +10,9 @@ import streamlit as st
 from maxent_core.base.errors import InputError, counted
 from maxent_core.config import SETTINGS, Config
 from maxent_core.evaluation.comparison import Comparison
-from maxent_core.experiments.column_path import ColumnPath, column_path
+from maxent_core.experiments.column_path import ColumnPath, Size, column_path
 from maxent_core.plots.columns import quality_by_columns
+from maxent_core.store.runs import run_key
 from maxent_core.training import Report
 from maxent_core.training.columns import input_columns
 from pages.ui.runtime.jobs import Job
@@ -21,7 +22,7 @@ from pages.ui.widgets.chart import chart
 from pages.ui.widgets.tabs import fold
 from pages.ui.widgets.waiting import result_of
 
-_FOLD = "fewer_columns"
+_FOLD, _NOTE = "fewer_columns", "column path"
 # With fewer columns than this, the part begins folded away.
 _WORTH_SHOWING = 10
 _CHART_HEIGHT = 212
@@ -63,16 +64,27 @@ def fewer_columns(session: Session, terms: Sequence[str]) -> None:
     fold(session, _FOLD, "Fewer columns", draw, is_wanted)
 
 
-def _path(session: Session, told: st.delta_generator.DeltaGenerator) -> None:
-    dataset, config = session.dataset, session.config()
-    every = config.replace(most_columns=0)
+def _kept_path(session: Session) -> ColumnPath | None:
+    """It takes several fits to work out, so it is kept with the model of all columns."""
+    dataset, models = session.dataset, session.space.store.models
+    every = session.config().replace(most_columns=0)
+    key = run_key(dataset, session.model_config().replace(most_columns=0))
+    if kept := models.note(key, _NOTE):
+        return ColumnPath(tuple(Size(**own) for own in kept["sizes"]), kept["rows"])
 
     def work(job: Job[ColumnPath]) -> ColumnPath:
         return column_path(dataset, every, cache=session.space.cache)
 
+    job = session.jobs.get("column path", (dataset.fingerprint, every), work)
+    if path := result_of(job, "Trying fewer columns", 0.1):
+        models.add_note(key, _NOTE, path.to_dict())
+    return path
+
+
+def _path(session: Session, told: st.delta_generator.DeltaGenerator) -> None:
+    config = session.config()
     try:
-        job = session.jobs.get("column path", (dataset.fingerprint, every), work)
-        if not (path := result_of(job, "Trying fewer columns", 0.1)):
+        if not (path := _kept_path(session)):
             return
     except InputError as error:
         st.text(error.message, width="stretch")
