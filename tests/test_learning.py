@@ -277,3 +277,17 @@ def test_a_hessian_gives_what_its_plain_inverse_does(shape):
     np.testing.assert_allclose(curvature.freedom()[:, 0], 1 - inverse.diagonal())
     curvature.release_rows()
     np.testing.assert_allclose(curvature.covariances(slice(3, 9))[0], inverse[3:9, 3:9])
+
+
+@pytest.mark.parametrize(("classes", "closely"), [(5, False), (5, True), (2, True)])
+def test_a_hessian_sampled_from_many_rows_misses_no_direction(classes, closely):
+    rng, rows, columns = np.random.default_rng(0), 40_000, 300
+    features = rng.normal(size=(rows, columns))
+    probabilities = rng.dirichlet(np.full(classes, 20), rows)
+    curvature = Curvature(Design(csr_array((rows, 0)), features), np.ones(rows), 200)
+    curvature.refresh(probabilities, closely)
+
+    own = probabilities[:, 0] * (1 - probabilities[:, 0]) * classes / (classes - 1)
+    hessian = features.T * own @ features + np.eye(columns)
+    stretches = np.linalg.eigvals(curvature.covariances(slice(0, columns))[0] @ hessian).real
+    assert 0.3 < stretches.min() < stretches.max() < 6

@@ -21,6 +21,9 @@ _LEAST_ROWS = 400
 _SHORT = 0.8
 # A design with more columns is costly to factor, and gets half of the rows if it need not be close.
 _WIDE = 256
+# Many rows decide nearly every weight, and a sample with fewer rows than columns would miss whole
+# directions. So it has at least this share of the rows, until that makes so many for each column.
+_LEAST_SHARE, _ROWS_PER_COLUMN = 1 / 30, 4
 _LEAST_CURVATURE = 1e-6
 
 
@@ -117,7 +120,7 @@ def _samples(dense: Floats, factors: Floats, is_drawn: Mask) -> Iterator[Floats]
 
 
 class Curvature:
-    """Sparse columns get a diagonal. Of more than `most_rows` in all, rows are sampled."""
+    """Sparse columns get a diagonal. Of more than about `most_rows` in all, rows are sampled."""
 
     def __init__(self, design: Design, row_weights: Floats, most_rows: int) -> None:
         self._design, self._row_weights, self._most_rows = design, row_weights, most_rows
@@ -131,12 +134,14 @@ class Curvature:
         dense, self._classes = self._design.dense, probabilities.shape[1]
         curvatures = (probabilities * (1 - probabilities)).T * self._row_weights
         curvatures *= self._classes / (self._classes - 1)
+        ample = _ROWS_PER_COLUMN * dense.shape[1]
         wanted = max(self._most_rows // self._classes, _LEAST_ROWS)
         wanted //= 1 if closely or dense.shape[1] <= _WIDE else 2
+        wanted = max(wanted, least := min(int(_LEAST_SHARE * len(dense)), ample))
         numbers = self._classes * min(wanted, *dense.shape) * dense.shape[1]
         if self._classes == 2 or numbers > _MOST_NUMBERS or np.ptp(probabilities) < 1e-6:
             curvatures = curvatures.mean(axis=0, keepdims=True)
-            wanted = self._most_rows if closely else max(self._most_rows // 2, 4 * dense.shape[1])
+            wanted = max(self._most_rows, least) if closely else max(self._most_rows // 2, ample)
         curvatures = curvatures.astype(dense.dtype)
         chances = self._chances(curvatures, wanted)
         is_drawn = row_draws(len(dense)) < chances
