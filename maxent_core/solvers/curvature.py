@@ -135,9 +135,10 @@ class Curvature:
         curvatures = (probabilities * (1 - probabilities)).T * self._row_weights
         curvatures *= self._classes / (self._classes - 1)
         ample = _ROWS_PER_COLUMN * dense.shape[1]
+        least = min(int(_LEAST_SHARE * len(dense)), ample)
         wanted = max(self._most_rows // self._classes, _LEAST_ROWS)
         wanted //= 1 if closely or dense.shape[1] <= _WIDE else 2
-        wanted = max(wanted, least := min(int(_LEAST_SHARE * len(dense)), ample))
+        wanted = max(wanted, least)
         numbers = self._classes * min(wanted, *dense.shape) * dense.shape[1]
         if self._classes == 2 or numbers > _MOST_NUMBERS or np.ptp(probabilities) < 1e-6:
             curvatures = curvatures.mean(axis=0, keepdims=True)
